@@ -1,0 +1,62 @@
+import type { EventBody } from "./events.ts";
+import type { DeadEnd, Graph, Lineage, Score, Thought } from "./thought.ts";
+
+export interface GraphBuilder {
+  /** Returns false for an event that says what the graph already holds. */
+  add(event: EventBody): boolean;
+  build(): Graph;
+}
+
+const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** Folds events, live or stored, into a graph. */
+export function graphBuilder(): GraphBuilder {
+  const nodes = new Map<string, Thought | DeadEnd>();
+  const scores = new Map<string, Score>();
+  const pruned = new Set<string>();
+  const put = <T>(map: Map<string, T>, key: string, value: T): boolean => !map.has(key) && !!map.set(key, value);
+  return {
+    add(event) {
+      if (event.type === "thought") return put(nodes, event.thought.id, event.thought);
+      if (event.type === "dead-end") return put(nodes, event.deadEnd.id, event.deadEnd);
+      if (event.type === "score") return put(scores, `${event.score.thought} ${event.score.judge}`, event.score);
+      if (event.type === "pruned") for (const id of event.thoughts) pruned.add(id);
+      return true;
+    },
+    build() {
+      const ordered = inLayers(nodes.values());
+      return {
+        thoughts: ordered.filter((node): node is Thought => !("cause" in node)),
+        deadEnds: ordered.filter((node): node is DeadEnd => "cause" in node),
+        scores: [...scores].sort(([a], [b]) => compare(a, b)).map(([, score]) => score),
+        pruned: [...pruned].sort(),
+      };
+    },
+  };
+}
+
+/** Sorts by depth, then under the first parent. Parents must come before their children in `nodes`. */
+function inLayers<T extends Lineage>(nodes: Iterable<T>): T[] {
+  const depths = new Map<string, number>();
+  const layers: T[][] = [];
+  for (const node of nodes) {
+    const depth = node.parents.reduce((deepest, id) => Math.max(deepest, (depths.get(id) ?? -1) + 1), 0);
+    depths.set(node.id, depth);
+    if (layers[depth]) layers[depth].push(node);
+    else layers[depth] = [node];
+  }
+  const ranks = new Map<string | undefined, number>();
+  const under = (node: T): number => ranks.get(node.parents[0]) ?? 0;
+  for (const layer of layers) {
+    layer.sort(
+      (a, b) =>
+        under(a) - under(b) ||
+        compare(a.step, b.step) ||
+        a.index - b.index ||
+        (a.part ?? 0) - (b.part ?? 0) ||
+        compare(a.id, b.id),
+    );
+    for (const node of layer) ranks.set(node.id, ranks.size);
+  }
+  return layers.flat();
+}

@@ -1,0 +1,43 @@
+import type { Reply } from "./model.ts";
+
+/** Why a run would not, or could no longer, make a call. */
+export type Stop = "calls" | "tokens" | "cost" | "time" | "interrupted" | "failed";
+
+/** How one call ended. A run's latest entry for a key is the one that holds. */
+export interface Entry {
+  readonly runId: string;
+  /** A hash of the call's address, its request and its model. */
+  readonly key: string;
+  /** What came back. With `stop` beside it, the budget cut it short: it is paid for, but no use. */
+  readonly reply?: Reply;
+  /** Absent when the price is unknown. */
+  readonly costUsd?: number;
+  /** How long the reply took when it was first drawn. */
+  readonly seconds?: number;
+  readonly stop?: Stop;
+  /** The provider's failure, after every retry. */
+  readonly lost?: string;
+}
+
+/**
+ * The record of calls that gives cache, resume and replay. Every key descends from a root thought, so one read of
+ * that root finds all that a run could reuse, and no call needs a lookup of its own.
+ */
+export interface Journal {
+  /** Every entry under this root, from every run, oldest first. */
+  read(root: string): Promise<readonly Entry[]>;
+  /** Resolves once the entries would survive the death of this process. */
+  append(root: string, entries: readonly Entry[]): Promise<void>;
+}
+
+export function memoryJournal(): Journal {
+  const roots = new Map<string, Entry[]>();
+  return {
+    read: async (root) => [...(roots.get(root) ?? [])],
+    async append(root, entries) {
+      const known = roots.get(root) ?? [];
+      for (const entry of entries) known.push(entry);
+      roots.set(root, known);
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import { hash as sha } from "node:crypto";
+
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export type JsonObject = { readonly [key: string]: Json | undefined };
+
+/** JSON with sorted keys, so that equal values have equal text. */
+export function canonical(value: unknown): string {
+  if (value === null || typeof value !== "object") return JSON.stringify(value) ?? "null";
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if ("toJSON" in value && typeof value.toJSON === "function") return canonical(value.toJSON());
+  const record = value as Record<string, unknown>;
+  let fields = "";
+  for (const key of Object.keys(record).sort()) {
+    if (record[key] !== undefined) fields += `${fields && ","}${JSON.stringify(key)}:${canonical(record[key])}`;
+  }
+  return `{${fields}}`;
+}
+
+/** 96 bits of SHA-256, in hex. Stored runs are addressed by it, so it can never change. */
+export function digest(text: string): string {
+  return sha("sha256", text, "buffer").toString("hex", 0, 12);
+}
+
+export function hash(value: unknown): string {
+  return digest(canonical(value));
+}

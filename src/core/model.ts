@@ -1,0 +1,129 @@
+import type { Json, JsonObject } from "./json.ts";
+
+/** An image's `url` is an https or a data URL. */
+export type Part = { readonly type: "text"; readonly text: string } | { readonly type: "image"; readonly url: string };
+
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** JSON text, as the model wrote it. */
+  readonly arguments: string;
+}
+
+export interface ToolDefinition {
+  readonly name: string;
+  readonly description?: string;
+  /** A JSON Schema. */
+  readonly parameters: JsonObject;
+}
+
+export type Message =
+  | { readonly role: "system"; readonly content: string }
+  | { readonly role: "user"; readonly content: string | readonly Part[] }
+  | {
+      readonly role: "assistant";
+      readonly content: string;
+      readonly toolCalls?: readonly ToolCall[];
+      /** A reply's `opaque`, sent back unchanged. */
+      readonly opaque?: Json;
+    }
+  | { readonly role: "tool"; readonly toolCallId: string; readonly content: string };
+
+export interface ModelRequest {
+  readonly messages: readonly Message[];
+  /** Wins over the model's own setting. */
+  readonly temperature?: number;
+  /** Wins over the model's `replyTokens`. */
+  readonly maxTokens?: number;
+  /** The visible text is cut before the first of these. Reasoning text is not searched. */
+  readonly stop?: readonly string[];
+  /** A JSON Schema for the whole reply, enforced where the model can. */
+  readonly schema?: JsonObject;
+  /** A GBNF grammar for the whole reply. Only the embedded model enforces it, so the prompt must stand without. */
+  readonly grammar?: string;
+  readonly tools?: readonly ToolDefinition[];
+  /** Asks for the reply's `logprob`. Many models give none. */
+  readonly logprobs?: boolean;
+}
+
+export interface Reply {
+  /** What the model said, with its reasoning taken out. */
+  readonly text: string;
+  readonly reasoning?: string;
+  readonly toolCalls?: readonly ToolCall[];
+  /** What the provider wants back with this turn, such as a reasoning signature. */
+  readonly opaque?: Json;
+  readonly finish: "stop" | "length" | "tool-calls" | "refusal";
+  /** When one request draws several replies, its prompt is billed once, to the first. */
+  readonly inputTokens: number;
+  /** Reasoning included. */
+  readonly outputTokens: number;
+  /** The token counts are ours, because the provider's were missing or wrong. */
+  readonly estimated?: boolean;
+  /** Set when it is known better than price times tokens: reported by the provider, or with a cache discount. */
+  readonly costUsd?: number;
+  /** The mean log-probability of the reply's tokens. */
+  readonly logprob?: number;
+  /** What the user should know about this call, such as a dropped parameter. Each becomes one warning a run. */
+  readonly notes?: readonly string[];
+}
+
+/** US dollars for a million tokens. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+}
+
+/** Slow work before a model can answer. `done` and `total` are bytes. */
+export interface Progress {
+  readonly stage: "download" | "convert" | "load";
+  readonly message: string;
+  readonly done?: number;
+  readonly total?: number;
+}
+
+export interface SampleOptions {
+  /** One seed for each reply wanted, below 2^31. */
+  readonly seeds: readonly number[];
+  readonly signal: AbortSignal;
+  /** When the run ends, in milliseconds since the epoch. */
+  readonly deadline?: number;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface Model {
+  /** What a user would type to get this model again. */
+  readonly name: string;
+  /** The endpoint, the name and every setting that changes what it writes. Stored replies are keyed by it. No key. */
+  readonly id: string;
+  /** Absent when it is unknown, which is not the same as free. */
+  readonly price?: Price;
+  readonly contextTokens?: number;
+  /** The longest reply, where a request sets none. */
+  readonly replyTokens?: number;
+  /**
+   * One promise for each seed, so that a reply is journalled as soon as it ends. The model retries, and limits its own
+   * requests in flight. A promise rejects with a CoppiceError, whose code says how much is lost.
+   */
+  sample(request: ModelRequest, options: SampleOptions): Promise<Reply>[];
+}
+
+/** What a user can set for any model. */
+export interface ModelSettings {
+  readonly temperature?: number;
+  readonly reasoningEffort?: string;
+  readonly replyTokens?: number;
+  readonly contextTokens?: number;
+  readonly price?: Price;
+  /** Requests in flight at once. */
+  readonly concurrency?: number;
+  /** The two strings around reasoning text, in place of the think tags. */
+  readonly reasoningMarkers?: readonly [open: string, close: string];
+  /** Passed on to the provider as they are. */
+  readonly providerOptions?: JsonObject;
+}
+
+export function textOf({ content }: Message): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}

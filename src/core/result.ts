@@ -1,0 +1,82 @@
+import type { ErrorCode } from "./errors.ts";
+import type { Stop } from "./journal.ts";
+import type { Reply } from "./model.ts";
+import type { DeadEnd, Graph } from "./thought.ts";
+
+/** Bounds on a whole run. Stored replies count as if they were paid for again, so a rerun stops where the run did. */
+export interface Budget {
+  readonly calls?: number;
+  /** Input and output together. */
+  readonly tokens?: number;
+  readonly costUsd?: number;
+  readonly seconds?: number;
+}
+
+export interface Usage {
+  /** Sampled replies, stored ones included. */
+  readonly calls: number;
+  /** How many of `calls` came from the store. */
+  readonly cachedCalls: number;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+  /** What all the calls cost, stored ones included. Null when a price is unknown. */
+  readonly costUsd: number | null;
+  /** The part of `costUsd` that was paid just now. */
+  readonly spentUsd: number | null;
+  /** Some token counts are estimates. */
+  readonly estimated?: boolean;
+}
+
+export interface Vote<A = unknown> {
+  readonly answer: A;
+  readonly count: number;
+}
+
+/** What a method's last thought holds. */
+export interface Solution<A = unknown> {
+  readonly answer: A;
+  /** The winning reply, as the model wrote it. */
+  readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls">;
+  /** The winner's share of the votes cast. It is not the chance of being right. */
+  readonly agreement?: number;
+  /** The same share for each field of an object. */
+  readonly fieldAgreement?: Readonly<Record<string, number>>;
+  /** Most votes first. */
+  readonly votes?: readonly Vote<A>[];
+  readonly tie?: boolean;
+  /** How the method settled on this answer, in words. */
+  readonly decision?: string;
+}
+
+export type Status = "answered" | "no-answer" | "stopped" | "interrupted" | "failed";
+
+/** A result without its graph. */
+export interface Summary<A = unknown> extends Pick<Solution<A>, "fieldAgreement" | "votes" | "tie"> {
+  readonly runId: string;
+  readonly status: Status;
+  /** Why the run ended, and what to do about it, in words. */
+  readonly reason: string;
+  /** The limit that a `stopped` run met. */
+  readonly limit?: Exclude<Stop, "interrupted" | "failed">;
+  /** What kind of error ended a `failed` run. */
+  readonly error?: ErrorCode;
+  readonly answer: A | null;
+  readonly agreement: number | null;
+  readonly reply?: Solution["reply"];
+  /** The id of the thought that holds the answer. */
+  readonly thought?: string;
+  /** A scorer that works out the true answer steered this run. */
+  readonly oracle?: boolean;
+  /** Calls that gave no thought, by cause. */
+  readonly deadEnds: Readonly<Partial<Record<DeadEnd["cause"], number>>>;
+  readonly warnings: readonly string[];
+  readonly method: string;
+  readonly model: string;
+  readonly seed: number;
+  readonly seconds: number;
+  readonly usage: Usage;
+}
+
+export interface Result<A = unknown> extends Summary<A> {
+  readonly graph: Graph;
+}

@@ -1,0 +1,20 @@
+import { closest, distance } from "fastest-levenshtein";
+import { CoppiceError } from "./errors.ts";
+
+const LISTED = 20;
+
+/** The valid name that `name` is most likely a slip for. */
+export function nearest(name: string, valid: readonly string[]): string | undefined {
+  const typed = name.toLowerCase().slice(0, 200);
+  const best: string | undefined = closest(typed, valid);
+  if (best !== undefined && distance(typed, best.toLowerCase()) <= Math.max(2, typed.length / 3)) return best;
+  return valid.find((candidate) => typed.length > 2 && candidate.toLowerCase().includes(typed));
+}
+
+/** For example `Unknown method "cto". Did you mean "cot"? Choose from: io, cot.` */
+export function unknownName(what: string, name: string, valid: readonly string[]): CoppiceError {
+  const guess = nearest(name, valid);
+  const hint = guess === undefined ? "" : ` Did you mean "${guess}"?`;
+  const choices = valid.length > 0 && valid.length <= LISTED ? ` Choose from: ${valid.join(", ")}.` : "";
+  return new CoppiceError("input", `Unknown ${what} "${name.slice(0, 200)}".${hint}${choices}`);
+}

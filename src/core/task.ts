@@ -1,0 +1,52 @@
+import type { JsonObject } from "./json.ts";
+import type { Message, ToolDefinition } from "./model.ts";
+
+export interface Problem {
+  readonly messages: readonly Message[];
+  readonly tools?: readonly ToolDefinition[];
+}
+
+/** An answer, or why a reply holds none, in words that the model can repair it from. */
+export type Reading<A> = { readonly answer: A } | { readonly error: string };
+
+/** How answers of one kind are asked for, read and compared. An answer is plain JSON. */
+export interface AnswerType<A = unknown> {
+  readonly kind: string;
+  /** Tells the model what form its final answer takes. It follows the request to reason, or not to. */
+  readonly format: string;
+  /** The JSON Schema of a typed answer. */
+  readonly schema?: JsonObject;
+  /** Finds the final answer in the visible text of a finished reply, and normalises it. */
+  read(text: string, question?: string): Reading<A> | Promise<Reading<A>>;
+  /** The closing line of a reply that gives this answer, as `format` asks for it and `read` finds it. */
+  write(answer: A): string;
+  /** Whether two answers mean the same. */
+  same(a: A, b: A): boolean;
+  /** Whether this answer is prose, which no other sample would match. */
+  isOpen?(answer: A): boolean;
+}
+
+export interface Example<A = unknown> {
+  readonly question: string;
+  readonly reasoning?: string;
+  readonly answer: A;
+}
+
+/** Pass or fail, or a score from 0 to 1 where 1 cannot be bettered. Feedback is shown to the model. */
+export type CheckResult =
+  | boolean
+  | number
+  | { readonly pass: boolean; readonly feedback?: string }
+  | { readonly score: number; readonly feedback?: string };
+
+/** What an answer looks like, and hints that sharpen methods. It has no place for a label. */
+export interface Task<A = unknown> {
+  readonly name: string;
+  readonly answer: AnswerType<A>;
+  readonly instructions?: string;
+  readonly examples?: readonly Example<A>[];
+  /** Judges an answer in code. `question` is the text of the problem's last user message. */
+  check?(answer: A, question: string): CheckResult | Promise<CheckResult>;
+  /** The check works out the true answer, so every result that it steered says so. */
+  readonly oracle?: boolean;
+}

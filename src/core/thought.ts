@@ -1,0 +1,49 @@
+export type Operation = "root" | "fork" | "generate" | "aggregate" | "refine" | "score" | "derive";
+
+/** Where a thought stands in the graph. */
+export interface Lineage {
+  /** A hash of how it was derived, never of when. */
+  readonly id: string;
+  readonly operation: Operation;
+  readonly step: string;
+  readonly parents: readonly string[];
+  /** Which sample, fork or derived value of its step this is. */
+  readonly index: number;
+  /** Which value of its reply this is, after the first. */
+  readonly part?: number;
+  /** The journal key of the call that wrote it. */
+  readonly call?: string;
+}
+
+/** An immutable JSON value, and how it came about. */
+export interface Thought<T = unknown> extends Lineage {
+  readonly value: T;
+}
+
+/**
+ * A call that gave no thought. `unparsable`, `truncated` and `refusal` are the model's mistakes, `lost` is the
+ * provider's, and `stopped` means that the run's budget, deadline or signal came first.
+ */
+export interface DeadEnd extends Lineage {
+  readonly cause: "unparsable" | "truncated" | "refusal" | "lost" | "stopped";
+  readonly detail?: string;
+}
+
+/** One judge's opinion of one thought. Higher wins. */
+export interface Score {
+  readonly thought: string;
+  readonly judge: string;
+  readonly value: number;
+  readonly feedback?: string;
+  /** The judge worked out the true answer. */
+  readonly oracle?: boolean;
+}
+
+/** Everything that a run thought, in an order that does not depend on timing. Parents come before children. */
+export interface Graph {
+  readonly thoughts: readonly Thought[];
+  readonly deadEnds: readonly DeadEnd[];
+  readonly scores: readonly Score[];
+  /** The ids of thoughts that lost a selection. */
+  readonly pruned: readonly string[];
+}

@@ -1,0 +1,35 @@
+import { type ModelRequest, textOf } from "./model.ts";
+
+const MESSAGE_OVERHEAD = 5;
+const TEMPLATE_OVERHEAD = 3;
+const IMAGE_TOKENS = 1600;
+
+/** A token count with no tokenizer: a token for each six letters of a word, and for each digit, sign or other character. */
+export function estimateTokens(text: string): number {
+  let tokens = 0;
+  let letters = 0;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    const lower = code | 32;
+    if (lower >= 97 && lower <= 122) {
+      if (letters++ % 6 === 0) tokens++;
+    } else {
+      letters = 0;
+      if (code !== 32) tokens++;
+    }
+  }
+  return tokens;
+}
+
+export function estimatePrompt({ messages, tools, schema }: ModelRequest): number {
+  let tokens = TEMPLATE_OVERHEAD;
+  for (const message of messages) {
+    tokens += MESSAGE_OVERHEAD + estimateTokens(textOf(message));
+    if (typeof message.content !== "string") {
+      tokens += IMAGE_TOKENS * message.content.filter((part) => part.type === "image").length;
+    }
+    if (message.role === "assistant" && message.toolCalls) tokens += estimateTokens(JSON.stringify(message.toolCalls));
+  }
+  for (const extra of [tools, schema]) if (extra) tokens += estimateTokens(JSON.stringify(extra));
+  return tokens;
+}
