@@ -1,0 +1,89 @@
+import type { Json, JsonObject } from "../../core/json.ts";
+import { isBlank, textOf } from "./columns.ts";
+import { isList, isObject, tryParse } from "./json-text.ts";
+import { problem, quote } from "./problem.ts";
+
+const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+
+export interface Choice {
+  /** What the file calls this option, where it names them. */
+  readonly key?: string;
+  readonly text: string;
+}
+
+/** How a label that is a whole number points at an option. */
+export type Numbering = "from 0" | "from 1" | "text";
+export const NUMBERINGS: readonly Numbering[] = ["from 0", "from 1", "text"];
+
+export function choicesOf(fields: JsonObject, columns: readonly string[]): Choice[] {
+  const values = columns.map((column) => fields[column] ?? null);
+  if (columns.length > 1) {
+    return values
+      .slice(0, values.findLastIndex((value) => !isBlank(value)) + 1)
+      .map((value) => ({ text: textOf(value) }));
+  }
+  const [cell] = values;
+  const value = typeof cell === "string" ? (tryParse(cell) ?? pythonList(cell)) : cell;
+  if (isList(value)) return withoutLetters(value.map(choiceOf));
+  if (!isObject(value)) return [];
+  const { text, label } = value;
+  if (isList(text) && isList(label)) return text.map((each, at) => ({ key: textOf(label[at]), text: textOf(each) }));
+  return Object.entries(value).map(([key, each]) => ({ key, text: textOf(each) }));
+}
+
+function choiceOf(value: Json): Choice {
+  if (isObject(value) && !isBlank(value.text)) return { key: textOf(value.label), text: textOf(value.text) };
+  return { text: textOf(value) };
+}
+
+/** pandas writes a list of strings into a cell as ['a', "b's"]. */
+function pythonList(cell: string): string[] | undefined {
+  const item = /'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/g;
+  if (!/^\[[\s,]*\]$/.test(cell.trim().replace(item, ""))) return undefined;
+  return [...cell.matchAll(item)].map((match) => (match[1] ?? match[2] ?? "").replace(/\\(['"\\])/g, "$1"));
+}
+
+/** Options that are already written "A) …" are not lettered twice. */
+function withoutLetters(choices: Choice[]): Choice[] {
+  const prefix = /^\(?([A-Z])[).:]\s*/i;
+  const lettered = choices.every(({ text }, at) => prefix.exec(text)?.[1]?.toUpperCase() === LETTERS[at]);
+  return lettered ? choices.map((choice) => ({ ...choice, text: choice.text.replace(prefix, "") })) : choices;
+}
+
+export function choiceLines(place: string, fields: JsonObject, columns: readonly string[]): string {
+  const choices = choicesOf(fields, columns);
+  if (choices.length > LETTERS.length) {
+    throw problem(place, `there are ${choices.length} options, and only 26 letters. Put them in the question itself.`);
+  }
+  const [cell] = columns.map((column) => fields[column]);
+  // Options written as running text cannot be lettered, but the model still needs them.
+  if (choices.length === 0 && typeof cell === "string" && cell.trim() !== "[]") return cell.trim();
+  return choices.map(({ text }, at) => `${LETTERS[at]}. ${text}`).join("\n");
+}
+
+/** Whether the label is a number whose meaning only the whole column can settle. */
+export function needsNumbering(label: string, choices: readonly Choice[]): boolean {
+  return choices.length > 0 && /^\d+$/.test(label) && !choices.some(({ key }) => key === label);
+}
+
+export function letterAt(label: string, choices: readonly Choice[], numbering: Numbering): string | undefined {
+  const first = numbering === "from 1" ? 1 : 0;
+  const at = numbering === "text" ? choices.findIndex(({ text }) => text === label) : Number(label) - first;
+  return at < choices.length ? LETTERS[at] : undefined;
+}
+
+/** The letter of the option that a label names. `numberings` are those that fit every row of the file. */
+export function letterOf(place: string, label: string, choices: readonly Choice[], numberings: readonly Numbering[]) {
+  if (!needsNumbering(label, choices)) {
+    const byKey = LETTERS[choices.findIndex(({ key }) => key === label)];
+    const isLetter = LETTERS.slice(0, choices.length).includes(label);
+    return byKey ?? (isLetter ? label : letterAt(label, choices, "text"));
+  }
+  const [letter, ...others] = new Set(numberings.map((numbering) => letterAt(label, choices, numbering)));
+  if (letter !== undefined && others.length === 0) return letter;
+  throw problem(
+    place,
+    `the label ${quote(label)} names no option for certain: the file does not show whether labels count from 0, ` +
+      "count from 1, or are an option's text. Write the labels as letters (A, B, …).",
+  );
+}

@@ -1,0 +1,88 @@
+import { pipeline, Readable } from "node:stream";
+import { CsvError, parse } from "csv-parse";
+import { countFilled, type Header, parserOptions } from "./csv-header.ts";
+import { atLine, problem, quote } from "./problem.ts";
+import type { TextFile } from "./text.ts";
+import type { Table } from "./types.ts";
+
+const UNCLOSED = 'a quote opens a cell and is not closed properly. Close it, and write a quote inside a cell as "".';
+
+export async function openCsv(file: TextFile, header: Header): Promise<Table> {
+  const columns = await nameColumns(file, header);
+  return {
+    columns: columns.map(({ name }) => name),
+    separator: header.separator,
+    async *records() {
+      for await (const { line, cells } of bodyRows(file, header)) {
+        yield { line, fields: Object.fromEntries(columns.map(({ name, at }) => [name, cells[at] ?? ""])) };
+      }
+    },
+  };
+}
+
+/** Gives every column that holds anything a name of its own, so that no value is lost. */
+async function nameColumns(file: TextFile, header: Header): Promise<{ name: string; at: number }[]> {
+  const used = header.names.map((name) => name !== "");
+  if (used.includes(false)) {
+    for await (const { cells } of bodyRows(file, header)) {
+      for (const [at, cell] of cells.entries()) used[at] ||= cell.trim() !== "";
+    }
+  }
+  const taken = new Set<string>();
+  return header.names.flatMap((written, at) => {
+    if (!used[at]) return [];
+    const base = written || `column ${at + 1}`;
+    let name = base;
+    for (let copy = 2; taken.has(name); copy++) name = `${base} (${copy})`;
+    taken.add(name);
+    return [{ name, at }];
+  });
+}
+
+async function* bodyRows(file: TextFile, header: Header): AsyncGenerator<{ line: number; cells: string[] }> {
+  const { names } = header;
+  let seen = 0;
+  for await (const row of allRows(file, header)) {
+    const { line, cells } = row;
+    if (seen++ <= header.skip || countFilled(cells) === 0) continue;
+    const repeatsHeader = names.length > 1 && names.every((name, at) => name === cells[at]?.trim());
+    if (repeatsHeader) continue;
+    if (countFilled(cells.slice(names.length)) > 0) {
+      throw problem(
+        atLine(file.path, line),
+        `the row has ${cells.length} cells, but the header has ${names.length}. ` +
+          `Put double quotes around any value that holds ${quote(header.separator)}.`,
+      );
+    }
+    yield row;
+  }
+}
+
+async function* allRows(file: TextFile, header: Header): AsyncGenerator<{ line: number; cells: string[] }> {
+  // The parser runs ahead of this loop and drops what it has queued when it fails, so it numbers the rows itself.
+  let nextLine = 1;
+  const lines: number[] = [];
+  const parser = parse({
+    ...parserOptions(header.separator),
+    trim: header.padded,
+    raw: true,
+    on_record: (parsed) => {
+      const { record, raw } = parsed as unknown as { record: string[]; raw: string };
+      const broken = record.filter((cell) => cell.includes("\n"));
+      // Stray quotes are let through as text, but one that swallows the following lines would lose rows.
+      if (broken.some((cell) => !raw.includes(`"${cell.replaceAll('"', '""')}"`))) {
+        throw problem(atLine(file.path, nextLine), UNCLOSED);
+      }
+      lines.push(nextLine);
+      nextLine += broken.join("").split("\n").length;
+      return record;
+    },
+  });
+  try {
+    for await (const cells of pipeline(Readable.from(file.chunks()), parser, () => {})) {
+      yield { line: lines.shift() ?? nextLine, cells };
+    }
+  } catch (error) {
+    throw error instanceof CsvError ? problem(atLine(file.path, nextLine), UNCLOSED) : error;
+  }
+}

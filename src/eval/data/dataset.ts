@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
+import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { canonical, type Json, type JsonObject } from "../../core/json.ts";
+import { chooseLayout, type Layout, recogniser, textOf } from "./columns.ts";
+import { listTable } from "./json.ts";
+import { type LabelReader, labelReader } from "./labels.ts";
+import { atLine, problem } from "./problem.ts";
+import { questionOf } from "./question.ts";
+import { openTable } from "./table.ts";
+import type { Dataset, DatasetOptions, Row, RowFormat, Table } from "./types.ts";
+
+export type { Dataset, DatasetOptions, Row, RowFormat } from "./types.ts";
+
+const MAX_PROBLEM_BYTES = 2 * 1024 * 1024;
+
+/** Reads and checks every selected row, so that a fault in the data is found before a model is called. */
+export async function openDataset(source: string | Iterable<JsonObject>, options: DatasetOptions): Promise<Dataset> {
+  checkOptions(options);
+  const path = typeof source === "string" ? source : "data";
+  const table =
+    typeof source === "string"
+      ? await openTable(path, { recognise: recogniser(options) })
+      : await listTable(path, [...source]);
+  if (table.columns.length === 0) throw problem(path, "there are no rows.");
+
+  const layout = chooseLayout(path, table.columns, options);
+  const readLabel = layout.answer.length > 0 ? await labelReader(table, layout, options.decimal) : undefined;
+  const rows = () => selectRows(path, table, layout, readLabel, options);
+
+  const hash = createHash("sha256");
+  let count = 0;
+  for await (const { id, question, label, group } of rows()) {
+    hash.update(canonical({ id, question, label, group }));
+    count++;
+  }
+  if (count === 0)
+    throw problem(path, `there are no rows${options.offset ? ` after the first ${options.offset}` : ""}.`);
+  const fingerprint = hash.digest("hex").slice(0, 24);
+  return { name: basename(path), columns: table.columns, count, fingerprint, format: layout.format, rows };
+}
+
+function checkOptions({ limit = 1, offset = 0, decimal = "." }: DatasetOptions): void {
+  const refuse = (message: string) => new CoppiceError("input", message);
+  if (!Number.isInteger(limit) || limit < 1) throw refuse(`--limit must be a whole number from 1, not ${limit}.`);
+  if (!Number.isInteger(offset) || offset < 0) throw refuse(`--offset must be a whole number from 0, not ${offset}.`);
+  if (decimal !== "." && decimal !== ",") throw refuse(`--decimal must be "." or ",", not "${decimal}".`);
+}
+
+async function* selectRows(
+  path: string,
+  table: Table,
+  layout: Layout,
+  readLabel: LabelReader | undefined,
+  { labelled, offset = 0, limit = Number.POSITIVE_INFINITY }: DatasetOptions,
+): AsyncGenerator<Row> {
+  let number = 0;
+  for await (const record of table.records()) {
+    const index = number++ - offset;
+    if (index < 0) continue;
+    const { line, fields } = record;
+    const place = table.place?.(record) ?? atLine(path, line);
+    const read = layout.format
+      ? readFormat(place, layout.format, fields)
+      : { question: questionOf(place, fields, layout) };
+    checkSize(place, read.question);
+    const label = readLabel ? readLabel(place, fields) : read.label;
+    yield {
+      index,
+      line,
+      id: (layout.id !== undefined && textOf(fields[layout.id])) || String(number),
+      question: read.question,
+      ...(labelled && label !== undefined && { label }),
+      ...(layout.group !== undefined && { group: textOf(fields[layout.group]) || "(empty)" }),
+      fields,
+    };
+    if (index + 1 === limit) return;
+  }
+}
+
+function readFormat(place: string, format: RowFormat, fields: JsonObject): { question: string; label?: Json } {
+  try {
+    const row = format.row(fields);
+    if (row.question.trim() === "") throw new Error("the question is empty");
+    return row;
+  } catch (error) {
+    throw problem(
+      place,
+      `the columns are those of ${format.name}, but this row is not: ${messageOf(error).replace(/\.$/, "")}. ` +
+        "Correct it, or name your own columns with --question-column and --answer-column.",
+    );
+  }
+}
+
+function checkSize(place: string, question: string): void {
+  const bytes = Buffer.byteLength(question);
+  if (bytes > MAX_PROBLEM_BYTES) {
+    throw problem(place, `the problem is ${bytes} bytes long, and the limit is 2 MB. Shorten or split it.`);
+  }
+}

@@ -1,0 +1,45 @@
+import { readdir, realpath, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf } from "../../core/errors.ts";
+import { problem } from "./problem.ts";
+import { openText } from "./text.ts";
+import type { Table } from "./types.ts";
+
+/** Hidden files, and what Windows and Office leave beside documents. */
+const HIDDEN = /^\.|^~\$|^(thumbs\.db|desktop\.ini|__MACOSX)$/i;
+
+/** One row for each document. A file that is not text is an error that names it. */
+export async function openFolder(folder: string): Promise<Table> {
+  const files = await listFiles(folder, "", []).catch((error: unknown) => {
+    throw problem(folder, `the folder cannot be read (${messageOf(error)}).`);
+  });
+  return {
+    columns: ["file", "question"],
+    place: ({ fields }) => join(folder, String(fields.file)),
+    async *records() {
+      for (const [at, file] of files.entries()) {
+        yield { line: at + 1, fields: { file, question: await readDocument(join(folder, file)) } };
+      }
+    },
+  };
+}
+
+async function listFiles(root: string, prefix: string, ancestors: readonly string[]): Promise<string[]> {
+  const here = await realpath(join(root, prefix));
+  if (ancestors.includes(here)) return [];
+  const files: string[][] = [];
+  // Sorted by code unit, not by locale, so that every machine numbers the rows alike.
+  for (const name of (await readdir(here)).sort()) {
+    if (HIDDEN.test(name)) continue;
+    const entry = await stat(join(here, name));
+    if (entry.isDirectory()) files.push(await listFiles(root, `${prefix}${name}/`, [...ancestors, here]));
+    if (entry.isFile()) files.push([prefix + name]);
+  }
+  return files.flat();
+}
+
+async function readDocument(path: string): Promise<string> {
+  let text = "";
+  for await (const chunk of (await openText(path)).chunks()) text += chunk;
+  return text;
+}

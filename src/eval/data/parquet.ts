@@ -1,0 +1,41 @@
+import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, parquetSchema } from "hyparquet";
+import { compressors } from "hyparquet-compressors";
+import { messageOf } from "../../core/errors.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import { problem } from "./problem.ts";
+import type { Table } from "./types.ts";
+
+/** Holds one row group in memory at a time. */
+export async function openParquet(path: string): Promise<Table> {
+  const broken = (error: unknown): never => {
+    throw problem(path, `this Parquet file cannot be read (${messageOf(error)}). Check that it is complete.`);
+  };
+  const file = await asyncBufferFromFile(path);
+  const metadata = await parquetMetadataAsync(file).catch(broken);
+  return {
+    columns: parquetSchema(metadata).children.map(({ element }) => element.name),
+    place: ({ line }) => `${path}, row ${line}`,
+    async *records() {
+      let line = 0;
+      for (const group of metadata.row_groups) {
+        const range = { rowStart: line, rowEnd: line + Number(group.num_rows) };
+        const rows = await parquetReadObjects({ file, metadata, compressors, ...range }).catch(broken);
+        for (const row of rows) yield { line: ++line, fields: objectToJson(row) };
+      }
+    },
+  };
+}
+
+function objectToJson(object: object): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, toJson(value)]));
+}
+
+function toJson(value: unknown): Json {
+  if (typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (typeof value === "number") return Number.isNaN(value) ? null : Number.isFinite(value) ? value : String(value);
+  if (value instanceof Date) return value.toJSON();
+  if (value instanceof Uint8Array) return Buffer.from(value).toString("base64");
+  if (Array.isArray(value)) return value.map(toJson);
+  return typeof value === "object" && value !== null ? objectToJson(value) : null;
+}

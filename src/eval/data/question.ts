@@ -1,0 +1,34 @@
+import type { Json, JsonObject } from "../../core/json.ts";
+import { choiceLines } from "./choices.ts";
+import { agreedValue, type Layout, textOf } from "./columns.ts";
+import { isList, isObject } from "./json-text.ts";
+import { problem, quoteAll } from "./problem.ts";
+
+/** The question with its context, input and options. */
+export function questionOf(place: string, fields: JsonObject, layout: Layout): string {
+  const question = prose(agreedValue(place, fields, layout.question, "--question-column"));
+  if (question === "") {
+    throw problem(
+      place,
+      `the question (${quoteAll(layout.question)}) is empty. ` +
+        "Fill it in, remove the row, or name another column with --question-column.",
+    );
+  }
+  const parts = (columns: readonly string[]) => columns.map((column) => prose(fields[column]));
+  const options = choiceLines(place, fields, layout.choices);
+  return [...parts(layout.before), question, ...parts(layout.after), options].filter((part) => part).join("\n\n");
+}
+
+/** Text from the shapes that hold text: chat messages, paragraphs, and HotpotQA's titled sentences. */
+function prose(value: Json | undefined): string {
+  if (isList(value) && value.every(isMessage)) return value.map(({ content }) => textOf(content)).join("\n\n");
+  if (isObject(value) && isList(value.title) && isList(value.sentences)) {
+    const { title, sentences } = value;
+    return sentences.map((each, at) => `${textOf(title[at])}: ${isList(each) ? each.join("") : each}`).join("\n");
+  }
+  return textOf(value);
+}
+
+function isMessage(value: Json): value is JsonObject {
+  return isObject(value) && typeof value.role === "string" && typeof value.content === "string";
+}

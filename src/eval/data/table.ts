@@ -1,0 +1,68 @@
+import { stat } from "node:fs/promises";
+import { extname } from "node:path";
+import { messageOf } from "../../core/errors.ts";
+import { countUsualNames, isNameLike } from "./columns.ts";
+import { openCsv } from "./csv.ts";
+import { findHeader, type Header } from "./csv-header.ts";
+import { openFolder } from "./folder.ts";
+import { openJson } from "./json.ts";
+import { problem } from "./problem.ts";
+import { filledLines, firstChunk, openText, readBytes, type TextFile } from "./text.ts";
+import type { Table, TableOptions } from "./types.ts";
+
+export type { Table, TableOptions } from "./types.ts";
+
+/** Opens a data file or a folder of documents. The content decides the format; the extension only breaks ties. */
+export async function openTable(path: string, { recognise = countUsualNames }: TableOptions = {}): Promise<Table> {
+  const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
+    throw problem(path, error.code === "ENOENT" ? "there is no such file or folder." : messageOf(error));
+  });
+  if (entry.isDirectory()) return openFolder(path);
+  if (!entry.isFile()) throw problem(path, "data is read more than once, so it cannot be a pipe. Save it to a file.");
+
+  if ((await firstChunk(readBytes(path, false))).toString("latin1", 0, 4) === "PAR1") {
+    const { openParquet } = await import("./parquet.ts");
+    return openParquet(path);
+  }
+  return openTextTable(await openText(path), { recognise });
+}
+
+function openTextTable(file: TextFile, options: Required<TableOptions>): Promise<Table> | Table {
+  const extension = extname(file.path.replace(/\.gz$/i, "")).toLowerCase();
+  const start = file.head.trimStart();
+  if (start === "") throw problem(file.path, "the file is empty.");
+  if (/^<(!doctype html|html|\?xml)/i.test(start)) {
+    throw problem(
+      file.path,
+      "this is a web page or XML, not rows of data. Download the raw file, or export it as CSV.",
+    );
+  }
+  if (start.startsWith("version https://git-lfs")) {
+    throw problem(file.path, "this is a Git LFS pointer, not the data. Run `git lfs pull`.");
+  }
+
+  const namedJson = [".json", ".jsonl", ".ndjson"].includes(extension);
+  if (/^(\[\s*)?\{\s*"/.test(start) || (namedJson && /^[[{]/.test(start))) {
+    return openJson(file, options);
+  }
+  const header = findHeader(file, options);
+  if (namedJson && !header?.recognised) return openJson(file, options);
+  if (extension === ".txt" && !isCertain(header)) return questionPerLine(file);
+  if (!header) throw problem(file.path, "there is no header row. Check for a quote that is never closed.");
+  return openCsv(file, header);
+}
+
+/** Excel saves tab-separated sheets as .txt, so a sure header makes a table of one. */
+function isCertain(header: Header | undefined): boolean {
+  if (!header) return false;
+  return header.recognised > 1 || (header.recognised === 1 && header.skip === 0 && header.names.every(isNameLike));
+}
+
+function questionPerLine(file: TextFile): Table {
+  return {
+    columns: ["question"],
+    async *records() {
+      for await (const { line, text } of filledLines(file)) yield { line, fields: { question: text } };
+    },
+  };
+}

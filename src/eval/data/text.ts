@@ -1,0 +1,79 @@
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { messageOf } from "../../core/errors.ts";
+import { narrowEncoding, wideEncoding } from "./encoding.ts";
+import { problem } from "./problem.ts";
+
+const HEAD_LENGTH = 256 * 1024;
+
+/** A file as text, whatever its encoding, with every line ending made "\n". */
+export interface TextFile {
+  readonly path: string;
+  /** Enough of the start to tell the layout from. */
+  readonly head: string;
+  chunks(): AsyncIterable<string>;
+}
+
+export async function openText(path: string): Promise<TextFile> {
+  const gzipped = (await firstChunk(readBytes(path, false))).toString("hex", 0, 2) === "1f8b";
+  const bytes = () => readBytes(path, gzipped);
+  const encoding = wideEncoding(path, await firstChunk(bytes())) ?? (await narrowEncoding(path, bytes()));
+  const chunks = () => unixLines(decode(bytes(), encoding));
+  let head = "";
+  for await (const chunk of chunks()) {
+    head += chunk;
+    if (head.length >= HEAD_LENGTH) break;
+  }
+  return { path, head, chunks };
+}
+
+/** The lines that are not blank, with their numbers. */
+export async function* filledLines(file: TextFile): AsyncGenerator<{ line: number; text: string }> {
+  let line = 1;
+  let text = "";
+  for await (const chunk of file.chunks()) {
+    const [first = "", ...others] = chunk.split("\n");
+    text += first;
+    for (const next of others) {
+      if (text.trim() !== "") yield { line, text };
+      line++;
+      text = next;
+    }
+  }
+  if (text.trim() !== "") yield { line, text };
+}
+
+export async function* readBytes(path: string, gzipped: boolean): AsyncGenerator<Buffer> {
+  try {
+    const file = createReadStream(path);
+    // A failure anywhere in a pipeline reaches the reader of its last stream, so the callback has nothing to do.
+    yield* gzipped ? pipeline(file, createGunzip(), () => {}) : file;
+  } catch (error) {
+    throw problem(path, `the file cannot be read (${messageOf(error)}).`);
+  }
+}
+
+export async function firstChunk(bytes: AsyncIterable<Buffer>): Promise<Buffer> {
+  for await (const chunk of bytes) return chunk;
+  return Buffer.alloc(0);
+}
+
+async function* decode(bytes: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<string> {
+  // Some releases of Node decode Windows-1252 as Latin-1, which loses € and curly quotes.
+  const { default: iconv } = await import("iconv-lite");
+  if (!iconv.encodingExists(encoding)) throw new Error(`No decoder for ${encoding}`);
+  const decoder = iconv.getDecoder(encoding);
+  for await (const chunk of bytes) yield decoder.write(chunk);
+  yield decoder.end() ?? "";
+}
+
+async function* unixLines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let held = "";
+  for await (const chunk of chunks) {
+    const text = held + chunk;
+    held = text.endsWith("\r") ? "\r" : "";
+    yield text.slice(0, text.length - held.length).replace(/\r\n?/g, "\n");
+  }
+  if (held) yield "\n";
+}

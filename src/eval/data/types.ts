@@ -1,0 +1,64 @@
+import type { Json, JsonObject } from "../../core/json.ts";
+
+export interface TableRecord {
+  /** The line on which the record starts, or its number where there are no lines (Parquet, a folder). */
+  readonly line: number;
+  readonly fields: JsonObject;
+}
+
+export interface Table {
+  readonly columns: readonly string[];
+  /** Reads from the start each time that it is called. */
+  records(): AsyncIterable<TableRecord>;
+  /** Set for delimited text, where every value is a string. Empty when there is one column. */
+  readonly separator?: string;
+  /** Names a record in a message, where "path, line N" would be wrong. */
+  readonly place?: (record: TableRecord) => string;
+}
+
+export interface TableOptions {
+  /** How many of these names the caller knows as columns. It tells the header from a title above it. */
+  readonly recognise?: (names: readonly string[]) => number;
+}
+
+/** A published set with a layout of its own. */
+export interface RowFormat {
+  readonly name: string;
+  readonly task: string;
+  matches(columns: readonly string[]): boolean;
+  row(fields: JsonObject): { question: string; label?: Json };
+}
+
+export interface Row {
+  /** Counts from 0 among the selected rows. */
+  readonly index: number;
+  readonly line: number;
+  /** From an id column, else the row's number in the file, from 1. A file's own ids may repeat. */
+  readonly id: string;
+  readonly question: string;
+  readonly label?: Json;
+  readonly group?: string;
+  /** The row as the file has it, its label included. */
+  readonly fields: JsonObject;
+}
+
+export interface Dataset {
+  readonly name: string;
+  readonly columns: readonly string[];
+  readonly count: number;
+  /** A hash of the selected rows' ids, questions, labels and groups, however the file was saved. */
+  readonly fingerprint: string;
+  readonly format?: RowFormat;
+  rows(): AsyncIterable<Row>;
+}
+
+export interface DatasetOptions {
+  readonly labelled: boolean;
+  readonly questionColumn?: string;
+  readonly answerColumn?: string;
+  readonly groupBy?: string;
+  readonly limit?: number;
+  readonly offset?: number;
+  readonly decimal?: "." | ",";
+  readonly formats?: readonly RowFormat[];
+}
