@@ -1,0 +1,59 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { Entry } from "../core/journal.ts";
+import type { Database } from "./database.ts";
+import { openLog, ROW_CHARACTERS } from "./log.ts";
+import type { RunRow } from "./runs.ts";
+
+type Row = readonly [at: number, entries: readonly Omit<Entry, "runId">[]];
+type Run = Pick<RunRow, "number" | "root">;
+
+export type JournalTable = ReturnType<typeof openJournal>;
+
+/** Each run has a journal of its own, and a root's is those of its runs, merged. */
+export function openJournal(db: Database, runOf: (runId: string) => Run | undefined) {
+  const log = openLog<Row>(db, "journal");
+
+  function batchesOf(number: number, runId: string): { at: number; entries: Entry[] }[] {
+    let latest = 0;
+    return Array.from(log.rows(number), ([at, entries]) => {
+      // A run's own order holds even if the clock was set back.
+      latest = Math.max(latest, at);
+      return { at: latest, entries: entries.map((entry) => ({ runId, ...entry })) };
+    });
+  }
+
+  function read(root: string): Entry[] {
+    const sql = "SELECT json_group_array(json_array(number, id)) FROM runs WHERE root = ?";
+    const runs = () => db.json<[number, string][]>(sql, [root]) ?? [];
+    // Most roots are new, and need no transaction.
+    if (runs().length === 0) return [];
+    const batches = db.read(() => runs().flatMap(([number, id]) => batchesOf(number, id)));
+    return batches.sort((a, b) => a.at - b.at).flatMap((batch) => batch.entries);
+  }
+
+  function numberOf(runId: string, root: string): number {
+    const run = runOf(runId);
+    if (run?.root === root) return run.number;
+    throw new CoppiceError("store", `Run ${runId} has not started under the root ${root}. Record its start first.`);
+  }
+
+  function append(root: string, entries: readonly Entry[]): void {
+    const rows: { number: number; json: string }[] = [];
+    for (const { runId, ...entry } of entries) {
+      const number = numberOf(runId, root);
+      const json = JSON.stringify(entry);
+      const row = rows.at(-1);
+      if (row?.number === number && row.json.length < ROW_CHARACTERS) row.json += `,${json}`;
+      else rows.push({ number, json });
+    }
+    const at = Math.round((performance.timeOrigin + performance.now()) * 1000);
+    const insert = () => {
+      for (const { number, json } of rows) log.append(number, `[${at},[${json}]]`);
+    };
+    // A single statement commits by itself, in a third of the calls into libsql.
+    if (rows.length > 1) db.write(insert);
+    else insert();
+  }
+
+  return { read, append, batchesOf, clear: log.clear };
+}

@@ -1,0 +1,34 @@
+import type { Database } from "./database.ts";
+
+/** A table that holds, for each run, a sequence of JSON rows that is only appended to. */
+export interface Log<Row> {
+  append(run: number, json: string): void;
+  rows(run: number): Iterable<Row>;
+  clear(run: number): void;
+}
+
+/** A row is closed once it has this many characters, so that reading a page of rows takes bounded memory. */
+export const ROW_CHARACTERS = 128 * 1024;
+const PAGE_ROWS = 256;
+
+export function openLog<Row>(db: Database, table: "journal" | "events"): Log<Row> {
+  const last = "(?1 << 32) | 0xffffffff";
+  const ofRun = `id BETWEEN (?1 << 32) AND (${last})`;
+  const append = `
+    INSERT INTO ${table} VALUES (coalesce((SELECT max(id) FROM ${table} WHERE ${ofRun}), ?1 << 32) + 1, ?2)`;
+  const page = `
+    SELECT '[' || (max(id) & 0xffffffff) || ',[' || group_concat(body) || ']]' FROM (
+      SELECT id, body FROM ${table} WHERE id > ((?1 << 32) | ?2) AND id <= (${last}) ORDER BY id LIMIT ${PAGE_ROWS})`;
+  return {
+    append: (run, json) => void db.run(append, [run, json]),
+    *rows(run) {
+      for (let after = 0; ; ) {
+        const [end, rows] = db.json<[number, Row[]]>(page, [run, after]) ?? [after, []];
+        yield* rows;
+        if (rows.length < PAGE_ROWS) return;
+        after = end;
+      }
+    },
+    clear: (run) => void db.run(`DELETE FROM ${table} WHERE ${ofRun}`, [run]),
+  };
+}

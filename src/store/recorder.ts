@@ -1,0 +1,135 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { EventBody, RunEvent } from "../core/events.ts";
+import type { Usage } from "../core/result.ts";
+import type { Database } from "./database.ts";
+import { type Log, ROW_CHARACTERS } from "./log.ts";
+import { HEARTBEAT_MS } from "./owner.ts";
+import { type Item, packer } from "./pieces.ts";
+import type { End, Runs, Start } from "./runs.ts";
+
+type Body<Type> = Extract<EventBody, { type: Type }>;
+
+export type StoredEvent = { readonly at: number } & (
+  | Body<"request" | "thought" | "dead-end" | "score" | "pruned">
+  | Omit<Body<"reply">, "usage">
+);
+
+export type EventLog = Log<Item<StoredEvent>[]>;
+
+interface OpenRun {
+  readonly id: string;
+  readonly number: number;
+  readonly root: string | null;
+  readonly pack: (json: string) => void;
+  /** The JSON text of the items not yet written. */
+  items: string[];
+  characters: number;
+  usage?: Usage;
+}
+
+const FLUSH_MS = 200;
+
+/** Writes the runs that are under way in this process. Starts and ends are written at once, and the rest in chunks. */
+export function openRecorder(db: Database, runs: Runs, log: EventLog) {
+  const open = new Map<string, OpenRun>();
+  let timer: NodeJS.Timeout | undefined;
+  let heartbeat: NodeJS.Timeout | undefined;
+  let failure: unknown;
+
+  function start(details: Start): void {
+    const number = db.write(() => {
+      const { number, resumed } = runs.claim(details);
+      if (resumed) log.clear(number);
+      return number;
+    });
+    const pack = packer((item) => {
+      run.items.push(item);
+      run.characters += item.length;
+    });
+    const run: OpenRun = { id: details.id, number, root: details.root, pack, items: [], characters: 0 };
+    open.set(run.id, run);
+    heartbeat ??= setInterval(() => inBackground(() => flush([...open.values()])), HEARTBEAT_MS).unref();
+  }
+
+  function add(event: Extract<RunEvent, { type: StoredEvent["type"] }>): void {
+    const run = opened(event.runId);
+    if (event.type === "reply") {
+      run.usage = event.usage;
+      run.pack(JSON.stringify({ type: event.type, key: event.key, cached: event.cached, at: event.at }));
+    } else {
+      run.pack(JSON.stringify({ ...event, runId: undefined }));
+    }
+    if (run.characters >= ROW_CHARACTERS) flush([run]);
+    else timer ??= setTimeout(() => inBackground(flushWaiting), FLUSH_MS).unref();
+  }
+
+  function finish(id: string, end: End): void {
+    const run = opened(id);
+    open.delete(id);
+    try {
+      db.write(() => {
+        runs.finish(id, run.number, end);
+        writeItems(run);
+      });
+    } catch (error) {
+      runs.abandon(id);
+      throw error;
+    }
+  }
+
+  function opened(id: string): OpenRun {
+    const run = open.get(id);
+    if (run) return run;
+    throw new CoppiceError("store", `Run ${id} is not under way in the store ${db.file}. Record its start first.`);
+  }
+
+  function writeItems({ number, items }: OpenRun): void {
+    if (items.length > 0) log.append(number, `[${items.join(",")}]`);
+  }
+
+  function flush(due: readonly OpenRun[], status: "running" | "interrupted" = "running"): void {
+    if (due.length === 0) return;
+    db.write(() => {
+      for (const run of due) {
+        runs.update(run.id, status, { usage: run.usage }, Date.now());
+        writeItems(run);
+      }
+    });
+    // Only after the commit: later items refer to these, so a failed write has to be tried again.
+    for (const run of due) {
+      run.items = [];
+      run.characters = 0;
+    }
+  }
+
+  function flushWaiting(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    flush([...open.values()].filter((run) => run.items.length > 0));
+  }
+
+  function inBackground(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+
+  /** Throws what went wrong in a timer, once. */
+  function reportFailure(): void {
+    const error = failure;
+    failure = undefined;
+    if (error) throw error;
+  }
+
+  function close(): void {
+    clearTimeout(timer);
+    clearInterval(heartbeat);
+    const unfinished = [...open.values()];
+    open.clear();
+    flush(unfinished, "interrupted");
+  }
+
+  return { start, add, finish, flushWaiting, reportFailure, close, runOf: (id: string) => open.get(id) };
+}

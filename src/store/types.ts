@@ -1,0 +1,100 @@
+import type { RunHeader, Store } from "../core/events.ts";
+import type { Entry } from "../core/journal.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import type { ModelRequest } from "../core/model.ts";
+import type { Status, Summary, Usage } from "../core/result.ts";
+import type { Graph } from "../core/thought.ts";
+
+/** How an evaluation or a batch ended. */
+export type JobStatus = Status | "finished";
+
+/** A run with no end is `running` while its process lives, and `interrupted` after. */
+export type RunStatus = JobStatus | "running";
+
+/** What an evaluation or a batch was asked to do. Its rows are runs whose `parent` is its id. */
+export interface JobHeader {
+  readonly runId: string;
+  readonly kind: "eval" | "batch";
+  readonly method: string;
+  readonly model: string;
+  readonly title: string;
+  /** The settings that start it again in another process. Never a key. */
+  readonly recipe: JsonObject;
+}
+
+/** One line of a list of runs. */
+export interface RunListing {
+  readonly runId: string;
+  readonly kind: "solve" | JobHeader["kind"];
+  readonly status: RunStatus;
+  readonly method: string;
+  readonly model: string;
+  /** The start of the question, on one line, or of a job's title. */
+  readonly question: string;
+  /** Null when there is none. */
+  readonly answer: unknown;
+  /** So far, for a run with no end. Null before its first reply. */
+  readonly usage: Usage | null;
+  /** When it was first started, in milliseconds since the epoch. */
+  readonly startedAt: number;
+  /** How long its latest attempt took. Null until that ends. */
+  readonly seconds: number | null;
+}
+
+export interface StoredSolve extends RunListing {
+  readonly kind: "solve";
+  readonly header: RunHeader;
+  /** Absent until the latest attempt ends. */
+  readonly summary?: Summary;
+}
+
+export interface StoredJob extends RunListing {
+  readonly kind: JobHeader["kind"];
+  readonly header: JobHeader;
+  /** Absent until the latest attempt ends. */
+  readonly result?: Json;
+}
+
+export type StoredRun = StoredSolve | StoredJob;
+
+/** One sample. A run that was killed can have an entry whose request was not yet written. */
+export interface StoredCall {
+  readonly key: string;
+  readonly model?: string;
+  readonly request?: ModelRequest;
+  /** The latest. Absent while the call is in flight. */
+  readonly entry?: Entry;
+  /** Whether the reply came from the store. */
+  readonly cached?: boolean;
+  /** Milliseconds since the epoch. */
+  readonly startedAt?: number;
+  readonly endedAt?: number;
+}
+
+export interface ListOptions {
+  /** With none, every run is listed. */
+  readonly limit?: number;
+  /** Lists the rows of this evaluation or batch, in place of the top-level runs. */
+  readonly parent?: string;
+}
+
+/** Ids and prefixes that match no run, or several, are an "input" error. */
+export interface RunStore extends Store {
+  /** Newest first. */
+  list(options?: ListOptions): RunListing[];
+  get(idOrPrefix: string): StoredRun;
+  /** The graph of the latest attempt, as far as it got. */
+  graph(idOrPrefix: string): Graph;
+  /** In the order in which they were asked for. */
+  calls(idOrPrefix: string): StoredCall[];
+  /** Call it again to resume. Refused while the job is running. */
+  startJob(header: JobHeader): void;
+  /** `usage` is what lists show for the job. */
+  finishJob(runId: string, status: JobStatus, result: Json, usage?: Usage): void;
+  /** Erases a run, its rows and their replies. Refused while any is running. Returns how many runs went, rows included. */
+  delete(idOrPrefix: string): number;
+  /** The same for each top-level run that was last active before `date`. Skips what is running. */
+  deleteOlderThan(date: Date): number;
+  /** Runs still open in this store become `interrupted`. */
+  close(): void;
+}
