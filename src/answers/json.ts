@@ -1,0 +1,74 @@
+import { jsonrepair } from "jsonrepair";
+
+const DEEPEST = 100;
+const MOST_CANDIDATES = 50;
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  if (value === null || typeof value !== "object") return false;
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+/** The objects and arrays that stand in a text, outermost only, the last one first. */
+export function jsonValues(text: string): unknown[] {
+  return bracketed(text)
+    .slice(-MOST_CANDIDATES)
+    .reverse()
+    .map(parseLeniently)
+    .filter((value) => value !== undefined);
+}
+
+export function parseStrictly(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Mends quotes, commas and comments. jsonrepair would also make JSON of "[see above]", so the start must look right. */
+function parseLeniently(text: string): unknown {
+  const value = parseStrictly(text);
+  if (value !== undefined) return value;
+  if (!/^(?:\{\s*(?:["'“]|\/[/*]|[\w$]+\s*:)|\[\s*(?:["'“{[]|-?[\d.]+\s*,))/.test(text)) return undefined;
+  try {
+    return JSON.parse(jsonrepair(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Balanced spans. A value that is cut short gives none, and nor do its parts: they are not the answer. */
+function bracketed(text: string): string[] {
+  const spans: string[] = [];
+  const opening = /[{[]/g;
+  let unclosed = 0;
+  for (let match = opening.exec(text); match && unclosed < MOST_CANDIDATES; match = opening.exec(text)) {
+    const end = closingBracket(text, match.index);
+    if (end >= 0) {
+      spans.push(text.slice(match.index, end + 1));
+      opening.lastIndex = end + 1;
+    } else if (/^[{[]\s*["{[]/.test(text.slice(match.index, match.index + 100))) {
+      return [];
+    } else {
+      unclosed++;
+    }
+  }
+  return spans;
+}
+
+function closingBracket(text: string, start: number): number {
+  let depth = 0;
+  let quote = "";
+  let previous = "";
+  for (let at = start; at < text.length && depth <= DEEPEST; at++) {
+    const sign = text.charAt(at);
+    if (quote) {
+      if (sign === "\\") at++;
+      else if (sign === quote) quote = "";
+    } else if ((sign === '"' || sign === "'") && "{[,:".includes(previous)) quote = sign;
+    else if (sign === "{" || sign === "[") depth++;
+    else if ((sign === "}" || sign === "]") && --depth === 0) return at;
+    if (sign.trim()) previous = sign;
+  }
+  return -1;
+}
