@@ -26,7 +26,12 @@ export type EventBody =
   | { readonly type: "run-started"; readonly header: RunHeader }
   | { readonly type: "progress"; readonly progress: Progress }
   /** `keys` has one journal key for each sample of this request, stored samples included. */
-  | { readonly type: "request"; readonly keys: readonly string[]; readonly model: string; readonly request: ModelRequest }
+  | {
+      readonly type: "request";
+      readonly keys: readonly string[];
+      readonly model: string;
+      readonly request: ModelRequest;
+    }
   /** `usage` is the run's so far. */
   | { readonly type: "reply"; readonly key: string; readonly cached: boolean; readonly usage: Usage }
   | { readonly type: "thought"; readonly thought: Thought }

@@ -1,5 +1,7 @@
+import type { GraphHints } from "./graph-hints.ts";
 import type { JsonObject } from "./json.ts";
 import type { Message, ToolDefinition } from "./model.ts";
+import type { TreeHints } from "./tree-hints.ts";
 
 export interface Problem {
   readonly messages: readonly Message[];
@@ -49,4 +51,8 @@ export interface Task<A = unknown> {
   check?(answer: A, question: string): CheckResult | Promise<CheckResult>;
   /** The check works out the true answer, so every result that it steered says so. */
   readonly oracle?: boolean;
+  /** Steps for tree search. */
+  readonly tree?: TreeHints<A>;
+  /** Split and merge for graphs. */
+  readonly graph?: GraphHints<A>;
 }

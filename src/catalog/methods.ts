@@ -1,0 +1,36 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { Method } from "../core/method.ts";
+import { unknownName } from "../core/suggest.ts";
+import { bestOf } from "../methods/best-of.ts";
+import { cot, io } from "../methods/chain.ts";
+import { isKind, type MethodFactory, option } from "../methods/define.ts";
+import { escalate } from "../methods/escalate.ts";
+import { selfConsistency } from "../methods/self-consistency.ts";
+import { parseSpec, type Spec } from "./spec.ts";
+
+const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate];
+
+export function resolveMethod(method: Method | string = "self-consistency"): Method {
+  if (typeof method === "string") return build(parseSpec(method));
+  if (typeof method !== "function") throw new CoppiceError("input", "A method is a spec or a function.");
+  // A factory that was passed without being called.
+  return METHODS.find((factory: unknown) => factory === method)?.() ?? method;
+}
+
+function build({ name, options = new Map() }: Spec): Method {
+  const names = METHODS.map(({ definition }) => definition.name);
+  const factory = METHODS[names.indexOf(name)];
+  if (!factory) throw unknownName("method", name, names);
+  const values = [...options].map(([key, value]) => {
+    const kind = factory.definition.options[key];
+    if (isKind(kind, option.method)) return [key, build(value)];
+    if (value.options && kind) throw new CoppiceError("input", `${name}'s ${key} is a plain value, with no brackets.`);
+    return [key, isKind(kind, option.model) ? value.name : plain(value.name)];
+  });
+  return factory(Object.fromEntries(values) as never);
+}
+
+function plain(word: string): string | number | boolean {
+  if (word === "true" || word === "false") return word === "true";
+  return /^-?(\d+\.?\d*|\.\d+)(e-?\d+)?$/i.test(word) ? Number(word) : word;
+}

@@ -1,0 +1,131 @@
+import { CoppiceError } from "../core/errors.ts";
+import { hash } from "../core/json.ts";
+import type { ModelRef } from "../core/method.ts";
+import type { Model, ModelSettings } from "../core/model.ts";
+import { nearest, unknownName } from "../core/suggest.ts";
+import { type ProviderName, providers } from "../models/providers.ts";
+
+/** A model with its settings. */
+export interface ModelOptions extends ModelSettings {
+  /** `provider:model`, `local`, a plain name with `baseUrl`, or an AI SDK model. */
+  readonly name?: string | AiSdkModel;
+  readonly baseUrl?: string;
+  readonly apiKey?: string;
+}
+
+interface AiSdkModel {
+  readonly specificationVersion: string;
+  readonly modelId: string;
+}
+
+export type ModelChoice = string | ModelOptions | AiSdkModel | Model;
+
+const FIELDS: readonly (keyof ModelOptions)[] = [
+  "name",
+  "baseUrl",
+  "apiKey",
+  "temperature",
+  "reasoningEffort",
+  "replyTokens",
+  "contextTokens",
+  "price",
+  "concurrency",
+  "reasoningMarkers",
+  "providerOptions",
+];
+const REMEMBERED = 64;
+
+/** Naming a model twice gives the same one, so that its weights load once and its limits hold across runs. */
+const named = new Map<string, Promise<Model>>();
+const adapted = new WeakMap<object, Map<string, Promise<Model>>>();
+
+export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
+  if (typeof choice === "object" && "sample" in choice) return choice as Model;
+  const options = toOptions(choice);
+  const stray = Object.keys(options).find((field) => !(FIELDS as readonly string[]).includes(field));
+  if (stray) throw unknownName("model setting", stray, FIELDS);
+  const { name = options.baseUrl ? "" : "local", ...settings } = options;
+  if (typeof name === "string") {
+    const environment = Object.entries(process.env).filter(([variable]) =>
+      /_KEY$|^(OLLAMA|COPPICE|HF)_/.test(variable),
+    );
+    return remember(named, hash([options, environment]), () => open(name, settings));
+  }
+  const variants = adapted.get(name) ?? new Map<string, Promise<Model>>();
+  adapted.set(name, variants);
+  return remember(variants, hash(settings), async () => {
+    const { aiSdkModel, isAiSdkModel } = await import("../models/ai-sdk.ts");
+    if (isAiSdkModel(name)) return aiSdkModel(name, settings);
+    throw new CoppiceError("input", "That is not an AI SDK language model of specification v3 or v4 (AI SDK 6 or 7).");
+  });
+}
+
+/** Resolves the models that a method names. A name at the main model's provider, or at none, shares its endpoint. */
+export function resolverBeside(main: ModelRef | undefined, aliases: Readonly<Record<string, ModelRef>> = {}) {
+  const { name, baseUrl, apiKey, concurrency } = main === undefined ? {} : toOptions(main);
+  return (model: ModelRef): Promise<Model> => {
+    if (typeof model !== "string") return resolveModel(model);
+    if (Object.hasOwn(aliases, model)) return resolveModel(aliases[model]);
+    const { prefix } = split(model);
+    const beside = baseUrl && (!prefix || (typeof name === "string" && prefix === split(name).prefix));
+    return resolveModel(beside ? { name: model, baseUrl, apiKey, concurrency } : { name: model, concurrency });
+  };
+}
+
+function toOptions(choice: ModelRef): ModelOptions {
+  if (typeof choice === "string" || "specificationVersion" in choice) return { name: choice as string | AiSdkModel };
+  return choice;
+}
+
+function remember(models: Map<string, Promise<Model>>, key: string, make: () => Promise<Model>): Promise<Model> {
+  const model = models.get(key) ?? make();
+  models.delete(key);
+  models.set(key, model);
+  model.catch(() => models.delete(key));
+  if (models.size > REMEMBERED) models.delete(models.keys().next().value as string);
+  return model;
+}
+
+/** Plain names hold colons too (`llama3:8b`), so only a known provider counts as a prefix. */
+function split(name: string): { prefix?: ProviderName | "local"; rest: string } {
+  const [first = "", ...rest] = name.split(":");
+  if (first === "local" || Object.hasOwn(providers, first))
+    return { prefix: first as ProviderName, rest: rest.join(":") };
+  return { rest: name };
+}
+
+async function open(name: string, { baseUrl, apiKey, ...settings }: Omit<ModelOptions, "name">): Promise<Model> {
+  const { prefix, rest } = split(name);
+  if (prefix === "local" && !(baseUrl && !rest)) {
+    const { localModel } = await import("../models/local/model.ts");
+    return localModel(rest || undefined, settings);
+  }
+  if (prefix === "local") return endpoint({ ...settings, name, baseUrl, apiKey });
+  if (!rest) throw new CoppiceError("input", `Name the model to use there: --model ${prefix ? `${prefix}:` : ""}NAME.`);
+  if (prefix || baseUrl) return endpoint({ ...settings, provider: prefix, name: rest, baseUrl, apiKey });
+  throw unplaced(name);
+}
+
+async function endpoint(options: Parameters<typeof import("../models/openai/model.ts").endpointModel>[0]) {
+  const { endpointModel } = await import("../models/openai/model.ts");
+  return endpointModel(options);
+}
+
+function unplaced(name: string): CoppiceError {
+  const prefixes = [...Object.keys(providers), "local"];
+  const [first = "", ...rest] = name.split(/[:/]/);
+  const provider = nearest(first, prefixes);
+  const owner = Object.entries({
+    openai: /^(gpt|o\d)/,
+    anthropic: /^claude/,
+    google: /^gemini/,
+    local: /\.gguf$/,
+  }).find(([, pattern]) => pattern.test(name))?.[0];
+  const guess = owner
+    ? `${owner}:${name}`
+    : provider && (rest.length > 0 ? `${provider}:${name.slice(first.length + 1)}` : provider);
+  return new CoppiceError(
+    "input",
+    `Unknown model "${name}".${guess ? ` Did you mean "${guess}"?` : ""} Write provider:model (${prefixes.join(", ")}), or give --base-url with a plain name.`,
+  );
+}

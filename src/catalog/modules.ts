@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, extname, resolve } from "node:path";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import type { Method } from "../core/method.ts";
+import type { Task } from "../core/task.ts";
+import { defineTask } from "../tasks/define.ts";
+
+/** Whether a task or a method is given as a file. Only the command line takes files: a spec can never name one. */
+export function isModulePath(value: string): boolean {
+  return /\.[cm]?[jt]s$/.test(value);
+}
+
+export async function loadTask(path: string): Promise<Task> {
+  const task = await loadModule(path, "task");
+  if (typeof task !== "object" || task === null) throw wrongExport(path, "defineTask({ … })");
+  const defined = defineTask(task);
+  return defined.name === "custom" ? { ...defined, name: basename(path, extname(path)) } : defined;
+}
+
+export async function loadMethod(path: string): Promise<Method> {
+  const method = await loadModule(path, "method");
+  if (typeof method !== "function") throw wrongExport(path, "async (cx, problem) => …");
+  const run: Method = (cx, problem) => method(cx, problem);
+  return Object.assign(run, { spec: basename(path, extname(path)), models: (method as Method).models });
+}
+
+/** The default export of a user's JavaScript or TypeScript file, or else its export called `name`. */
+export async function loadModule(path: string, name: string): Promise<unknown> {
+  const file = resolve(path);
+  if (!existsSync(file)) throw new CoppiceError("input", `There is no ${name} file at ${file}.`);
+  const { createJiti } = await import("jiti");
+  const jiti = createJiti(file, { alias: fallbacks(file), fsCache: false, interopDefault: false });
+  try {
+    const exported = await jiti.import<Record<string, unknown>>(file);
+    return exported.default ?? exported[name] ?? (file.endsWith(".cjs") ? exported : undefined);
+  } catch (error) {
+    throw new CoppiceError("input", `Could not load ${path}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Lets a file outside any project import Coppice and zod. Its own copies win where it has them. */
+function fallbacks(file: string): Record<string, string> {
+  const ours = createRequire(import.meta.url);
+  const theirs = createRequire(file);
+  const missing = ["coppice/tasks", "coppice/testing", "coppice/store", "coppice/eval", "coppice", "zod"].filter(
+    (name) => !canResolve(theirs, name) && canResolve(ours, name),
+  );
+  return Object.fromEntries(missing.map((name) => [name, ours.resolve(name)]));
+}
+
+function canResolve(from: NodeJS.Require, name: string): boolean {
+  try {
+    return !!from.resolve(name);
+  } catch {
+    return false;
+  }
+}
+
+function wrongExport(path: string, example: string): CoppiceError {
+  return new CoppiceError("input", `${path} does not export what is needed. End it with: export default ${example}`);
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { CoppiceError } from "../core/errors.ts";
+import { type Message, textOf } from "../core/model.ts";
+import type { Problem } from "../core/task.ts";
+
+const LARGEST_BYTES = 2 * 1024 * 1024;
+
+export type ProblemInput = string | readonly Message[] | Problem;
+
+const part = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("image"), url: z.string() }),
+]);
+
+const problemSchema = z.object({
+  messages: z.array(
+    z.discriminatedUnion("role", [
+      z.strictObject({ role: z.literal("system"), content: z.string() }),
+      z.strictObject({ role: z.literal("user"), content: z.union([z.string(), z.array(part)]) }),
+      z.strictObject({
+        role: z.literal("assistant"),
+        content: z.string(),
+        toolCalls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
+        opaque: z.json().optional(),
+      }),
+      z.strictObject({ role: z.literal("tool"), toolCallId: z.string(), content: z.string() }),
+    ]),
+  ),
+  tools: z
+    .array(
+      z.object({ name: z.string(), description: z.string().optional(), parameters: z.record(z.string(), z.json()) }),
+    )
+    .optional(),
+});
+
+export function toProblem(input: ProblemInput): Problem {
+  const problem =
+    typeof input === "string" ? { messages: [{ role: "user" as const, content: input }] } : checked(input);
+  const bytes = problem.messages.reduce((sum, message) => sum + Buffer.byteLength(textOf(message)), 0);
+  if (bytes > LARGEST_BYTES) {
+    throw new CoppiceError("input", `The problem has ${bytes} bytes of text, and the limit is 2 MB. Split it up.`);
+  }
+  const asks = ({ role, content }: Message) =>
+    role === "user" && (typeof content === "string" ? content.trim() : content).length > 0;
+  if (!problem.messages.some(asks)) throw new CoppiceError("input", "The problem is empty. Give a question.");
+  return problem;
+}
+
+function checked(input: Exclude<ProblemInput, string>): Problem {
+  const { data, error } = problemSchema.safeParse(Array.isArray(input) ? { messages: input } : input);
+  if (data) return data;
+  throw new CoppiceError("input", `A problem is a string or a list of messages.\n${z.prettifyError(error)}`);
+}

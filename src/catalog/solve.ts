@@ -1,0 +1,110 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { RunEvent, Store } from "../core/events.ts";
+import { digest } from "../core/json.ts";
+import type { Method, ModelRef } from "../core/method.ts";
+import type { Model } from "../core/model.ts";
+import type { Budget, Result } from "../core/result.ts";
+import { newRunId, type RunOptions, run } from "../core/run.ts";
+import { unknownName } from "../core/suggest.ts";
+import type { Task } from "../core/task.ts";
+import { resolveMethod } from "./methods.ts";
+import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
+import { type ProblemInput, toProblem } from "./problem.ts";
+import { resolveTask } from "./tasks.ts";
+
+/** What to run, by name or by value. */
+export interface Choices<A = unknown> {
+  /** The default is the embedded model. */
+  readonly model?: ModelChoice;
+  /** Other models, by the names that a method spec calls them. */
+  readonly models?: Readonly<Record<string, ModelChoice>>;
+  readonly task?: Task<A> | string;
+  /** A method, or its spec. The default is self-consistency. */
+  readonly method?: Method | string;
+  readonly budget?: Budget;
+}
+
+export interface SolveOptions<A = unknown> extends Choices<A> {
+  /** The same seed reuses the store's replies. The default is a fresh one. */
+  readonly seed?: number;
+  /** With no store, nothing is written. */
+  readonly store?: Store;
+  /** Names the run. If the store has it already, it is resumed: finished calls are not paid for again. */
+  readonly runId?: string;
+  /** With `runId`: repeat that run exactly, and make no call. */
+  readonly replay?: boolean;
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RunEvent) => void;
+}
+
+export type Prepared = Pick<RunOptions, "model" | "task" | "method" | "budget" | "resolveModel">;
+
+const OPTIONS = [
+  "model",
+  "models",
+  "task",
+  "method",
+  "budget",
+  "seed",
+  "store",
+  "runId",
+  "replay",
+  "signal",
+  "onEvent",
+];
+
+/** Answers one problem. It throws on bad input, before any call. After that, every ending is in the result. */
+export async function solve<A = string>(input: ProblemInput, options: SolveOptions<A> = {}): Promise<Result<A>> {
+  const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (stray) throw unknownName("option of solve", stray, OPTIONS);
+  const { store, replay, signal, onEvent, runId = newRunId(), seed = seedOf(runId) } = options;
+  if (replay && !(store && options.runId)) throw new CoppiceError("input", "A replay needs a store and a runId.");
+  if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
+  const problem = toProblem(input);
+  return run({ ...(await prepare(options)), problem, seed, runId, store, replay, signal, onEvent }) as Promise<
+    Result<A>
+  >;
+}
+
+/** A run's id is enough to find its seed again. */
+export function seedOf(runId: string): number {
+  return Number.parseInt(digest(runId).slice(0, 12), 16);
+}
+
+/** Turns names into things, and finds all that can be found wrong before anything is spent. */
+export async function prepare(choices: Choices): Promise<Prepared> {
+  const task = resolveTask(choices.task);
+  const method = resolveMethod(choices.method);
+  const budget = checkBudget(choices.budget ?? {});
+  const alias = typeof choices.model === "string" && Object.hasOwn(choices.models ?? {}, choices.model);
+  const main = alias ? choices.models?.[choices.model as string] : choices.model;
+  const beside = resolverBeside(main, choices.models);
+  const model = priced(await resolveModel(main), budget, "--price IN,OUT (the model's price)");
+  const others = new Map<ModelRef, Promise<Model>>();
+  const resolveOther = (ref: ModelRef): Promise<Model> => {
+    const other = others.get(ref) ?? beside(ref).then((found) => priced(found, budget, 'its price under "models"'));
+    others.set(ref, other);
+    return other;
+  };
+  await Promise.all(method.models?.map(resolveOther) ?? []);
+  return { task, method, budget, model, resolveModel: resolveOther };
+}
+
+export function checkBudget(budget: Budget): Budget {
+  const limits = ["calls", "tokens", "costUsd", "seconds"];
+  for (const [name, value] of Object.entries(budget)) {
+    if (!limits.includes(name)) throw unknownName("budget", name, limits);
+    if (value !== undefined && !(typeof value === "number" && value >= 0)) {
+      throw new CoppiceError("input", `budget.${name} must be a number, 0 or more, not ${value}.`);
+    }
+  }
+  return budget;
+}
+
+function priced(model: Model, { costUsd }: Budget, setting: string): Model {
+  if (model.price || costUsd === undefined) return model;
+  throw new CoppiceError(
+    "input",
+    `The price of ${model.name} is unknown, so a money budget cannot hold. Give ${setting}, in dollars for a million tokens.`,
+  );
+}

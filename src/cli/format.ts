@@ -1,0 +1,75 @@
+import type { Usage } from "../core/result.ts";
+
+/** Model and user text can hold escape codes, which a terminal would obey. */
+export function printable(text: string): string {
+  return text.replaceAll(/[^\P{Cc}\n\t]/gu, "");
+}
+
+export function textOfAnswer(answer: unknown): string {
+  return typeof answer === "string" ? answer : JSON.stringify(answer);
+}
+
+/** On one line, in at most `width` characters. */
+export function brief(value: unknown, width: number): string {
+  const characters = [
+    ...printable(textOfAnswer(value).slice(0, width * 20))
+      .replaceAll(/\s+/g, " ")
+      .trim(),
+  ];
+  return characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : characters.join("");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function money(usd: number | null): string {
+  if (usd === null) return "cost unknown";
+  return `$${usd === 0 ? 0 : usd < 0.1 ? Number(usd.toPrecision(2)).toLocaleString("en-US", { maximumFractionDigits: 10 }) : usd.toFixed(2)}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function spending({
+  calls,
+  cachedCalls,
+  inputTokens,
+  outputTokens,
+  costUsd,
+  spentUsd,
+  estimated,
+}: Usage): string {
+  const stored = cachedCalls > 0 ? ` (${cachedCalls} stored)` : "";
+  const tokens = `${estimated ? "an estimated " : ""}${plural(inputTokens + outputTokens, "token")}`;
+  const fresh = spentUsd !== costUsd ? ` (${money(spentUsd)} spent now)` : "";
+  return `${plural(calls, "call")}${stored}, ${tokens}, ${money(costUsd)}${fresh}`;
+}
+
+/** Left-aligned columns. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const widths = rows[0]?.map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined)}\n`);
+}
+
+/** The command that continues a run, to paste. */
+export function resumeCommand(runId: string, store: string | undefined): string {
+  const quoted = store && (/^[\w./:\\-]+$/.test(store) ? store : JSON.stringify(store));
+  return `coppice resume ${runId}${quoted ? ` --store ${quoted}` : ""}`;
+}

@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Config, loadConfig, loadDotEnv } from "../catalog/config.ts";
+import type { ModelChoice } from "../catalog/models.ts";
+import { isModulePath, loadMethod, loadTask } from "../catalog/modules.ts";
+import { SETTING_NAMES, type Settings, settingsFromEnvironment } from "../catalog/settings.ts";
+import type { Choices } from "../catalog/solve.ts";
+import type { Method } from "../core/method.ts";
+import type { Budget } from "../core/result.ts";
+import { openStore, type RunStore } from "../store/index.ts";
+
+export type Flags = Settings & { readonly json?: boolean };
+
+/** What a command runs with: flags over variables over the config file. */
+export interface Setup extends Config {
+  /** Where `.env`, the config file and relative paths are found. */
+  readonly folder: string;
+}
+
+/** The part of a setup that is stored with a run, so that `resume` needs no flags. It holds no key. */
+export type Recipe = Pick<Setup, "folder" | "settings">;
+
+export async function setUp(flags: Flags): Promise<Setup> {
+  const folder = process.cwd();
+  loadDotEnv(folder);
+  const { settings, objects } = await loadConfig(folder);
+  return { folder, objects, settings: { ...settings, ...settingsFromEnvironment(process.env), ...settingsIn(flags) } };
+}
+
+/** The setup of a stored run. Only flags change it: a variable set since then must not switch its model. */
+export async function setUpAgain({ folder, settings }: Recipe, flags: Flags): Promise<Setup> {
+  loadDotEnv(folder);
+  const { objects } = await loadConfig(folder);
+  return { folder, objects, settings: { ...settings, ...settingsIn(flags) } };
+}
+
+export function recipeOf({ folder, settings: { store: _store, ...settings } }: Setup): Recipe {
+  return { folder, settings };
+}
+
+export function storeOf({ settings }: Setup): RunStore {
+  return openStore(resolve(settings.store ?? ".coppice"));
+}
+
+/** For commands that only read, which should leave no empty store behind. */
+export function hasStore({ settings }: Setup): boolean {
+  return existsSync(settings.store ?? ".coppice");
+}
+
+export async function choicesOf(setup: Setup): Promise<Choices> {
+  const { folder, settings, objects } = setup;
+  const { task = objects.task } = settings;
+  return {
+    model: modelOf(setup, settings.model),
+    models: objects.models,
+    task: typeof task === "string" && isModulePath(task) ? await loadTask(resolve(folder, task)) : task,
+    method: await methodOf(setup, settings.method),
+    budget: budgetOf(settings),
+  };
+}
+
+export async function methodOf(
+  { folder, objects }: Setup,
+  spec: string | undefined,
+): Promise<Method | string | undefined> {
+  return spec !== undefined && isModulePath(spec) ? loadMethod(resolve(folder, spec)) : (spec ?? objects.method);
+}
+
+/** A named model, or else the config file's, under the model flags. */
+export function modelOf({ settings, objects }: Setup, name: string | undefined): ModelChoice {
+  const aliased = name !== undefined && Object.hasOwn(objects.models ?? {}, name);
+  const choice = aliased ? objects.models?.[name] : (name ?? objects.model);
+  if (typeof choice === "object" && "sample" in choice) return choice;
+  const { baseUrl, temperature, reasoningEffort, replyTokens, context: contextTokens, price, concurrency } = settings;
+  const overrides = defined({ baseUrl, temperature, reasoningEffort, replyTokens, contextTokens, price, concurrency });
+  if (typeof choice !== "object" || "specificationVersion" in choice) return { name: choice, ...overrides };
+  // A key in the config file belongs to the endpoint beside it.
+  return { ...choice, ...(baseUrl && baseUrl !== choice.baseUrl && { apiKey: undefined }), ...overrides };
+}
+
+export function budgetOf({ maxCalls, maxTokens, maxCost, timeout }: Settings): Budget {
+  return defined({ calls: maxCalls, tokens: maxTokens, costUsd: maxCost, seconds: timeout });
+}
+
+function settingsIn(flags: Flags): Settings {
+  return defined(Object.fromEntries(SETTING_NAMES.map((name) => [name, flags[name]])));
+}
+
+function defined<T extends object>(values: T): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+}

@@ -1,0 +1,172 @@
+import { type Channel, draw } from "./draw.ts";
+import { digest, hash } from "./json.ts";
+import type { Context, DrawOptions, Judge, Method, ModelRef, Step, Verdict } from "./method.ts";
+import type { Model } from "./model.ts";
+import type { Vote } from "./result.ts";
+import type { Problem, Task } from "./task.ts";
+import type { DeadEnd, Operation, Score, Thought } from "./thought.ts";
+
+/** What all the contexts of one run share. */
+export interface Shared extends Channel {
+  readonly resolveModel: (model: ModelRef) => Promise<Model>;
+  /** How many times over a thought is fork 0 of itself. Without it, inner fork 1 of outer fork 0 is outer fork 1. */
+  readonly forkDepths: WeakMap<Thought, number>;
+  readonly verdicts: WeakMap<object, Map<string, Verdict | Promise<Verdict>>>;
+}
+
+interface Scope {
+  readonly model: Model;
+  readonly task: Task;
+  readonly parent?: RunContext;
+  /** Calls made here are a judge's. */
+  readonly judging?: boolean;
+}
+
+/** Each inner method gets a context of its own, so that `stopped` and `lost` never depend on a sibling's timing. */
+export class RunContext implements Context {
+  stopped = false;
+  lost = 0;
+  readonly #shared: Shared;
+  readonly #scope: Scope;
+
+  constructor(shared: Shared, scope: Scope) {
+    this.#shared = shared;
+    this.#scope = scope;
+  }
+
+  get task(): Task {
+    return this.#scope.task;
+  }
+
+  get model(): Model {
+    return this.#scope.model;
+  }
+
+  generate<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]> {
+    return this.#draw("generate", [from.id], from.value, step, options);
+  }
+
+  aggregate<I, O>(from: readonly Thought<I>[], step: Step<I[], O>, options?: DrawOptions): Promise<Thought<O>[]> {
+    if (from.length === 0) return Promise.resolve([]);
+    const values = from.map(({ value }) => value);
+    return this.#draw("aggregate", ids(from), values, step, options);
+  }
+
+  refine<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]> {
+    return this.#draw("refine", [from.id], from.value, step, options);
+  }
+
+  derive<O>(from: Thought | readonly Thought[], step: string, value: O, index = 0): Thought<O> {
+    const parents = "id" in from ? [from.id] : ids(from);
+    const id = hash(["derive", step, parents, index, value]);
+    return this.#add({ id, operation: "derive", step, parents, index, value });
+  }
+
+  fork<T>(thought: Thought<T>, n: number, from = 0): Thought<T>[] {
+    const { forkDepths } = this.#shared;
+    const depth = forkDepths.get(thought) ?? 0;
+    return Array.from({ length: n }, (_, i) => {
+      const index = from + i;
+      if (index === 0) {
+        const first = { ...thought };
+        forkDepths.set(first, depth + 1);
+        return first;
+      }
+      const id = digest(`fork ${thought.id} ${depth} ${index}`);
+      return this.#add({ id, operation: "fork", step: "fork", parents: [thought.id], index, value: thought.value });
+    });
+  }
+
+  async score<T>(thoughts: readonly Thought<T>[], judge: Judge<T>): Promise<(Score | undefined)[]> {
+    if (thoughts.length === 0) return [];
+    const verdicts = await this.#child({ judging: true }).#ask(judge, thoughts);
+    return thoughts.map((thought, i) => {
+      const verdict = verdicts[i];
+      const mark = typeof verdict === "number" ? { value: verdict } : verdict;
+      if (!mark || !Number.isFinite(mark.value)) return undefined;
+      const score = { thought: thought.id, judge: judge.name, ...mark, ...(judge.oracle && { oracle: true }) };
+      this.#shared.emit({ type: "score", score });
+      return score;
+    });
+  }
+
+  async keep<T>(thoughts: readonly Thought<T>[], judge: Judge<T>, n: number): Promise<Thought<T>[]> {
+    const scores = await this.score(thoughts, judge);
+    const ranked = thoughts
+      .map((thought, i) => ({ thought, value: scores[i]?.value ?? -Number.MAX_VALUE }))
+      .sort((a, b) => b.value - a.value)
+      .map(({ thought }) => thought);
+    this.prune(ranked.slice(n));
+    return ranked.slice(0, n);
+  }
+
+  async best<T>(thoughts: readonly Thought<T>[], judge: Judge<T>): Promise<Thought<T> | undefined> {
+    return (await this.keep(thoughts, judge, 1))[0];
+  }
+
+  prune(thoughts: readonly Thought[]): void {
+    if (thoughts.length > 0) this.#shared.emit({ type: "pruned", thoughts: ids(thoughts) });
+  }
+
+  run(method: Method, problem: Thought<Problem>): ReturnType<Method> {
+    return method(this.#child({}), problem);
+  }
+
+  async with({ model, task = this.task }: { model?: ModelRef; task?: Task }): Promise<Context> {
+    return this.#child({ task, model: model === undefined ? this.model : await this.#shared.resolveModel(model) });
+  }
+
+  random(thought: Thought, key: string | number = ""): number {
+    return Number.parseInt(digest(`random ${thought.id} ${key}`).slice(0, 12), 16) / 2 ** 48;
+  }
+
+  report(votes: readonly Vote[]): void {
+    this.#shared.emit({ type: "votes", votes });
+  }
+
+  warn(message: string): void {
+    this.#shared.emit({ type: "warning", message });
+  }
+
+  #child(changes: Partial<Scope>): RunContext {
+    return new RunContext(this.#shared, { ...this.#scope, ...changes, parent: this });
+  }
+
+  #add<T>(thought: Thought<T>): Thought<T> {
+    this.#shared.emit({ type: "thought", thought });
+    return thought;
+  }
+
+  #draw<I, O>(operation: Operation, parents: string[], input: I, step: Step<I, O>, options?: DrawOptions) {
+    const { model, judging } = this.#scope;
+    const onDeadEnd = this.#note;
+    return draw(this.#shared, {
+      ...options,
+      operation: judging ? "score" : operation,
+      parents,
+      input,
+      step,
+      model,
+      onDeadEnd,
+    });
+  }
+
+  readonly #note = (cause: DeadEnd["cause"]): void => {
+    if (cause === "stopped") this.stopped = true;
+    if (cause === "lost") this.lost++;
+    if (this.#scope.parent) this.#scope.parent.#note(cause);
+  };
+
+  /** A judge is asked once about a thought, however often the thought competes. */
+  async #ask<T>(judge: Judge<T>, thoughts: readonly Thought<T>[]): Promise<readonly Verdict[]> {
+    if ("compare" in judge) return judge.compare(this, thoughts);
+    const known = this.#shared.verdicts.get(judge) ?? new Map<string, Verdict | Promise<Verdict>>();
+    this.#shared.verdicts.set(judge, known);
+    for (const thought of thoughts) if (!known.has(thought.id)) known.set(thought.id, judge.score(this, thought));
+    return Promise.all(thoughts.map(({ id }) => known.get(id)));
+  }
+}
+
+function ids(thoughts: readonly Thought[]): string[] {
+  return thoughts.map(({ id }) => id);
+}

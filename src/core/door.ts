@@ -1,0 +1,210 @@
+import { asCoppiceError, CoppiceError } from "./errors.ts";
+import type { EventBody } from "./events.ts";
+import type { Halt } from "./halt.ts";
+import type { Entry, Stop } from "./journal.ts";
+import { costOf, type Ledger, type Reservation } from "./ledger.ts";
+import type { Model, ModelRequest, Reply } from "./model.ts";
+
+/** Turns in which every call is refused, before a method that ignores its budget is halted. */
+const PATIENCE = 1000;
+
+export interface Call {
+  readonly key: string;
+  readonly model: Model;
+  readonly request: ModelRequest;
+  /** Equal for calls that one request to the model can serve. */
+  readonly requestKey: string;
+}
+
+interface Pending extends Call {
+  readonly resolve: (entry: Entry) => void;
+}
+
+interface Sent {
+  readonly reservation: Reservation;
+  readonly since: number;
+}
+
+export interface DoorOptions {
+  readonly runId: string;
+  /** The journal under this run's root. */
+  readonly history: readonly Entry[];
+  /** Repeat this run's refusals and losses too, and fail on a call that it never made. */
+  readonly replay: boolean;
+  readonly deadline: number | undefined;
+  readonly ledger: Ledger;
+  readonly halt: Halt;
+  readonly append: (entries: readonly Entry[]) => Promise<void>;
+  readonly emit: (event: EventBody) => void;
+}
+
+/**
+ * The one way out of a run. A call is answered from the journal, or else reserved, sent, and journalled before anyone
+ * sees its reply. It never rejects: once the run halts every call is refused, so methods wind down with what they have.
+ */
+export class Door {
+  /** Every reason for which a call was refused. */
+  readonly stops = new Set<Stop>();
+  readonly #run: DoorOptions;
+  /** This run's calls, ended or not. The same key is the same draw. */
+  readonly #calls = new Map<string, Entry | Promise<Entry>>();
+  readonly #cache = new Map<string, Entry>();
+  readonly #inFlight = new Map<Pending, Sent>();
+  #waiting: Pending[] = [];
+  #next = 0;
+  #ended: [Pending, Entry][] = [];
+  #turn: Promise<void> | undefined;
+  #closed = false;
+  #refusingTurns = 0;
+
+  constructor(run: DoorOptions) {
+    this.#run = run;
+    for (const entry of run.history) {
+      const usable = entry.reply !== undefined && entry.stop === undefined;
+      if (entry.runId === run.runId) {
+        run.ledger.charge(entry, true);
+        if (usable || run.replay) this.#calls.set(entry.key, entry);
+      } else if (usable && !this.#cache.has(entry.key)) this.#cache.set(entry.key, entry);
+    }
+    run.halt.signal.addEventListener("abort", () => {
+      for (const call of this.#inFlight.keys()) this.#land(call, { stop: run.halt.stop });
+      this.#schedule();
+    });
+  }
+
+  call(call: Call): Entry | Promise<Entry> {
+    const known = this.#calls.get(call.key);
+    if (known) {
+      if (!(known instanceof Promise) && known.stop) this.stops.add(known.stop);
+      return known;
+    }
+    const { key, model, request, requestKey } = call;
+    const ending = new Promise<Entry>((resolve) => this.#waiting.push({ key, model, request, requestKey, resolve }));
+    this.#calls.set(key, ending);
+    this.#schedule();
+    return ending;
+  }
+
+  /** Cancels the calls that the method did not wait for, and resolves when all that has ended is journalled. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    if (this.#inFlight.size > 0) this.#run.halt.now("interrupted");
+    while (this.#turn) await this.#turn;
+  }
+
+  /** Works once for each turn of the event loop, so that equal requests travel together and share a commit. */
+  #schedule(): void {
+    this.#turn ??= new Promise((resolve) => setImmediate(resolve)).then(async () => {
+      // Journal first: if the disk is full, nothing more is sent.
+      if (this.#ended.length > 0) await this.#commit();
+      this.#turn = undefined;
+      if (!this.#closed && this.#refusingTurns < 2 * PATIENCE) this.#dispatch();
+    });
+  }
+
+  async #commit(): Promise<void> {
+    while (this.#ended.length > 0) {
+      const ended = this.#ended;
+      this.#ended = [];
+      try {
+        if (!this.#run.replay) await this.#run.append(ended.map(([, entry]) => entry));
+      } catch (error) {
+        this.#run.halt.fail(asCoppiceError(error, "store"));
+      }
+      for (const [call, entry] of ended) {
+        this.#calls.set(call.key, entry);
+        call.resolve(entry);
+      }
+    }
+  }
+
+  #dispatch(): void {
+    const batches = new Map<string, [Pending, ...Pending[]]>();
+    for (; this.#next < this.#waiting.length; this.#next++) {
+      const call = this.#waiting[this.#next] as Pending;
+      const outcome = this.#admit(call);
+      if (outcome === "wait") break;
+      if (outcome === "ended") continue;
+      const batchKey = `${call.requestKey} ${outcome.maxTokens}`;
+      if (!batches.get(batchKey)?.push(call)) batches.set(batchKey, [call]);
+    }
+    if (this.#next === this.#waiting.length) [this.#waiting, this.#next] = [[], 0];
+    for (const batch of batches.values()) this.#send(batch);
+    const refusing = this.#ended.length > 0 && this.#inFlight.size === 0 && this.#ended.every(([, { stop }]) => stop);
+    if (refusing && ++this.#refusingTurns === PATIENCE) this.#run.halt.now(this.#ended[0]?.[1].stop ?? "calls");
+  }
+
+  #admit(call: Pending): Reservation | "wait" | "ended" {
+    const { halt, ledger, replay, runId } = this.#run;
+    if (replay) halt.fail(new CoppiceError("input", `Run ${runId} never made one of these calls. Resume it instead.`));
+    if (halt.stop) return this.#end(call, { stop: halt.stop });
+    const stored = this.#cache.get(call.key);
+    if (stored?.reply) {
+      const costUsd = costOf(stored.reply, call.model.price) ?? stored.costUsd;
+      const room = ledger.admit(stored.reply, costUsd);
+      if (room === "wait") return room;
+      return room === "fits" ? this.#end(call, { ...stored, costUsd }, true) : this.#end(call, { stop: room });
+    }
+    const reservation = ledger.reserve(call.model, call.request);
+    if (reservation === "wait") return reservation;
+    if (typeof reservation === "string") return this.#end(call, { stop: reservation });
+    this.#inFlight.set(call, { reservation, since: performance.now() });
+    return reservation;
+  }
+
+  #send(batch: readonly [Pending, ...Pending[]]): void {
+    const { halt, deadline, emit } = this.#run;
+    if (halt.stop) return;
+    const [{ model, request }] = batch;
+    const maxTokens = this.#inFlight.get(batch[0])?.reservation.maxTokens;
+    try {
+      const replies = model.sample(maxTokens === undefined ? request : { ...request, maxTokens }, {
+        seeds: batch.map(({ key }) => Number.parseInt(key.slice(0, 8), 16) >>> 1),
+        signal: halt.signal,
+        deadline,
+        onProgress: (progress) => emit({ type: "progress", progress }),
+      });
+      for (const [index, call] of batch.entries()) {
+        (replies[index] as Promise<Reply>).then(
+          (reply) => this.#answer(call, reply),
+          (error) => this.#lose(call, asCoppiceError(error, "provider")),
+        );
+      }
+    } catch (error) {
+      halt.fail(asCoppiceError(error, "model"));
+    }
+  }
+
+  #answer(call: Pending, reply: Reply): void {
+    const sent = this.#inFlight.get(call);
+    if (!sent) return;
+    const stop = reply.finish === "length" ? sent.reservation.clippedBy : undefined;
+    const seconds = Math.round(performance.now() - sent.since) / 1000;
+    this.#land(call, { reply, costUsd: costOf(reply, call.model.price), seconds, stop });
+  }
+
+  #lose(call: Pending, error: CoppiceError): void {
+    if (!this.#inFlight.has(call)) return;
+    if (error.code === "provider") this.#land(call, { lost: error.message });
+    else this.#run.halt.fail(error);
+  }
+
+  #land(call: Pending, outcome: Partial<Entry>): void {
+    const sent = this.#inFlight.get(call);
+    if (!sent) return;
+    this.#inFlight.delete(call);
+    this.#run.ledger.release(sent.reservation, outcome.reply);
+    this.#end(call, outcome);
+  }
+
+  #end(call: Pending, outcome: Partial<Entry>, cached = false): "ended" {
+    const { runId, ledger, emit } = this.#run;
+    const entry = { ...outcome, runId, key: call.key };
+    if (entry.stop && !this.#closed) this.stops.add(entry.stop);
+    ledger.charge(entry, cached);
+    this.#ended.push([call, entry]);
+    this.#schedule();
+    if (entry.reply) emit({ type: "reply", key: call.key, cached, usage: ledger.usage });
+    return "ended";
+  }
+}

@@ -1,0 +1,91 @@
+import type { Door } from "./door.ts";
+import { messageOf } from "./errors.ts";
+import type { EventBody } from "./events.ts";
+import type { Entry } from "./journal.ts";
+import { canonical, digest } from "./json.ts";
+import type { DrawOptions, Step } from "./method.ts";
+import type { Model, ModelRequest } from "./model.ts";
+import type { DeadEnd, Operation, Thought } from "./thought.ts";
+
+/** One step, applied to its parents. */
+export interface Draw<I, O> extends DrawOptions {
+  readonly operation: Operation;
+  readonly parents: readonly string[];
+  readonly input: I;
+  readonly step: Step<I, O>;
+  readonly model: Model;
+  readonly onDeadEnd: (cause: DeadEnd["cause"]) => void;
+}
+
+export interface Channel {
+  readonly root: string;
+  readonly door: Door;
+  readonly emit: (event: EventBody) => void;
+}
+
+/** Gives each sample of a step its address, takes it through the door, and parses the replies into thoughts. */
+export function draw<I, O>(channel: Channel, what: Draw<I, O>): Promise<Thought<O>[]> {
+  const { operation, parents, step, model, n = 1, from = 0, key = "", shared } = what;
+  const request = toRequest(step.prompt(what.input));
+  const requestKey = digest(canonical([model.id, request]));
+  const address = JSON.stringify([operation, step.name, shared ? channel.root : parents, key, requestKey]);
+  const keys = Array.from({ length: n }, (_, i) => digest(`${address}${from + i}`));
+  channel.emit({ type: "request", keys, model: model.name, request });
+  const samples = keys.map((key, i) =>
+    Promise.resolve(channel.door.call({ key, model, request, requestKey })).then((entry) =>
+      toThoughts(channel, what, entry, from + i),
+    ),
+  );
+  return n === 1 && samples[0] ? samples[0] : Promise.all(samples).then((thoughts) => thoughts.flat());
+}
+
+function toRequest(prompt: ReturnType<Step<unknown, unknown>["prompt"]>): ModelRequest {
+  if (typeof prompt === "string") return { messages: [{ role: "user", content: prompt }] };
+  return "messages" in prompt ? prompt : { messages: prompt };
+}
+
+async function toThoughts<I, O>(
+  { emit }: Channel,
+  what: Draw<I, O>,
+  entry: Entry,
+  index: number,
+): Promise<Thought<O>[]> {
+  const { operation, parents, step } = what;
+  const { reply, key: call } = entry;
+  // The call's key covers the operation, step, index, request and model. A shared call leaves out the parents.
+  const id = (part: number | string): string => digest(`${call} ${parents} ${part}`);
+  const deadEnd = (cause: DeadEnd["cause"], detail?: string): [] => {
+    const lineage = { id: id(cause), operation, step: step.name, parents, index, call };
+    emit({ type: "dead-end", deadEnd: { ...lineage, cause, ...(detail && { detail }) } });
+    what.onDeadEnd(cause);
+    return [];
+  };
+
+  if (entry.stop) return deadEnd("stopped", entry.stop);
+  if (!reply) return deadEnd("lost", entry.lost);
+  for (const message of reply.notes ?? []) emit({ type: "warning", message });
+  if (reply.finish === "refusal") return deadEnd("refusal");
+  if (reply.finish === "length" && !step.partial) return deadEnd("truncated");
+  const failure = reply.finish === "length" ? "truncated" : "unparsable";
+  let values: readonly O[];
+  try {
+    values = await step.parse(reply, what.input);
+  } catch (error) {
+    return deadEnd(failure, messageOf(error));
+  }
+  if (values.length === 0) return deadEnd(failure);
+  return values.map((value, part) => {
+    const thought = {
+      id: id(part),
+      operation,
+      step: step.name,
+      parents,
+      index,
+      ...(part > 0 && { part }),
+      call,
+      value,
+    };
+    emit({ type: "thought", thought });
+    return thought;
+  });
+}

@@ -1,0 +1,59 @@
+import type { CoppiceError } from "./errors.ts";
+import type { Stop } from "./journal.ts";
+import { DEFAULT_CALLS } from "./ledger.ts";
+import type { Budget, Solution, Summary, Usage } from "./result.ts";
+import type { DeadEnd } from "./thought.ts";
+
+export interface Facts {
+  readonly solution: Solution | undefined;
+  readonly error: CoppiceError | undefined;
+  readonly stops: ReadonlySet<Stop>;
+  readonly deadEnds: readonly DeadEnd[];
+  readonly budget: Budget;
+  readonly usage: Usage;
+}
+
+type Ending = Pick<Summary, "status" | "reason" | "limit" | "error">;
+
+const LIMITS = {
+  time: { setting: "--timeout (budget.seconds)", size: (budget: Budget) => `${budget.seconds} s` },
+  cost: { setting: "--max-cost (budget.costUsd)", size: (budget: Budget) => `$${budget.costUsd}` },
+  tokens: { setting: "--max-tokens (budget.tokens)", size: (budget: Budget) => `${budget.tokens} tokens` },
+  calls: { setting: "--max-calls (budget.calls)", size: (budget: Budget) => `${budget.calls ?? DEFAULT_CALLS} calls` },
+} as const;
+
+/** Says how a run ended, why, and what to do about it. */
+export function ending({ solution, error, stops, deadEnds, budget, usage }: Facts): Ending {
+  if (error && error.code !== "deadline") return { status: "failed", error: error.code, reason: error.message };
+  if (stops.has("interrupted")) return { status: "interrupted", reason: "The run was interrupted." };
+  if (stops.has("failed")) return { status: "failed", error: "method", reason: "The run ended with an error." };
+
+  const limit = (["time", "cost", "tokens", "calls"] as const).find((stop) => stops.has(stop));
+  if (limit) {
+    const { setting, size } = LIMITS[limit];
+    if (limit !== "time" && usage.calls === 0 && deadEnds.every(({ cause }) => cause === "stopped")) {
+      const reason = `A budget of ${size(budget)} cannot cover one call. Raise ${setting}.`;
+      return { status: "stopped", limit, error: "budget", reason };
+    }
+    const cause = error?.message ?? `The run reached its limit of ${size(budget)}.`;
+    return { status: "stopped", limit, reason: `${cause} Raise ${setting} to go further.` };
+  }
+  if (solution) return { status: "answered", reason: solution.decision ?? "The method finished." };
+
+  const lost = deadEnds.find(({ cause }) => cause === "lost");
+  if (lost) return { status: "failed", error: "provider", reason: lost.detail ?? "The provider failed." };
+  return { status: "no-answer", reason: whyNoAnswer(deadEnds, usage.calls) };
+}
+
+function whyNoAnswer(deadEnds: readonly DeadEnd[], calls: number): string {
+  const truncated = deadEnds.filter(({ cause }) => cause === "truncated").length;
+  if (truncated > 0 && truncated * 2 >= calls) {
+    const which = truncated >= calls ? "Every reply was" : `${truncated} of ${calls} replies were`;
+    return `${which} cut short. Raise --reply-tokens (the model's replyTokens).`;
+  }
+  if (calls > 0 && deadEnds.length >= calls) {
+    if (deadEnds.every(({ cause }) => cause === "refusal")) return "The model refused to answer.";
+    return `No reply held an answer. ${deadEnds.find(({ detail }) => detail)?.detail ?? ""}`.trim();
+  }
+  return "The method found no solution that it could stand by.";
+}

@@ -1,0 +1,1 @@
+export type GraphHints<_A> = object;

@@ -1,0 +1,88 @@
+import type { Message, Model, ModelRequest, Reply } from "./model.ts";
+import type { Solution, Vote } from "./result.ts";
+import type { Problem, Task } from "./task.ts";
+import type { Score, Thought } from "./thought.ts";
+
+/** A model, or anything that `solve` accepts in its place, such as a name. */
+export type ModelRef = string | object;
+
+/** Turns a problem into a thought that holds its answer, or into nothing when it finds none. */
+export interface Method {
+  (cx: Context, problem: Thought<Problem>): Promise<Thought<Solution> | undefined>;
+  /** Its name in results. */
+  readonly spec?: string;
+  /** Other models that it may call, so that a missing key is found before anything is spent. */
+  readonly models?: readonly ModelRef[];
+}
+
+/** One kind of model call. */
+export interface Step<Input, Output> {
+  readonly name: string;
+  prompt(input: Input): string | readonly Message[] | ModelRequest;
+  /** Zero, one or many values. No value, or an error thrown, makes the reply a dead end. */
+  parse(reply: Reply, input: Input): readonly Output[] | Promise<readonly Output[]>;
+  /** Parse a reply that was cut short too. Otherwise it is a dead end. */
+  readonly partial?: boolean;
+}
+
+/** The same step on the same thought is the same draw. To draw again, give other samples or a `key`. */
+export interface DrawOptions {
+  /** How many samples. The default is one. */
+  readonly n?: number;
+  /** The index of the first, for a later wave. */
+  readonly from?: number;
+  /** Sets a retry or a second expansion apart from the first. */
+  readonly key?: string | number;
+  /** Share the draw with every thought of the run that gives this step the same prompt. */
+  readonly shared?: boolean;
+}
+
+/** Higher wins. `undefined` leaves the thought unscored, which ranks last. */
+export type Verdict = number | { readonly value: number; readonly feedback?: string } | undefined;
+
+/** Scores thoughts one by one, or compares them together. Judges that differ need different names. */
+export type Judge<T> = { readonly name: string; readonly oracle?: boolean } & (
+  | { score(cx: Context, thought: Thought<T>): Verdict | Promise<Verdict> }
+  | { compare(cx: Context, thoughts: readonly Thought<T>[]): readonly Verdict[] | Promise<readonly Verdict[]> }
+);
+
+/**
+ * All that a method can do. A call that fails, is refused or cannot be parsed gives no thought rather than an error,
+ * so any of these may return fewer thoughts than were asked for. Results come in input order, whatever the timing.
+ */
+export interface Context {
+  readonly task: Task;
+  readonly model: Pick<Model, "name" | "contextTokens" | "replyTokens">;
+  /** A call of this method's was refused by the budget, the deadline or the signal. Read it when none is in flight. */
+  readonly stopped: boolean;
+  /** How many of this method's calls the provider failed for good. Read it when none is in flight. */
+  readonly lost: number;
+
+  /** New thoughts from one. */
+  generate<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]>;
+  /** New thoughts from several. From none, no call is made. */
+  aggregate<I, O>(from: readonly Thought<I>[], step: Step<I[], O>, options?: DrawOptions): Promise<Thought<O>[]>;
+  /** New versions of a thought. */
+  refine<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]>;
+  /** A step done in code. */
+  derive<O>(from: Thought | readonly Thought[], name: string, value: O, index?: number): Thought<O>;
+  /** Independent futures of a thought, numbered from `from`. Fork 0 draws what the thought itself would. */
+  fork<T>(thought: Thought<T>, n: number, from?: number): Thought<T>[];
+
+  score<T>(thoughts: readonly Thought<T>[], judge: Judge<T>): Promise<(Score | undefined)[]>;
+  /** The `n` highest scored, best first. Ties go to the earlier thought. */
+  keep<T>(thoughts: readonly Thought<T>[], judge: Judge<T>, n: number): Promise<Thought<T>[]>;
+  best<T>(thoughts: readonly Thought<T>[], judge: Judge<T>): Promise<Thought<T> | undefined>;
+  /** Marks thoughts that the method has given up on by a rule of its own. */
+  prune(thoughts: readonly Thought[]): void;
+
+  /** Runs an inner method. */
+  run(method: Method, problem: Thought<Problem>): Promise<Thought<Solution> | undefined>;
+  /** This run's context with another model or task. */
+  with(changes: { readonly model?: ModelRef; readonly task?: Task }): Promise<Context>;
+  /** A number in [0, 1) that is the same on every replay. */
+  random(thought: Thought, key?: string | number): number;
+  /** Tells listeners how a vote stands. */
+  report(votes: readonly Vote[]): void;
+  warn(message: string): void;
+}

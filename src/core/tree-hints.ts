@@ -1,0 +1,1 @@
+export type TreeHints<_A> = object;

@@ -1,0 +1,14 @@
+export type { ModelOptions } from "./catalog/models.ts";
+export { type SolveOptions, solve } from "./catalog/solve.ts";
+export { CoppiceError } from "./core/errors.ts";
+export type { RunEvent } from "./core/events.ts";
+export type { Context, Judge, Method, Step } from "./core/method.ts";
+export type { Message } from "./core/model.ts";
+export type { Budget, Result, Solution, Usage } from "./core/result.ts";
+export type { Problem, Task } from "./core/task.ts";
+export type { Graph, Thought } from "./core/thought.ts";
+export { bestOf } from "./methods/best-of.ts";
+export { cot, io } from "./methods/chain.ts";
+export { escalate } from "./methods/escalate.ts";
+export { selfConsistency } from "./methods/self-consistency.ts";
+export { defineTask } from "./tasks/define.ts";

@@ -1,0 +1,137 @@
+import type { JsonObject } from "../core/json.ts";
+import type { Context, Step } from "../core/method.ts";
+import type { Message, ModelRequest, Reply } from "../core/model.ts";
+import type { Solution } from "../core/result.ts";
+import type { AnswerType, Example, Problem, Reading } from "../core/task.ts";
+import type { Thought } from "../core/thought.ts";
+import { conversation, followedBy, questionOf } from "./prompts.ts";
+
+export interface Asking {
+  /** The step's name in the graph. */
+  readonly name: string;
+  /** Whether the model reasons before it answers. */
+  readonly reason: boolean;
+  /** How many of the task's worked examples to show. The default is all. */
+  readonly examples?: number;
+  readonly temperature?: number;
+}
+
+/** A typed reply that failed validation. It stays in the graph as the parent of its repair. */
+interface Invalid {
+  readonly invalid: string;
+  readonly error: string;
+}
+
+/** Asks for the answer in one call. A typed answer that is invalid is repaired once, from the validation error. */
+export async function askForAnswer(cx: Context, problem: Thought<Problem>, asking: Asking) {
+  const type = cx.task.answer;
+  const request = answerRequest(cx, problem.value, asking);
+  const question = questionOf(problem.value);
+  const ask: Step<Problem, Solution | Invalid> = {
+    name: asking.name,
+    prompt: () => request,
+    async parse(reply) {
+      const reading = await readAnswer(type, reply.text, question);
+      if ("answer" in reading) return [solutionOf(reading.answer, reply)];
+      if (isTyped(type) && reply.text) return [{ invalid: reply.text, error: reading.error }];
+      throw new Error(reading.error);
+    },
+  };
+  const [first] = await cx.generate(problem, ask);
+  if (!first || "answer" in first.value) return first as Thought<Solution> | undefined;
+
+  const { invalid, error } = first.value;
+  const complaint = `That reply cannot be used. ${error}\nSend the whole JSON again, corrected, and nothing else.`;
+  const [repaired] = await cx.refine(first, {
+    name: "repair",
+    prompt: () => ({
+      ...request,
+      messages: [...request.messages, { role: "assistant", content: invalid }, { role: "user", content: complaint }],
+    }),
+    parse: (reply) => parseSolution(type, reply, question),
+  });
+  return repaired;
+}
+
+/** A step's parser for a reply that ends in the task's answer. */
+export async function parseSolution(type: AnswerType, reply: Reply, question: string): Promise<Solution[]> {
+  const reading = await readAnswer(type, reply.text, question);
+  if ("error" in reading) throw new Error(reading.error);
+  return [solutionOf(reading.answer, reply)];
+}
+
+/** The request for a whole answer. `lead` stands between the problem and the request for the answer's form. */
+export function answerRequest(cx: Context, problem: Problem, asking: Asking, lead?: string): ModelRequest {
+  const { task } = cx;
+  const type = task.answer;
+  const schema = type.schema && (asking.reason ? withReasoning(type.schema) : type.schema);
+  const instruction =
+    schema && asking.reason
+      ? `Reply with one JSON object. Think step by step in its "reasoning" field, then put the result in its "answer" field. It must match this JSON Schema:\n${JSON.stringify(schema)}`
+      : `${asking.reason ? "Think step by step." : "Answer at once, with no working or explanation."} ${type.format}`;
+  const examples = (task.examples ?? []).slice(0, asking.examples).flatMap((example): Message[] => [
+    { role: "user", content: `${example.question}\n\n${instruction}` },
+    { role: "assistant", content: workedReply(type, example, asking.reason) },
+  ]);
+  // Told not to reason, small models reason all the same.
+  const oneLine = !asking.reason && ["number", "math", "choice"].includes(type.kind);
+  return {
+    messages: followedBy(conversation(task, problem, examples), lead ? `${lead}\n\n${instruction}` : instruction),
+    temperature: asking.temperature,
+    schema,
+    grammar: oneLine ? 'root ::= "Answer: " [^\\n]{1,120}' : undefined,
+    tools: problem.tools,
+  };
+}
+
+function solutionOf(answer: unknown, { text, reasoning, toolCalls }: Reply): Solution {
+  return { answer, reply: { text, ...(reasoning && { reasoning }), ...(toolCalls && { toolCalls }) } };
+}
+
+function isTyped(type: AnswerType): boolean {
+  return type.kind === "json" || type.schema !== undefined;
+}
+
+function workedReply(type: AnswerType, { reasoning, answer }: Example, reason: boolean): string {
+  if (reason && type.schema) return JSON.stringify({ reasoning: reasoning ?? "", answer });
+  return reason && reasoning ? `${reasoning}\n${type.write(answer)}` : type.write(answer);
+}
+
+/** Structured output leaves no room for prose, so the reasoning gets a field ahead of the answer. */
+function withReasoning(schema: JsonObject): JsonObject {
+  const rebased = JSON.stringify(schema).replaceAll(
+    /"\$ref":"#(?!\/\$defs|\/definitions)/g,
+    '"$ref":"#/properties/answer',
+  );
+  const { $schema: _dialect, $defs, definitions, ...answer }: JsonObject = JSON.parse(rebased);
+  return {
+    type: "object",
+    properties: { reasoning: { type: "string" }, answer },
+    required: ["reasoning", "answer"],
+    additionalProperties: false,
+    $defs,
+    definitions,
+  };
+}
+
+/** A model that is not held to the schema may send the answer bare, or its wrapper in a code fence. */
+async function readAnswer(type: AnswerType, text: string, question: string): Promise<Reading<unknown>> {
+  const inner = type.schema && unwrap(text);
+  if (inner === undefined) return type.read(text, question);
+  const reading = await type.read(inner, question);
+  if ("answer" in reading) return reading;
+  const bare = await type.read(text, question);
+  return "answer" in bare ? bare : reading;
+}
+
+function unwrap(text: string): string | undefined {
+  const object = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1);
+  try {
+    // Models break lines inside their reasoning, which JSON forbids.
+    const escaped = object.replaceAll(/"(?:[^"\\]|\\.)*"/gs, (quoted) => quoted.replaceAll("\n", "\\n"));
+    const wrapper = JSON.parse(escaped);
+    return "reasoning" in wrapper ? JSON.stringify(wrapper.answer) : undefined;
+  } catch {
+    return undefined;
+  }
+}

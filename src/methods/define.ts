@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { CoppiceError } from "../core/errors.ts";
+import type { Method, ModelRef } from "../core/method.ts";
+import { unknownName } from "../core/suggest.ts";
+
+/** The kinds of option that methods share. */
+export const option = {
+  count: z.int().min(1).max(100_000),
+  share: z.number().min(0).max(1),
+  temperature: z.number().min(0).max(2),
+  method: z.custom<Method>((value) => typeof value === "function", "expected a method"),
+  model: z.custom<ModelRef>((value) => typeof value === "string" || Object(value) === value, "expected a model"),
+};
+
+type Options<Shape extends z.ZodRawShape> = z.ZodObject<Shape, z.core.$strict>;
+
+/** Makes a method from its options. The catalog reads `definition` to do the same from a spec. */
+export interface MethodFactory<Input = never> {
+  (options?: Input): Method;
+  readonly definition: { readonly name: string; readonly options: z.ZodRawShape };
+}
+
+/** Whether an option is of this kind, under any `optional` or `default`. */
+export function isKind(schema: unknown, kind: z.ZodType): boolean {
+  return (
+    schema === kind ||
+    ((schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) && isKind(schema.unwrap(), kind))
+  );
+}
+
+/** Gives a method checked options, and a spec that names exactly the options that were set. */
+export function defineMethod<Shape extends z.ZodRawShape>(
+  name: string,
+  shape: Shape,
+  build: (options: z.output<Options<Shape>>) => Method,
+): MethodFactory<z.input<Options<Shape>>> {
+  const schema = z.strictObject(shape);
+  const factory = (options: object = {}): Method => {
+    const given = Object.entries(options).filter(([, value]) => value !== undefined);
+    const stray = given.find(([key]) => !Object.hasOwn(shape, key));
+    if (stray) throw unknownName(`${name} option`, stray[0], Object.keys(shape));
+    const parsed = schema.safeParse(Object.fromEntries(given));
+    if (!parsed.success) throw badOption(name, parsed.error, Object.fromEntries(given));
+    const settings = given.map(([key, value]) => `${key}=${inSpec(value)}`).join(",");
+    const models = given.flatMap(([key, value]): readonly ModelRef[] =>
+      isKind(shape[key], option.model) ? [value] : (value.models ?? []),
+    );
+    return Object.assign(build(parsed.data), { spec: settings ? `${name}(${settings})` : name, models });
+  };
+  return Object.assign(factory, { definition: { name, options: shape } });
+}
+
+function badOption(method: string, { issues: [issue] }: z.ZodError, given: Record<string, unknown>): CoppiceError {
+  const key = String(issue?.path[0]);
+  const value = given[key];
+  if (value === undefined)
+    return new CoppiceError("input", `${method} needs its "${key}" option: ${method}(${key}=…).`);
+  if (issue?.code === "invalid_value")
+    return unknownName(`${key} for ${method}`, String(value), issue.values.map(String));
+  return new CoppiceError("input", `${method} cannot take ${key}=${inSpec(value)}: ${issue?.message.toLowerCase()}.`);
+}
+
+function inSpec(value: unknown): string {
+  if (typeof value === "string") return /^[^\s(),="']+$/.test(value) ? value : JSON.stringify(value);
+  if (Object(value) !== value) return String(value);
+  const { spec, modelId, name } = value as { spec?: string; modelId?: string; name?: string };
+  return spec ?? (modelId || name || "custom");
+}

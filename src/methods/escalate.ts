@@ -1,0 +1,54 @@
+import type { Context } from "../core/method.ts";
+import type { Solution } from "../core/result.ts";
+import type { Problem } from "../core/task.ts";
+import type { Thought } from "../core/thought.ts";
+import { cot } from "./chain.ts";
+import { defineMethod, option } from "./define.ts";
+import { checkJudge, PERFECT } from "./judges.ts";
+import { selfConsistency } from "./self-consistency.ts";
+
+const options = {
+  /** The stronger model. With neither this nor `fallback`, a doubtful answer becomes no answer. */
+  model: option.model.optional(),
+  /** What runs first, on the run's own model. The default is a vote of 3. */
+  method: option.method.optional(),
+  /** The least agreement that is accepted. */
+  agreement: option.share.default(1),
+  /** What runs on a doubtful answer. The default is `cot`. */
+  fallback: option.method.optional(),
+};
+
+/** Keeps the cheap answer when it agrees with itself and passes the check. Otherwise it asks a stronger model. */
+export const escalate = defineMethod("escalate", options, ({ model, fallback, agreement, ...settings }) => {
+  const { method = selfConsistency({ samples: 3, stop: "none", check: false }) } = settings;
+  return async (cx, problem) => {
+    const cheap = await cx.run(method, problem);
+    const doubt = await findDoubt(cx, problem.value, cheap, agreement);
+    if (doubt === undefined) return cheap;
+    if (model === undefined && fallback === undefined) {
+      cx.warn(`No answer is given, because ${doubt}.`);
+      return undefined;
+    }
+    const stronger = await cx.with({ model });
+    const second = await stronger.run(fallback ?? cot(), problem);
+    if (!second && cx.stopped) return cheap;
+    if (!second) {
+      cx.warn(`No answer is given, because ${doubt} and ${stronger.model.name} gave none.`);
+      return undefined;
+    }
+    if (cheap) cx.prune([cheap]);
+    const decision = `Escalated to ${stronger.model.name}, because ${doubt}.`;
+    return cx.derive(cheap ? [second, cheap] : second, "escalate", { ...second.value, decision });
+  };
+});
+
+async function findDoubt(cx: Context, problem: Problem, cheap: Thought<Solution> | undefined, least: number) {
+  if (!cheap) return "the first attempt gave no answer";
+  const { agreement = 1, fieldAgreement = {}, votes } = cheap.value;
+  if (votes?.length === 1 && votes[0]?.count === 1) return "only one sample gave an answer";
+  const weakest = Math.min(agreement, ...Object.values(fieldAgreement));
+  if (weakest < least) return `agreement was ${Math.round(weakest * 100)}%, under ${Math.round(least * 100)}%`;
+  const check = checkJudge(cx.task, problem);
+  const [score] = check ? await cx.score([cheap], check) : [];
+  return score && score.value < PERFECT ? "the first answer failed the task's check" : undefined;
+}

@@ -1,0 +1,89 @@
+import { readPick, readRating } from "../answers/judgements.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Context, Judge, ModelRef, Verdict } from "../core/method.ts";
+import type { Solution } from "../core/result.ts";
+import type { CheckResult, Problem, Task } from "../core/task.ts";
+import type { Thought } from "../core/thought.ts";
+import { estimatePrompt } from "../core/tokens.ts";
+import { clip, conversation, followedBy, numbered, questionOf } from "./prompts.ts";
+
+/** The score of an answer that cannot be bettered. */
+export const PERFECT = 1;
+
+export function toVerdict(result: CheckResult): Verdict {
+  if (typeof result !== "object") return Number(result);
+  const value = "score" in result ? result.score : Number(result.pass);
+  return result.feedback ? { value, feedback: result.feedback } : value;
+}
+
+/** The task's check as a judge, if it has one. */
+export function checkJudge(task: Task, problem: Problem): Judge<Pick<Solution, "answer">> | undefined {
+  if (!task.check) return undefined;
+  const question = questionOf(problem);
+  return {
+    name: "check",
+    oracle: task.oracle,
+    async score(cx, { value }) {
+      try {
+        return toVerdict((await task.check?.(value.answer, question)) ?? false);
+      } catch (error) {
+        // A check that runs a bad answer often throws. One that is itself broken must not pass for low accuracy.
+        cx.warn(`The task's check threw, so that answer failed it: ${messageOf(error)}`);
+        return { value: 0, feedback: messageOf(error) };
+      }
+    },
+  };
+}
+
+/** A model's mark for a whole reply, from 0 to 1. */
+export function ratingJudge(problem: Problem, model?: ModelRef): Judge<Solution> {
+  return {
+    name: "rating",
+    async score(cx, solution) {
+      const judge = await cx.with({ model });
+      const [rating] = await judge.generate(solution, {
+        name: "rate",
+        prompt: ({ reply }) =>
+          followedBy(
+            conversation(cx.task, problem),
+            `Here is a proposed reply:\n${clip(reply.text, roomFor(judge, problem, 1))}\n\nDo not answer the request yourself. Check the proposed reply briefly for mistakes, then mark it from 0 (wrong) to 10 (certainly right and complete). End with a line that has the word "Score:" and your mark.`,
+          ),
+        parse: ({ text }) => found(readRating(text, 0, 10)),
+      });
+      return rating && rating.value / 10;
+    },
+  };
+}
+
+/** Universal self-consistency: the model names the reply that agrees most with the others. */
+export async function pickMostConsistent(cx: Context, problem: Problem, samples: readonly Thought<Solution>[]) {
+  const room = roomFor(cx, problem, samples.length);
+  const [pick] = await cx.aggregate(samples, {
+    name: "most-consistent",
+    prompt: (solutions) => ({
+      messages: followedBy(
+        conversation(cx.task, problem),
+        `Here are ${solutions.length} replies to that.\n\n${numbered(
+          "Reply",
+          solutions.map(({ reply }) => clip(reply.text, room)),
+        )}\n\nWhich reply is the most consistent with the others, agreeing with most of them in substance? Write only the word "Reply" and its number.`,
+      ),
+      grammar: `root ::= "Reply " (${solutions.map((_, i) => `"${i + 1}"`).join(" | ")})`,
+    }),
+    parse: ({ text }) => found(readPick(text, samples.length)),
+  });
+  return pick;
+}
+
+/** A parser's result from a value that may be missing. */
+export function found<T>(value: T | undefined): T[] {
+  return value === undefined ? [] : [value];
+}
+
+/** How many characters each of `count` quoted texts may take, so that a prompt about the problem fits the context. */
+export function roomFor({ model, task }: Context, problem: Problem, count: number): number {
+  const context = model.contextTokens ?? 32_000;
+  const taken =
+    estimatePrompt({ messages: conversation(task, problem) }) + Math.min(model.replyTokens ?? 1000, context / 4);
+  return Math.max(200, Math.floor(((context - taken - 200) * 2) / count));
+}

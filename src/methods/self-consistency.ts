@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { type Ballot, vote } from "../answers/vote.ts";
+import type { Context } from "../core/method.ts";
+import type { Solution } from "../core/result.ts";
+import type { Problem } from "../core/task.ts";
+import type { Thought } from "../core/thought.ts";
+import { cot } from "./chain.ts";
+import { defineMethod, option } from "./define.ts";
+import { checkJudge, pickMostConsistent } from "./judges.ts";
+import { beta, decided, lead, never, nextWave, type StoppingRule } from "./stopping.ts";
+
+/** Prose cannot be counted, so no rule can settle it. This many samples give the model enough to choose from. */
+const OPEN_SAMPLES = 5;
+/** Replies this long are not the same by chance. */
+const LONG_REPLY = 200;
+
+const options = {
+  /** What each sample runs. */
+  method: option.method.optional(),
+  /** The most samples to draw. */
+  samples: option.count.default(40),
+  /** When to stop early. `none` is the paper's. */
+  stop: z.enum(["lead", "beta", "window", "decided", "none"]).default("lead"),
+  /** For `lead`: how far ahead the leader must be. */
+  margin: option.count.default(3),
+  /** For `beta`: how likely it must be that the leader is truly ahead. */
+  threshold: z.number().gt(0.5).lt(1).default(0.95),
+  /** For `window`: how many fresh samples must all agree. */
+  window: option.count.default(5),
+  /** Leave out answers that fail the task's check, when some pass it. */
+  check: z.boolean().default(true),
+};
+
+type Sample = Thought<Solution>;
+
+/** Draws samples in waves, and returns the answer that most of them give. */
+export const selfConsistency = defineMethod("self-consistency", options, (settings) => {
+  const { method = cot(), samples: cap, stop } = settings;
+  const rules = { lead: lead(settings.margin), beta: beta(settings.threshold), decided, window: never, none: never };
+  const rule: StoppingRule = stop === "none" ? never : (standing) => decided(standing) || rules[stop](standing);
+
+  return async (cx, problem) => {
+    const check = settings.check ? checkJudge(cx.task, problem.value) : undefined;
+    const passed: Sample[] = [];
+    const failed: Sample[] = [];
+    let ballot: Ballot<unknown> | undefined;
+    let drawn = 0;
+    let wave = stop === "window" ? Math.min(settings.window, cap) : nextWave(rule, { counts: [], drawn, cap });
+
+    while (wave > 0) {
+      const results = await Promise.all(cx.fork(problem, wave, drawn).map((fork) => cx.run(method, fork)));
+      drawn += wave;
+      const fresh = results.filter((sample) => sample !== undefined);
+      const scores = check ? await cx.score(fresh, check) : [];
+      for (const [i, sample] of fresh.entries()) (scores[i]?.value === 0 ? failed : passed).push(sample);
+      ballot = await tally(cx, passed);
+      if (ballot) cx.report(ballot.votes);
+
+      const providerIsDown = drawn > 1 && cx.lost >= drawn && passed.length + failed.length === 0;
+      if (cx.stopped || providerIsDown) break;
+      if (ballot?.open && stop !== "none") wave = Math.min(OPEN_SAMPLES, cap) - drawn;
+      else if (stop === "window") wave = (await isUnanimous(cx, passed, results)) ? 0 : Math.min(wave, cap - drawn);
+      else wave = Math.max(0, ...(ballot?.contests ?? [[]]).map((counts) => nextWave(rule, { counts, drawn, cap })));
+    }
+
+    if (ballot) cx.prune(failed);
+    else if (failed.length > 0)
+      cx.warn("No sample passed the task's check. The answer is the commonest that failed it.");
+    const voters = ballot ? passed : failed;
+    ballot ??= await tally(cx, failed);
+    return ballot && elect(cx, problem.value, voters, ballot, drawn);
+  };
+});
+
+function tally(cx: Context, samples: readonly Sample[]): Promise<Ballot<unknown> | undefined> {
+  const answers = samples.map(({ value }) => value.answer);
+  return vote(cx.task.answer, answers);
+}
+
+async function isUnanimous(cx: Context, passed: readonly Sample[], window: readonly (Sample | undefined)[]) {
+  const voters = passed.filter((sample) => window.includes(sample));
+  const ballot = await tally(cx, voters);
+  return voters.length === window.length && ballot?.contests.every((counts) => counts.length === 1);
+}
+
+async function elect(cx: Context, problem: Problem, voters: readonly Sample[], ballot: Ballot<unknown>, drawn: number) {
+  const texts = voters.map(({ value }) => value.reply.text);
+  if (texts.length > 1 && texts.every((text) => text.length >= LONG_REPLY && text === texts[0])) {
+    cx.warn(
+      "Every sample is the same text, so agreement may mean nothing. Raise the temperature, or turn off any cache in front of the model.",
+    );
+  }
+  const pick = ballot.open && ballot.votes.length > 1 ? await pickMostConsistent(cx, problem, voters) : undefined;
+  const chosen = pick && voters[pick.value];
+  if (chosen) {
+    const decision = `The answers could not be matched, so the model picked the most consistent of ${voters.length}.`;
+    return cx.derive([pick, chosen], "vote", { answer: chosen.value.answer, reply: chosen.value.reply, decision });
+  }
+  const { answer, agreement, fieldAgreement, votes, tie } = ballot;
+  const { reply } = (voters[ballot.winner] as Sample).value;
+  const count = fieldAgreement
+    ? `${voters.length} samples voted field by field`
+    : `${votes[0]?.count} of ${voters.length} votes agree`;
+  const notes = [
+    tie && "a tie, which goes to the first seen",
+    drawn > voters.length && `${drawn - voters.length} of ${drawn} samples gave no vote`,
+  ];
+  const decision = `${[count, ...notes].filter(Boolean).join("; ")}.`;
+  return cx.derive<Solution>(voters, "vote", { answer, reply, agreement, fieldAgreement, votes, tie, decision });
+}

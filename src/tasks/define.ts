@@ -1,0 +1,42 @@
+import { type AnswerOf, type AnswerSpec, answerType } from "../answers/types.ts";
+import { CoppiceError } from "../core/errors.ts";
+import { unknownName } from "../core/suggest.ts";
+import type { Task } from "../core/task.ts";
+
+export type TaskDefinition<Spec extends AnswerSpec = "auto"> = Omit<Task<AnswerOf<Spec>>, "name" | "answer"> & {
+  readonly name?: string;
+  /** A kind of answer, a list of labels, or a Standard Schema. The default suits any question. */
+  readonly answer?: Spec;
+};
+
+const FIELD_TYPES: Readonly<Record<string, string>> = {
+  name: "string",
+  instructions: "string",
+  examples: "object",
+  check: "function",
+  oracle: "boolean",
+  tree: "object",
+  graph: "object",
+};
+
+/** Every field is optional: a task only sharpens what methods can do with a bare question. */
+export function defineTask<const Spec extends AnswerSpec = "auto">(
+  definition: TaskDefinition<Spec> = {},
+): Task<AnswerOf<Spec>> {
+  const { answer = "auto", ...hints } = definition;
+  for (const [field, value] of Object.entries(hints)) {
+    const wanted = FIELD_TYPES[field];
+    if (!wanted) throw unknownName("task field", field, ["answer", ...Object.keys(FIELD_TYPES)]);
+    if (value !== undefined && typeof value !== wanted) {
+      throw new CoppiceError("input", `A task's "${field}" must be of type ${wanted}, not ${typeof value}.`);
+    }
+  }
+  const { examples = [] } = hints;
+  if (
+    !Array.isArray(examples) ||
+    examples.some((one) => typeof one?.question !== "string" || one.answer === undefined)
+  ) {
+    throw new CoppiceError("input", 'A task\'s "examples" must be a list of { question, reasoning, answer }.');
+  }
+  return { ...hints, name: hints.name ?? "custom", answer: answerType(answer) as Task<AnswerOf<Spec>>["answer"] };
+}

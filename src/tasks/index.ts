@@ -1,0 +1,2 @@
+export { choice, general } from "./basic.ts";
+export { math } from "./math.ts";
