@@ -1,0 +1,126 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { Model, ModelSettings } from "../core/model.ts";
+import { toPrompt } from "./ai-sdk/prompt.ts";
+import { readError, readResult } from "./ai-sdk/result.ts";
+import type { Backend, Call } from "./remote/backend.ts";
+import { type Fields, fields, string } from "./remote/loose.ts";
+import { pricing } from "./remote/prices.ts";
+import { createSampler } from "./remote/sampler.ts";
+import { checkSettings, settingsId } from "./remote/settings.ts";
+import { isStrict } from "./remote/strict.ts";
+
+/** As much of an AI SDK language model as Coppice uses. `never` lets every version's options fit. */
+export interface AiSdkModel {
+  readonly specificationVersion: "v3" | "v4";
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+}
+
+/** True for any version of the specification, so that `aiSdkModel` can say what is wrong with an old one. */
+export function isAiSdkModel(value: unknown): value is AiSdkModel {
+  const { specificationVersion, doGenerate } = fields(value);
+  return typeof specificationVersion === "string" && typeof doGenerate === "function";
+}
+
+export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}): Promise<Model> {
+  const { provider, modelId, specificationVersion: version } = model;
+  // Providers are named like "openai.chat".
+  const vendor = provider.split(".")[0] ?? provider;
+  const name = `${vendor}:${modelId}`;
+  if (version !== "v3" && version !== "v4") {
+    throw new CoppiceError(
+      "input",
+      `${name} follows AI SDK specification ${version}, and Coppice takes v3 and v4. Use its package for AI SDK 6 or 7.`,
+    );
+  }
+  checkSettings(settings);
+
+  const address = addressOf(model);
+  const backend: Backend = {
+    label: name,
+    endpoint: `${vendor} ${address}`,
+    // The SDK drops or merges the choices of n, and has no common way to ask for logprobs.
+    quirks: { maxChoices: 1, unsupported: ["logprobs"] },
+    keyAdvice: "Check the key that was given to the AI SDK provider.",
+    secrets: () => secretsOf(model),
+    modelAdvice: async () => "Check the model's name.",
+    async send(call, abortSignal) {
+      try {
+        const options = { ...callOptions(model, vendor, call, settings), abortSignal };
+        return readResult(await model.doGenerate(options as never), name);
+      } catch (error) {
+        throw readError(error, name);
+      }
+    },
+  };
+  const price = settings.price ?? (vendor === "ollama" ? { input: 0, output: 0 } : undefined);
+  // The gateway's model ids are like "openai/gpt-5".
+  const [seller = vendor, listedAs = modelId] = vendor === "gateway" ? modelId.split("/") : [];
+  const prices = await pricing(seller, listedAs, { ...settings, price });
+  return {
+    name,
+    id: ["ai-sdk", provider, address, modelId, settingsId(settings)].filter(Boolean).join(" "),
+    price: prices.price,
+    contextTokens: prices.contextTokens,
+    replyTokens: settings.replyTokens,
+    sample: createSampler(backend, settings, prices),
+  };
+}
+
+function callOptions(model: AiSdkModel, vendor: string, call: Call, { providerOptions }: ModelSettings): Fields {
+  const { messages, tools } = call.request;
+  const schema = call.json?.schema;
+  const isV4 = model.specificationVersion === "v4";
+  // Providers ignore options that they do not know. OpenAI's would otherwise send every schema as strict.
+  const implied = {
+    ...(schema && !isStrict(schema) && { strictJsonSchema: false }),
+    ...(!isV4 && call.reasoningEffort && { reasoningEffort: call.reasoningEffort }),
+  };
+  const own = Object.keys(implied).length > 0 && { [vendor]: { ...implied, ...fields(providerOptions?.[vendor]) } };
+  return {
+    prompt: toPrompt(messages, model.specificationVersion),
+    temperature: call.temperature,
+    maxOutputTokens: call.maxTokens,
+    stopSequences: call.stop,
+    responseFormat: call.json && { type: "json", ...(schema && { name: "answer", schema }) },
+    tools: tools?.length
+      ? tools.map(({ name, description, parameters }) => ({
+          type: "function",
+          name,
+          description,
+          inputSchema: parameters,
+        }))
+      : undefined,
+    providerOptions: own ? { ...providerOptions, ...own } : providerOptions,
+    ...(isV4 && { reasoning: call.reasoningEffort }),
+  };
+}
+
+/**
+ * The specification shows neither a model's address nor its key, but the SDK's own providers keep both in `config`.
+ * Reading it is a best effort: it keeps two servers' replies apart in the store, and an echoed key out of errors.
+ */
+function configured(model: AiSdkModel, field: string): unknown {
+  const value = fields(fields(model).config)[field];
+  try {
+    const result = typeof value === "function" ? value({ path: "", modelId: model.modelId }) : value;
+    if (result instanceof Promise) result.catch(() => {});
+    return result;
+  } catch {
+    return undefined;
+  }
+}
+
+function addressOf(model: AiSdkModel): string {
+  const text = string(configured(model, "baseURL") ?? configured(model, "url"));
+  if (!URL.canParse(text)) return "";
+  const { origin, pathname } = new URL(text);
+  return origin + pathname;
+}
+
+function secretsOf(model: AiSdkModel): string[] {
+  return Object.entries(fields(configured(model, "headers")))
+    .filter(([header]) => /key|token|auth/i.test(header))
+    .map(([, value]) => string(value).replace(/^Bearer /, ""));
+}

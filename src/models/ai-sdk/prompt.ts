@@ -1,0 +1,56 @@
+import type { Message, Part } from "../../core/model.ts";
+import { type Fields, fields, list, parseJson } from "../remote/loose.ts";
+
+type Version = "v3" | "v4";
+
+/** Messages in the form that AI SDK providers take. */
+export function toPrompt(messages: readonly Message[], version: Version): Fields[] {
+  const prompt: Fields[] = [];
+  const toolNames = new Map<string, string>();
+  let results: Fields[] | undefined;
+  for (const message of messages) {
+    if (message.role === "tool") {
+      // Gemini wants all the results of one turn in one message.
+      if (results === undefined) {
+        results = [];
+        prompt.push({ role: "tool", content: results });
+      }
+      const { toolCallId, content: value } = message;
+      const toolName = toolNames.get(toolCallId) ?? "tool";
+      results.push({ type: "tool-result", toolCallId, toolName, output: { type: "text", value } });
+      continue;
+    }
+    results = undefined;
+    if (message.role === "system") prompt.push({ role: "system", content: message.content });
+    else if (message.role === "user") prompt.push({ role: "user", content: userParts(message.content, version) });
+    else {
+      for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, name);
+      prompt.push({ role: "assistant", content: assistantParts(message) });
+    }
+  }
+  return prompt;
+}
+
+function userParts(content: string | readonly Part[], version: Version): Fields[] {
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  return content.map((part) => (part.type === "text" ? part : image(part.url, version)));
+}
+
+function image(url: string, version: Version): Fields {
+  const [header, mediaType = "image/*"] = /^data:([^;,]+)[^,]*;base64,/.exec(url) ?? [];
+  const data = header === undefined ? new URL(url) : url.slice(header.length);
+  if (version === "v3") return { type: "file", mediaType, data };
+  return { type: "file", mediaType, data: data instanceof URL ? { type: "url", url: data } : { type: "data", data } };
+}
+
+function assistantParts({ content, toolCalls = [], opaque }: Extract<Message, { role: "assistant" }>): unknown[] {
+  const kept = fields(fields(opaque).aiSdk);
+  const calls = toolCalls.map(({ id, name, arguments: text }) => ({
+    type: "tool-call",
+    toolCallId: id,
+    toolName: name,
+    input: parseJson(text) ?? {},
+    providerOptions: fields(kept.calls)[id],
+  }));
+  return [...list(kept.reasoning), ...(content ? [{ type: "text", text: content }] : []), ...calls];
+}

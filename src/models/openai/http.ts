@@ -1,0 +1,57 @@
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { networkFailure } from "../remote/failure.ts";
+import { type Fields, fields, parseJson } from "../remote/loose.ts";
+import type { Address, Env } from "./address.ts";
+
+/** A reply that is not streamed has no headers until it is written, and Node's own 300 s is too short for that. */
+const SILENCE_MS = 3_600_000;
+const LOOK_UP_MS = 3000;
+const MAX_RESPONSE_BYTES = 256 * 2 ** 20;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly headers: Fields;
+  readonly text: string;
+}
+
+export interface Http {
+  /** Rejects only when no whole response came. */
+  post(path: string, body: unknown, signal: AbortSignal): Promise<HttpResponse>;
+  /** A quick, optional look-up: its JSON, or no fields when anything goes wrong. */
+  get(path: string, signal: AbortSignal): Promise<Fields>;
+}
+
+/** Paths are relative to the base URL. Redirects are not followed, so the key reaches no other host. */
+export function createHttp({ base, query, authorization }: Address, env: Env): Http {
+  const root = new URL(`${base}/`);
+  const dispatcher = createDispatcher(root, env);
+  const headers = { "content-type": "application/json", "user-agent": "coppice", authorization };
+
+  async function send(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<HttpResponse> {
+    const target = { origin: root.origin, path: new URL(path, root).pathname + query };
+    try {
+      const response = await dispatcher.request({ method: "GET", headers, ...options, ...target });
+      return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+    } catch (error) {
+      throw networkFailure(error);
+    }
+  }
+
+  return {
+    post: (path, body, signal) => send(path, { method: "POST", body: JSON.stringify(body), signal }),
+    get: (path, signal) =>
+      send(path, { signal, headersTimeout: LOOK_UP_MS, bodyTimeout: LOOK_UP_MS }).then(
+        ({ status, text }) => (status === 200 ? fields(parseJson(text)) : {}),
+        () => ({}),
+      ),
+  };
+}
+
+function createDispatcher({ hostname }: URL, env: Env): Dispatcher {
+  const options = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS, maxResponseSize: MAX_RESPONSE_BYTES };
+  const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? "";
+  const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY ?? "";
+  if (LOOPBACK.test(hostname) || !(httpProxy || httpsProxy)) return new Agent(options);
+  return new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, noProxy: env.no_proxy ?? env.NO_PROXY ?? "" });
+}

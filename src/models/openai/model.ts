@@ -1,0 +1,97 @@
+import { CoppiceError } from "../../core/errors.ts";
+import { digest } from "../../core/json.ts";
+import type { Model, ModelSettings } from "../../core/model.ts";
+import { nearest, unknownName } from "../../core/suggest.ts";
+import { type Provider, providers, type Quirks } from "../providers.ts";
+import type { Backend } from "../remote/backend.ts";
+import { quote } from "../remote/failure.ts";
+import { fields, list, string } from "../remote/loose.ts";
+import { pricing } from "../remote/prices.ts";
+import { createSampler } from "../remote/sampler.ts";
+import { checkSettings, settingsId } from "../remote/settings.ts";
+import { type Address, type AddressOptions, resolveAddress } from "./address.ts";
+import { createHttp } from "./http.ts";
+import { requestBody } from "./request.ts";
+import { readResponse } from "./response.ts";
+import { assertWholePrompt } from "./truncation.ts";
+
+export type EndpointOptions = ModelSettings & AddressOptions;
+
+const UNKNOWN_SERVER: Quirks = { maxChoices: 64 };
+const RESERVED_OPTIONS = ["model", "messages", "n"];
+const LISTED_MODELS = 10;
+
+/** A model behind an OpenAI-compatible endpoint. Nothing is sent until the first sample. */
+export async function endpointModel(options: EndpointOptions): Promise<Model> {
+  checkOptions(options);
+  const { provider, name, baseUrl } = options;
+  const address = resolveAddress(options);
+  // At another address a provider's quirks and prices no longer hold, but Ollama is Ollama anywhere.
+  const known = provider && (baseUrl === undefined || provider === "ollama") ? providers[provider] : undefined;
+  const prices = known?.free
+    ? await pricing(undefined, name, { ...options, price: options.price ?? { input: 0, output: 0 } })
+    : await pricing(known && provider, name, options);
+  return {
+    name: provider ? `${provider}:${name}` : name,
+    id: [address.base, address.publicQuery, name, settingsId(options)].filter(Boolean).join(" "),
+    price: prices.price,
+    contextTokens: prices.contextTokens,
+    replyTokens: options.replyTokens,
+    sample: createSampler(createBackend(options, address, known), options, prices),
+  };
+}
+
+function checkOptions(options: EndpointOptions): void {
+  const { provider, name, providerOptions = {} } = options;
+  if (provider !== undefined && !Object.hasOwn(providers, provider)) {
+    throw unknownName("provider", provider, Object.keys(providers));
+  }
+  if (!string(name).trim()) {
+    throw new CoppiceError("input", "The model has no name. Give one, as in openai:gpt-5-mini or ollama:llama3.2.");
+  }
+  const reserved = RESERVED_OPTIONS.find((field) => providerOptions[field] !== undefined);
+  if (reserved) throw new CoppiceError("input", `Coppice sets "${reserved}" itself. Take it out of providerOptions.`);
+  checkSettings(options);
+}
+
+function createBackend(options: EndpointOptions, address: Address, known: Provider | undefined): Backend {
+  const { provider, name, providerOptions } = options;
+  const http = createHttp(address, options.env ?? process.env);
+  const isHosted = known?.keyVariable !== undefined;
+  const label = isHosted ? `${provider}:${name}` : `"${name}" at ${address.base}`;
+  const streaming = providerOptions?.stream === true && { stream_options: { include_usage: true } };
+  const extra = { ...known?.body, ...streaming, ...providerOptions };
+
+  return {
+    label,
+    // Rate limits belong to an account, so another key at the same address is not held up.
+    endpoint: `${address.base} ${digest(address.authorization ?? "")}`,
+    quirks: known?.quirks ?? UNKNOWN_SERVER,
+    keyAdvice: address.keyAdvice,
+    secrets: () => address.secrets,
+
+    async send(call, signal) {
+      const body = { ...requestBody(name, call), ...extra };
+      const completion = readResponse(await http.post("chat/completions", body, signal));
+      if (!isHosted) {
+        const isOllama = provider === "ollama" || completion.fingerprint === "fp_ollama";
+        const evidence = { label, name, request: call.request, read: completion.usage.input, isOllama };
+        await assertWholePrompt(evidence, http, signal);
+      }
+      return completion;
+    },
+
+    async modelAdvice(signal) {
+      const { data } = await http.get("models", signal);
+      const names = list(data).map((model) =>
+        quote(string(fields(model).id), address.secrets).replace(/^models\//, ""),
+      );
+      const guess = names.includes(name) ? undefined : nearest(name, names);
+      const pull = provider === "ollama" ? ` To download it, run: ollama pull ${name}` : "";
+      if (guess) return `Did you mean "${guess}"?${pull}`;
+      if (names.length > 0 && names.length <= LISTED_MODELS) return `The server has: ${names.join(", ")}.${pull}`;
+      if (names.length > 0 || known) return `Check the model's name.${pull}`;
+      return "Check the model's name and the base URL, which usually ends in /v1.";
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import type { Message } from "../../core/model.ts";
+import type { Call } from "../remote/backend.ts";
+import { type Fields, fields } from "../remote/loose.ts";
+import { isStrict } from "../remote/strict.ts";
+
+/** The body of a chat completion request. Fields that are undefined are not sent. */
+export function requestBody(model: string, call: Call): Fields {
+  const { messages, tools } = call.request;
+  return {
+    model,
+    messages: messages.map(wireMessage),
+    n: call.n > 1 ? call.n : undefined,
+    temperature: call.temperature,
+    reasoning_effort: call.reasoningEffort,
+    [call.limitField]: call.maxTokens,
+    stop: call.stop,
+    logprobs: call.logprobs,
+    tools: tools?.length
+      ? tools.map(({ name, description, parameters }) => ({
+          type: "function",
+          function: { name, description, parameters },
+        }))
+      : undefined,
+    response_format: call.json && responseFormat(call.json),
+  };
+}
+
+function responseFormat({ schema }: NonNullable<Call["json"]>): Fields {
+  if (!schema) return { type: "json_object" };
+  return { type: "json_schema", json_schema: { name: "answer", schema, strict: isStrict(schema) } };
+}
+
+function wireMessage(message: Message): Fields {
+  switch (message.role) {
+    case "tool":
+      return { role: "tool", tool_call_id: message.toolCallId, content: message.content };
+    case "assistant": {
+      const kept = fields(fields(message.opaque).openai);
+      const calls = message.toolCalls?.map(({ id, name, arguments: text }) => ({
+        ...fields(fields(kept.calls)[id]),
+        id,
+        type: "function",
+        function: { name, arguments: text },
+      }));
+      const content = calls?.length
+        ? { content: message.content || null, tool_calls: calls }
+        : { content: message.content };
+      return { ...fields(kept.message), role: "assistant", ...content };
+    }
+    default: {
+      const { role, content } = message;
+      if (typeof content === "string") return { role, content };
+      const parts = content.map((part) =>
+        part.type === "text" ? part : { type: "image_url", image_url: { url: part.url } },
+      );
+      return { role, content: parts };
+    }
+  }
+}

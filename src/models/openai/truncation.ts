@@ -1,0 +1,63 @@
+import { CoppiceError } from "../../core/errors.ts";
+import { type ModelRequest, textOf } from "../../core/model.ts";
+import { estimateTokens } from "../../core/tokens.ts";
+import { amount, fields, list } from "../remote/loose.ts";
+import type { Http } from "./http.ts";
+
+/** Below this a prompt fits any window, and a server's count says more about its tokenizer than about a cut. */
+const SHORT_PROMPT_CHARS = 1000;
+/** A cut prompt lands within a few tokens of the window, or of half of it. */
+const SLACK = 8;
+
+interface Evidence {
+  readonly label: string;
+  readonly name: string;
+  readonly request: ModelRequest;
+  /** The prompt's tokens, as the server counted them. */
+  readonly read: number | undefined;
+  readonly isOllama: boolean;
+}
+
+/** Ollama cuts a prompt that is too long and answers as if it had not. The only trace is a count that is too low. */
+export async function assertWholePrompt(evidence: Evidence, http: Http, signal: AbortSignal): Promise<void> {
+  const { label, name, request, read, isOllama } = evidence;
+  if (!read || !(isOllama || isAtUsualWindow(read))) return;
+  const text = request.messages.map(textOf).join("\n");
+  if (text.length < SHORT_PROMPT_CHARS) return;
+
+  const estimate = estimateTokens(text);
+  // Tokenizers differ, and a false alarm ends a run, so most checks use the lower of two estimates.
+  const low = Math.min(estimate, text.length / 4);
+  const window = isOllama ? await loadedWindow(name, http, signal) : undefined;
+  const wasCut =
+    window === undefined
+      ? (isAtUsualWindow(read) && low > read * 1.25) || (isOllama && low > 2048 && low > read * 2)
+      : read >= window - 1 ||
+        (isNear(read, window / 2) && estimate > window * 0.85) ||
+        // Whole messages are dropped first, which leaves a count anywhere below the window.
+        (low > window && low > read * 1.25);
+  if (!wasCut) return;
+
+  throw new CoppiceError(
+    "context",
+    `${label} read only ${read} tokens of a prompt of about ${estimate}: the server cut it to fit its context window` +
+      `${window === undefined ? "" : ` of ${window}`}. Shorten the prompt, or raise the window. For Ollama, restart it with ` +
+      `OLLAMA_CONTEXT_LENGTH=${2 ** Math.ceil(Math.log2(Math.max(estimate, window ?? read) * 1.25))}, or set num_ctx in the model's Modelfile.`,
+  );
+}
+
+function isAtUsualWindow(tokens: number): boolean {
+  return tokens >= 2048 - SLACK && isNear(tokens, 2 ** Math.round(Math.log2(tokens)));
+}
+
+function isNear(tokens: number, mark: number): boolean {
+  return Math.abs(tokens - mark) <= SLACK;
+}
+
+/** The window depends on how Ollama was started and on free memory, so only the running server knows it. */
+async function loadedWindow(name: string, http: Http, signal: AbortSignal): Promise<number | undefined> {
+  const loaded = list((await http.get("../api/ps", signal)).models).map(fields);
+  return (
+    amount(loaded.find((model) => model.name === name || model.name === `${name}:latest`)?.context_length) || undefined
+  );
+}

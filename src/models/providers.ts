@@ -1,0 +1,68 @@
+/** Where a server departs from the protocol. What is not listed here is learned from its refusals. */
+export interface Quirks {
+  /** The most replies to ask for in one request, as `n`. */
+  readonly maxChoices: number;
+  readonly limitField?: "max_tokens" | "max_completion_tokens";
+  /** The server takes `json_object`, but no schema. */
+  readonly noSchema?: boolean;
+  /** Parameters that the server refuses or silently ignores. */
+  readonly unsupported?: readonly "logprobs"[];
+}
+
+export interface Provider {
+  readonly baseUrl: string;
+  /** Absent when the provider needs no key. */
+  readonly keyVariable?: string;
+  readonly free?: boolean;
+  readonly quirks: Quirks;
+  /** Fields sent with every request. */
+  readonly body?: { readonly plugins: readonly { readonly id: string; readonly enabled: boolean }[] };
+}
+
+export type ProviderName = "openai" | "anthropic" | "google" | "openrouter" | "groq" | "deepseek" | "ollama";
+
+export const providers: Readonly<Record<ProviderName, Provider>> = {
+  openai: {
+    baseUrl: "https://api.openai.com/v1",
+    keyVariable: "OPENAI_API_KEY",
+    // "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+    quirks: { maxChoices: 128, limitField: "max_completion_tokens" },
+  },
+  anthropic: {
+    baseUrl: "https://api.anthropic.com/v1",
+    keyVariable: "ANTHROPIC_API_KEY",
+    // Its compatibility page says that n must be 1, and that logprobs is ignored with no error.
+    quirks: { maxChoices: 1, unsupported: ["logprobs"] },
+  },
+  google: {
+    baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
+    keyVariable: "GEMINI_API_KEY",
+    // Gemini 2.5 takes n up to 8. Later models answer "Multiple candidates is not enabled for this model".
+    quirks: { maxChoices: 1 },
+  },
+  openrouter: {
+    baseUrl: "https://openrouter.ai/api/v1",
+    keyVariable: "OPENROUTER_API_KEY",
+    // It has no n. Unless this plugin is off, it cuts the middle from prompts to small models, with no error.
+    quirks: { maxChoices: 1 },
+    body: { plugins: [{ id: "context-compression", enabled: false }] },
+  },
+  groq: {
+    baseUrl: "https://api.groq.com/openai/v1",
+    keyVariable: "GROQ_API_KEY",
+    // "'n' : number must be at most 1". Its reference says that no model supports logprobs.
+    quirks: { maxChoices: 1, unsupported: ["logprobs"] },
+  },
+  deepseek: {
+    baseUrl: "https://api.deepseek.com/v1",
+    keyVariable: "DEEPSEEK_API_KEY",
+    // "Invalid n value (currently only n = 1 is supported)"; "This response_format type is unavailable now".
+    quirks: { maxChoices: 1, noSchema: true },
+  },
+  ollama: {
+    baseUrl: "http://127.0.0.1:11434/v1",
+    free: true,
+    // It ignores n and max_completion_tokens with no error.
+    quirks: { maxChoices: 1, limitField: "max_tokens" },
+  },
+};

@@ -1,0 +1,66 @@
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { ModelRequest, Reply, ToolCall } from "../../core/model.ts";
+import type { Quirks } from "../providers.ts";
+
+/** One request as it goes out. A back end takes only the messages and tools from `request`. */
+export interface Call {
+  readonly request: ModelRequest;
+  readonly n: number;
+  readonly temperature?: number;
+  readonly reasoningEffort?: string;
+  readonly maxTokens?: number;
+  readonly limitField: NonNullable<Quirks["limitField"]>;
+  readonly stop?: readonly string[];
+  readonly logprobs?: boolean;
+  /** Asks for JSON: to a schema, or any object. */
+  readonly json?: { readonly schema?: JsonObject };
+  /** What was left out, and why. */
+  readonly notes: readonly string[];
+}
+
+export interface Choice {
+  /** As written, with any think tags. */
+  readonly content: string;
+  readonly reasoning: string;
+  readonly toolCalls: readonly ToolCall[];
+  readonly finish: Reply["finish"];
+  readonly opaque?: Json;
+  readonly logprob?: number;
+}
+
+/** What the provider reported for a whole request. */
+export interface ReportedUsage {
+  /** Cached tokens included. */
+  readonly input?: number;
+  readonly output?: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+  readonly reasoning?: number;
+  readonly costUsd?: number;
+  /** There is a sign that `output` counts only one of the choices. */
+  readonly perChoice?: boolean;
+}
+
+export interface Completion {
+  /** At least one. */
+  readonly choices: readonly Choice[];
+  readonly usage: ReportedUsage;
+  readonly notes?: readonly string[];
+}
+
+/** A way to reach a model over the network. Retrying, adapting and billing are done for it. */
+export interface Backend {
+  /** Names the model in errors. */
+  readonly label: string;
+  /** Back ends with the same `endpoint` back off together. */
+  readonly endpoint: string;
+  readonly quirks: Quirks;
+  /** What to do about a refused key. */
+  readonly keyAdvice: string;
+  /** Makes one attempt. Rejects with a Failure, or with a CoppiceError that is final. */
+  send(call: Call, signal: AbortSignal): Promise<Completion>;
+  /** Text that must never reach a message. */
+  secrets(): readonly string[];
+  /** What to do about a model that the server does not know. */
+  modelAdvice(signal: AbortSignal): Promise<string>;
+}

@@ -1,0 +1,104 @@
+import { messageOf } from "../../core/errors.ts";
+import { type Fields, fields, list, parseJson, string } from "./loose.ts";
+import { retryAfter } from "./retry-after.ts";
+
+export type FailureKind =
+  | "auth"
+  | "quota"
+  | "context"
+  | "no-model"
+  | "refused"
+  | "rate-limit"
+  | "transient"
+  | "malformed"
+  | "unreachable"
+  | "hopeless";
+
+interface Details {
+  readonly status?: number;
+  /** The parameter that the server blames. */
+  readonly param?: string;
+  readonly waitMs?: number;
+}
+
+/** One failed attempt. Its message is the provider's own and may hold a key, so it never leaves this folder as it is. */
+export class Failure extends Error {
+  readonly kind: FailureKind;
+  readonly details: Details;
+
+  constructor(kind: FailureKind, message: string, details: Details = {}) {
+    super(message);
+    this.kind = kind;
+    this.details = details;
+  }
+}
+
+const QUOTA =
+  /insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low|insufficient (balance|credits)/i;
+// Gemini also says this of a limit for each minute, but then it names a wait.
+const MAYBE_QUOTA = /exceeded your current quota/i;
+const AUTH = /invalid_api_key|authentication_error|API key (is )?(not valid|invalid|expired)|pass a valid API key/i;
+const CONTEXT =
+  /context_length_exceeded|exceed_context_size|context (length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds|reduce the length/i;
+const NO_MODEL = /model_not_found|model_decommissioned|model not exist|not a valid model|(invalid|unknown) model/i;
+// Groq answers 400 when the model, not the request, is at fault.
+const BAD_GENERATION = /json_validate_failed|tool_use_failed/;
+const FLAGGED = /moderation|flagged/i;
+const UNREACHABLE =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|^ERR_(SSL|TLS)|^UNABLE_TO/;
+const READ_CHARS = 4000;
+
+/** Reads an error response. The body may be OpenAI's object, an array of them, a bare message or a web page. */
+export function httpFailure(status: number, body: string, headers: Fields = {}): Failure {
+  const parsed = parseJson(body);
+  const outer = fields(list(parsed)[0] ?? parsed);
+  const error = typeof outer.error === "string" ? { message: outer.error } : fields(outer.error ?? outer);
+  // OpenRouter says only "Provider returned error", and puts the upstream's words beside it.
+  const words = [string(error.message) || string(error.detail), string(fields(error.metadata).raw)];
+  const message = (words.join(" ").trim() || body).slice(0, READ_CHARS);
+  // An error inside a 200 carries its real status as its code.
+  const inner = Number(error.code);
+  const real = status === 200 && inner >= 400 && inner < 600 ? inner : status;
+  const waitMs = retryAfter(headers, message);
+  let kind = classify(real, `${string(error.code)} ${string(error.type)} ${message}`, waitMs);
+  if (headers["x-should-retry"] === "false" && kind === "transient") kind = "hopeless";
+  return new Failure(kind, message, { status: real, param: string(error.param) || undefined, waitMs });
+}
+
+function classify(status: number, said: string, waitMs: number | undefined): FailureKind {
+  if (status === 402 || QUOTA.test(said) || (waitMs === undefined && MAYBE_QUOTA.test(said))) return "quota";
+  if (status === 429 || (status === 200 && /rate_limit/.test(said))) return "rate-limit";
+  if (status === 401 || status === 407 || AUTH.test(said)) return "auth";
+  if (status === 413 || CONTEXT.test(said)) return "context";
+  if (status === 404 || status === 405 || (status < 500 && NO_MODEL.test(said))) return "no-model";
+  if (status === 403) return FLAGGED.test(said) ? "refused" : "auth";
+  if (status < 300 || BAD_GENERATION.test(said)) return "malformed";
+  if ([408, 409, 498].includes(status) || (status >= 500 && status !== 501)) return "transient";
+  return "refused";
+}
+
+/** Reads an error from the socket, whose code may lie a few causes down. */
+export function networkFailure(error: unknown): Failure {
+  let cause = error;
+  for (let depth = 0; depth < 4 && !fields(cause).code && fields(cause).cause; depth++) cause = fields(cause).cause;
+  const code = string(fields(cause).code);
+  const message = messageOf(cause) || code;
+  if (UNREACHABLE.test(code)) return new Failure("unreachable", message);
+  // The server may still be writing, and billing for, a reply that timed out.
+  return new Failure(/^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code) ? "hopeless" : "transient", message);
+}
+
+const QUOTED_CHARS = 300;
+const KEY_SHAPES = /\b(?:sk-|gsk_|AIza)[\w*.-]{6,}|(?<=\bBearer )[\w*.~+/=-]{8,}/g;
+
+/** A provider's words, fit to show: one short line, with no key and no control character. */
+export function quote(message: string, secrets: readonly string[]): string {
+  let text = message;
+  // A placeholder key of a letter or two would blot out ordinary words.
+  for (const secret of secrets) if (secret.length > 3) text = text.replaceAll(secret, "[key]");
+  text = text
+    .replace(KEY_SHAPES, "[key]")
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
+  return text.length > QUOTED_CHARS ? `${text.slice(0, QUOTED_CHARS)}…` : text;
+}

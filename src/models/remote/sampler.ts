@@ -1,0 +1,89 @@
+import { CoppiceError } from "../../core/errors.ts";
+import type { Model, ModelRequest, ModelSettings, Reply, SampleOptions } from "../../core/model.ts";
+import type { Backend } from "./backend.ts";
+import { Failure } from "./failure.ts";
+import { createParameters } from "./parameters.ts";
+import type { Pricing } from "./prices.ts";
+import { toReplies } from "./replies.ts";
+import { createRetry } from "./retry.ts";
+
+const DEFAULT_CONCURRENCY = 16;
+
+/** A model's `sample`: as many replies as were asked for, in as few requests as the server allows. */
+export function createSampler(backend: Backend, settings: ModelSettings, pricing: Pricing): Model["sample"] {
+  const retry = createRetry(backend, settings.concurrency ?? DEFAULT_CONCURRENCY);
+  const parameters = createParameters(backend, settings);
+
+  function draw(request: ModelRequest, count: number, options: SampleOptions): Promise<Reply>[] {
+    const replies: Promise<Reply>[] = [];
+    while (replies.length < count) {
+      const size = Math.min(count - replies.length, parameters.maxChoices());
+      const batch = drawBatch(request, size, options);
+      for (let index = 0; index < size; index++) replies.push(batch.then((drawn) => drawn[index] as Promise<Reply>));
+    }
+    return replies;
+  }
+
+  function drawOne(request: ModelRequest, options: SampleOptions): Promise<Reply> {
+    return draw(request, 1, options)[0] as Promise<Reply>;
+  }
+
+  /** Sends one request, and draws again for whatever it did not bring. Always gives `count` promises. */
+  async function drawBatch(request: ModelRequest, count: number, options: SampleOptions): Promise<Promise<Reply>[]> {
+    let answer: Awaited<ReturnType<typeof attempt>>;
+    try {
+      answer = await retry(options, (signal) => attempt(request, count, signal));
+    } catch (error) {
+      if (count === 1 || !(error instanceof CoppiceError) || error.code !== "request") throw error;
+      // The refusal named nothing. If a single reply gets through, it was about n.
+      const first = await drawOne(request, options);
+      parameters.limitChoices(1);
+      return [Promise.resolve(first), ...draw(request, count - 1, options)];
+    }
+    const replies = answer.replies.map(async (reply) =>
+      answer.sentStop && isEmpty(reply) ? addBill(await drawOne(request, options), reply) : reply,
+    );
+    return [...replies, ...draw(request, count - replies.length, options)];
+  }
+
+  /** Plans only once it holds a slot, so that a queued call gains from all that was learned while it waited. */
+  async function attempt(request: ModelRequest, count: number, signal: AbortSignal) {
+    const nothing = { replies: [], sentStop: false };
+    if (count > parameters.maxChoices()) return nothing;
+    const call = parameters.plan(request, count);
+    try {
+      const completion = await backend.send(call, signal);
+      const replies = toReplies(call, completion, settings, pricing);
+      if (replies.length < count) parameters.limitChoices(replies.length);
+      const sentStop = call.stop !== undefined;
+      for (const reply of replies) {
+        if (reply.reasoning || completion.usage.reasoning || (sentStop && isEmpty(reply)))
+          parameters.sawReasoning(true);
+        // A reply that was cut short may be reasoning whose opening tag was in the template.
+        else if (completion.choices.every(({ finish }) => finish === "stop")) parameters.sawReasoning(false);
+      }
+      return { replies, sentStop };
+    } catch (error) {
+      if (error instanceof Failure && parameters.learn(call, error)) return nothing;
+      throw error;
+    }
+  }
+
+  return (request, options) => draw(request, options.seeds.length, options);
+}
+
+/** With `stop` sent, this is a model that began to reason after all, and was stopped before it could answer. */
+function isEmpty(reply: Reply): boolean {
+  return reply.finish === "stop" && reply.text === "";
+}
+
+function addBill(reply: Reply, lost: Reply): Reply {
+  const { costUsd, ...rest } = reply;
+  return {
+    ...rest,
+    inputTokens: reply.inputTokens + lost.inputTokens,
+    outputTokens: reply.outputTokens + lost.outputTokens,
+    ...(lost.estimated && { estimated: true }),
+    ...(costUsd !== undefined && lost.costUsd !== undefined && { costUsd: costUsd + lost.costUsd }),
+  };
+}
