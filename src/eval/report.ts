@@ -1,0 +1,177 @@
+import type { Json } from "../core/json.ts";
+import type { Usage } from "../core/result.ts";
+
+/** A 95% interval. */
+export type Interval = readonly [low: number, high: number];
+
+/** How an evaluation or a batch ended: at its last row, at its budget, on the user's signal, or on an error. */
+export type Ending = "finished" | "stopped" | "interrupted" | "failed";
+
+/**
+ * An evaluation's result, as plain JSON: what `eval --json` prints. Shares run from 0 to 1. Any string may hold text
+ * from a user or a model.
+ */
+export interface Report {
+  readonly runId: string;
+  readonly status: Ending;
+  /** Why it ended early or is incomplete, and what to do about it. */
+  readonly reason?: string;
+  readonly data: { readonly name: string; readonly rows: number; readonly fingerprint: string };
+  readonly task: string;
+  readonly seed: number;
+  /** One for each method and model, in the order given, and then the baselines. */
+  readonly methods: readonly MethodResult[];
+  /** Each pair of the methods that were asked for, and each costlier method against its baseline. */
+  readonly comparisons: readonly Comparison[];
+  /** The same results for each value of the `--group-by` column. */
+  readonly groups?: { readonly column: string; readonly values: readonly Group[] };
+  /** Rows that one method got right and another wrong. `rows` has the first 200 of `total`, with long text cut. */
+  readonly differences: { readonly total: number; readonly rows: readonly DifferingRow[] };
+  /** Null when too little was graded to recommend anything. */
+  readonly recommendation: Recommendation | null;
+  readonly warnings: readonly string[];
+  /** The whole job. A sample that several methods share counts once for each, so read `spentUsd` for the bill. */
+  readonly usage: Usage;
+  readonly seconds: number;
+}
+
+/** A mean over rows, with its interval. */
+export interface Estimate {
+  readonly mean: number;
+  readonly interval: Interval;
+  readonly n: number;
+}
+
+/** How one method did on one model. */
+export interface MethodResult {
+  /** Unique in the report: the spec, with the model where there are several. Other parts refer to it by this. */
+  readonly name: string;
+  /** The spec. */
+  readonly method: string;
+  readonly model: string;
+  /** Rows that were graded. `n + failed + notRun` is the number of rows. */
+  readonly n: number;
+  readonly correct: number;
+  /** Graded rows with no answer. They count as wrong. */
+  readonly unanswered: number;
+  /** Rows that failed for a system reason. They count as neither right nor wrong. */
+  readonly failed: number;
+  /** Rows that the job ended before. */
+  readonly notRun: number;
+  /** `correct / n`. Null when `n` is 0. */
+  readonly accuracy: number | null;
+  /** Wilson's. [0, 1] when `n` is 0. */
+  readonly interval: Interval;
+  /**
+   * The share of rows where any candidate answer was right, and the mean number `k` of candidates. It takes the label
+   * to pick that candidate, so it is a ceiling and not an accuracy. Absent when no row had more than one.
+   */
+  readonly passAtK?: { readonly k: number; readonly share: number };
+  /** The task's own measures, such as `f1` or `errors`, and `field:NAME` for the accuracy of a field of a JSON label. */
+  readonly metrics: Readonly<Record<string, Estimate>>;
+  /** Summed over the graded rows. Stored samples count at what they first cost. */
+  readonly usage: Usage;
+  /** Means over the graded rows. */
+  readonly perRow: { readonly calls: number; readonly tokens: number; readonly costUsd: number | null };
+  /** Seconds for one row: its longest chain of calls, each at the time that it took when first drawn, queueing included. */
+  readonly latency: { readonly median: number; readonly p95: number } | null;
+  /** A scorer that works out the true answer steered it. */
+  readonly oracle: boolean;
+  /** Set on a baseline: the `name` of the method whose token cost it matches. */
+  readonly baselineFor?: string;
+  /** On a costlier method: the `name` of its self-consistency baseline, and a `note` if that could not be matched. */
+  readonly baseline?: { readonly name?: string; readonly note?: string };
+  /** For self-consistency: a vote over each row's first `samples` samples, up to the count that every row has. */
+  readonly bySamples?: readonly SamplesPoint[];
+  /** For methods that vote: what is left when answers under each agreement are set aside. Thresholds ascend. */
+  readonly byAgreement?: readonly AgreementPoint[];
+}
+
+export interface SamplesPoint {
+  readonly samples: number;
+  readonly accuracy: number;
+  readonly interval: Interval;
+  /** Mean tokens for one row. */
+  readonly tokens: number;
+}
+
+export interface AgreementPoint {
+  readonly threshold: number;
+  /** The rows with at least this agreement, and their share of all graded rows. */
+  readonly n: number;
+  readonly coverage: number;
+  readonly accuracy: number;
+  readonly interval: Interval;
+}
+
+/** `a` minus `b`, on the rows that both finished. */
+export interface PairedTest {
+  readonly n: number;
+  readonly difference: number;
+  /** For this pair alone, with no correction for the other pairs. */
+  readonly interval: Interval;
+  readonly p: number;
+  /** After Holm's correction for the number of pairs. */
+  readonly adjustedP: number;
+  /** Whether `adjustedP` is under 0.05. */
+  readonly distinguishable: boolean;
+}
+
+/** Two methods' accuracy, by the exact McNemar test. */
+export interface Comparison extends PairedTest {
+  /** The two methods, by `name`. */
+  readonly a: string;
+  readonly b: string;
+  /** Rows that only `a` got right, and rows that only `b` did. */
+  readonly onlyA: number;
+  readonly onlyB: number;
+  /** The same for each of the task's own measures, by a sign-flip test. */
+  readonly metrics: Readonly<Record<string, PairedTest>>;
+  /** One sentence, which says "not distinguishable" where that is so. */
+  readonly verdict: string;
+}
+
+export interface Group {
+  readonly value: string;
+  readonly rows: number;
+  readonly methods: readonly MethodResult[];
+  readonly comparisons: readonly Comparison[];
+}
+
+export interface DifferingRow {
+  readonly id: string;
+  readonly question: string;
+  /** Null where the task needs none. */
+  readonly label: Json;
+  readonly group?: string;
+  /** In the order of the report's `methods`, without the baselines. */
+  readonly answers: readonly RowAnswer[];
+}
+
+export interface RowAnswer {
+  /** The method's `name`. */
+  readonly name: string;
+  readonly status: RowStatus;
+  readonly answer: Json;
+  /** Null when the row failed or was not run. */
+  readonly correct: boolean | null;
+  readonly agreement: number | null;
+  /** For `coppice show`. Null when the row was not run. */
+  readonly runId: string | null;
+}
+
+/** `stopped` is a row that met its own budget: it is graded on the answer that it had by then. */
+export type RowStatus = "answered" | "no-answer" | "stopped" | "failed" | "not-run";
+
+export interface Recommendation {
+  /** The cheapest method that is not distinguishable from the best. */
+  readonly name: string;
+  readonly method: string;
+  readonly model: string;
+  /** The `name` of the method that scored highest. */
+  readonly best: string;
+  /** A few sentences: why, and what gap these rows cannot rule out. */
+  readonly text: string;
+  /** The flags to paste, such as `--method 'self-consistency(samples=8)'`. */
+  readonly flags: string;
+}
