@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { basename } from "node:path";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { canonical, type Json, type JsonObject } from "../../core/json.ts";
 import { chooseLayout, type Layout, recogniser, textOf } from "./columns.ts";
 import { listTable } from "./json.ts";
 import { type LabelReader, labelReader } from "./labels.ts";
 import { atLine, problem } from "./problem.ts";
+import { locate } from "./pull.ts";
 import { questionOf } from "./question.ts";
 import { openTable } from "./table.ts";
 import type { Dataset, DatasetOptions, Row, RowFormat, Table } from "./types.ts";
@@ -17,7 +17,7 @@ const MAX_PROBLEM_BYTES = 2 * 1024 * 1024;
 /** Reads and checks every selected row, so that a fault in the data is found before a model is called. */
 export async function openDataset(source: string | Iterable<JsonObject>, options: DatasetOptions): Promise<Dataset> {
   checkOptions(options);
-  const path = typeof source === "string" ? source : "data";
+  const { name, path } = typeof source === "string" ? locate(source) : { name: "data", path: "data" };
   const table =
     typeof source === "string"
       ? await openTable(path, { recognise: recogniser(options) })
@@ -37,7 +37,7 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
   if (count === 0)
     throw problem(path, `there are no rows${options.offset ? ` after the first ${options.offset}` : ""}.`);
   const fingerprint = hash.digest("hex").slice(0, 24);
-  return { name: basename(path), columns: table.columns, count, fingerprint, format: layout.format, rows };
+  return { name, columns: table.columns, count, fingerprint, format: layout.format, rows };
 }
 
 function checkOptions({ limit = 1, offset = 0, decimal = "." }: DatasetOptions): void {
