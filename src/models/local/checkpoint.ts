@@ -1,0 +1,166 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { CoppiceError } from "../../core/errors.ts";
+import { BLOCK } from "./quantise.ts";
+import { readJson } from "./safetensors.ts";
+
+/** What a folder of safetensors says about its model, apart from the weights. */
+export interface Checkpoint {
+  readonly config: z.infer<typeof Config>;
+  readonly ropeBase: number;
+  readonly keyValueHeads: number;
+  readonly headSize: number;
+  readonly tokens: readonly string[];
+  readonly tokenTypes: readonly number[];
+  readonly merges: readonly string[];
+  readonly bos: number;
+  readonly eos: number;
+  readonly chatTemplate: string;
+}
+
+const Rope = z.looseObject({
+  rope_type: z.string().optional(),
+  type: z.string().optional(),
+  rope_theta: z.number().optional(),
+});
+const Architecture = z.object({ architectures: z.array(z.string()).nullish(), model_type: z.string().optional() });
+const Config = z.object({
+  hidden_size: z.int(),
+  intermediate_size: z.int(),
+  num_hidden_layers: z.int(),
+  num_attention_heads: z.int(),
+  num_key_value_heads: z.int().nullish(),
+  head_dim: z.int().nullish(),
+  max_position_embeddings: z.int(),
+  vocab_size: z.int(),
+  rms_norm_eps: z.number(),
+  hidden_act: z.string().default("silu"),
+  tie_word_embeddings: z.boolean().default(false),
+  rope_theta: z.number().optional(),
+  rope_scaling: Rope.nullish(),
+  rope_parameters: Rope.nullish(),
+  quantization_config: z.unknown().optional(),
+});
+
+const Stage = z.looseObject({ type: z.string() });
+const Tokenizer = z.object({
+  added_tokens: z.array(z.object({ id: z.int(), content: z.string(), special: z.boolean() })).default([]),
+  normalizer: Stage.nullish(),
+  pre_tokenizer: Stage.extend({ pretokenizers: z.array(Stage).optional() }).nullish(),
+  post_processor: z.unknown().optional(),
+  model: Stage,
+});
+const Bpe = z.object({
+  vocab: z.record(z.string(), z.int()),
+  merges: z.array(z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(" "))])),
+});
+const NamedToken = z.union([z.string(), z.object({ content: z.string() }).transform((token) => token.content)]);
+const TokenizerConfig = z.object({
+  bos_token: NamedToken.nullish(),
+  eos_token: NamedToken,
+  chat_template: z.union([z.string(), z.array(z.object({ name: z.string(), template: z.string() }))]).nullish(),
+});
+
+const TOKEN_TYPE = { normal: 1, control: 3, userDefined: 4, unused: 5 };
+
+/** Refuses whatever the conversion has not been checked on, because a wrong guess writes nonsense with no error. */
+export async function readCheckpoint(folder: string, label: string): Promise<Checkpoint> {
+  const refusal = (what: string) =>
+    new CoppiceError(
+      "model",
+      `${label} uses ${what}, which Coppice cannot convert. Name a GGUF file of the model instead: llama.cpp's convert_hf_to_gguf.py makes one.`,
+    );
+
+  const { architectures, model_type } = await readJson(join(folder, "config.json"), Architecture);
+  const architecture = architectures?.[0] ?? model_type ?? "unknown";
+  if (!["LlamaForCausalLM", "llama"].includes(architecture)) throw refusal(`the architecture ${architecture}`);
+  const config = await readJson(join(folder, "config.json"), Config);
+  const tokenizer = await readJson(join(folder, "tokenizer.json"), Tokenizer);
+  const unchecked = uncheckedInConfig(config) ?? uncheckedInTokenizer(tokenizer);
+  if (unchecked) throw refusal(unchecked);
+
+  const { vocab, merges } = Bpe.parse(tokenizer.model);
+  const tokens = Array.from({ length: config.vocab_size }, (_, id) => `[PAD${id}]`);
+  const tokenTypes = tokens.map(() => TOKEN_TYPE.unused);
+  for (const [content, id] of Object.entries(vocab)) {
+    tokens[id] = content;
+    tokenTypes[id] = TOKEN_TYPE.normal;
+  }
+  for (const { id, content, special } of tokenizer.added_tokens) {
+    tokens[id] = content;
+    tokenTypes[id] = special ? TOKEN_TYPE.control : TOKEN_TYPE.userDefined;
+  }
+  if (tokens.length > config.vocab_size) {
+    throw new CoppiceError(
+      "model",
+      `${label} has ${tokens.length} tokens but embeddings for ${config.vocab_size}. Resize the embeddings and save it again.`,
+    );
+  }
+
+  const settings = await readJson(join(folder, "tokenizer_config.json"), TokenizerConfig);
+  const eos = tokens.indexOf(settings.eos_token);
+  if (eos < 0) throw refusal(`an end token, ${settings.eos_token}, that is not in its vocabulary`);
+  const bos = tokens.indexOf(settings.bos_token ?? settings.eos_token);
+  return {
+    config,
+    ropeBase: config.rope_parameters?.rope_theta ?? config.rope_theta ?? 10_000,
+    keyValueHeads: config.num_key_value_heads ?? config.num_attention_heads,
+    headSize: config.hidden_size / config.num_attention_heads,
+    tokens,
+    tokenTypes,
+    merges,
+    bos: bos < 0 ? eos : bos,
+    eos,
+    chatTemplate: await chatTemplateOf(folder, settings, label),
+  };
+}
+
+function uncheckedInConfig(config: Checkpoint["config"]): string | undefined {
+  for (const rope of [config.rope_scaling, config.rope_parameters]) {
+    const type = rope?.rope_type ?? rope?.type ?? "default";
+    if (type !== "default") return `the rope scaling ${type}`;
+  }
+  if (config.hidden_act !== "silu") return `the activation ${config.hidden_act}`;
+  if (config.quantization_config) return "weights that are already quantised (quantization_config)";
+  if (config.head_dim && config.head_dim * config.num_attention_heads !== config.hidden_size) {
+    return `a head_dim of ${config.head_dim}`;
+  }
+  if (config.hidden_size % BLOCK || config.intermediate_size % BLOCK)
+    return `layer sizes that ${BLOCK} does not divide`;
+  return undefined;
+}
+
+/** The one checked tokenizer is SmolLM's: byte-level BPE over text whose digits are split, with no token added. */
+function uncheckedInTokenizer(tokenizer: z.infer<typeof Tokenizer>): string | undefined {
+  const { model, normalizer, pre_tokenizer, post_processor } = tokenizer;
+  if (model.type !== "BPE") return `a ${model.type} tokenizer`;
+  if (model.byte_fallback) return "a SentencePiece tokenizer (byte_fallback)";
+  if (normalizer) return `a tokenizer with the normalizer ${normalizer.type}`;
+  const stages = pre_tokenizer?.pretokenizers ?? (pre_tokenizer ? [pre_tokenizer] : []);
+  const names = stages.map((stage) => stage.type).join(" + ") || "none";
+  const [digits, bytes] = stages;
+  if (names !== "Digits + ByteLevel") return `a tokenizer with the pre-tokenizer ${names}`;
+  if (!digits?.individual_digits || bytes?.add_prefix_space || bytes?.use_regex === false || model.ignore_merges) {
+    return `a tokenizer with the pre-tokenizer ${names} under other options than SmolLM's`;
+  }
+  if (JSON.stringify(post_processor ?? null).includes('"SpecialToken"')) return "a tokenizer that adds special tokens";
+  return undefined;
+}
+
+async function chatTemplateOf(
+  folder: string,
+  settings: z.infer<typeof TokenizerConfig>,
+  label: string,
+): Promise<string> {
+  const file = join(folder, "chat_template.jinja");
+  if (existsSync(file)) return readFile(file, "utf8");
+  const inline = settings.chat_template;
+  const template = Array.isArray(inline) ? inline.find(({ name }) => name === "default")?.template : inline;
+  if (template) return template;
+  throw new CoppiceError(
+    "model",
+    `${label} has no chat template. Use an instruction-tuned model, or add a chat_template.jinja.`,
+  );
+}

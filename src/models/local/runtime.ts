@@ -1,0 +1,123 @@
+import { availableParallelism } from "node:os";
+import type { LlamaGrammar } from "node-llama-cpp";
+import { CoppiceError, messageOf } from "../../core/errors.ts";
+import type { ModelRequest, ModelSettings, Reply, SampleOptions } from "../../core/model.ts";
+import { createBatch } from "./batch.ts";
+import { createGeneration, type Sampling } from "./generation.ts";
+import { createPrompter } from "./prompt.ts";
+import { schemaGrammar } from "./schema-grammar.ts";
+import type { Preparing, Weights } from "./weights.ts";
+
+export interface LocalSettings extends Pick<ModelSettings, "reasoningEffort" | "reasoningMarkers"> {
+  readonly name: string;
+  readonly sampling: Sampling;
+  readonly contextTokens: number;
+  readonly replyTokens: number;
+  readonly slots: number;
+  readonly threads?: number;
+}
+
+/** Checks a request, and starts one reply for each seed. */
+export type Runtime = (request: ModelRequest, options: SampleOptions) => Promise<Promise<Reply>[]>;
+
+const INSTALL = "npm install node-llama-cpp@3.21.1";
+
+export async function loadRuntime(weights: Weights, settings: LocalSettings, preparing: Preparing): Promise<Runtime> {
+  const { name } = settings;
+  // The runtime comes first, so that nobody downloads a model only to learn that it cannot run.
+  const { library, llama, lastError } = await startLlama();
+  const modelPath = await weights.prepare(preparing);
+  preparing.onProgress({ stage: "load", message: `Loading ${name}` });
+  const model = await llama.loadModel({ modelPath, loadSignal: preparing.signal }).catch((error: unknown) => {
+    const reason = lastError() || messageOf(error);
+    throw new CoppiceError(
+      "model",
+      `Could not load ${modelPath}: ${reason}. Check that it is a whole GGUF file that fits in memory.`,
+      { cause: error },
+    );
+  });
+  const promptFor = createPrompter(model, name);
+  const contextTokens = Math.min(settings.contextTokens, model.trainContextSize || settings.contextTokens);
+  const threads = Math.min(settings.threads ?? llama.cpuMathCores, availableParallelism());
+  const generate = createBatch(model, { slots: settings.slots, contextTokens, threads });
+  const moreContext =
+    contextTokens === model.trainContextSize
+      ? "That is all that the model was trained for, so --context cannot raise it: shorten the prompt, or use another model."
+      : `Raise --context (this model allows ${model.trainContextSize}), or shorten the prompt.`;
+
+  async function grammarOf(request: ModelRequest, notes: string[]): Promise<LlamaGrammar | undefined> {
+    const derived = request.grammar === undefined && request.schema ? schemaGrammar(request.schema) : undefined;
+    const grammar = request.grammar ?? derived?.grammar;
+    if (derived?.unenforced.length)
+      notes.push(`${name} writes JSON but does not enforce the schema's ${derived.unenforced.join(", ")}.`);
+    if (grammar === undefined) return undefined;
+    try {
+      return await llama.createGrammar({ grammar });
+    } catch (error) {
+      if (!derived) throw new CoppiceError("request", `The request's grammar is not valid GBNF: ${messageOf(error)}.`);
+      notes.push(`${name} could not turn the schema into a grammar, and enforces only that the reply is JSON.`);
+      return llama.createGrammar({ grammar: schemaGrammar({}).grammar });
+    }
+  }
+
+  return async (request, { seeds, signal }) => {
+    const notes: string[] = [];
+    const grammar = await grammarOf(request, notes);
+    const prompt = promptFor(request.messages, {
+      ...(settings.reasoningEffort && { reasoning_effort: settings.reasoningEffort }),
+      ...((grammar || settings.reasoningEffort === "none") && { enable_thinking: false }),
+    });
+    const room = contextTokens - prompt.tokens.length;
+    if (room < 1) {
+      throw new CoppiceError(
+        "context",
+        `The prompt is ${prompt.tokens.length} tokens, and the context of ${name} holds ${contextTokens}. ${moreContext}`,
+      );
+    }
+    const wanted = request.maxTokens ?? settings.replyTokens;
+    const filled = `A reply was cut short because it filled the context of ${contextTokens} tokens. ${moreContext}`;
+
+    return seeds.map(async (seed, index) => {
+      const generation = createGeneration(model, {
+        prompt,
+        maxTokens: Math.min(wanted, room),
+        sampling: { ...settings.sampling, temperature: request.temperature ?? settings.sampling.temperature },
+        seed,
+        signal,
+        grammar: grammar && new library.LlamaGrammarEvaluationState({ model, grammar }),
+        stop: request.stop,
+        logprobs: request.logprobs,
+        markers: settings.reasoningMarkers,
+      });
+      await generate(generation);
+      const reply = generation.reply();
+      const all = reply.finish === "length" && room < wanted ? [...notes, filled] : notes;
+      return { ...reply, inputTokens: index === 0 ? prompt.tokens.length : 0, ...(all.length > 0 && { notes: all }) };
+    });
+  };
+}
+
+async function startLlama() {
+  const library = await import("node-llama-cpp").catch((error: unknown) => {
+    const message = `The embedded model needs the package node-llama-cpp. Run \`${INSTALL}\`, or name another model with --model.`;
+    throw new CoppiceError("input", message, { cause: error });
+  });
+  const errors: string[] = [];
+  const llama = await library
+    .getLlama({
+      gpu: "auto",
+      build: "never",
+      skipDownload: true,
+      progressLogs: false,
+      // No limit here: each context is given its own thread count.
+      maxThreads: 0,
+      logLevel: library.LlamaLogLevel.error,
+      logger: (_, message) => errors.length < 3 && errors.push(message.trim()),
+    })
+    .catch((error: unknown) => {
+      const message = `node-llama-cpp has no binary that runs on this machine: ${messageOf(error)}. Run \`${INSTALL}\` with optional dependencies, or use an ollama: model.`;
+      throw new CoppiceError("model", message, { cause: error });
+    });
+  errors.length = 0;
+  return { library, llama, lastError: () => errors.join("; ") };
+}
