@@ -2,7 +2,7 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Sqlite from "libsql";
-import { hasCode, isBusy, notOurs, tooNew } from "./errors.ts";
+import { hasCode, isBusy, needsRollback, notOurs, tooNew } from "./errors.ts";
 import { APPLICATION_ID, MIGRATIONS } from "./format.ts";
 
 export type Connection = Sqlite.Database;
@@ -65,6 +65,7 @@ function attach(file: string, mode: "ro" | "rw"): Connection {
 }
 
 function createFiles(file: string): void {
+  if (statSync(dirname(file), { throwIfNoEntry: false })?.isFile()) throw new Error(`${dirname(file)} is not a folder`);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   // SQLite gives its -wal and -shm files the permissions of this one.
   if (!createIfAbsent(file, "")) return;
@@ -97,7 +98,7 @@ function inspect(file: string): void {
     }
   } catch (error) {
     // Its creator was killed halfway, and only a writable connection can roll that back.
-    if (!hasCode(error, "SQLITE_READONLY_ROLLBACK")) throw error;
+    if (!needsRollback(error)) throw error;
   } finally {
     if (connection) disconnect(connection);
   }

@@ -2,13 +2,31 @@ import { CoppiceError, messageOf } from "../core/errors.ts";
 
 const ELSEWHERE = "choose another folder with --store";
 
+/** SQLite's primary result codes. libsql has no name for some extended ones, so they are told by number. */
+const SQLITE_CODES: Readonly<Record<number, string>> = {
+  3: "SQLITE_PERM",
+  5: "SQLITE_BUSY",
+  8: "SQLITE_READONLY",
+  10: "SQLITE_IOERR",
+  11: "SQLITE_CORRUPT",
+  13: "SQLITE_FULL",
+  14: "SQLITE_CANTOPEN",
+  26: "SQLITE_NOTADB",
+};
+const SQLITE_READONLY_ROLLBACK = 776;
+
+const rawCodeOf = (error: unknown): number =>
+  error instanceof Error && "rawCode" in error ? Number(error.rawCode) : 0;
+
 function codeOf(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
+  return SQLITE_CODES[rawCodeOf(error) & 0xff] ?? (error instanceof Error && "code" in error ? String(error.code) : "");
 }
 
-export const isBusy = (error: unknown): boolean => codeOf(error).startsWith("SQLITE_BUSY");
-
 export const hasCode = (error: unknown, code: string): boolean => codeOf(error) === code;
+
+export const isBusy = (error: unknown): boolean => hasCode(error, "SQLITE_BUSY");
+
+export const needsRollback = (error: unknown): boolean => rawCodeOf(error) === SQLITE_READONLY_ROLLBACK;
 
 /** Damage that SQLite finds in its pages, or that we find in the JSON inside them. */
 export function isDamage(error: unknown): boolean {

@@ -14,6 +14,8 @@ export type StoredEvent = { readonly at: number } & (
   | Omit<Body<"reply">, "usage">
 );
 
+type KeptEvent = Extract<RunEvent, { type: StoredEvent["type"] }>;
+
 export type EventLog = Log<Item<StoredEvent>[]>;
 
 interface OpenRun {
@@ -51,14 +53,10 @@ export function openRecorder(db: Database, runs: Runs, log: EventLog) {
     heartbeat ??= setInterval(() => inBackground(() => flush([...open.values()])), HEARTBEAT_MS).unref();
   }
 
-  function add(event: Extract<RunEvent, { type: StoredEvent["type"] }>): void {
+  function add(event: KeptEvent): void {
     const run = opened(event.runId);
-    if (event.type === "reply") {
-      run.usage = event.usage;
-      run.pack(JSON.stringify({ type: event.type, key: event.key, cached: event.cached, at: event.at }));
-    } else {
-      run.pack(JSON.stringify({ ...event, runId: undefined }));
-    }
+    if (event.type === "reply") run.usage = event.usage;
+    run.pack(JSON.stringify(stored(event)));
     if (run.characters >= ROW_CHARACTERS) flush([run]);
     else timer ??= setTimeout(() => inBackground(flushWaiting), FLUSH_MS).unref();
   }
@@ -132,4 +130,23 @@ export function openRecorder(db: Database, runs: Runs, log: EventLog) {
   }
 
   return { start, add, finish, flushWaiting, reportFailure, close, runOf: (id: string) => open.get(id) };
+}
+
+/** Field by field: this is the stored format, and a spread would take several times as long. */
+function stored(event: KeptEvent): StoredEvent {
+  const { type, at } = event;
+  switch (type) {
+    case "request":
+      return { type, at, keys: event.keys, model: event.model, request: event.request };
+    case "reply":
+      return { type, at, key: event.key, cached: event.cached };
+    case "thought":
+      return { type, at, thought: event.thought };
+    case "dead-end":
+      return { type, at, deadEnd: event.deadEnd };
+    case "score":
+      return { type, at, score: event.score };
+    case "pruned":
+      return { type, at, thoughts: event.thoughts };
+  }
 }
