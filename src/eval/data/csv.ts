@@ -2,7 +2,7 @@ import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { countFilled, type Header, parserOptions } from "./csv-header.ts";
 import { atLine, problem, quote } from "./problem.ts";
-import type { TextFile } from "./text.ts";
+import { isFence, type TextFile } from "./text.ts";
 import type { Table } from "./types.ts";
 
 const UNCLOSED = 'a quote opens a cell and is not closed properly. Close it, and write a quote inside a cell as "".';
@@ -46,7 +46,7 @@ async function* bodyRows(file: TextFile, header: Header): AsyncGenerator<{ line:
     const { line, cells } = row;
     if (seen++ <= header.skip || countFilled(cells) === 0) continue;
     const repeatsHeader = names.length > 1 && names.every((name, at) => name === cells[at]?.trim());
-    if (repeatsHeader) continue;
+    if (repeatsHeader || isFence(cells.join(""))) continue;
     if (countFilled(cells.slice(names.length)) > 0) {
       throw problem(
         atLine(file.path, line),

@@ -4,15 +4,13 @@ import { canonical, type Json, type JsonObject } from "../../core/json.ts";
 import { chooseLayout, type Layout, recogniser, textOf } from "./columns.ts";
 import { listTable } from "./json.ts";
 import { type LabelReader, labelReader } from "./labels.ts";
-import { atLine, problem } from "./problem.ts";
+import { atLine, MAX_PROBLEM_BYTES, problem } from "./problem.ts";
 import { locate } from "./pull.ts";
 import { questionOf } from "./question.ts";
 import { openTable } from "./table.ts";
 import type { Dataset, DatasetOptions, Row, RowFormat, Table } from "./types.ts";
 
 export type { Dataset, DatasetOptions, Row, RowFormat } from "./types.ts";
-
-const MAX_PROBLEM_BYTES = 2 * 1024 * 1024;
 
 /** Reads and checks every selected row, so that a fault in the data is found before a model is called. */
 export async function openDataset(source: string | Iterable<JsonObject>, options: DatasetOptions): Promise<Dataset> {

@@ -33,7 +33,7 @@ export function wideEncoding(path: string, head: Buffer): string | undefined {
   const [even, odd] = [zeros(0), zeros(1)];
   if (odd > head.length / 8 && even < odd / 10) return "utf-16le";
   if (even > head.length / 8 && odd < even / 10) return "utf-16be";
-  throw problem(path, "this is a binary file, not text. Use JSON Lines, JSON, CSV, TSV, Parquet or plain text.");
+  throw problem(path, "this is not a text file: it holds NUL bytes. Save it as UTF-8 text.");
 }
 
 /** Tells UTF-8 from Windows-1252. It reads every byte, since the first accent may be on the last line. */

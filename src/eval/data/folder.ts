@@ -1,18 +1,29 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
-import { problem } from "./problem.ts";
-import { openText } from "./text.ts";
+import { MAX_PROBLEM_BYTES, problem, quoteAll } from "./problem.ts";
+import { isBinary, openText } from "./text.ts";
 import type { Table } from "./types.ts";
 
 /** Hidden files, and what Windows and Office leave beside documents. */
 const HIDDEN = /^\.|^~\$|^(thumbs\.db|desktop\.ini|__MACOSX)$/i;
 
-/** One row for each document. A file that is not text is an error that names it. */
+/** One row for each document. Files that are not text are refused, all in one message. */
 export async function openFolder(folder: string): Promise<Table> {
   const files = await listFiles(folder, "", []).catch((error: unknown) => {
     throw problem(folder, `the folder cannot be read (${messageOf(error)}).`);
   });
+  const binary: string[] = [];
+  for (const file of files) {
+    if (await isBinary(join(folder, file))) binary.push(file);
+  }
+  if (binary.length > 0) {
+    const advice = "Convert each to text, or move it out of the folder.";
+    throw problem(
+      folder,
+      `${binary.length} of ${files.length} files cannot be read as text: ${quoteAll(binary)}. ${advice}`,
+    );
+  }
   return {
     columns: ["file", "question"],
     place: ({ fields }) => join(folder, String(fields.file)),
@@ -40,6 +51,9 @@ async function listFiles(root: string, prefix: string, ancestors: readonly strin
 
 async function readDocument(path: string): Promise<string> {
   let text = "";
-  for await (const chunk of (await openText(path)).chunks()) text += chunk;
+  for await (const chunk of (await openText(path)).chunks()) {
+    text += chunk;
+    if (text.length > MAX_PROBLEM_BYTES) throw problem(path, "the document is over the limit of 2 MB. Split it.");
+  }
   return text;
 }

@@ -3,7 +3,7 @@ import { problem, quote } from "./problem.ts";
 export type Mark = "." | ",";
 
 /** A sign or currency, the digits with their marks, and a unit. */
-const NUMBER = /^([-+−]?(?:[$€£¥]\s?)?[-−]?)(\d(?:[\d.,'’\s]*\d)?)([eE][-+]?\d+|\s?[%€$£°]?\s?\p{L}*)$/u;
+const NUMBER = /^([-+]?(?:[$€£¥]\s?)?-?)(\d(?:[\d.,'’\s]*\d)?)([eE][-+]?\d+|\s?[%€$£°]?\s?\p{L}*)$/u;
 const WRITTEN: Record<Mark, RegExp> = {
   ".": /^(\d+|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,
   ",": /^(\d+|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,(\d+))?$/,
@@ -13,10 +13,15 @@ const MATHS = /\\[a-z]{2}|^\(.*\d\s*,.*[)\]]$|^\[.*\d\s*,.*\)$|^-?[\d.]+(?:(?:,\
 
 /** The label as a plain number, if it is one when `mark` is the decimal mark. */
 export function readNumber(label: string, mark: Mark): string | undefined {
-  const [, prefix, digits = "", suffix] = NUMBER.exec(label) ?? [];
+  const [, prefix, digits = "", suffix] = NUMBER.exec(inAscii(label)) ?? [];
   const [, whole, fraction] = WRITTEN[mark].exec(digits) ?? [];
   if (whole === undefined) return undefined;
   return `${prefix}${whole.replace(/\D/g, "")}${fraction === undefined ? "" : `.${fraction}`}${suffix}`;
+}
+
+/** Typeset minus signs and full-width digits, as word processors and East Asian keyboards write them. */
+function inAscii(label: string): string {
+  return label.replace(/[０-９．，－％]/g, (char) => char.normalize("NFKC")).replace(/^[−–]/, "-");
 }
 
 /** What a column's labels show about its decimal mark. */
@@ -35,7 +40,7 @@ export function weigh(evidence: Evidence, label: string): void {
   const withComma = readNumber(label, ",") !== undefined;
   if (withPoint && withComma) return;
   if (withPoint) evidence.point = true;
-  else if (withComma && /^-?\d+,[1-9]\d*$/.test(label)) evidence.pair = true;
+  else if (withComma && /^-?\d+,[1-9]\d*$/.test(inAscii(label))) evidence.pair = true;
   else if (withComma) evidence.comma = true;
   else if (MATHS.test(label)) evidence.maths = true;
 }

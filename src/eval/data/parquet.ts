@@ -1,9 +1,15 @@
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, parquetSchema } from "hyparquet";
-import { compressors } from "hyparquet-compressors";
+import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
 import { messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { problem } from "./problem.ts";
 import type { Table } from "./types.ts";
+
+const compressors = {
+  ...codecs,
+  // The library's decoder fails on an empty page, which a column of nulls has.
+  LZ4_RAW: (input: Uint8Array, length: number) => (length === 0 ? new Uint8Array() : decompressLz4Raw(input, length)),
+};
 
 /** Holds one row group in memory at a time. */
 export async function openParquet(path: string): Promise<Table> {

@@ -1,5 +1,6 @@
 import { CoppiceError } from "../../core/errors.ts";
 
+export const MAX_PROBLEM_BYTES = 2 * 1024 * 1024;
 const SHOWN = 60;
 
 /** For example `tickets.csv, line 7: the "answer" column is empty.` */

@@ -54,8 +54,8 @@ function openTextTable(file: TextFile, options: Required<TableOptions>): Promise
 
 /** Excel saves tab-separated sheets as .txt, so a sure header makes a table of one. */
 function isCertain(header: Header | undefined): boolean {
-  if (!header) return false;
-  return header.recognised > 1 || (header.recognised === 1 && header.skip === 0 && header.names.every(isNameLike));
+  if (!header?.names.every(isNameLike)) return false;
+  return header.recognised > 1 || (header.recognised === 1 && header.skip === 0);
 }
 
 function questionPerLine(file: TextFile): Table {

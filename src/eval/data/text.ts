@@ -16,7 +16,7 @@ export interface TextFile {
 }
 
 export async function openText(path: string): Promise<TextFile> {
-  const gzipped = (await firstChunk(readBytes(path, false))).toString("hex", 0, 2) === "1f8b";
+  const gzipped = await isGzipped(path);
   const bytes = () => readBytes(path, gzipped);
   const encoding = wideEncoding(path, await firstChunk(bytes())) ?? (await narrowEncoding(path, bytes()));
   const chunks = () => unixLines(decode(bytes(), encoding));
@@ -28,20 +28,40 @@ export async function openText(path: string): Promise<TextFile> {
   return { path, head, chunks };
 }
 
-/** The lines that are not blank, with their numbers. */
+export async function isBinary(path: string): Promise<boolean> {
+  const head = await firstChunk(readBytes(path, await isGzipped(path)));
+  try {
+    wideEncoding(path, head);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+async function isGzipped(path: string): Promise<boolean> {
+  return (await firstChunk(readBytes(path, false))).toString("hex", 0, 2) === "1f8b";
+}
+
+/** The line that opens or closes a Markdown code block, which comes along when data is copied from a chat. */
+export function isFence(line: string): boolean {
+  return /^```\w*\s*$/.test(line);
+}
+
+/** The lines that hold data, with their numbers. */
 export async function* filledLines(file: TextFile): AsyncGenerator<{ line: number; text: string }> {
+  const holdsData = (text: string) => text.trim() !== "" && !isFence(text);
   let line = 1;
   let text = "";
   for await (const chunk of file.chunks()) {
     const [first = "", ...others] = chunk.split("\n");
     text += first;
     for (const next of others) {
-      if (text.trim() !== "") yield { line, text };
+      if (holdsData(text)) yield { line, text };
       line++;
       text = next;
     }
   }
-  if (text.trim() !== "") yield { line, text };
+  if (holdsData(text)) yield { line, text };
 }
 
 export async function* readBytes(path: string, gzipped: boolean): AsyncGenerator<Buffer> {
