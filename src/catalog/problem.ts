@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { CoppiceError } from "../core/errors.ts";
+import { asCoppiceError, CoppiceError } from "../core/errors.ts";
 import { type Message, textOf } from "../core/model.ts";
-import type { Problem } from "../core/task.ts";
+import type { Problem, Task } from "../core/task.ts";
+import { questionOf } from "../methods/prompts.ts";
 
 const LARGEST_BYTES = 2 * 1024 * 1024;
 
@@ -44,6 +45,15 @@ export function toProblem(input: ProblemInput): Problem {
     role === "user" && (typeof content === "string" ? content.trim() : content).length > 0;
   if (!problem.messages.some(asks)) throw new CoppiceError("input", "The problem is empty. Give a question.");
   return problem;
+}
+
+/** Lets the task refuse a question that is not of its form. */
+export function validateProblem(task: Task, problem: Problem): void {
+  try {
+    task.validate?.(questionOf(problem));
+  } catch (error) {
+    throw asCoppiceError(error, "input");
+  }
 }
 
 function checked(input: Exclude<ProblemInput, string>): Problem {

@@ -32,6 +32,12 @@ const duration = {
   },
 };
 
+/** What is erased by age cannot be brought back, so a bare 30 is not read as seconds. */
+const age = {
+  expects: "an age with its unit, such as 12h or 30d",
+  read: (value: string) => (/\d\s*$/.test(value) ? undefined : duration.read(value)),
+};
+
 const price = {
   expects: "two prices, such as 0.25,2",
   read(value: string): Price | undefined {
@@ -53,6 +59,7 @@ export const KINDS = {
   count,
   amount,
   duration,
+  age,
   whole: number("a whole number, 0 or more", (n) => Number.isInteger(n) && n >= 0),
 };
 

@@ -9,7 +9,7 @@ import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { resolveMethod } from "./methods.ts";
 import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
-import { type ProblemInput, toProblem } from "./problem.ts";
+import { type ProblemInput, toProblem, validateProblem } from "./problem.ts";
 import { resolveTask } from "./tasks.ts";
 
 /** What to run, by name or by value. */
@@ -61,9 +61,9 @@ export async function solve<A = string>(input: ProblemInput, options: SolveOptio
   if (replay && !(store && options.runId)) throw new CoppiceError("input", "A replay needs a store and a runId.");
   if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
   const problem = toProblem(input);
-  return run({ ...(await prepare(options)), problem, seed, runId, store, replay, signal, onEvent }) as Promise<
-    Result<A>
-  >;
+  const prepared = await prepare(options);
+  validateProblem(prepared.task, problem);
+  return run({ ...prepared, problem, seed, runId, store, replay, signal, onEvent }) as Promise<Result<A>>;
 }
 
 /** A run's id is enough to find its seed again. */

@@ -5,6 +5,7 @@ import type { ModelChoice } from "../catalog/models.ts";
 import { isModulePath, loadMethod, loadTask } from "../catalog/modules.ts";
 import { SETTING_NAMES, type Settings, settingsFromEnvironment } from "../catalog/settings.ts";
 import type { Choices } from "../catalog/solve.ts";
+import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Budget } from "../core/result.ts";
 import { openStore, type RunStore } from "../store/index.ts";
@@ -47,6 +48,21 @@ export function hasStore({ settings }: Setup): boolean {
   return existsSync(settings.store ?? ".coppice");
 }
 
+/** Opens the store for as long as `use` takes. It is an error if there is none. */
+export async function withStore<T>(flags: Flags, use: (store: RunStore) => T | Promise<T>): Promise<T> {
+  const setup = await setUp(flags);
+  if (!hasStore(setup)) {
+    const folder = resolve(setup.settings.store ?? ".coppice");
+    throw new CoppiceError("input", `There are no runs at ${folder}. Give --store DIR if they are kept elsewhere.`);
+  }
+  const store = storeOf(setup);
+  try {
+    return await use(store);
+  } finally {
+    store.close();
+  }
+}
+
 export async function choicesOf(setup: Setup): Promise<Choices> {
   const { folder, settings, objects } = setup;
   const { task = objects.task } = settings;
@@ -63,6 +79,7 @@ export async function methodOf(
   { folder, objects }: Setup,
   spec: string | undefined,
 ): Promise<Method | string | undefined> {
+  if (spec?.endsWith(".json")) return (await import("./plan.ts")).methodFromJsonFile(resolve(folder, spec));
   return spec !== undefined && isModulePath(spec) ? loadMethod(resolve(folder, spec)) : (spec ?? objects.method);
 }
 

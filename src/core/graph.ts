@@ -35,6 +35,30 @@ export function graphBuilder(): GraphBuilder {
   };
 }
 
+/** A thought and all that it descends from, parents first. */
+export function ancestry({ thoughts }: Graph, id: string): Thought[] {
+  const wanted = new Set([id]);
+  const line: Thought[] = [];
+  for (const thought of thoughts.toReversed()) {
+    if (!wanted.delete(thought.id)) continue;
+    line.push(thought);
+    for (const parent of thought.parents) wanted.add(parent);
+  }
+  return line.reverse();
+}
+
+/** Graph of Thoughts' two measures of a thought, counted in thoughts that a model wrote. */
+export function reach(graph: Graph, id: string): { volume: number; latency: number } {
+  const hops = new Map<string, number>();
+  let volume = 0;
+  for (const thought of ancestry(graph, id)) {
+    const written = thought.call ? 1 : 0;
+    volume += written;
+    hops.set(thought.id, written + thought.parents.reduce((most, parent) => Math.max(most, hops.get(parent) ?? 0), 0));
+  }
+  return { volume, latency: hops.get(id) ?? 0 };
+}
+
 /** Sorts by depth, then under the first parent. Parents must come before their children in `nodes`. */
 function inLayers<T extends Lineage>(nodes: Iterable<T>): T[] {
   const depths = new Map<string, number>();

@@ -65,6 +65,10 @@ export interface Summary<A = unknown> extends Pick<Solution<A>, "fieldAgreement"
   readonly reply?: Solution["reply"];
   /** The id of the thought that holds the answer. */
   readonly thought?: string;
+  /** How many model-written thoughts lead to the answer. Candidates that lost a selection do not. */
+  readonly volume?: number;
+  /** How many of those lie on the longest path to it. */
+  readonly latency?: number;
   /** A scorer that works out the true answer steered this run. */
   readonly oracle?: boolean;
   /** Calls that gave no thought, by cause. */

@@ -4,7 +4,7 @@ import { Door } from "./door.ts";
 import { ending } from "./ending.ts";
 import { asCoppiceError, CoppiceError, messageOf } from "./errors.ts";
 import type { EventBody, RunEvent, RunHeader, Store } from "./events.ts";
-import { graphBuilder } from "./graph.ts";
+import { graphBuilder, reach } from "./graph.ts";
 import { Halt } from "./halt.ts";
 import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
@@ -148,5 +148,16 @@ function findings(last: Thought<Solution> | undefined, graph: Graph) {
   for (const { cause } of graph.deadEnds) deadEnds[cause] = (deadEnds[cause] ?? 0) + 1;
   const { answer = null, agreement = null, fieldAgreement, votes, tie, reply } = last?.value ?? {};
   const oracle = graph.scores.some((score) => score.oracle) || undefined;
-  return { answer, agreement, fieldAgreement, votes, tie, reply, thought: last?.id, oracle, deadEnds };
+  return {
+    answer,
+    agreement,
+    fieldAgreement,
+    votes,
+    tie,
+    reply,
+    thought: last?.id,
+    ...(last && reach(graph, last.id)),
+    oracle,
+    deadEnds,
+  };
 }

@@ -47,6 +47,8 @@ export interface Task<A = unknown> {
   readonly answer: AnswerType<A>;
   readonly instructions?: string;
   readonly examples?: readonly Example<A>[];
+  /** Throws when a question is not of this task's form. It is called before anything is spent. */
+  validate?(question: string): void;
   /** Judges an answer in code. `question` is the text of the problem's last user message. */
   check?(answer: A, question: string): CheckResult | Promise<CheckResult>;
   /** The check works out the true answer, so every result that it steered says so. */

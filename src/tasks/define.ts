@@ -13,6 +13,7 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
   name: "string",
   instructions: "string",
   examples: "object",
+  validate: "function",
   check: "function",
   oracle: "boolean",
   tree: "object",

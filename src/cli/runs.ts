@@ -1,0 +1,48 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { RunListing } from "../store/index.ts";
+import { brief, plural, printJson, table } from "./format.ts";
+import { EXIT } from "./interrupt.ts";
+import { type Flags, hasStore, setUp, withStore } from "./setup.ts";
+
+const PAGE = 20;
+
+export async function runsCommand(flags: Flags & { limit?: number }): Promise<number> {
+  const limit = flags.limit ?? (flags.json ? undefined : PAGE);
+  const runs = hasStore(await setUp(flags)) ? await withStore(flags, (store) => store.list({ limit })) : [];
+  if (flags.json) printJson(runs);
+  else if (runs.length === 0) process.stderr.write('No runs yet. Start one with: coppice solve "your question"\n');
+  else {
+    const heading = ["RUN", "STARTED", "STATUS", "METHOD", "CALLS", "ANSWER", "QUESTION"];
+    process.stdout.write(`${table([heading, ...runs.map(cells)])}\n`);
+    if (runs.length === limit) process.stderr.write(`These are the newest ${limit}. Raise --limit for more.\n`);
+  }
+  return EXIT.done;
+}
+
+function cells({ runId, kind, startedAt, status, method, usage, answer, question }: RunListing): string[] {
+  // Sweden writes local time as ISO 8601 does.
+  const started = new Date(startedAt).toLocaleString("sv-SE").slice(0, 16);
+  const what = brief(kind === "solve" ? method : `${kind}: ${method}`, 28);
+  return [
+    runId,
+    started,
+    status,
+    what,
+    String(usage?.calls ?? 0),
+    answer === null ? "" : brief(answer, 16),
+    brief(question, 36),
+  ];
+}
+
+export async function deleteCommand(id: string | undefined, flags: Flags & { olderThan?: number }): Promise<number> {
+  const { olderThan = 0 } = flags;
+  if ((id === undefined) === (flags.olderThan === undefined)) {
+    throw new CoppiceError("input", "Give either a run's id or --older-than AGE, such as --older-than 30d.");
+  }
+  const deleted = await withStore(flags, (store) =>
+    id === undefined ? store.deleteOlderThan(new Date(Date.now() - olderThan * 1000)) : store.delete(id),
+  );
+  if (flags.json) printJson({ deleted });
+  else process.stdout.write(`Deleted ${plural(deleted, "run")}.\n`);
+  return EXIT.done;
+}

@@ -1,0 +1,146 @@
+import { expect, test } from "vitest";
+import { CoppiceError, solve } from "../../src/index.ts";
+import { mockModel } from "../../src/testing.ts";
+import { answered, memoryStore, says, scripted, step } from "../support/engine.js";
+
+const never = new Promise(() => {});
+
+test("field case 50: nested methods that want 60 calls get 10, and answer from those", async () => {
+  const model = mockModel("Answer: 7", { latencyMs: 5 });
+  const method = "self-consistency(samples=6,stop=none,method=self-consistency(samples=10,stop=none))";
+  const result = await solve("How many?", { model, method, budget: { calls: 10 } });
+  expect(model.calls).toHaveLength(10);
+  expect(result).toMatchObject({ status: "stopped", limit: "calls", answer: "7", deadEnds: { stopped: 50 } });
+  expect(result.reason).toContain("--max-calls");
+});
+
+test("with no budget, a method that never stops asking ends at 2,000 calls", async () => {
+  const method = async (cx, problem) => {
+    for (let key = 0; ; key++) await cx.generate(problem, step("again"), { key });
+  };
+  const result = await solve("?", { model: mockModel("more"), method });
+  expect(result).toMatchObject({ status: "stopped", limit: "calls", usage: { calls: 2000 } });
+});
+
+test.each([
+  [{ tokens: 20 }, "--max-tokens"],
+  [{ costUsd: 1e-6 }, "--max-cost"],
+  [{ calls: 0 }, "--max-calls"],
+])("a budget of %j that covers no call names %s", async (budget, flag) => {
+  const model = mockModel("Answer: 1", { price: { input: 1, output: 1 } });
+  const result = await solve("How many?", { model, budget });
+  expect([result.error, model.calls.length]).toEqual(["budget", 0]);
+  expect(result.reason).toContain(flag);
+});
+
+test("field case 10: a money budget on an unknown price is an error, and the price is never read as zero", async () => {
+  const model = { ...mockModel("Answer: 1"), price: undefined };
+  await expect(solve("How many?", { model, budget: { costUsd: 1 } })).rejects.toThrow(
+    /price of mock is unknown.*--price/,
+  );
+  expect((await solve("How many?", { model })).usage.costUsd).toBeNull();
+});
+
+test("a reply that the budget cut short is paid for, but never reused", async () => {
+  const model = mockModel(`${"word ".repeat(400)}\nAnswer: 5`);
+  const options = { model, method: "cot", seed: 0, store: memoryStore() };
+  const cut = await solve("How many?", { ...options, budget: { tokens: 400 }, runId: "run" });
+  expect(cut).toMatchObject({ status: "stopped", limit: "tokens", answer: null, usage: { calls: 1 } });
+  expect(await solve("How many?", { ...options, runId: "run" })).toMatchObject({ answer: "5", usage: { calls: 2 } });
+});
+
+test("the deadline ends a run with its best answer, even if the model ignores the signal", async () => {
+  const model = scripted(says(4, 9, 9), { wait: (reply) => reply.endsWith("9") && never });
+  const result = await solve("How many?", { model, budget: { seconds: 0.5 } });
+  expect(result).toMatchObject({ status: "stopped", limit: "time", answer: "4" });
+  expect(model.calls.every(({ signal }) => signal.aborted)).toBe(true);
+});
+
+test("field case 7: a wait that passes the deadline ends the run at once, with the reason and the best answer", async () => {
+  const model = scripted([...says(4, 4, 5), new CoppiceError("deadline", "The provider asks for an hour.")]);
+  const result = await solve("How many?", { model, budget: { seconds: 600 } });
+  expect(result).toMatchObject({ status: "stopped", limit: "time", answer: "4" });
+  expect(result.reason).toContain("asks for an hour");
+});
+
+test("the caller's signal stops the spending, and one that has already fired spends nothing", async () => {
+  const controller = new AbortController();
+  const model = mockModel(() => (model.calls.length === 3 ? controller.abort() : undefined) ?? never);
+  expect((await solve("How many?", { model, signal: controller.signal })).status).toBe("interrupted");
+  expect((await solve("How many?", { model, signal: controller.signal })).status).toBe("interrupted");
+  expect(model.calls).toHaveLength(3);
+});
+
+test("a bad key ends the run, and cancels the other calls", async () => {
+  const model = scripted([new CoppiceError("auth", "Key refused."), "slow"], {
+    wait: (reply) => reply === "slow" && never,
+  });
+  expect(await solve("How many?", { model })).toMatchObject({
+    status: "failed",
+    error: "auth",
+    reason: "Key refused.",
+  });
+  expect(model.calls.map(({ signal }) => signal.aborted)).toEqual([true, true, true]);
+});
+
+test("when a method throws, its other branches stop spending", async () => {
+  const model = mockModel("on", { latencyMs: 1 });
+  const method = (cx, problem) => {
+    const endless = async (from) =>
+      endless(
+        (
+          await cx.generate(
+            from,
+            step("on", () => "on"),
+          )
+        )[0] ?? from,
+      );
+    const broken = cx.generate(problem, step("once")).then(() => Promise.reject(new Error("typo")));
+    return Promise.all([broken, cx.generate(problem, step("start")).then(([first]) => first && endless(first))]);
+  };
+  const result = await solve("?", { model, method });
+  const spent = model.calls.length;
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  expect(result).toMatchObject({ status: "failed", error: "method", reason: expect.stringContaining("typo") });
+  expect(model.calls).toHaveLength(spent);
+});
+
+test("a journal that cannot be written ends the run before the next wave", async () => {
+  const store = memoryStore();
+  store.journal.append = () => Promise.reject(new CoppiceError("store", "The disk is full."));
+  const model = scripted(says(1, 2, 3));
+  expect(await solve("How many?", { model, store })).toMatchObject({ status: "failed", error: "store" });
+  expect(model.calls).toHaveLength(3);
+});
+
+test("a provider that is down is a failure, not a missing answer, and is not asked 40 times", async () => {
+  const model = scripted([new Error("503 after 5 attempts")]);
+  expect(await solve("How many?", { model })).toMatchObject({ status: "failed", error: "provider" });
+  expect(model.calls).toHaveLength(3);
+});
+
+test("events are plain JSON, and a listener that throws does not cost the answer", async () => {
+  const events = [];
+  const onEvent = (event) => {
+    events.push(event);
+    throw new Error("oops");
+  };
+  const result = await solve("How many?", { model: mockModel("Answer: 2"), onEvent });
+  expect([result.answer, result.warnings]).toEqual(["2", ["The event listener threw: oops"]]);
+  expect(JSON.parse(JSON.stringify(events))).toEqual(events);
+  expect([events[0].type, events.at(-1).type]).toEqual(["run-started", "run-finished"]);
+});
+
+test("volume counts the written thoughts behind the answer, and latency the longest path of them", async () => {
+  const method = async (cx, problem) => {
+    const kept = await cx.keep(
+      await cx.generate(problem, step("draft"), { n: 5 }),
+      { name: "even", score: () => 1 },
+      3,
+    );
+    const [merged] = await cx.aggregate(kept, step("merge"));
+    return answered(cx, merged, "done");
+  };
+  const { volume, latency, graph } = await solve("?", { method, model: mockModel("text") });
+  expect([volume, latency, graph.pruned.length]).toEqual([4, 2, 2]);
+});
