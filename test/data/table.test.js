@@ -66,6 +66,7 @@ test.each([
   ["a.csv", "<!DOCTYPE html><p>Sign in", /web page/],
   ["a.parquet", "PAR1 cut short", /Parquet file cannot be read/],
   ["a.jsonl.gz", gzipSync(jsonl).subarray(0, 40), /cannot be read/],
+  ["a.csv", "question,answer\na,1\nTotal,1\n", /line 3: the last row looks like a total/],
   ["a.csv", " \n", /the file is empty/],
 ])("a broken %s is refused with its cause (%#)", async (name, content, message) => {
   await expect(recordsOf(fileOf(name, content))).rejects.toMatchObject({

@@ -5,6 +5,7 @@ import { atLine, problem, quote } from "./problem.ts";
 import { isFence, type TextFile } from "./text.ts";
 import type { Table } from "./types.ts";
 
+const TOTAL = /^(grand )?total:?$/i;
 const UNCLOSED = 'a quote opens a cell and is not closed properly. Close it, and write a quote inside a cell as "".';
 
 export async function openCsv(file: TextFile, header: Header): Promise<Table> {
@@ -42,6 +43,7 @@ async function nameColumns(file: TextFile, header: Header): Promise<{ name: stri
 async function* bodyRows(file: TextFile, header: Header): AsyncGenerator<{ line: number; cells: string[] }> {
   const { names } = header;
   let seen = 0;
+  let last: { line: number; cells: string[] } | undefined;
   for await (const row of allRows(file, header)) {
     const { line, cells } = row;
     if (seen++ <= header.skip || countFilled(cells) === 0) continue;
@@ -54,7 +56,14 @@ async function* bodyRows(file: TextFile, header: Header): AsyncGenerator<{ line:
           `Put double quotes around any value that holds ${quote(header.separator)}.`,
       );
     }
+    last = row;
     yield row;
+  }
+  if (last && names.length > 1 && TOTAL.test(last.cells[0]?.trim() ?? "")) {
+    throw problem(
+      atLine(file.path, last.line),
+      "the last row looks like a total. Remove it, or move it up if it is data.",
+    );
   }
 }
 
