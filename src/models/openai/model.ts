@@ -83,9 +83,9 @@ function createBackend(options: EndpointOptions, address: Address, known: Provid
 
     async modelAdvice(signal) {
       const { data } = await http.get("models", signal);
-      const names = list(data).map((model) =>
-        quote(string(fields(model).id), address.secrets).replace(/^models\//, ""),
-      );
+      // Gemini lists "models/NAME", and Ollama "NAME:latest".
+      const ids = list(data).map((model) => string(fields(model).id).replace(/^models\/|:latest$/g, ""));
+      const names = ids.map((id) => quote(id, address.secrets));
       const guess = names.includes(name) ? undefined : nearest(name, names);
       const pull = provider === "ollama" ? ` To download it, run: ollama pull ${name}` : "";
       if (guess) return `Did you mean "${guess}"?${pull}`;

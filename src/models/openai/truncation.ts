@@ -1,6 +1,7 @@
 import { CoppiceError } from "../../core/errors.ts";
 import { type ModelRequest, textOf } from "../../core/model.ts";
 import { estimateTokens } from "../../core/tokens.ts";
+import { httpFailure } from "../remote/failure.ts";
 import { amount, fields, list } from "../remote/loose.ts";
 import type { Http } from "./http.ts";
 
@@ -29,13 +30,15 @@ export async function assertWholePrompt(evidence: Evidence, http: Http, signal: 
   // Tokenizers differ, and a false alarm ends a run, so most checks use the lower of two estimates.
   const low = Math.min(estimate, text.length / 4);
   const window = isOllama ? await loadedWindow(name, http, signal) : undefined;
-  const wasCut =
+  const farBelow = isOllama && low > (window ?? 2048) && low > read * 2;
+  const atWindow =
     window === undefined
-      ? (isAtUsualWindow(read) && low > read * 1.25) || (isOllama && low > 2048 && low > read * 2)
-      : read >= window - 1 ||
-        (isNear(read, window / 2) && estimate > window * 0.85) ||
-        // Whole messages are dropped first, which leaves a count anywhere below the window.
-        (low > window && low > read * 1.25);
+      ? isAtUsualWindow(read) && low > read * 1.25
+      : read >= window - 1 || (isNear(read, window / 2) && estimate > window * 0.85);
+  // Whole turns are dropped first, which leaves a count anywhere below the window.
+  const hasEarlierTurns = request.messages.filter(({ role }) => role !== "system").length > 1;
+  const mayHaveLostTurns = window !== undefined && hasEarlierTurns && estimate > window * 0.75;
+  const wasCut = farBelow || atWindow || (mayHaveLostTurns && (await overflows(evidence, http, signal)));
   if (!wasCut) return;
 
   throw new CoppiceError(
@@ -60,4 +63,12 @@ async function loadedWindow(name: string, http: Http, signal: AbortSignal): Prom
   return (
     amount(loaded.find((model) => model.name === name || model.name === `${name}:latest`)?.context_length) || undefined
   );
+}
+
+/** Asks Ollama's own API, which can refuse to cut. A prompt that fits is in its cache, so this costs about one token. */
+async function overflows({ name, request }: Evidence, http: Http, signal: AbortSignal): Promise<boolean> {
+  const messages = request.messages.map((message) => ({ role: message.role, content: textOf(message) }));
+  const body = { model: name, messages, stream: false, truncate: false, options: { num_predict: 1 } };
+  const { status, text } = await http.post("../api/chat", body, signal);
+  return status >= 400 && httpFailure(status, text).kind === "context";
 }

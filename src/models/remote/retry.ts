@@ -43,9 +43,13 @@ export function createRetry(backend: Backend, concurrency: number) {
     return left;
   }
 
-  async function once<T>({ signal, deadline }: Limits, attempt: (signal: AbortSignal) => Promise<T>, tries: number) {
+  function enter({ signal, deadline }: Limits): Promise<void> {
     pauseLeft(deadline);
-    await slots.acquire(signal);
+    return slots.acquire(signal);
+  }
+
+  /** Makes one attempt in the slot that `enter` took, and gives the slot back. */
+  async function once<T>({ signal, deadline }: Limits, attempt: (signal: AbortSignal) => Promise<T>, tries: number) {
     try {
       const result = await slots.follow(signal, async (own) => {
         for (let left = pauseLeft(deadline); left > 0; left = pauseLeft(deadline)) {
@@ -69,7 +73,7 @@ export function createRetry(backend: Backend, concurrency: number) {
     }
   }
 
-  return async function retry<T>(limits: Limits, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async function persist<T>(limits: Limits, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { signal, deadline = Number.POSITIVE_INFINITY } = limits;
     for (let tries = 1; ; tries++) {
       const result = await once(limits, attempt, tries);
@@ -80,8 +84,13 @@ export function createRetry(backend: Backend, concurrency: number) {
         throw await slots.follow(signal, (own) => explain(result, backend, { tries, neverThere, signal: own }));
       }
       if (delay > 0) await slots.follow(signal, (own) => sleep(delay, undefined, { signal: own }));
+      await enter(limits);
     }
-  };
+  }
+
+  // A call in the queue holds no suspended function, which keeps a long queue small.
+  return async <T>(limits: Limits, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> =>
+    enter(limits).then(() => persist(limits, attempt));
 }
 
 function pausesEndpoint({ kind, details }: Failure): boolean {
