@@ -23,6 +23,8 @@ interface BatchOptions {
   readonly slots: number;
   readonly contextTokens: number;
   readonly threads: number;
+  /** How many of the threads to use just now. */
+  readonly threadsNow: () => number;
 }
 
 /** Slots cost memory for their whole size, so they start small and grow in these steps. */
@@ -33,7 +35,7 @@ const GRACE_STEPS = 2;
 /** Writes any number of generations as one batch, whose slots are refilled as replies end. */
 export function createBatch(model: LlamaModel, options: BatchOptions): (generation: Generation) => Promise<void> {
   // An abort is noticed between two pieces of a prompt: about a second apart on a slow CPU.
-  const piece = model.gpuLayers > 0 ? 512 : 128;
+  const piece = model.gpuLayers > 0 ? 512 : 32;
   const active = new Map<LlamaContextSequence, Job>();
   let waiting: Job[] = [];
   let slots: Slots | undefined;
@@ -45,6 +47,7 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
     await nextTurn();
     while (dropAborted()) {
       try {
+        model.llama.maxThreads = options.threadsNow();
         await work();
       } catch (error) {
         for (const job of [...active.values(), ...waiting.splice(0)]) job.reject(error);
@@ -130,6 +133,8 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
     const needed = waiting.reduce((most, job) => Math.max(most, job.generation.capacity), 0);
     const size = Math.min(options.contextTokens, Math.ceil(needed / SIZE_STEP) * SIZE_STEP);
     await close();
+    // A context never uses more threads than were allowed when it was made.
+    model.llama.maxThreads = options.threads;
     slots = await openSlots(model, options.slots, size, options.threads);
   }
 

@@ -6,6 +6,7 @@ import { createBatch } from "./batch.ts";
 import { createGeneration, type Sampling } from "./generation.ts";
 import { createPrompter } from "./prompt.ts";
 import { schemaGrammar } from "./schema-grammar.ts";
+import { watchFreeCores } from "./threads.ts";
 import type { Preparing, Weights } from "./weights.ts";
 
 export interface LocalSettings extends Pick<ModelSettings, "reasoningEffort" | "reasoningMarkers"> {
@@ -26,6 +27,8 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
   const { name } = settings;
   // The runtime comes first, so that nobody downloads a model only to learn that it cannot run.
   const { library, llama, lastError } = await startLlama();
+  const threads = Math.min(settings.threads ?? llama.cpuMathCores, availableParallelism());
+  const threadsNow = settings.threads ? () => threads : watchFreeCores(threads);
   const modelPath = await weights.prepare(preparing);
   preparing.onProgress({ stage: "load", message: `Loading ${name}` });
   const model = await llama.loadModel({ modelPath, loadSignal: preparing.signal }).catch((error: unknown) => {
@@ -38,8 +41,7 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
   });
   const promptFor = createPrompter(model, name);
   const contextTokens = Math.min(settings.contextTokens, model.trainContextSize || settings.contextTokens);
-  const threads = Math.min(settings.threads ?? llama.cpuMathCores, availableParallelism());
-  const generate = createBatch(model, { slots: settings.slots, contextTokens, threads });
+  const generate = createBatch(model, { slots: settings.slots, contextTokens, threads, threadsNow });
   const moreContext =
     contextTokens === model.trainContextSize
       ? "That is all that the model was trained for, so --context cannot raise it: shorten the prompt, or use another model."
@@ -109,8 +111,6 @@ async function startLlama() {
       build: "never",
       skipDownload: true,
       progressLogs: false,
-      // No limit here: each context is given its own thread count.
-      maxThreads: 0,
       logLevel: library.LlamaLogLevel.error,
       logger: (_, message) => errors.length < 3 && errors.push(message.trim()),
     })
