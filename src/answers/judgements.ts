@@ -10,6 +10,8 @@ const RANGE = new RegExp(
 );
 const RATING = new RegExp(String.raw`(${NUMBER})(?: ?(?:/|out of) ?(\d+))?`, "gi");
 const RATED = /\b(?:score|rating|grade|rated?|give)\b(?: (?:is|of|it|this|an?|as))*[ :="[(]*$/i;
+/** A number that counts or names something else, as in "step 2" or "3 errors". */
+const COUNTED = /\b(?:step|line|candidate|option|attempt) \d|\d (?!points?\b|stars?\b|because\b)[a-z]|=/i;
 
 /** The rating that a judge gives, from `min` to `max`. The scale that it quotes is not a rating. */
 export function readRating(reply: string, min: number, max: number): number | undefined {
@@ -24,7 +26,7 @@ export function readRating(reply: string, min: number, max: number): number | un
     named.at(-1) ??
     fractions.at(-1) ??
     [...(alone[0] ?? marked?.text ?? "").matchAll(RATING)][0] ??
-    (all.length === 1 && countWords(text) <= 12 ? all[0] : undefined);
+    (all.length === 1 && countWords(text) <= 12 && !COUNTED.test(text) ? all[0] : undefined);
   if (!rating || (rating[2] !== undefined && Number(rating[2]) !== max)) return undefined;
   const value = Number(rating[1]);
   return value >= min && value <= max ? value : undefined;

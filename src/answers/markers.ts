@@ -1,4 +1,14 @@
-import { asciiSigns, bare, countWords, linesOf, sentencesOf, withoutEmphasis, withoutThinking } from "./text.ts";
+import { sameMath } from "./math/equal.ts";
+import {
+  asciiSigns,
+  bare,
+  countWords,
+  linesOf,
+  sentencesOf,
+  singleBackslashes,
+  withoutEmphasis,
+  withoutThinking,
+} from "./text.ts";
 
 /** A place where a reply says what its answer is. */
 export interface Marked {
@@ -9,10 +19,13 @@ export interface Marked {
 }
 
 const LABEL =
-  /(?:\b(?:answer|respuesta|réponse|antwort|resposta|risposta)|答案|答え|정답|ответ|उत्तर|الجواب)[*_} ]{0,4}:|答案[是为]:?|^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}$|^#### ?(?=[-$\\]{0,2}\d\S*(?: [a-z]+)? *$)|<answer>/;
-const PHRASE = /\b(?:the|my|our|final|correct) answer (?:is|would be|should be|must be)\b[*_]{0,2}:?/;
+  /(?:\b(?:answer|respuesta|réponse|antwort|resposta|risposta)|答案|答え|정답|ответ|उत्तर|الجواب)[*_} ]{0,4}:|答案[是为]:?|^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}$|^#### ?(?=[-$\\]{0,2}\d\S*(?: [a-z]+)? *$)|<answer>|^(?:final )?answer =/;
+const PHRASE =
+  /\b(?:the|my|our|final|correct) answer (?:is|would be|should be|must be)\b(?! (?:not|(?:in)?correct|right|wrong|based|derived|obtained|found|given|rounded|in|to|that|consistent|reasonable|indeed correct)\b)[*_]{0,2}:?/;
 const MARKER = new RegExp(`(${LABEL.source})|${PHRASE.source}`, "gim");
 const SUPPOSING = /\b(?:if|whether|unless|sure|suppose|wrong|incorrect)\b[^.!?,\n]*$|\bif\b[^.!?\n]*$/i;
+const CHECKING = /\b(?:check|checking|verify|verifying|wrong|incorrect)(?: (?:the|our|my|your|this))? $/i;
+const EXPLAINED = /^[\s#*]*(?:explanation|reason(?:ing)?|solution|working|steps)\b/i;
 const BETWEEN_BOXES = /^(?:[\s$,;]|\\[()[\], ]|\\q?quad|\\text\{|\}|\b(?:and|or)\b|\b[a-z](?:_\{?\w\}?)? ?=)*$/i;
 const DISPLAY = /^(?:\$\$[\s\S]*?\$\$|\\\[[\s\S]*?\\\]|\\begin\{(\w+\*?)\}[\s\S]*?\\end\{\1\})/;
 
@@ -23,7 +36,7 @@ const MOST_MARKERS = 50;
 
 /** The part of a reply in which to look for a short answer. */
 export function searchable(reply: string): string {
-  return asciiSigns(withoutThinking(reply).trim().slice(-SEARCHED)).replace(/ {2,}/g, " ");
+  return singleBackslashes(asciiSigns(withoutThinking(reply).trim().slice(-SEARCHED))).replace(/ {2,}/g, " ");
 }
 
 /** Every place where a reply marks an answer, the last one first. */
@@ -53,16 +66,20 @@ export function hasMarker(text: string): boolean {
 function labelled(text: string): Marked[] {
   return [...text.matchAll(MARKER)].slice(-MOST_MARKERS).flatMap((match): Marked[] => {
     const by = match[1] === undefined ? "phrase" : "label";
-    if (by === "phrase" && SUPPOSING.test(text.slice(Math.max(0, match.index - 80), match.index))) return [];
+    const lead = text.slice(Math.max(0, match.index - 80), match.index);
+    if ((by === "phrase" ? SUPPOSING : CHECKING).test(lead)) return [];
     const start = match.index + match[0].length;
     const rest = text.slice(start, start + LONGEST).replace(/^[*_}]{0,3}(?=\s|$)\s*(?:```\w*\n)?/, "");
     const line = DISPLAY.exec(rest)?.[0] ?? rest.split(/\n|<\/answer>/i, 1)[0] ?? "";
     // "Answer: First, count the eggs." opens the working and does not close it.
     const opens = line.endsWith(":") || (countWords(line) > 4 && !/^[*$]*-?\d\S* [a-z]/.test(line));
     const before = text.slice(0, match.index);
-    if (opens && linesOf(rest).length > 2 && (linesOf(before).length === 0 || line.endsWith(":"))) return [];
+    const isFollowedByWorking = linesOf(rest).length > 2 && !EXPLAINED.test(rest.slice(line.length));
+    if (opens && isFollowedByWorking && (linesOf(before).length === 0 || line.endsWith(":"))) return [];
     const said = line.endsWith(":") ? (linesOf(rest).at(-1) ?? "") : line;
-    const answer = bare(withoutEmphasis(sentencesOf(said)[0] ?? "").replace(/^[>•] /, ""));
+    const answer = bare(
+      withoutEmphasis(sentencesOf(said)[0] ?? "").replace(/^[>•] |^<(?=[^<>]+>$)|(?<=^<[^<>]+)>$/g, ""),
+    );
     const whole = by === "label" && countWords(answer) > 4 ? bare(withoutEmphasis(said)) : answer;
     return whole ? [{ text: whole, by, at: match.index }] : [];
   });
@@ -81,14 +98,14 @@ function boxed(text: string): Marked[] {
     const joined = between.length < 60 && BETWEEN_BOXES.test(between) && /,|and|or|^[^\n]*$/.test(between);
     const last = groups.at(-1);
     if (!last || !joined) groups.push({ parts: [content], at: match.index });
-    else if (!last.parts.includes(content)) last.parts.push(content);
+    else if (!last.parts.some((part) => sameMath(part, content))) last.parts.push(content);
     end = close + 1;
   }
   return groups.map(({ parts, at }) => ({ text: parts.join(", "), by: "box", at }));
 }
 
 /** The index of the brace that closes a group whose content begins at `start`, or -1. */
-export function closingBrace(text: string, start: number): number {
+function closingBrace(text: string, start: number): number {
   let depth = 1;
   for (let at = start; at < text.length; at++) {
     if (text[at] === "\\") at++;

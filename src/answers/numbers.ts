@@ -43,7 +43,8 @@ export function statedNumber(phrase: string, question = ""): string | undefined 
   const claim = whole.replace(/(?<=\S) \([^()]*\)|,? (?:not|because|since|which)\b.*/g, "");
   const result = claim.slice(claim.lastIndexOf("=") + 1).trim();
   const found = numbersIn(result);
-  if (found.some(isOperand) || /\d,? (?:or|to) \$?\d|^not\b/.test(result)) return undefined;
+  if (found.some(isOperand) || /\d,? (?:or|to) \$?\d|^not\b|^-?\d+(?:, -?\d+|(?:, ?-?\d+){2,})$/.test(result))
+    return undefined;
   if (found[0]?.before === "") return found[0].value;
   const given = new Set(numbersIn(question.slice(-LONGEST)).map(({ value }) => value));
   return (found.findLast(({ value }) => !given.has(value)) ?? found.at(-1))?.value;
@@ -64,7 +65,7 @@ function isOperand({ before, after }: Found): boolean {
 
 function withoutLatex(phrase: string): string {
   return withoutEmphasis(phrase)
-    .replace(/,\\! ?|\{,\}/g, ",")
+    .replace(/,\\! ?| ?\{, ?\} ?/g, ",")
     .replace(/\^ ?\{?\\circ\}?/g, "°")
     .replace(/\\(?:text\w*|mathrm|mathbf|mbox) ?\{([^{}]*)\}/g, " $1")
     .replace(/(?<=\d) ?(?=\\[dt]?frac)/g, " ")

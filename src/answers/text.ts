@@ -41,6 +41,11 @@ export function asciiSigns(text: string): string {
 
 const WRAPPERS = [["**"], ["__"], ["*"], ["_"], ["`"], ['"'], ["'"], ["“", "”"], ["「", "」"]];
 
+/** LaTeX that was escaped for JSON once too often has every backslash doubled. */
+export function singleBackslashes(text: string): string {
+  return /\\\\[a-z]{2}/.test(text) && !/(?<!\\)\\[a-z]/i.test(text) ? text.replaceAll("\\\\", "\\") : text;
+}
+
 /** A phrase without the emphasis, quotes and full stop around it. */
 export function bare(phrase: string): string {
   let text = phrase.trim();

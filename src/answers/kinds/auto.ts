@@ -82,7 +82,8 @@ function stated(marked: Marked, wanted: Wanted, question?: string): string | und
   if (text === undefined) return undefined;
   // A long run of digits with a leading zero is a code, not a quantity.
   if (/^0\d{4,}$/.test(text)) return text;
-  const isList = marked.by === "box" && /^\d+,\d{1,2}$/.test(text);
+  // "2,5" may be a list as well as a decimal.
+  const isList = /^-?\d+,\d{1,2}$/.test(text);
   const number = isList || /frac|\d ?\/ ?\d/.test(text) ? undefined : plainNumber(text.replace(/^[a-z] ?= ?/i, ""));
   if (number !== undefined) return number;
   const letter = /^\(([A-Z])\)(?: |$)|^([A-Z])\)(?: |$)/.exec(text);

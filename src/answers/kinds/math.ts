@@ -73,7 +73,7 @@ function lastSpan(sentence: string): string | undefined {
 /** The end of a calculation such as `4 + 5 = 9`. An equation in unknowns is itself the result. */
 function resultOf(formula: string): string {
   const sides = formula.split(/(?<![<>!])=/);
-  const hasUnknown = /[a-z]/i.test((sides[0] ?? "").replace(/\\[a-z]+/gi, ""));
+  const hasUnknown = /[a-z]/i.test(formula.replace(/\\text\{[^{}]*\}|\\[a-z]+|(?<=\d) x (?=\d)/gi, ""));
   return hasUnknown && (sides.length < 3 || /,|and|or/.test(formula)) ? formula : (sides.at(-1) ?? "");
 }
 

@@ -1,4 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import { CoppiceError } from "../../core/errors.ts";
 import { canonical, type JsonObject } from "../../core/json.ts";
 import type { Reading } from "../../core/task.ts";
 import type { StructuredType } from "../fields.ts";
@@ -21,6 +22,7 @@ export function schemaAnswer(validator: StandardSchemaV1): StructuredType<unknow
   async function validate(input: unknown): Promise<Reading<unknown>> {
     const result = await validator["~standard"].validate(input);
     if (result.issues) return { error: describe(result.issues) };
+    requireJson(result.value);
     const key = canonical(result.value);
     if (key !== canonical(input)) inputs.set(key, input);
     return { answer: result.value };
@@ -49,6 +51,18 @@ export function schemaAnswer(validator: StandardSchemaV1): StructuredType<unknow
   };
 }
 
+/** Answers are compared and stored as JSON, in which every Map and Set would look alike. */
+function requireJson(answer: unknown): void {
+  JSON.stringify(answer, (key, value: unknown) => {
+    if (typeof value !== "bigint" && !(value instanceof Map) && !(value instanceof Set)) return value;
+    const where = key === "" ? "" : ` for "${key}"`;
+    throw new CoppiceError(
+      "input",
+      `The answer's schema gives a BigInt, Map or Set${where}, which is not JSON. Convert it after the run instead.`,
+    );
+  });
+}
+
 function jsonSchemaOf(validator: StandardSchemaV1): JsonObject | undefined {
   const { jsonSchema }: Partial<StandardJSONSchemaV1.Props> = validator["~standard"];
   try {
@@ -67,7 +81,7 @@ function jsonSchemaOf(validator: StandardSchemaV1): JsonObject | undefined {
 function candidates(text: string, schema?: JsonObject): unknown[] {
   const values = jsonValues(text);
   const whole = /^[{[]/.test(text) ? undefined : parseStrictly(text);
-  if (whole !== undefined) return [whole];
+  if (whole !== undefined) return typeof whole === "string" ? [whole] : [whole, text];
   // Only the last object or list counts: an earlier one is a draft, and the repair prompt should be about the last.
   const object = values.find(isRecord);
   const list = values.find(Array.isArray);
@@ -80,8 +94,9 @@ function candidates(text: string, schema?: JsonObject): unknown[] {
 function scalars(reply: string): unknown[] {
   const lines = linesOf(reply).filter((line) => !line.startsWith("```"));
   const last = lines.at(-1) ?? "";
-  const strict = /^[{[]/.test(last) ? undefined : parseStrictly(last.replace(/^answer: /i, ""));
-  if (strict !== undefined) return [strict];
+  const written = last.replace(/^answer: /i, "");
+  const strict = /^[{[]/.test(written) ? undefined : parseStrictly(written);
+  if (strict !== undefined) return typeof strict === "string" ? [strict] : [strict, written];
   const isWord = lines.length === 1 && !/[\s{[]/.test(last);
   const phrase = markedAnswers(searchable(reply))[0]?.text ?? (isWord ? bare(last) : undefined);
   if (phrase === undefined || /^[{[]/.test(phrase)) return [];

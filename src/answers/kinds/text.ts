@@ -33,9 +33,9 @@ export function isRefusal(text: string): boolean {
   return text.length < 200 && REFUSAL.test(text);
 }
 
-export function statedText({ text, by }: Marked): string | undefined {
+export function statedText({ text }: Marked): string | undefined {
   const said = bare(text.replace(/^\$?\\text\w*\{([^{}]*)\}\$?$/, "$1"));
-  if (isRefusal(said) || (by === "phrase" && /^(?:not|that|to|in)\b/.test(said))) return undefined;
+  if (isRefusal(said)) return undefined;
   return said.replace(/,? (?:because|since) .*/, "") || undefined;
 }
 

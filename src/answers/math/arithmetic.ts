@@ -97,11 +97,14 @@ export function power(base: Num, exponent: Num): Num {
   return inexact(scale * cosine(turn), scale * sine(turn));
 }
 
-/** Exactly zero at the multiples of π, which floating point misses. */
-export function sine(angle: number): number {
-  if (Math.abs(angle) > 1e6) throw new Unreadable();
-  const value = Math.sin(angle);
-  return Math.abs(value) < 1e-14 * Math.abs(angle) ? 0 : value;
+/** Exactly zero at the multiples of π/2 where floating point only comes close. */
+function snapped(wave: (angle: number) => number): (angle: number) => number {
+  return (angle) => {
+    if (Math.abs(angle) > 1e6) throw new Unreadable();
+    const value = wave(angle);
+    return Math.abs(value) < 1e-14 * Math.abs(angle) ? 0 : value;
+  };
 }
 
-export const cosine = (angle: number): number => sine(angle + Math.PI / 2);
+export const sine = snapped(Math.sin);
+export const cosine = snapped(Math.cos);

@@ -7,7 +7,7 @@ export const RELATION_SIGNS = ["=", "≈", "∈", "<", "≤", ">", "≥", "≠"]
 
 const SYMBOL = String.raw`(?:[a-zA-Z]|\\[a-zA-Z]+)(?:_(?:\w|\{\w+\}))?'?`;
 const SEGMENT = String.raw`(?:m?\\angle|\\overline)?\{?[A-Z]{1,4}\}?`;
-const SIMPLE = String.raw`(?:(?!\\pi$)${SYMBOL}(?:\^\{-1\})?(?:\([\w,]+\))?|${SEGMENT}|\|${SEGMENT}\||[a-zA-Z]{4,})`;
+const SIMPLE = String.raw`(?:(?!\\pi$)${SYMBOL}(?:\^\{-1\})?(?:\([\w,]+\))?|${SEGMENT}|\|${SEGMENT}\||[a-zA-Z]{4,20}(?:_\{?\w+\}?)?)`;
 const NAME = new RegExp(
   String.raw`^(?:${SIMPLE}(?::${SIMPLE})*|\(${SYMBOL}(?:,${SYMBOL})+\)|\\frac\{${SEGMENT}\}\{${SEGMENT}\})$`,
 );
@@ -15,7 +15,7 @@ const NAME = new RegExp(
 /** The name that one side of a relation is, if it is only that: `x`, `a_1`, `f(x)`, `AB`, `(x, y)`. */
 export function nameOf(side: Tokens = []): string | undefined {
   const text = spell(side);
-  if (text.length > 40 || !NAME.test(text) || /^\\(?:sin|cos|tan|log|ln|sqrt)/.test(text)) return undefined;
+  if (text.length > 40 || !NAME.test(text) || /except|not|^\\sqrt|^\\.*\d\)?$(?<!_\d)/.test(text)) return undefined;
   return text.replace(/[{}]/g, "").replace(/\([a-z]\)$/, "()");
 }
 

@@ -1,6 +1,6 @@
 import { attempt, equal, inexact, isExact, multiply, type Num, rational, realPart } from "./arithmetic.ts";
 import { hasVariables, parseExpression } from "./expression.ts";
-import { isLetter, isNumber, isWord, spell, type Tokens } from "./tokens.ts";
+import { isNumber, isWord, spell, type Tokens } from "./tokens.ts";
 import { SCALES, unitKey } from "./units.ts";
 import { POINTS } from "./variables.ts";
 
@@ -22,38 +22,37 @@ export interface Scalar {
 
 /** A decimal stands for a fraction or a root that it rounds from this many significant digits on. */
 const ENOUGH_DIGITS = 6;
+const ENOUGH_PLACES = 4;
+/** Dates, scores and telephone numbers are not subtractions or divisions. */
+const NOT_ARITHMETIC = /^\d+(?:(?:-\d+)+|(?:\/\d+){2,})$/;
 const FACTORS = new Map([
   ["%", rational(0.01)],
   ["°", inexact(Math.PI / 180)],
 ]);
 
 export function readScalar(written: Tokens): Scalar {
-  const text = spell(written);
-  const letters = written.filter(
-    (token) => !/^[().'-]$/.test(token) || (token === "-" && written.every((t) => !isWord(t))),
-  );
-  const isWords = letters.every((token) => isLetter(token) || isWord(token)) && !/\w\(/.test(text);
   const { tokens, unit } = withoutUnit(written);
   const isConstant = !hasVariables(tokens);
-  // Dates, scores and telephone numbers are not subtractions.
-  const formula = /^\d+(?:(?:-\d+)+|(?:\/\d+){2,})$/.test(text) ? undefined : attempt(() => parseExpression(tokens));
+  const formula = NOT_ARITHMETIC.test(spell(written)) ? undefined : attempt(() => parseExpression(tokens));
   const valueAt = (point: number) => formula && attempt(() => formula(point));
   const value = isConstant ? valueAt(0) : undefined;
-  const [, whole, decimals] = /^-?(\d*)\.(\d+)$/.exec(spell(tokens)) ?? [];
-  const isPrecise = `${whole}${decimals}`.replace(/^0+/, "").length >= ENOUGH_DIGITS && (decimals?.length ?? 0) >= 4;
-  return {
-    kind: "scalar",
-    text: isWords ? spell(letters).toLowerCase() : written.some(isWord) || /^\d+:/.test(text) ? looseText(text) : text,
-    isWords,
-    samples: POINTS.map((point) => (isConstant ? value : valueAt(point))),
-    isConstant,
-    unit,
-    places: isPrecise ? decimals?.length : undefined,
-  };
+  const samples = POINTS.map((point) => (isConstant ? value : valueAt(point)));
+  return { kind: "scalar", ...wording(written), samples, isConstant, unit, places: precisePlaces(spell(tokens)) };
 }
 
-function looseText(text: string): string {
-  return text.toLowerCase().replace(/\.(?!\d)/g, "");
+/** Case and punctuation matter in a formula, and not in words. */
+function wording(tokens: Tokens): Pick<Scalar, "text" | "isWords"> {
+  const text = spell(tokens);
+  const hasWords = tokens.some(isWord);
+  const letters = hasWords ? text.replace(/(?<=\w)[-'.]/g, "") : text;
+  if (/^[a-z]+$/i.test(letters)) return { text: letters.toLowerCase(), isWords: true };
+  return { text: hasWords || /^\d+:/.test(text) ? text.toLowerCase().replace(/\.(?!\d)/g, "") : text, isWords: false };
+}
+
+function precisePlaces(text: string): number | undefined {
+  const [, whole = "", decimals = ""] = /^-?(\d*)\.(\d+)$/.exec(text) ?? [];
+  const digits = (whole + decimals).replace(/^0+/, "").length;
+  return digits >= ENOUGH_DIGITS && decimals.length >= ENOUGH_PLACES ? decimals.length : undefined;
 }
 
 /** Parts a quantity from its unit. A number's base counts as a unit: 52 is accepted for 52₈, and 52₉ is not. */
@@ -69,12 +68,8 @@ function withoutUnit(tokens: Tokens): { tokens: Tokens; unit?: string } {
   }
   const scale = tokens[start]?.slice(1) ?? "";
   if (Object.hasOwn(SCALES, scale) && isNumber(tokens[start - 1])) {
-    return withoutUnit(
-      tokens
-        .with(start, "*")
-        .toSpliced(start + 1, 0, String(SCALES[scale]))
-        .slice(0, start + 4),
-    );
+    const rest = withoutUnit(["1", ...tokens.slice(start + 1, start + 8)]);
+    return { ...rest, tokens: [...tokens.slice(0, start), "*", String(SCALES[scale]), "*", ...rest.tokens] };
   }
   const words = tokens
     .slice(start)

@@ -5,6 +5,8 @@ import { isEnclosed, isWord, spell, split, type Tokens } from "./tokens.ts";
 import type { Value } from "./value.ts";
 
 const REAL_LINE = /^(?:ℝ|allrealnumbers|allreals)$/i;
+const MATRIX = /^\\begin\{(?:[pbB]?matrix|smallmatrix|array)\}$/;
+const LONGEST_FACTOR = 20;
 const MOST_PLUS_MINUS = 3;
 
 /** Reads an answer from the outside in: lists, then relations, unions and brackets, down to scalars. */
@@ -61,9 +63,11 @@ function readStatement(tokens: Tokens): Value {
     // In "x = y = 1" the middle is a second unknown, not a step of the working.
     const namesOthers = parts.slice(1, -1).some((part) => nameOf(part) !== undefined);
     if (name !== undefined && !namesOthers) return { ...readUnion(right), name, relation };
-    const [first, last] = [readScalar(left), readScalar(right)];
-    if (first.isConstant && signs.length === 1 && nameOf(right)) return { ...first, name: nameOf(right), relation };
-    return first.isConstant && last.isConstant && sameScalar(first, last) ? last : relation;
+    const [previous, last] = relation.sides.slice(-2);
+    if (!previous?.isConstant || !last) return relation;
+    if (signs.length === 1 && nameOf(right)) return { ...previous, name: nameOf(right), relation };
+    // Working that ends in a true sum, such as "m + n = 5 + 24 = 29", stands for its result.
+    return last.isConstant && sameScalar(previous, last) ? last : relation;
   }
   const bounded = parts.map(nameOf).find((found) => found !== undefined);
   const solutions = bounded === undefined ? undefined : solutionsOf(relation);
@@ -87,6 +91,9 @@ function readTerm(tokens: Tokens): Value {
   if (text === "∅" || text === "\\{\\}") return { kind: "set", items: [] };
   if (/^(?:\+∞|Infinity)$/.test(text)) return readScalar(["∞"]);
   if (isEnclosed(tokens)) return readEnclosed(tokens);
+  const begin = tokens.findIndex((token) => MATRIX.test(token));
+  if (begin > 0 && isEnclosed(tokens.slice(begin)))
+    return readMatrix(tokens.slice(begin + 1, -1), tokens.slice(0, begin));
   const { parts } = split(tokens, [":"]);
   // "4:30 pm" and "4:05" are times.
   const isRatio = parts.length > 1 && !tokens.some((token) => isWord(token) || /^0\d/.test(token)) && !/m$/i.test(text);
@@ -96,7 +103,7 @@ function readTerm(tokens: Tokens): Value {
 function readEnclosed(tokens: Tokens): Value {
   const [open = "", close = ""] = [tokens[0], tokens.at(-1)];
   const inner = tokens.slice(1, -1);
-  if (/^\\begin\{(?:[pbB]?matrix|smallmatrix|array)\}$/.test(open)) return readMatrix(inner);
+  if (MATRIX.test(open)) return readMatrix(inner);
   if (open.startsWith("\\begin")) return readScalar(tokens);
   if (open === "\\{") return readSet(inner);
   const { parts } = split(inner, [",", ";"]);
@@ -112,11 +119,13 @@ function readSet(inner: Tokens): Value {
   return { kind: "set", items: split(inner, [",", ";"]).parts.flatMap(bothSigns).map(readStatement) };
 }
 
-function readMatrix(inner: Tokens): Value {
+function readMatrix(inner: Tokens, factor: Tokens = []): Value {
+  if (factor.length > LONGEST_FACTOR || split(factor.slice(1), ["+", "-"]).between.length > 0) throw new Unreadable();
+  const scaled = (cell: Tokens) => readScalar(factor.length > 0 ? [...factor, "{", ...cell, "}"] : cell);
   const rows = split(inner, ["\\\\"])
     .parts.filter((row) => row.length > 0)
     .map((row) => split(row, ["&"]).parts);
   const columns = rows[0]?.length ?? 0;
   if (rows.some((row) => row.length !== columns)) throw new Unreadable();
-  return { kind: "matrix", columns, items: rows.flat().map(readScalar) };
+  return { kind: "matrix", columns, items: rows.flat().map(scaled) };
 }

@@ -1,4 +1,4 @@
-import { asciiSigns, bare } from "../text.ts";
+import { asciiSigns, bare, singleBackslashes } from "../text.ts";
 import { Unreadable } from "./arithmetic.ts";
 import { FUNCTIONS } from "./functions.ts";
 
@@ -46,6 +46,9 @@ const TOKEN =
   /\\(?:text(?:bf|it|rm|normal|sf)?|mbox|mathrm|operatorname) ?\{([^{}]*)\}|\\(?:begin|end)\{\w+\}|\\[a-zA-Z]+|\\.|(?:\d+\.?\d*|\.\d+)(?:[eE](?:-|\+(?=\d\d))?\d{1,3}(?!\d))?|[a-zA-Z]+|\*\*|[<>!]=|\+\/-|\S/gu;
 const SHORT_UNIT = /^(?:[ckm]m|kg|ft|lbs?|oz|mph|min|hrs?|deg|pct|sq|day)$/;
 const SUPERSCRIPTS = /[⁻⁰¹²³⁴-⁹]+/g;
+/** "(B) 12" is option B, when no other option follows. */
+const OPTION = /^(?:\\text\w*\{ ?)?\(([A-E])\)[ }](?!.*\([A-E]\))/;
+const ASIDE = /(?<=\S) ?\((?:\\approx|≈|approx)[^()]*\)$/;
 const MOST_TOKENS = 2_000;
 const DEEPEST = 40;
 
@@ -55,12 +58,15 @@ export const isWord = (token = ""): boolean => token.length > 1 && token.startsW
 
 /** Drops what only changes how a formula looks: delimiters, sizes, spacing, fonts and currency. */
 export function plain(formula: string): string {
-  const text = asciiSigns(formula)
+  const text = singleBackslashes(asciiSigns(formula))
     .replace(/\s+/g, " ")
-    .replace(/(?<=\d)(?:,\\! ?|\{,\} ?|\\,)(?=\d{3}(?!\d))/g, "")
+    .replace(/(?<=\d)(?:,\\! ?| ?\{, ?\} ?|\\,)(?=\d{3}(?!\d))/g, "")
     .replace(/(?<=\d)\{,\}(?=\d)/g, ".")
     .replace(/\\\\(?:\[\w{1,6}\])?|\\[,;:! ()[\]]|\\q?quad|~/g, (space) => (space.startsWith("\\\\") ? "\\\\ " : " "))
     .replace(/\\(?:left|right|[bB]igg?[lr]?)(?![a-z])\.?|\\(?:display|text)style|\\?\$|[€£¥₹]/g, "")
+    .replace(/\\(?=[-\d])/g, " ")
+    .replace(/\\(?:mathbf|boldsymbol|bm|vec) ?\{([a-zA-Z])\}/g, "$1")
+    .replace(/(?<=\d)(?:\^\{?(?:\\(?:text|mathrm)\{)?(?:st|nd|rd|th)\}{0,2}|(?:st|nd|rd|th)\b)/g, " ")
     .replace(/\\(?:boxed|fbox|mathbf|mathit|boldsymbol|bm)(?![a-z])/g, "")
     .replace(/\^ ?(?:\\circ|\{ ?\\circ ?\})|\\(?:text)?degree|º/g, "°")
     .replace(/\\mathbb ?(?:\{R\}|R)/g, "ℝ")
@@ -69,7 +75,8 @@ export function plain(formula: string): string {
     .replace(/[₀-₉]+/g, (digits) => `_{${digits.normalize("NFKC")}}`)
     .replace(/[¼-¾⅐-⅞]/g, (sign) => `\\frac{${sign.normalize("NFKC").replace("⁄", "}{")}}`)
     .replaceAll("∛", "\\sqrt[3]");
-  return bare(text.replace(/ +/g, " "));
+  const spaced = bare(text.replace(/ +/g, " "));
+  return OPTION.exec(spaced)?.[1] ?? spaced.replace(ASIDE, "");
 }
 
 export function tokenize(text: string, inText = false): string[] {

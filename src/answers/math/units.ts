@@ -35,6 +35,10 @@ const SYMBOLS = new Map(
   Object.entries(NAMES).flatMap(([symbol, names]) => names.split(" ").map((name) => [name, symbol] as const)),
 );
 
+/** Other runs of up to three letters may be variables, as in "2 ab". */
+const SHORT_WORDS =
+  /^(?:sq|per|an? \w+|of \w+|men|day|cup|egg|box|pen|cat|dog|car|bag|kid|boy|toy|ton|yen|lbs|hrs|mph|kph|rpm|red|new|old)\b/;
+
 /** Words that change what the number before them means. */
 const NOT_UNITS = new RegExp(
   String.raw`\b(?:${Object.keys(SCALES).join("|")}|or|and|to|not|than|plus|minus|times \w+|over|am|pm|bce?|ad|pi|squared|cubed|factorial|dozen|half|halves|thirds?|quarters? of|fourths?|fifths?|tenths?|sqrt|root|sin|cos|tan|cot|sec \w|csc|log|ln|exp|mod|if|is|are|was)\b`,
@@ -47,11 +51,12 @@ const NOT_UNITS = new RegExp(
 export function isUnit(tail: string): boolean {
   const words = tail.trim().replace(/(?:\^\{?[23]\}?|[²³])(?=$|\/)/, "");
   if (/^(?:USD|EUR|GBP|INR|mL|L|kWh?|Hz|[KMGT]B|[元个円人天岁米개원])$/.test(words)) return true;
+  if (SYMBOLS.has(words.toLowerCase().replace(/s$/, ""))) return true;
   if (!/^\p{Ll}+(?:[ /-]\p{Ll}+|\. \p{Ll}+){0,3}\.?$/u.test(words) || NOT_UNITS.test(words)) return false;
   const [first = ""] = words.split(/[ /.]/);
   const spaced = tail.startsWith(" ");
   if (Object.hasOwn(NAMES, first)) return spaced || first.length > 1 || words !== tail;
-  return SYMBOLS.has(first) || (spaced && (first.length > 3 || /[aeiou]./.test(first) || /^(?:sq|a \w)/.test(words)));
+  return SYMBOLS.has(first) || (spaced && (first.length > 3 || SHORT_WORDS.test(words)));
 }
 
 /** One spelling for each unit, so that "square inches" is "in^2". Undefined for words that are no unit. */
