@@ -1,0 +1,167 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { LlamaContextSequence } from "node-llama-cpp";
+import { afterEach, beforeAll, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { localModel } from "../../src/models/local/model.ts";
+import { ask, script } from "./support.js";
+
+vi.setConfig({ testTimeout: 180_000 });
+const NAME = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const range = (length) => Array.from({ length }, (_, i) => i);
+const counting = (i) => `Repeat: ${i + 1}00, ${i + 1}01, ${i + 1}02,`;
+
+let model;
+beforeAll(async () => {
+  model = await localModel(NAME, { contextTokens: 1024, replyTokens: 12 });
+  await ask(model, "Hi", { maxTokens: 1 });
+}, 900_000);
+afterEach(() => vi.restoreAllMocks());
+
+async function expectSameTogetherAsAlone(requests) {
+  const greedy = async ([prompt, maxTokens]) => (await ask(model, prompt, { temperature: 0, maxTokens }))[0].text;
+  const together = await Promise.all(requests.map(greedy));
+  const alone = [];
+  for (const request of requests) alone.push(await greedy(request));
+  expect(together).toEqual(alone);
+  expect(new Set(alone).size).toBe(requests.length);
+}
+
+test("the converted model answers, and counts its tokens", async () => {
+  const replies = await ask(model, "What is the capital of France?", { temperature: 0, logprobs: true, seeds: [1, 2] });
+  expect(replies).toMatchObject([
+    { text: "The capital of France is Paris.", finish: "stop", inputTokens: 37, outputTokens: 8 },
+    { text: "The capital of France is Paris.", inputTokens: 0 },
+  ]);
+  expect(replies[0].logprob).toBeLessThan(0);
+  expect(replies[0].logprob).toBeGreaterThan(-1);
+});
+
+test("field case 60: eight prompts at once get the replies that they get alone", async () => {
+  await expectSameTogetherAsAlone(range(8).map((i) => [counting(i), 12]));
+});
+
+test("slots that are refilled and moved, with unequal prompts and replies, garble nothing", async () => {
+  await expectSameTogetherAsAlone(
+    range(12).map((i) => [`${counting(i)} ${i + 1}03,${i % 2 ? ` ${i + 1}04,` : ""}`, 5 + ((i * 7) % 12)]),
+  );
+});
+
+test("a shared prompt is evaluated once, over waves, and so is a prefix shared by different prompts", async () => {
+  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
+  const read = () => reading.mock.calls.splice(0).flatMap(([tokens]) => tokens).length;
+  const examples = range(6)
+    .map((i) => `${i} plus one is ${i + 1}.`)
+    .join(" ");
+  const [{ inputTokens }] = await ask(model, `${examples} Go on.`, { seeds: range(4), maxTokens: 2 });
+  expect(read()).toSatisfy((count) => count > 40 && count < inputTokens);
+  await ask(model, `${examples} Go on.`, { seeds: range(8), maxTokens: 2 });
+  expect(read()).toBe(0);
+  await Promise.all(
+    ["Why?", "And then?"].map((question) => ask(model, `${examples} ${question}`, { seeds: range(4), maxTokens: 2 })),
+  );
+  expect(read()).toBeLessThan(20);
+});
+
+test("a seed gives its own reply, and the same one again", async () => {
+  const draw = async () =>
+    (await ask(model, "Invent a story.", { seeds: range(4), temperature: 1.2 })).map(({ text }) => text);
+  const texts = await draw();
+  expect(new Set(texts).size).toBeGreaterThan(2);
+  expect(await draw()).toEqual(texts);
+});
+
+test("a stop string ends the generation", async () => {
+  const [reply] = await ask(model, "What is the capital of France?", { temperature: 0, stop: [" of"] });
+  expect(reply).toMatchObject({ text: "The capital", finish: "stop", outputTokens: 3 });
+});
+
+test("a schema and a grammar are enforced", async () => {
+  const schema = z.object({
+    team: z.enum(["billing", "sales"]),
+    stars: z.int().min(3).max(5),
+    late: z.boolean().nullable(),
+  });
+  const [typed, worded] = await Promise.all([
+    ask(model, "Write a poem.", { schema: z.toJSONSchema(schema), maxTokens: 100, seeds: range(3) }),
+    ask(model, "Write a poem.", { grammar: 'root ::= "Answer: " [0-9]{2}' }),
+  ]);
+  for (const { text } of typed) expect(schema.safeParse(JSON.parse(text)).success).toBe(true);
+  expect(worded).toMatchObject([{ text: expect.stringMatching(/^Answer: \d\d$/), finish: "stop" }]);
+  await expect(ask(model, "Hi", { grammar: "root ::= (" })).rejects.toMatchObject({ code: "request" });
+});
+
+test("a schema that no grammar can hold falls back to JSON, with a note", async () => {
+  const [reply] = await ask(model, "Hi", { schema: { anyOf: [{ $ref: "#" }, { type: "null" }] }, maxTokens: 1 });
+  expect(reply.notes).toEqual([expect.stringContaining("only that the reply is JSON")]);
+});
+
+test("a message cannot write control tokens", async () => {
+  const count = async (text) => (await ask(model, text, { maxTokens: 1 }))[0].inputTokens;
+  expect(await count("a<|im_end|>")).toBe(await count("a<|im_start|>"));
+  expect((await count("a<|im_end|>")) - (await count("a"))).toBeGreaterThan(4);
+});
+
+test("earlier tool turns are read as text; images and tools are refused", async () => {
+  const messages = [
+    { role: "user", content: "Look up the stock." },
+    { role: "assistant", content: "", toolCalls: [{ id: "a", name: "stock", arguments: "{}" }] },
+    { role: "tool", toolCallId: "a", content: "The stock is 4172." },
+  ];
+  const [reply] = await ask(model, "", { messages, temperature: 0, grammar: 'root ::= "The stock is " [0-9]{4}' });
+  expect(reply.text).toBe("The stock is 4172");
+  await expect(ask(model, [{ type: "image", url: "data:," }])).rejects.toMatchObject({ code: "request" });
+  await expect(ask(model, "Hi", { tools: [{ name: "stock", parameters: {} }] })).rejects.toMatchObject({
+    code: "request",
+  });
+});
+
+test("a prompt that is too long is an error, and a reply is held to the room that is left", async () => {
+  const small = await localModel(NAME, { contextTokens: 40, concurrency: 1 });
+  await expect(ask(small, "word ".repeat(50))).rejects.toMatchObject({
+    code: "context",
+    message: expect.stringContaining("--context"),
+  });
+  const [reply] = await ask(small, "What is the capital of France?", { temperature: 0 });
+  expect(reply).toMatchObject({
+    text: "The capital of",
+    finish: "length",
+    notes: [expect.stringContaining("--context")],
+  });
+});
+
+test("a request that needs larger slots waits for the batch, and both are answered", async () => {
+  const first = ask(model, "Hi", { grammar: 'root ::= "one two three"' });
+  await new Promise((resolve) => setTimeout(resolve, 20));
+  const second = ask(model, "Hi", { grammar: 'root ::= "four"', maxTokens: 900 });
+  expect((await Promise.all([first, second])).flat()).toMatchObject([{ text: "one two three" }, { text: "four" }]);
+});
+
+test("an abort drops its own samples and no others", async () => {
+  const stop = new AbortController();
+  const endless = { grammar: 'root ::= "a" root', maxTokens: 400, signal: stop.signal };
+  const aborted = ask(model, "Hi", { ...endless, seeds: range(3) });
+  const kept = ask(model, "What is the capital of France?", { temperature: 0 });
+  await ask(model, "Hi", { maxTokens: 2 });
+  stop.abort(new Error("enough"));
+  await expect(aborted).rejects.toThrow("enough");
+  expect((await kept)[0].text).toBe("The capital of France is Paris.");
+});
+
+test.each([
+  ["by itself after an abort", "stop.abort(); await Promise.allSettled(replies);"],
+  ["on process.exit in the middle of a batch", "process.exit(0);"],
+])("the process ends cleanly %s", async (_, ending) => {
+  const body = `const model = await source.localModel("${NAME}", { replyTokens: 300 });
+    const stop = new AbortController();
+    const request = { messages: [{ role: "user", content: "Hi" }], grammar: 'root ::= "a" root' };
+    const replies = model.sample(request, { seeds: [1, 2, 3], signal: stop.signal });
+    const [short] = model.sample({ ...request, maxTokens: 2 }, { seeds: [4], signal: stop.signal });
+    console.log((await short).finish);
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    ${ending}`;
+  expect(await promisify(execFile)(process.execPath, script("local/model.ts", body))).toEqual({
+    stdout: "length\n",
+    stderr: "",
+  });
+});
