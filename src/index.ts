@@ -11,4 +11,5 @@ export { bestOf } from "./methods/best-of.ts";
 export { cot, io } from "./methods/chain.ts";
 export { escalate } from "./methods/escalate.ts";
 export { selfConsistency } from "./methods/self-consistency.ts";
+export { tot } from "./methods/tot/index.ts";
 export { defineTask } from "./tasks/define.ts";

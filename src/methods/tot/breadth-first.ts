@@ -1,0 +1,36 @@
+import type { Context } from "../../core/method.ts";
+import type { Settings } from "./settings.ts";
+import { byValue, type Frontier, grow, statesOf, type Tree, type Valued } from "./tree.ts";
+
+/** The paper's algorithm 1: expand the beam, evaluate the children, keep the best. */
+export async function breadthFirst(
+  cx: Context,
+  tree: Tree,
+  { depth, beam: width, select }: Pick<Settings, "depth" | "beam" | "select">,
+): Promise<Frontier> {
+  let beam = [tree.root];
+  for (let level = 0; level < depth && beam.length > 0 && !cx.stopped; level++) {
+    const children = await grow(cx, tree, beam);
+    const viable = children.filter((child) => !tree.isHopeless(child));
+    const solved = await tree.submit(byValue(viable));
+
+    const open = viable.filter(({ state }) => !tree.isFinished(state));
+    const ranked = select === "greedy" ? byValue(open) : byLot(cx, open);
+    const kept = solved ? [] : ranked.slice(0, width);
+    cx.prune(statesOf([...children.filter((child) => tree.isHopeless(child)), ...ranked.slice(kept.length)]));
+
+    // A layer that the budget cut off says nothing against the beam before it.
+    if (cx.stopped && kept.length === 0) break;
+    beam = statesOf(kept);
+  }
+  return { states: beam, exhausted: beam.length === 0 };
+}
+
+/** Draws in proportion to value, without replacement (Efraimidis and Spirakis). Worthless states come last, shuffled. */
+function byLot(cx: Context, children: readonly Valued[]): Valued[] {
+  const ticket = ({ state, value = 0 }: Valued) => Math.log(1 - cx.random(state, "select")) / Math.max(value, 1e-100);
+  return children
+    .map((child) => ({ child, ticket: ticket(child) }))
+    .sort((a, b) => b.ticket - a.ticket)
+    .map(({ child }) => child);
+}

@@ -1,0 +1,50 @@
+import type { Context } from "../../core/method.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import { askForAnswer } from "../answer-step.ts";
+import { defineMethod } from "../define.ts";
+import { questionOf } from "../prompts.ts";
+import { type Answers, answers } from "./answers.ts";
+import { breadthFirst } from "./breadth-first.ts";
+import { depthFirst } from "./depth-first.ts";
+import { valueJudge, voteJudge } from "./evaluators.ts";
+import { generator } from "./generators.ts";
+import { refineInRounds } from "./refine.ts";
+import { options, type Settings, settingsFor } from "./settings.ts";
+import type { State, Tree } from "./tree.ts";
+
+/** Tree of Thoughts: a generator, an evaluator and a search, each the task's own or a general one. */
+export const tot = defineMethod("tot", options, (given) => async (outer, problem) => {
+  const settings = settingsFor(outer.task, given);
+  if (settings.step === "refine") return refineInRounds(outer, problem, settings);
+
+  // A context of its own, so that the draft's timing cannot reach the search through `stopped`.
+  const cx = await outer.with({});
+  const found = answers(cx, problem, settings);
+  const search = settings.search === "bfs" ? breadthFirst : depthFirst;
+  const [draft, frontier] = await Promise.all([
+    settings.draft ? askForAnswer(outer, problem, { name: "draft", reason: settings.reason }) : undefined,
+    search(cx, plant(cx, problem, settings, found), settings),
+  ]);
+  return found.choose(frontier, draft);
+});
+
+function plant(cx: Context, problem: Thought<Problem>, settings: Settings, { isFinished, submit }: Answers): Tree {
+  const question = questionOf(problem.value);
+  // Two ways to one end can hold different answers.
+  const key = (state: State) => {
+    const { steps } = state.value;
+    return (isFinished(state) ? undefined : cx.task.tree?.key?.({ question, steps })) ?? JSON.stringify(steps);
+  };
+  // The task's check overrules the judge, so a state that can be checked is never pruned on an opinion.
+  const canBeChecked = (state: State) => cx.task.check !== undefined && isFinished(state);
+  return {
+    root: cx.derive(problem, "start", { steps: [] }),
+    expand: generator(cx, problem.value, settings),
+    judge: (settings.evaluate === "value" ? valueJudge : voteJudge)(problem.value, settings),
+    key: settings.merge ? key : undefined,
+    isHopeless: ({ state, value }) => value !== undefined && value < settings.threshold && !canBeChecked(state),
+    isFinished,
+    submit,
+  };
+}

@@ -1,0 +1,59 @@
+import type { Context, Judge, Step } from "../../core/method.ts";
+import type { Solution } from "../../core/result.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Score, Thought } from "../../core/thought.ts";
+import { answerRequest, askForAnswer, parseSolution } from "../answer-step.ts";
+import { checkJudge, PERFECT, ratingJudge } from "../judges.ts";
+import { questionOf } from "../prompts.ts";
+import { correctionLead } from "./prompts.ts";
+import type { Settings } from "./settings.ts";
+
+type Answer = Thought<Solution>;
+
+/** Rounds of best-of-k corrections of a whole answer: the tree that the Graph of Thoughts paper compares with. */
+export async function refineInRounds(cx: Context, problem: Thought<Problem>, settings: Settings) {
+  const { depth, branches, stop, reason } = settings;
+  const judge: Judge<Solution> = checkJudge(cx.task, problem.value) ?? ratingJudge(problem.value, settings.judge);
+  let best: Answer | undefined;
+  let score: Score | undefined;
+  let round = 0;
+
+  async function attempt(index: number): Promise<Answer[]> {
+    if (best) {
+      // The round is the key, so that an incumbent that survives is corrected afresh.
+      return cx.refine(best, correction(cx, problem.value, reason, score?.feedback), { from: index, key: round });
+    }
+    const [fork = problem] = cx.fork(problem, 1, round * branches + index);
+    const answer = await askForAnswer(cx, fork, { name: "answer", reason });
+    return answer ? [answer] : [];
+  }
+
+  while (round < depth && !cx.stopped && (stop === "none" || (score?.value ?? 0) < PERFECT)) {
+    const attempts = Array.from({ length: branches }, async (_, i) => {
+      const answers = await attempt(i);
+      await cx.score(answers, judge);
+      return answers;
+    });
+    const fresh = (await Promise.all(attempts)).flat();
+    best = await cx.best(best ? [best, ...fresh] : fresh, judge);
+    [score] = await cx.score(best ? [best] : [], judge);
+    round++;
+  }
+
+  if (!best) return undefined;
+  if (!score) cx.warn("No answer could be scored, so the answer is the first.");
+  else if (score.value <= 0 && cx.task.check) cx.warn("No answer passed the task's check, so this one failed it.");
+  const scored = score ? `which scored ${Number(score.value.toFixed(3))} by ${judge.name}` : "unscored";
+  const decision = `The best after ${round} ${round === 1 ? "round" : "rounds"} of ${branches}, ${scored}.`;
+  return cx.derive(best, "best", { ...best.value, decision });
+}
+
+function correction(cx: Context, problem: Problem, reason: boolean, feedback?: string): Step<Solution, Solution> {
+  const type = cx.task.answer;
+  const asking = { name: "correct", reason };
+  return {
+    name: asking.name,
+    prompt: ({ answer }) => answerRequest(cx, problem, asking, correctionLead(type.write(answer), feedback)),
+    parse: (reply) => parseSolution(type, reply, questionOf(problem)),
+  };
+}
