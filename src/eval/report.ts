@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import type { Usage } from "../core/result.ts";
 
@@ -16,12 +17,14 @@ export interface Report {
   readonly status: Ending;
   /** Why it ended early or is incomplete, and what to do about it. */
   readonly reason?: string;
+  /** What kind of error ended a `failed` evaluation. */
+  readonly error?: ErrorCode;
   readonly data: { readonly name: string; readonly rows: number; readonly fingerprint: string };
   readonly task: string;
   readonly seed: number;
   /** One for each method and model, in the order given, and then the baselines. */
   readonly methods: readonly MethodResult[];
-  /** Each pair of the methods that were asked for, and each costlier method against its baseline. */
+  /** Each pair of methods, baselines included, that finished a row in common. */
   readonly comparisons: readonly Comparison[];
   /** The same results for each value of the `--group-by` column. */
   readonly groups?: { readonly column: string; readonly values: readonly Group[] };

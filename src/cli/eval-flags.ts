@@ -1,0 +1,59 @@
+import { KINDS } from "../catalog/settings.ts";
+import type { Flags } from "./setup.ts";
+
+/** A flag with no `value` is a switch. */
+interface Flag {
+  readonly value?: string;
+  readonly help: string;
+  readonly expects?: string;
+  readonly read?: (text: string) => unknown;
+}
+
+const text = { expects: "some text", read: (value: string) => value || undefined };
+const mark = { expects: '"." or ","', read: (value: string) => (value === "." || value === "," ? value : undefined) };
+
+const ROW_FLAGS = {
+  limit: { ...KINDS.count, value: "N", help: "use only this many rows" },
+  offset: { ...KINDS.whole, value: "N", help: "skip this many rows first" },
+  questionColumn: { ...text, value: "NAME", help: "the column of questions, if it has no usual name" },
+  rowCalls: { ...KINDS.count, value: "N", help: "the most replies for one row under one method" },
+  rowTokens: { ...KINDS.count, value: "N", help: "the most tokens for one row under one method" },
+  rowCost: { ...KINDS.amount, value: "USD", help: "the most money for one row under one method" },
+  rowTimeout: { ...KINDS.duration, value: "TIME", help: "the most time for one row under one method" },
+};
+
+export const BATCH_FLAGS: Record<string, Flag> = {
+  out: { ...text, value: "FILE", help: "where the rows go, with their answers: .csv, .tsv or .jsonl" },
+  ...ROW_FLAGS,
+};
+
+export const EVAL_FLAGS: Record<string, Flag> = {
+  report: { ...text, value: "FILE.html", help: "write a self-contained report" },
+  out: { ...text, value: "FILE", help: "write each row under each method: .csv, .tsv or .jsonl" },
+  groupBy: { ...text, value: "COLUMN", help: "split the results by this column" },
+  answerColumn: { ...text, value: "NAME", help: "the column of labels, if it has no usual name" },
+  decimal: { ...mark, value: ".|,", help: "the decimal mark of the labels, where the file leaves it in doubt" },
+  skipBaseline: { help: "draw no self-consistency baseline beside costlier methods" },
+  ...ROW_FLAGS,
+};
+
+/** The flags above, once read, with the repeated --method and --model. */
+export interface OwnFlags {
+  readonly methods?: readonly string[];
+  readonly models?: readonly string[];
+  readonly limit?: number;
+  readonly offset?: number;
+  readonly questionColumn?: string;
+  readonly answerColumn?: string;
+  readonly groupBy?: string;
+  readonly decimal?: "." | ",";
+  readonly skipBaseline?: boolean;
+  readonly out?: string;
+  readonly report?: string;
+  readonly rowCalls?: number;
+  readonly rowTokens?: number;
+  readonly rowCost?: number;
+  readonly rowTimeout?: number;
+}
+
+export type JobFlags = Flags & OwnFlags;

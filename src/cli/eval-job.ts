@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Choices } from "../catalog/solve.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Outcome } from "../eval/job/health.ts";
+import type { JobOptions, JobProgress } from "../eval/job/options.ts";
+import type { RunStore } from "../store/index.ts";
+import { EVAL_FLAGS, type JobFlags, type OwnFlags } from "./eval-flags.ts";
+import { duration, money, plural, printable, resumeCommand } from "./format.ts";
+import { EXIT, interruption } from "./interrupt.ts";
+import { type Recipe, recipeOf, type Setup, storeOf } from "./setup.ts";
+import { bar, statusLine } from "./status-line.ts";
+
+/** Off a terminal, a line of progress is printed this often. */
+const QUIET_MS = 10_000;
+const ROWS_TO_PROJECT_FROM = 10;
+
+/** An evaluation or a batch as the command line asked for it, whether for the first time or again. */
+export interface JobCommand {
+  readonly data: string;
+  readonly flags: OwnFlags;
+  readonly setup: Setup;
+  readonly json?: boolean;
+  /** Set on a resume. The store is then its caller's to close. */
+  readonly resumed?: { readonly runId: string; readonly store: RunStore };
+}
+
+export interface JobRecipe extends Recipe {
+  readonly data: string;
+  readonly flags: OwnFlags;
+}
+
+/** The job's own flags that were given. */
+export function ownFlags(flags: JobFlags): OwnFlags {
+  const names = ["methods", "models", ...Object.keys(EVAL_FLAGS)];
+  const isGiven = (value: unknown) => value !== undefined && !(Array.isArray(value) && value.length === 0);
+  return Object.fromEntries(Object.entries(flags).filter(([name, value]) => names.includes(name) && isGiven(value)));
+}
+
+/** A path as it was typed, or found from the job's own folder when it is resumed from another. */
+export function pathOf({ setup }: JobCommand, path: string | undefined): string | undefined {
+  return path === undefined || setup.folder === process.cwd() ? path : resolve(setup.folder, path);
+}
+
+/** Runs a job with its progress on standard error, and says there how to go on if rows are left. */
+export async function watchJob<Result extends Outcome & { readonly runId: string }>(
+  command: JobCommand,
+  { task, models, budget }: Choices,
+  start: (data: string, options: JobOptions) => Promise<Result>,
+): Promise<Result> {
+  const { data, flags, setup, resumed } = command;
+  const { limit, offset, questionColumn, rowCalls, rowTokens, rowCost, rowTimeout } = flags;
+  const recipe: JobRecipe = { ...recipeOf(setup), data, flags };
+  const located = pathOf(command, data) ?? data;
+  const store = resumed?.store ?? storeOf(setup);
+  const line = statusLine(QUIET_MS);
+  let projected = false;
+  try {
+    // What is not a path may be the name of a public set.
+    return await start(existsSync(located) ? located : data, {
+      task,
+      models,
+      budget,
+      limit,
+      offset,
+      questionColumn,
+      store,
+      rowBudget: { calls: rowCalls, tokens: rowTokens, costUsd: rowCost, seconds: rowTimeout },
+      seed: setup.settings.seed,
+      runId: resumed?.runId,
+      out: pathOf(command, flags.out),
+      recipe: JSON.parse(JSON.stringify(recipe)) as JsonObject,
+      signal: interruption(),
+      onWarning: (message) => line.say(`Warning: ${message}`),
+      onEvent: (event) => event.type === "progress" && line.progress(event.progress),
+      onProgress(progress) {
+        line.show(() => progressText(progress));
+        if (projected || !progress.projected || progress.done < ROWS_TO_PROJECT_FROM) return;
+        projected = true;
+        if (progress.done < progress.total) line.say(projectionText(progress, budget?.costUsd));
+      },
+    });
+  } finally {
+    line.close();
+    if (!resumed) store.close();
+  }
+}
+
+/** Says how to go on where rows are left, and gives the exit code. */
+export function leave({ setup }: JobCommand, { runId, status, reason, error }: Outcome & { runId: string }): number {
+  if (reason !== undefined) {
+    const resume = resumeCommand(runId, setup.settings.store);
+    process.stderr.write(`${printable(reason)}\nTo run only the rows that are left: ${resume}\n`);
+  }
+  if (status === "interrupted") return EXIT.interrupted;
+  if (error === "input") return EXIT.badInput;
+  return status === "finished" ? EXIT.done : EXIT.noAnswer;
+}
+
+function progressText({ done, total, usage, secondsLeft }: JobProgress): string {
+  const left = secondsLeft === null || done === total ? "" : `, ${duration(secondsLeft)} left`;
+  const spent = usage.spentUsd
+    ? `${money(usage.spentUsd)} spent`
+    : plural(usage.inputTokens + usage.outputTokens, "token");
+  return `${bar(done / total)} ${done}/${total} rows${left}, ${spent}, ${plural(usage.calls - usage.cachedCalls, "new call")}`;
+}
+
+function projectionText({ done, total, projected }: JobProgress, maxCost = Infinity): string {
+  const { tokens = 0, costUsd = null } = projected ?? {};
+  const cost = costUsd === null ? "" : ` and ${money(costUsd)}`;
+  const over = costUsd !== null && costUsd > maxCost ? " That is more than --max-cost, so it may stop early." : "";
+  return `Projected from the first ${done} rows: about ${plural(tokens, "token")}${cost} for all ${plural(total, "row")}.${over}`;
+}

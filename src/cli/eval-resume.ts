@@ -1,0 +1,27 @@
+import { resolve } from "node:path";
+import { CoppiceError } from "../core/errors.ts";
+import type { RunStore, StoredJob } from "../store/index.ts";
+import { runBatch } from "./batch.ts";
+import { runEval } from "./eval.ts";
+import type { JobFlags } from "./eval-flags.ts";
+import { type JobRecipe, ownFlags } from "./eval-job.ts";
+import { setUpAgain } from "./setup.ts";
+
+/** `coppice resume ID` of an evaluation or a batch. A flag given now wins over the one that was stored. */
+export async function resumeJob(job: StoredJob, store: RunStore, flags: JobFlags): Promise<number> {
+  const { runId, kind, header } = job;
+  const { folder, settings = {}, data, flags: earlier }: Partial<JobRecipe> = header.recipe;
+  if (folder === undefined || data === undefined) {
+    throw new CoppiceError("input", `${runId} was started from code. Run that code again, with the same store.`);
+  }
+  const given = {
+    ...ownFlags(flags),
+    ...(flags.method && { methods: [flags.method] }),
+    ...(flags.model && { models: [flags.model] }),
+    ...(flags.out && { out: resolve(flags.out) }),
+    ...(flags.report && { report: resolve(flags.report) }),
+  };
+  const setup = await setUpAgain({ folder, settings }, flags);
+  const command = { data, flags: { ...earlier, ...given }, setup, json: flags.json, resumed: { runId, store } };
+  return kind === "eval" ? runEval(command) : runBatch(command);
+}

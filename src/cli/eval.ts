@@ -1,0 +1,34 @@
+import { evaluate } from "../eval/evaluate.ts";
+import type { JobFlags } from "./eval-flags.ts";
+import { type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
+import { reportText } from "./eval-text.ts";
+import { printJson } from "./format.ts";
+import { choicesOf, methodOf, modelOf, setUp } from "./setup.ts";
+
+/** `coppice eval DATA`. Returns the exit code. */
+export async function evalCommand(data: string, flags: JobFlags): Promise<number> {
+  return runEval({ data, flags: ownFlags(flags), setup: await setUp(flags), json: flags.json });
+}
+
+export async function runEval(command: JobCommand): Promise<number> {
+  const { flags, setup } = command;
+  const { groupBy, answerColumn, decimal } = flags;
+  const choices = await choicesOf(setup);
+  const named = await Promise.all(flags.methods?.map((spec) => methodOf(setup, spec)) ?? [choices.method]);
+  const methods = named.filter((method) => method !== undefined);
+  const report = await watchJob(command, choices, (data, options) =>
+    evaluate(data, {
+      ...options,
+      methods: methods.length > 0 ? methods : undefined,
+      model: flags.models?.map((name) => modelOf(setup, name)) ?? choices.model,
+      baseline: !flags.skipBaseline,
+      report: pathOf(command, flags.report),
+      groupBy,
+      answerColumn,
+      decimal,
+    }),
+  );
+  if (command.json) printJson(report);
+  else process.stdout.write(`${reportText(report)}\n`);
+  return leave(command, report);
+}

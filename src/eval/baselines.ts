@@ -1,0 +1,98 @@
+import { cot } from "../methods/chain.ts";
+import { selfConsistency } from "../methods/self-consistency.ts";
+import { armBeside } from "./job/arms.ts";
+import { type Arm, isFinished } from "./job/trial.ts";
+import { tokensOf } from "./job/usage.ts";
+import type { Marked } from "./mark.ts";
+import type { MethodResult } from "./report.ts";
+
+/** The rows on which each baseline's size is chosen. Only their costs are read, never their grades. */
+export const PILOT_ROWS = 32;
+const MOST_SAMPLES = 1000;
+const MOST_ROUNDS = 3;
+/** A method is costlier than one chain of thought from this many times its tokens. */
+const COSTLIER = 1.5;
+/** A baseline is a match when its tokens are within this share of the method's. */
+const CLOSE = 0.25;
+
+/** A costlier arm's baseline, or why it has none. */
+export type Match = { readonly arm: Arm } | { readonly note: string };
+
+/** Runs arms on the pilot rows, and gives each arm's trials. What has run once is not run again. */
+export type Pilot = (arms: readonly Arm[]) => Promise<(readonly Marked[])[]>;
+
+export function mayNeedBaseline({ spec, votes }: Arm): boolean {
+  return !votes && !/^(io|cot)(\(|$)/.test(spec);
+}
+
+/** For each arm that costs more than one chain, the self-consistency that spends as many tokens on its model. */
+export async function matchBaselines(arms: readonly Arm[], pilot: Pilot): Promise<Map<Arm, Match>> {
+  const known = [...arms];
+  const severalModels = arms.some(({ model }) => model.id !== arms[0]?.model.id);
+  function voteOf(arm: Arm, samples: number): Arm {
+    const method = samples === 1 ? cot() : selfConsistency({ samples, stop: "none" });
+    const same = known.find(({ spec, model }) => spec === method.spec && model.id === arm.model.id);
+    if (same) return same;
+    const made = armBeside(arm, method, `${method.spec}${severalModels ? ` on ${arm.model.name}` : ""}`);
+    known.push(made);
+    return made;
+  }
+
+  async function match(arm: Arm, trials: readonly Marked[]): Promise<Match | undefined> {
+    if (trials.some(isFinished) && trials.every(({ usage }) => usage.calls <= 1)) return undefined;
+    const shareAt = async (samples: number) => costShare((await pilot([voteOf(arm, samples)]))[0] ?? [], trials);
+    const one = await shareAt(1);
+    if (one === undefined) return { note: "too few rows finished to measure its cost" };
+    if (one * COSTLIER > 1) return undefined;
+    // A provider may bill the prompt once for many samples. So start low, and add samples at their measured cost.
+    let samples = Math.min(MOST_SAMPLES, Math.max(2, Math.round(1 / one)));
+    for (let round = 1; round < MOST_ROUNDS; round++) {
+      const share = await shareAt(samples);
+      if (share === undefined || share <= one) break;
+      const more = Math.round(((1 - share) * (samples - 1)) / (share - one));
+      if (more < 1 || share > 1 - CLOSE / 5) break;
+      samples = Math.min(MOST_SAMPLES, samples + more);
+    }
+    return { arm: voteOf(arm, samples) };
+  }
+
+  const trials = await pilot(arms);
+  const matches = new Map<Arm, Match>();
+  for (const [index, arm] of arms.entries()) {
+    const found = mayNeedBaseline(arm) ? await match(arm, trials[index] ?? []) : undefined;
+    if (found) matches.set(arm, found);
+  }
+  return matches;
+}
+
+/** The tokens of `ours` as a share of `theirs`, on the rows that both finished. */
+function costShare(ours: readonly Marked[], theirs: readonly Marked[]): number | undefined {
+  let [top, bottom] = [0, 0];
+  for (const [row, trial] of ours.entries()) {
+    const other = theirs[row];
+    if (!other || !isFinished(trial) || !isFinished(other)) continue;
+    top += tokensOf(trial.usage);
+    bottom += tokensOf(other.usage);
+  }
+  return top > 0 && bottom > 0 ? top / bottom : undefined;
+}
+
+/** Names each method's baseline, and says so where their costs turned out unequal. `results` follow `arms`. */
+export function withBaselines(
+  results: readonly MethodResult[],
+  arms: readonly Arm[],
+  asked: number,
+  matches: ReadonlyMap<Arm, Match>,
+): MethodResult[] {
+  return results.map((result, index) => {
+    const arm = arms[index] as Arm;
+    const [owner] = [...matches].find(([, match]) => "arm" in match && match.arm === arm) ?? [];
+    if (index >= asked) return { ...result, baselineFor: owner?.name };
+    const match = matches.get(arm);
+    if (!match) return result;
+    if ("note" in match) return { ...result, baseline: { note: `It has no baseline: ${match.note}.` } };
+    const share = (results[arms.indexOf(match.arm)]?.perRow.tokens ?? 0) / result.perRow.tokens;
+    const note = `Its baseline could not be matched in cost: it used ${Math.round(share * 100)}% of the tokens.`;
+    return { ...result, baseline: { name: match.arm.name, ...(Math.abs(share - 1) > CLOSE && { note }) } };
+  });
+}

@@ -1,0 +1,122 @@
+import type { ModelChoice } from "../catalog/models.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Method } from "../core/method.ts";
+import type { Usage } from "../core/result.ts";
+import { armsOf, rowsAtOnce } from "./job/arms.ts";
+import { openData } from "./job/data.ts";
+import type { Outcome } from "./job/health.ts";
+import { startJob } from "./job/job.ts";
+import { checkOptions, type Data, type JobOptions, type JobProgress } from "./job/options.ts";
+import type { Arm } from "./job/trial.ts";
+import { rowFile } from "./output/rows.ts";
+import type { RowStatus } from "./report.ts";
+
+export interface BatchOptions<A = unknown> extends JobOptions<A> {
+  /** A method, or its spec. The default is self-consistency. */
+  readonly method?: Method | string;
+  /** The default is the embedded model. */
+  readonly model?: ModelChoice;
+  /** Hears each row, in input order. */
+  readonly onRow?: (row: BatchRow<A>) => void;
+}
+
+export interface BatchRow<A = unknown> {
+  /** The row as the input has it. */
+  readonly input: JsonObject;
+  readonly status: RowStatus;
+  readonly answer: A | null;
+  readonly agreement: number | null;
+  readonly costUsd: number | null;
+  /** Why the row has no answer, or was cut short. */
+  readonly reason: string | null;
+  readonly runId: string | null;
+}
+
+/** What `batch --json` prints. */
+export interface BatchSummary extends Outcome {
+  readonly runId: string;
+  readonly data: { readonly name: string; readonly rows: number };
+  readonly method: string;
+  readonly model: string;
+  readonly out?: string;
+  /** How many rows ended in each way. */
+  readonly rows: Readonly<Record<RowStatus, number>>;
+  /** A scorer that works out the true answer steered some rows. */
+  readonly oracle: boolean;
+  readonly usage: Usage;
+  readonly projected: JobProgress["projected"];
+  readonly warnings: readonly string[];
+  readonly seconds: number;
+}
+
+const OURS = ["status", "answer", "agreement", "costUsd", "reason", "runId"] as const;
+
+/** Answers every row, or every document of a folder. It throws on bad input, before any call. */
+export async function batch<A = string>(data: Data, options: BatchOptions<A> = {}): Promise<BatchSummary> {
+  checkOptions("batch", options, ["method", "model", "onRow"]);
+  const { limit, offset, questionColumn, method, model } = options;
+  const { dataset, task } = await openData(data, options.task, { labelled: false, limit, offset, questionColumn });
+  const named = (column: (typeof OURS)[number]) => freeName(column, dataset.columns);
+  const added = OURS.map((column) => [column, named(column)] as const);
+  const columns = [...dataset.columns, ...added.map(([, name]) => name)];
+  const layout = { columns, marks: [named("status"), named("costUsd"), named("runId")] } as const;
+  const input = typeof data === "string" ? data : undefined;
+  const out = options.out === undefined ? undefined : await rowFile(options.out, input, layout);
+  const arms = await armsOf([method], [model], task, options);
+  const [arm] = arms as [Arm];
+
+  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce: rowsAtOnce([model], arms) }, options);
+  const { health, meter } = job;
+  for (const [column, name] of out ? added : []) {
+    if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
+  }
+  const rows = { answered: 0, "no-answer": 0, stopped: 0, failed: 0, "not-run": dataset.count };
+  let oracle = false;
+
+  await job.pass(dataset.rows(), {
+    work: (_, solve) => solve(arm),
+    take({ fields }, trial) {
+      const { status, agreement, reason = null, runId, usage } = trial;
+      const row = {
+        input: fields,
+        status,
+        answer: trial.answer as A | null,
+        agreement,
+        costUsd: usage.costUsd,
+        reason,
+        runId,
+      };
+      out?.write({ ...fields, ...Object.fromEntries(added.map(([column, name]) => [name, row[column]])) });
+      health.count(arm, trial);
+      rows["not-run"]--;
+      rows[status]++;
+      oracle ||= trial.oracle;
+      options.onRow?.(row);
+    },
+  });
+  job.closeOutput(out);
+
+  const { usage, projected } = meter.progress();
+  const summary = (): BatchSummary => ({
+    runId: job.id,
+    ...health.outcome(),
+    data: { name: dataset.name, rows: dataset.count },
+    method: arm.spec,
+    model: arm.model.name,
+    out: options.out,
+    rows,
+    oracle,
+    usage,
+    projected,
+    warnings: health.warnings(),
+    seconds: meter.seconds(),
+  });
+  job.finish(summary());
+  return summary();
+}
+
+/** The input's columns are never overwritten. Spreadsheets and databases ignore case, so this does too. */
+function freeName(name: string, taken: readonly string[]): string {
+  const isTaken = taken.some((column) => column.toLowerCase() === name.toLowerCase());
+  return isTaken ? freeName(`coppice_${name}`, taken) : name;
+}

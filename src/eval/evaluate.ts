@@ -1,0 +1,157 @@
+import type { ModelChoice } from "../catalog/models.ts";
+import type { Method } from "../core/method.ts";
+import { type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
+import type { Dataset, DatasetOptions, Row } from "./data/dataset.ts";
+import { gradeByType } from "./grade.ts";
+import { armsOf, rowsAtOnce } from "./job/arms.ts";
+import { openData } from "./job/data.ts";
+import { type Job, type Solver, startJob } from "./job/job.ts";
+import { checkOptions, type Data, type JobOptions } from "./job/options.ts";
+import { type Arm, NOT_RUN } from "./job/trial.ts";
+import { type Grader, type Marked, type Marking, rowMarker } from "./mark.ts";
+import { EVALUATED_LAYOUT, type EvaluatedRow, evaluatedRow } from "./output/evaluated-row.ts";
+import { reportFile } from "./output/report-file.ts";
+import { rowFile } from "./output/rows.ts";
+import { checkGroups, checkLabels } from "./preflight.ts";
+import type { Report } from "./report.ts";
+import { collector } from "./results/collect.ts";
+
+export interface EvaluateOptions<A = unknown>
+  extends JobOptions<A>,
+    Pick<DatasetOptions, "answerColumn" | "groupBy" | "decimal"> {
+  /** Methods, or their specs. The default is io, cot and self-consistency. */
+  readonly methods?: readonly (Method | string)[];
+  /** Every method runs on each of these. The default is the embedded model. */
+  readonly model?: ModelChoice | readonly ModelChoice[];
+  /** Takes the place of the task's own grading. */
+  readonly grade?: Grader;
+  /** False leaves out the self-consistency that stands beside each costlier method, and the samples that it draws. */
+  readonly baseline?: boolean;
+  /** An .html file for the report. */
+  readonly report?: string;
+  /** Hears each row under each method, in input order. */
+  readonly onRow?: (row: EvaluatedRow) => void;
+}
+
+const OPTIONS = ["methods", "model", "grade", "baseline", "report", "onRow", "answerColumn", "groupBy", "decimal"];
+const USUAL_METHODS = ["io", "cot", "self-consistency"];
+
+/** Compares methods on labelled rows. It throws on bad input, before any call. After that, every ending is in the report. */
+export async function evaluate<A = string>(data: Data, options: EvaluateOptions<A> = {}): Promise<Report> {
+  checkOptions("evaluate", options, OPTIONS);
+  const { limit, offset, questionColumn, answerColumn, groupBy, decimal, seed = 0 } = options;
+  const reading = { labelled: true, limit, offset, questionColumn, answerColumn, groupBy, decimal };
+  const { dataset, task, benchmark } = await openData(data, options.task, reading);
+  if (groupBy !== undefined) await checkGroups(dataset, groupBy);
+  const input = typeof data === "string" ? data : undefined;
+  const out = options.out === undefined ? undefined : await rowFile(options.out, input, EVALUATED_LAYOUT);
+  const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
+  const models = [options.model].flat();
+  const asked = await armsOf([options.methods ?? USUAL_METHODS].flat(), models, task, options);
+  const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
+  const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
+  const marking: Marking = {
+    type: task.answer,
+    grader: ownGrader ?? ((attempt) => gradeByType(task.answer, attempt)),
+    judge: options.grade ? undefined : benchmark?.judge,
+    judgeArm: asked[0] as Arm,
+  };
+
+  const job = await startJob({ kind: "eval", dataset, arms: asked, rowsAtOnce: rowsAtOnce(models, asked) }, options);
+  const { health, meter } = job;
+  if (labelWarning) health.warn(labelWarning);
+  const marks = markBook(marking);
+  const wantsBaselines = options.baseline !== false && asked.some(mayNeedBaseline);
+  const matches = wantsBaselines ? await pilot(job, dataset, asked, marks) : new Map<Arm, Match>();
+  const arms = [...new Set([...asked, ...[...matches.values()].flatMap((match) => ("arm" in match ? match.arm : []))])];
+  const results = collector(arms, asked.length, matches);
+
+  await job.pass(dataset.rows(), {
+    work: (row, solve) => marks.of(row, arms, solve),
+    take(row, marked) {
+      results.add(row, marked);
+      for (const [index, arm] of arms.entries()) {
+        const mark = marked[index] ?? NOT_RUN;
+        health.count(arm, mark);
+        if (!out && !options.onRow) continue;
+        const line = evaluatedRow(row, arm, mark);
+        out?.write(line);
+        options.onRow?.(line);
+      }
+    },
+  });
+  job.closeOutput(out);
+
+  const findings = results.findings(dataset.count, groupBy);
+  for (const message of doubtsAbout(findings.methods)) health.warn(message);
+  const report = (): Report => ({
+    runId: job.id,
+    ...health.outcome(),
+    data: { name: dataset.name, rows: dataset.count, fingerprint: dataset.fingerprint },
+    task: task.name,
+    seed,
+    ...findings,
+    recommendation: health.outcome().status === "failed" ? null : findings.recommendation,
+    warnings: health.warnings(),
+    usage: meter.progress().usage,
+    seconds: meter.seconds(),
+  });
+  try {
+    writeReport?.(report());
+  } catch (error) {
+    health.fail(error);
+  }
+  job.finish(report());
+  return report();
+}
+
+/** Marks rows, and remembers those of the pilot so that the full pass does not run them again. */
+function markBook(marking: Marking) {
+  const kept = new Map<string, Marked>();
+  return {
+    async of(row: Row, arms: readonly Arm[], solve: Solver): Promise<Marked[]> {
+      const mark = rowMarker(marking, row, solve);
+      const marked: Marked[] = [];
+      for (const arm of arms) {
+        const key = `${row.index} ${arm.key}`;
+        const one = kept.get(key) ?? (await mark(arm));
+        if (row.index < PILOT_ROWS) kept.set(key, one);
+        marked.push(one);
+      }
+      return marked;
+    },
+  };
+}
+
+/** Sizes the baselines on the first rows, so that the rest need one pass, and an early end leaves whole rows. */
+async function pilot(job: Job, dataset: Dataset, asked: readonly Arm[], marks: ReturnType<typeof markBook>) {
+  const rows: Row[] = [];
+  try {
+    for await (const row of dataset.rows()) if (rows.push(row) === PILOT_ROWS) break;
+  } catch (error) {
+    job.health.fail(error);
+  }
+  return matchBaselines(asked, async (arms) => {
+    const table: Marked[][] = [];
+    await job.pass(rows, {
+      keep: true,
+      work: (row, solve) => marks.of(row, arms, solve),
+      take: (_, one) => table.push(one),
+    });
+    return arms.map((_, column) => table.map((marked) => marked[column] ?? NOT_RUN));
+  });
+}
+
+/** Signs that a low score comes from the setup and not from the method. */
+function doubtsAbout(methods: Report["methods"]): string[] {
+  const doubts = methods
+    .filter(({ n, unanswered }) => unanswered > 1 && unanswered > n / 5)
+    .map(
+      ({ name, n, unanswered }) =>
+        `${name} gave no answer on ${unanswered} of ${n} rows, which count as wrong. --out gives each row's reason.`,
+    );
+  if (methods.some(({ n }) => n > 0) && methods.every(({ correct }) => correct === 0)) {
+    doubts.push("No method got a row right. Compare the answers with the labels (--out), and check --task.");
+  }
+  return doubts;
+}

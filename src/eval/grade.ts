@@ -1,0 +1,125 @@
+import { isStructured } from "../answers/fields.ts";
+import { isRecord, parseStrictly } from "../answers/json.ts";
+import { optionsOf } from "../answers/kinds/choice.ts";
+import { plainNumber } from "../answers/numbers.ts";
+import { sameValue } from "../answers/values.ts";
+import { canonical, type Json } from "../core/json.ts";
+import type { AnswerType } from "../core/task.ts";
+import type { Attempt, Grade } from "./benchmark.ts";
+
+/** Grades by the task's kind of answer. The label is read as an answer would be, so "1,200" matches 1200. */
+export async function gradeByType(type: AnswerType, { question, label, answer }: Attempt): Promise<Grade> {
+  if (label === undefined) return { correct: false };
+  const value = asData(label);
+  if (isRecord(value) && (type.kind === "auto" || isStructured(type))) {
+    return gradeFields(value, asData(answer), await validated(type, value));
+  }
+  if (answer === null) return { correct: false };
+  const forms = await formsOf(type, label, question);
+  return { correct: forms.some((form) => type.same(answer, form)) };
+}
+
+/** Why no answer of this type could equal this label, where that is so. */
+export async function whyUnmatchable(type: AnswerType, label: Json, question: string): Promise<string | undefined> {
+  const value = asData(label);
+  if (isStructured(type) && isRecord(value)) {
+    const { properties } = type.schema ?? {};
+    if (!isRecord(properties) || (await validated(type, value)) !== undefined) return undefined;
+    // A label may cover only some fields, so failing the schema is not enough.
+    const [stray] = Object.entries(value).find(([name, field]) => !isAllowed(properties[name], field)) ?? [];
+    return stray && `its field "${stray}" does not fit the task's schema`;
+  }
+  if (type.kind === "auto")
+    return type.isOpen?.(textOf(label)) ? "it is prose, and only the same words match" : undefined;
+  if (type.kind === "number")
+    return /\d/.test(plainNumber(textOf(label)) ?? textOf(label)) ? undefined : "it is no number";
+  if (isStructured(type) || type.kind === "label" || type.kind === "choice") {
+    return (await readAsAnswer(type, label, question)).length > 0
+      ? undefined
+      : "it is not an answer that the task allows";
+  }
+  return undefined;
+}
+
+function isAllowed(schema: unknown, value: unknown): boolean {
+  if (!isRecord(schema)) return false;
+  return !Array.isArray(schema.enum) || schema.enum.some((allowed) => sameField(allowed, value));
+}
+
+/** The ways in which an answer could say this label. */
+async function formsOf(type: AnswerType, label: Json, question: string): Promise<unknown[]> {
+  const text = textOf(label);
+  switch (type.kind) {
+    case "text":
+      return Array.isArray(label) ? label.map(textOf) : [text];
+    case "number":
+      return [text, plainNumber(text) ?? text];
+    case "math":
+      return text.includes("\\boxed") ? found(await type.read(text)) : [text];
+    case "auto": {
+      if (typeof label === "boolean") return [text, label ? "yes" : "no"];
+      if (Array.isArray(label)) return [text, label.map(textOf).join(", ")];
+      if (text.includes("\\boxed")) return found(await type.read(text));
+      const option = optionsOf(question).size > 0 ? await readAsAnswer(type, label, question) : [];
+      return [text, plainNumber(text) ?? text, ...option];
+    }
+    default: {
+      const read = await readAsAnswer(type, label, question);
+      return read.length > 0 ? read : [["label", "choice"].includes(type.kind) ? text : label];
+    }
+  }
+}
+
+async function readAsAnswer(type: AnswerType, label: Json, question: string): Promise<unknown[]> {
+  if (isStructured(type)) {
+    const readings = await Promise.all([label, parseStrictly(textOf(label)), textOf(label)].map(type.validate));
+    return readings.flatMap(found).filter((answer) => answer !== undefined);
+  }
+  return found(await type.read(`Answer: ${textOf(label)}`, question));
+}
+
+/** Right when every field that the label has is right. The schema's defaults and transforms apply to the label too. */
+function gradeFields(label: Record<string, unknown>, answer: unknown, transformed: unknown): Grade {
+  const whole = transformed !== undefined && sameValue(transformed, answer);
+  const fields = leavesOf(label, []).map((path) => {
+    const given = valueAt(answer, path);
+    const wanted = [valueAt(label, path), valueAt(transformed, path)].filter((value) => value !== undefined);
+    const right = whole || (isRecord(answer) && wanted.some((value) => sameField(given ?? null, value)));
+    return [`field:${path.join(".")}`, Number(right)] as const;
+  });
+  const correct = fields.length > 0 ? fields.every(([, right]) => right) : sameValue(label, answer);
+  return { correct, metrics: Object.fromEntries(fields) };
+}
+
+function leavesOf(record: Record<string, unknown>, path: readonly string[]): string[][] {
+  return Object.entries(record).flatMap(([name, value]) =>
+    isRecord(value) && Object.keys(value).length > 0 ? leavesOf(value, [...path, name]) : [[...path, name]],
+  );
+}
+
+function valueAt(root: unknown, path: readonly string[]): unknown {
+  return path.reduce((value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
+}
+
+/** A spreadsheet's labels often hold numbers and booleans as text. */
+function sameField(a: unknown, b: unknown): boolean {
+  const unquoted = (value: unknown) =>
+    typeof value === "string" ? parseStrictly(plainNumber(value) ?? value.toLowerCase()) : value;
+  return sameValue(a, b) || (typeof a !== typeof b && unquoted(a) === unquoted(b));
+}
+
+async function validated(type: AnswerType, value: unknown): Promise<unknown> {
+  return isStructured(type) ? found(await type.validate(value))[0] : undefined;
+}
+
+function asData(value: unknown): unknown {
+  return (typeof value === "string" && value.trimStart().startsWith("{") && parseStrictly(value)) || value;
+}
+
+function found(reading: { answer: unknown } | { error: string }): unknown[] {
+  return "answer" in reading ? [reading.answer] : [];
+}
+
+function textOf(label: Json): string {
+  return typeof label === "string" ? label.trim() : canonical(label);
+}

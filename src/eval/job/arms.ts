@@ -1,0 +1,56 @@
+import type { ModelChoice } from "../../catalog/models.ts";
+import { prepare } from "../../catalog/solve.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { hash } from "../../core/json.ts";
+import type { Method } from "../../core/method.ts";
+import type { Task } from "../../core/task.ts";
+import type { JobOptions } from "./options.ts";
+import type { Arm } from "./trial.ts";
+
+const ROWS_AT_ONCE = { remote: 16, local: 8 };
+
+/** Self-consistency whose samples are `cot` or `io`. */
+const PLAIN_VOTE = /^self-consistency(?!.*method=(?!(?:cot|io)\b))(?:\(|$)/;
+
+/** Each method on each model. All that can be found wrong with them is found here, before anything is spent. */
+export async function armsOf(
+  methods: readonly (Method | string | undefined)[],
+  models: readonly (ModelChoice | undefined)[],
+  task: Task,
+  options: JobOptions,
+): Promise<Arm[]> {
+  if (methods.length === 0 || models.length === 0) {
+    throw new CoppiceError("input", "A list of methods or models is empty. Name one, or leave the option out.");
+  }
+  const { rowBudget = {}, budget } = options;
+  // A money budget of either kind needs every model's price.
+  const priced = { costUsd: rowBudget.costUsd ?? budget?.costUsd };
+  const arms: Arm[] = [];
+  for (const model of models) {
+    for (const method of methods) {
+      const prepared = await prepare({ model, models: options.models, task, method, budget: priced });
+      const spec = prepared.method.spec ?? (prepared.method.name || "custom");
+      const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
+      let name = plain;
+      for (let copy = 2; arms.some((arm) => arm.name === name); copy++) name = `${plain} #${copy}`;
+      const key = hash([name, prepared.model.id]);
+      arms.push({ ...prepared, budget: rowBudget, name, spec, key, votes: PLAIN_VOTE.test(spec) });
+    }
+  }
+  return arms;
+}
+
+/** Another method on the same model as `arm`. */
+export function armBeside(arm: Arm, method: Method, name: string): Arm {
+  const spec = method.spec ?? name;
+  return { ...arm, method, name, spec, key: hash([name, arm.model.id]), votes: PLAIN_VOTE.test(spec) };
+}
+
+/** A row has at least one call waiting, so as many rows as a model has slots keep it full. */
+export function rowsAtOnce(models: readonly (ModelChoice | undefined)[], arms: readonly Arm[]): number {
+  const usual = arms.every(({ model }) => model.name.startsWith("local:")) ? ROWS_AT_ONCE.local : ROWS_AT_ONCE.remote;
+  const slots = models.map(
+    (model) => (typeof model === "object" && "concurrency" in model && model.concurrency) || usual,
+  );
+  return slots.reduce((sum, count) => sum + count, 0);
+}

@@ -1,0 +1,25 @@
+import { resolveTask } from "../../catalog/tasks.ts";
+import type { Task } from "../../core/task.ts";
+import type { Benchmark } from "../benchmark.ts";
+import { BENCHMARKS } from "../benchmarks/index.ts";
+import { type DatasetOptions, openDataset } from "../data/dataset.ts";
+import type { Data } from "./options.ts";
+
+/** Opens the rows, and settles the task: the one named, or else the one that a published file is for. */
+export async function openData(data: Data, named: Task | string | undefined, options: DatasetOptions) {
+  const given = named === undefined ? undefined : resolveTask(named);
+  const own = given && benchmarkOf(given);
+  const dataset = await openDataset(data, {
+    ...options,
+    labelled: options.labelled && (own?.needsLabel ?? true),
+    formats: [...(own?.formats ?? []), ...BENCHMARKS.flatMap(({ formats = [] }) => formats)],
+  });
+  const task = given ?? resolveTask(dataset.format?.task);
+  return { dataset, task, benchmark: benchmarkOf(task) };
+}
+
+/** A user's task may happen to share a name with ours, and then its answers have another form. */
+function benchmarkOf({ name, answer }: Task): Benchmark | undefined {
+  const benchmark = BENCHMARKS.find(({ task }) => task === name);
+  return benchmark && resolveTask(name).answer.format === answer.format ? benchmark : undefined;
+}

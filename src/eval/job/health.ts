@@ -1,0 +1,103 @@
+import { CoppiceError, type ErrorCode, isFatal, messageOf } from "../../core/errors.ts";
+import type { Stop } from "../../core/journal.ts";
+import type { Budget } from "../../core/result.ts";
+import type { Ending } from "../report.ts";
+import { type Arm, isFinished, type Trial } from "./trial.ts";
+
+const MOST_FAILURES_IN_A_ROW = 20;
+const MOST_WARNINGS = 20;
+/** Errors that come from one row's own size or content, and cost nothing. */
+const OF_THE_ROW: readonly (ErrorCode | undefined)[] = ["context", "request", "budget"];
+
+type Ended = Pick<Trial, "status" | "error" | "reason">;
+
+export interface Outcome {
+  readonly status: Ending;
+  readonly reason?: string;
+  readonly error?: ErrorCode;
+}
+
+/** Decides when a job has to end, and remembers why. The first cause holds, unless an error follows it. */
+export function jobHealth(budget: Budget, onWarning?: (message: string) => void) {
+  const controller = new AbortController();
+  const warnings = new Set<string>();
+  const streaks = new Map<Arm, number>();
+  const working = new Set<Arm>();
+  let early: Outcome | undefined;
+  let failures = 0;
+  let firstFailure: Ended | undefined;
+
+  function end(outcome: Outcome): void {
+    if (!early || (outcome.status === "failed" && early.status !== "failed")) early = outcome;
+    controller.abort();
+  }
+
+  function warn(message: string): void {
+    if (warnings.has(message) || warnings.size >= MOST_WARNINGS) return;
+    warnings.add(message);
+    onWarning?.(message);
+  }
+
+  return {
+    /** Fires when every run has to stop at once. A spent budget does not fire it: calls in flight are paid for. */
+    signal: controller.signal,
+    warn,
+    warnings: () => [...warnings],
+    isEnding: () => early !== undefined,
+    interrupt: () => end({ status: "interrupted", reason: "It was interrupted." }),
+
+    fail(error: unknown): void {
+      end({ status: "failed", reason: messageOf(error), error: error instanceof CoppiceError ? error.code : "method" });
+    },
+
+    reach(limit: Stop): void {
+      early ??= { status: "stopped", reason: limitReached(limit, budget) };
+      if (limit === "time") controller.abort();
+    },
+
+    /** Hears a trial as soon as it ends. */
+    hear({ error, reason, warnings: raised }: Trial): void {
+      for (const message of raised) warn(message);
+      // A row budget too small for one long row may still fit the others.
+      if (error && error !== "budget" && isFatal(error)) end({ status: "failed", reason, error });
+    },
+
+    /** Counts trials in input order. In order of ending, a second attempt's few slow failures would look like a streak. */
+    count(arm: Arm, trial: Ended): void {
+      if (isFinished(trial)) {
+        streaks.delete(arm);
+        working.add(arm);
+      }
+      if (trial.status !== "failed") return;
+      failures++;
+      firstFailure ??= trial;
+      if (working.has(arm) && OF_THE_ROW.includes(trial.error)) return;
+      const streak = (streaks.get(arm) ?? 0) + 1;
+      streaks.set(arm, streak);
+      if (streak < MOST_FAILURES_IN_A_ROW) return;
+      const reason = `${streak} rows in a row failed under ${arm.name}. The last: ${trial.reason}`;
+      end({ status: "failed", reason, error: trial.error });
+    },
+
+    outcome(): Outcome {
+      if (early) return early;
+      if (!firstFailure) return { status: "finished" };
+      const { reason, error } = firstFailure;
+      if (working.size === 0) return { status: "failed", reason: `Every row failed. The first: ${reason}`, error };
+      const count = failures === 1 ? "1 run" : `${failures} runs`;
+      return { status: "finished", reason: `${count} failed for a system reason. The first: ${reason}` };
+    },
+  };
+}
+
+function limitReached(limit: Stop, { calls, tokens, costUsd, seconds }: Budget): string {
+  const [size, setting] =
+    limit === "time"
+      ? [`${seconds} s`, "--timeout (budget.seconds)"]
+      : limit === "cost"
+        ? [`$${costUsd}`, "--max-cost (budget.costUsd)"]
+        : limit === "tokens"
+          ? [`${tokens} tokens`, "--max-tokens (budget.tokens)"]
+          : [`${calls} calls`, "--max-calls (budget.calls)"];
+  return `It reached its limit of ${size}. Raise ${setting} to go further.`;
+}

@@ -1,0 +1,63 @@
+/** How far work may run ahead of one slow row. Past either, results would pile up in memory. */
+const AHEAD = { rows: 2000, characters: 32_000_000 };
+
+interface Pool<Row, Result> {
+  work(row: Row): Promise<Result>;
+  /** Gets each result in input order. */
+  take(row: Row, result: Result): void;
+  /** Whether one more row may start beside these. With none under way, one always starts. */
+  hasRoom(active: number): boolean;
+  /** Hears of an error at once, so that the rows under way can be stopped. */
+  onError(error: unknown): void;
+}
+
+/** Works on a stream of rows in parallel. It returns when nothing is under way, and never throws. */
+export async function inOrder<Row extends { readonly question: string }, Result>(
+  rows: AsyncIterable<Row> | Iterable<Row>,
+  { work, take, hasRoom, onError }: Pool<Row, Result>,
+): Promise<void> {
+  const queue: { row: Row; ended?: { result: Result } }[] = [];
+  let active = 0;
+  let characters = 0;
+  let broken = false;
+  let wake = (): void => {};
+  const oneEnds = () =>
+    new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+  const fail = (error: unknown): void => {
+    broken = true;
+    onError(error);
+  };
+
+  async function start(row: Row): Promise<void> {
+    const place: (typeof queue)[number] = { row };
+    queue.push(place);
+    active++;
+    characters += row.question.length;
+    try {
+      place.ended = { result: await work(row) };
+      for (let first = queue[0]; first?.ended && !broken; first = queue[0]) {
+        queue.shift();
+        characters -= first.row.question.length;
+        take(first.row, first.ended.result);
+      }
+    } catch (error) {
+      fail(error);
+    }
+    active--;
+    wake();
+  }
+
+  const isFull = () => !hasRoom(active) || queue.length >= active + AHEAD.rows || characters >= AHEAD.characters;
+  try {
+    for await (const row of rows) {
+      while (active > 0 && isFull()) await oneEnds();
+      if (broken) break;
+      void start(row);
+    }
+  } catch (error) {
+    fail(error);
+  }
+  while (active > 0) await oneEnds();
+}

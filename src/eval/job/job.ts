@@ -1,0 +1,173 @@
+import { setMaxListeners } from "node:events";
+import { toProblem } from "../../catalog/problem.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Store } from "../../core/events.ts";
+import { memoryJournal } from "../../core/journal.ts";
+import { hash, type Json } from "../../core/json.ts";
+import type { Dataset } from "../data/dataset.ts";
+import type { RowFile } from "../output/rows.ts";
+import { jobHealth } from "./health.ts";
+import { inOrder } from "./in-order.ts";
+import { jobMeter } from "./meter.ts";
+import type { JobOptions } from "./options.ts";
+import { paidBy } from "./row-journal.ts";
+import { openTotal } from "./total.ts";
+import { type Arm, isFinished, NOT_RUN, runTrial, type Trial } from "./trial.ts";
+import { addUsage, NO_USAGE } from "./usage.ts";
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface JobPlan {
+  readonly kind: "eval" | "batch";
+  readonly dataset: Dataset;
+  readonly arms: readonly Arm[];
+  readonly rowsAtOnce: number;
+}
+
+/** Runs one row's question under an arm. */
+export type Solver = (arm: Arm) => Promise<Trial>;
+
+interface Asked {
+  readonly index: number;
+  readonly question: string;
+}
+
+interface Pass<Row, Result> {
+  work(row: Row, solve: Solver): Promise<Result>;
+  take(row: Row, result: Result): void;
+  /** With no store, keep these rows' samples for a later pass. */
+  readonly keep?: boolean;
+}
+
+export type Job = Awaited<ReturnType<typeof startJob>>;
+
+/** The runner under `evaluate` and `batch`. Of each row it reads the question and nothing else. */
+export async function startJob(plan: JobPlan, options: JobOptions) {
+  const { kind, dataset, arms } = plan;
+  const { store, seed = 0, budget = {}, runId: jobId = idOf(plan, options), onEvent } = options;
+  const [first] = arms as [Arm];
+  const health = jobHealth(budget, options.onWarning);
+  const meter = jobMeter(dataset.count, options.onProgress);
+  const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
+  const total = bounded ? openTotal(budget, first.model, health.reach) : undefined;
+  const rootOf = (question: string) => hash({ problem: toProblem(question), seed });
+  const keptStores = new Map<string, Store>();
+  const underWay = new Map<string, Promise<unknown>>();
+  let rowsCounted = 0;
+
+  if (total && store) {
+    const seen = new Set<string>();
+    for await (const { question } of dataset.rows()) {
+      const root = rootOf(question);
+      const history = seen.has(root) ? [] : await store.journal.read(root);
+      if (history.length > 0) seen.add(root);
+      for (const entry of paidBy(history, (runId) => runId.endsWith(`-${jobId}`))) total.chargeEarlier(entry);
+    }
+  }
+  const usedEarlier = total?.used() ?? 0;
+
+  const listed = (name: (arm: Arm) => string) => [...new Set(arms.map(name))].join(", ");
+  const caption = { method: listed((arm) => arm.spec), model: listed((arm) => arm.model.name), title: dataset.name };
+  store?.startJob?.({ runId: jobId, kind, ...caption, recipe: options.recipe ?? {} });
+
+  setMaxListeners(0, health.signal);
+  const timeLimit = (budget.seconds ?? Infinity) * 1000;
+  const timer = timeLimit < LONGEST_TIMER_MS ? setTimeout(health.reach, timeLimit, "time") : undefined;
+  if (options.signal?.aborted) health.interrupt();
+  options.signal?.addEventListener("abort", health.interrupt);
+
+  /** Near the end of a budget fewer rows run at once, so that it buys whole rows and not the start of many. */
+  function hasRoom(active: number): boolean {
+    if (active >= (options.concurrency ?? plan.rowsAtOnce)) return false;
+    if (!total || health.isEnding()) return true;
+    const perRow = (total.used() - usedEarlier) / meter.paidRows();
+    return active <= 4 * meter.paidRows() && total.used() + (active + 1) * perRow <= 1;
+  }
+
+  function storeFor(root: string, keep = false): Store {
+    const found = store ?? keptStores.get(root) ?? { journal: memoryJournal(), record() {} };
+    if (keep && !store) keptStores.set(root, found);
+    return found;
+  }
+
+  async function workOn<Row extends Asked, Result>(row: Row, root: string, pass: Pass<Row, Result>): Promise<Result> {
+    const input = { problem: toProblem(row.question), root, seed, parent: jobId, total, onEvent };
+    const rowStore = storeFor(root, pass.keep);
+    const trials: Trial[] = [];
+    const result = await pass.work(row, async (arm) => {
+      const trial = await attempt(arm).catch((error: unknown) => {
+        health.fail(error);
+        return NOT_RUN;
+      });
+      trials.push(trial);
+      health.hear(trial);
+      if (trial !== NOT_RUN) meter.addRun(trial.usage);
+      return trial;
+    });
+    if (row.index >= rowsCounted && !health.isEnding()) {
+      meter.addRow(trials.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), trials.every(isFinished));
+    }
+    return result;
+
+    async function attempt(arm: Arm): Promise<Trial> {
+      // Once the budget is spent, a row that has stored replies may still be whole.
+      const isHopeless =
+        health.isEnding() && (health.signal.aborted || (await rowStore.journal.read(root)).length === 0);
+      if (isHopeless || health.signal.aborted) return NOT_RUN;
+      const runId = `r${hash([root, arm.key]).slice(0, 15)}-${jobId}`;
+      return runTrial(arm, { ...input, runId, store: rowStore, signal: health.signal });
+    }
+  }
+
+  return {
+    id: jobId,
+    health,
+    meter,
+
+    /** Works through rows, from the first. One row's arms run one after another, so that each reuses the last's samples. */
+    async pass<Row extends Asked, Result>(rows: AsyncIterable<Row> | Iterable<Row>, pass: Pass<Row, Result>) {
+      let seen = 0;
+      await inOrder(rows, {
+        hasRoom,
+        take: pass.take,
+        onError: health.fail,
+        async work(row) {
+          seen++;
+          // Rows with the same question are the same run, so the second waits and pays nothing.
+          const root = rootOf(row.question);
+          const start = () => workOn(row, root, pass);
+          const mine = underWay.get(root)?.then(start, start) ?? start();
+          underWay.set(root, mine);
+          return mine.finally(() => underWay.get(root) === mine && underWay.delete(root));
+        },
+      });
+      rowsCounted = Math.max(rowsCounted, seen);
+    },
+
+    closeOutput(out: RowFile | undefined): void {
+      try {
+        if (out?.close(health.outcome().status !== "finished") !== false) return;
+        health.warn(`${options.out} is left as it was, because it has more finished rows than this attempt.`);
+      } catch (error) {
+        health.fail(error);
+      }
+    },
+
+    /** Records the end. A store that fails here must not take the result with it. */
+    finish(result: object): void {
+      clearTimeout(timer);
+      options.signal?.removeEventListener("abort", health.interrupt);
+      try {
+        store?.finishJob?.(jobId, health.outcome().status, result as Json, meter.progress().usage);
+      } catch (error) {
+        health.warn(`The result could not be stored. ${messageOf(error)}`);
+      }
+    },
+  };
+}
+
+/** The same work has the same id, so that running it again resumes it. The total budget is left out, to be raised. */
+function idOf({ kind, dataset, arms }: JobPlan, { seed = 0, rowBudget = {} }: JobOptions): string {
+  const tasks = arms.map(({ key, task }) => [key, task.name, task.instructions, task.answer.format]);
+  return hash([kind, dataset.fingerprint, tasks, seed, rowBudget]).slice(0, 12);
+}

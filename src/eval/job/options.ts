@@ -1,0 +1,87 @@
+import type { ModelChoice } from "../../catalog/models.ts";
+import { checkBudget } from "../../catalog/solve.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import type { RunEvent, Store } from "../../core/events.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Budget, Usage } from "../../core/result.ts";
+import { unknownName } from "../../core/suggest.ts";
+import type { Task } from "../../core/task.ts";
+import type { RunStore } from "../../store/types.ts";
+import type { DatasetOptions } from "../data/dataset.ts";
+
+/** A path, the name of a public set, or the rows themselves. */
+export type Data = string | Iterable<JsonObject>;
+
+export interface JobProgress {
+  /** Rows that are over, under every method. */
+  readonly done: number;
+  readonly total: number;
+  readonly usage: Usage;
+  /** From the rows so far that made a new call. */
+  readonly secondsLeft: number | null;
+  /** What all the rows will come to, at the mean of those so far. */
+  readonly projected: { readonly tokens: number; readonly costUsd: number | null } | null;
+}
+
+/** What `evaluate` and `batch` share. */
+export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | "offset" | "questionColumn"> {
+  /** The default is the task of a published file, or else `general`. */
+  readonly task?: Task<A> | string;
+  /** Other models, by the names that a method spec calls them. */
+  readonly models?: Readonly<Record<string, ModelChoice>>;
+  /** Bounds what the whole job pays for, over all its attempts. `seconds` bounds this attempt. */
+  readonly budget?: Budget;
+  /** Bounds one row under one method. */
+  readonly rowBudget?: Budget;
+  /** Rows under way at once. The default is enough to keep the model busy. */
+  readonly concurrency?: number;
+  /** The default is 0. */
+  readonly seed?: number;
+  /** With a store, the same call again pays only for what failed or never ran. */
+  readonly store?: Store & Partial<Pick<RunStore, "startJob" | "finishJob">>;
+  /** The default is a hash of the rows, task, methods, models, seed and row budget. */
+  readonly runId?: string;
+  /** A .csv, .tsv or .jsonl file for the rows. */
+  readonly out?: string;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: JobProgress) => void;
+  /** Hears each warning once, as soon as it is known. */
+  readonly onWarning?: (message: string) => void;
+  /** Hears the events of every row's run. */
+  readonly onEvent?: (event: RunEvent) => void;
+  /** Kept with the job in the store, for whatever starts it again. It must hold no key. */
+  readonly recipe?: JsonObject;
+}
+
+const SHARED: readonly (keyof JobOptions)[] = [
+  "task",
+  "models",
+  "budget",
+  "rowBudget",
+  "concurrency",
+  "seed",
+  "store",
+  "runId",
+  "out",
+  "limit",
+  "offset",
+  "questionColumn",
+  "signal",
+  "onProgress",
+  "onWarning",
+  "onEvent",
+  "recipe",
+];
+
+export function checkOptions(caller: string, options: JobOptions, own: readonly string[]): void {
+  const names = [...own, ...SHARED];
+  const stray = Object.keys(options).find((name) => !names.includes(name));
+  if (stray) throw unknownName(`option of ${caller}`, stray, names);
+  const { seed = 0, concurrency = 1, budget = {}, rowBudget = {} } = options;
+  if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw new CoppiceError("input", `concurrency must be a whole number from 1, not ${concurrency}.`);
+  }
+  checkBudget(budget);
+  checkBudget(rowBudget);
+}

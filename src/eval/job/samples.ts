@@ -1,0 +1,51 @@
+import { isRecord } from "../../answers/json.ts";
+import type { Entry } from "../../core/journal.ts";
+import type { Graph, Lineage, Thought } from "../../core/thought.ts";
+import { tokensOf } from "./usage.ts";
+
+/** One sample of a vote. */
+export interface Sample {
+  /** Absent when the reply held none. */
+  vote?: { readonly answer: unknown; readonly failsCheck: boolean };
+  tokens: number;
+}
+
+function holdsAnswer(thought: Thought): thought is Thought<{ answer: unknown }> {
+  return isRecord(thought.value) && "answer" in thought.value && "reply" in thought.value;
+}
+
+/** Every whole answer that a run came up with. A vote or a pick only repeats one, and is left out. */
+export function candidatesOf({ thoughts }: Graph): unknown[] {
+  const answers = thoughts.filter(holdsAnswer);
+  const ids = new Set(answers.map(({ id }) => id));
+  return answers
+    .filter(({ operation, parents }) => operation !== "derive" || !parents.some((id) => ids.has(id)))
+    .map(({ value }) => value.answer);
+}
+
+/** The samples of a vote over single chains, in the order of their forks, without those that never came back. */
+export function samplesOf(graph: Graph, entries: ReadonlyMap<string, Entry>): Sample[] {
+  const forkOf = new Map<string | undefined, number>();
+  const samples = new Map<number, Sample>();
+  const failing = new Set(graph.scores.filter(({ value }) => value === 0).map(({ thought }) => thought));
+
+  function sampleOf({ id, operation, parents, index, call = "" }: Lineage): Sample | undefined {
+    const fork = operation === "fork" ? index : (forkOf.get(parents[0]) ?? 0);
+    forkOf.set(id, fork);
+    const { reply, stop } = entries.get(call) ?? {};
+    if (!reply || stop || (operation !== "generate" && operation !== "refine")) return undefined;
+    const sample = samples.get(fork) ?? { tokens: 0 };
+    samples.set(fork, sample);
+    sample.tokens += tokensOf(reply);
+    return sample;
+  }
+
+  for (const thought of graph.thoughts) {
+    const sample = sampleOf(thought);
+    if (sample && holdsAnswer(thought)) {
+      sample.vote = { answer: thought.value.answer, failsCheck: failing.has(thought.id) };
+    }
+  }
+  for (const deadEnd of graph.deadEnds) sampleOf(deadEnd);
+  return [...samples].sort(([a], [b]) => a - b).map(([, sample]) => sample);
+}

@@ -1,0 +1,145 @@
+import type { Prepared } from "../../catalog/solve.ts";
+import type { ErrorCode } from "../../core/errors.ts";
+import type { RunEvent, Store } from "../../core/events.ts";
+import type { Entry } from "../../core/journal.ts";
+import type { Model } from "../../core/model.ts";
+import type { Result, Usage } from "../../core/result.ts";
+import { run } from "../../core/run.ts";
+import type { Problem } from "../../core/task.ts";
+import type { RowStatus } from "../report.ts";
+import { rowJournal, wasted } from "./row-journal.ts";
+import { candidatesOf, type Sample, samplesOf } from "./samples.ts";
+import type { Total } from "./total.ts";
+import { NO_USAGE } from "./usage.ts";
+
+/** One method on one model. */
+export interface Arm extends Prepared {
+  readonly name: string;
+  readonly spec: string;
+  /** Sets its runs apart from those of the job's other arms. */
+  readonly key: string;
+  /** It is self-consistency over single chains, so that its samples can be voted on again. */
+  readonly votes: boolean;
+}
+
+/** How one row went under one arm. It is plain JSON, and knows nothing of the label. */
+export interface Trial {
+  readonly status: RowStatus;
+  readonly runId: string | null;
+  readonly answer: unknown;
+  readonly agreement: number | null;
+  /** Why there is no answer, or why it was cut short. */
+  readonly reason?: string;
+  readonly error?: ErrorCode;
+  readonly usage: Usage;
+  /** How long its calls took when they were first drawn. */
+  readonly seconds: number;
+  readonly oracle: boolean;
+  readonly warnings: readonly string[];
+  readonly candidates: readonly unknown[];
+  readonly samples?: readonly Sample[];
+}
+
+export const NOT_RUN: Trial = {
+  status: "not-run",
+  runId: null,
+  answer: null,
+  agreement: null,
+  usage: NO_USAGE,
+  seconds: 0,
+  oracle: false,
+  warnings: [],
+  candidates: [],
+};
+
+export function isFinished({ status }: Pick<Trial, "status">): boolean {
+  return status !== "failed" && status !== "not-run";
+}
+
+/** All that a trial is given. It has no place for a label. */
+export interface TrialInput {
+  readonly problem: Problem;
+  readonly root: string;
+  readonly seed: number;
+  readonly runId: string;
+  readonly parent: string;
+  readonly store: Store;
+  readonly signal: AbortSignal;
+  readonly total?: Total;
+  readonly onEvent?: (event: RunEvent) => void;
+}
+
+export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
+  const { problem, root, seed, runId, parent, store, signal, total } = input;
+  const { view, entries } = rowJournal(store.journal, runId);
+  const clock = callClock(entries);
+  const own = new AbortController();
+  const stop = (): void => own.abort();
+  const waste = (reply: Entry["reply"], costUsd?: number) =>
+    store.journal.append(root, [wasted(runId, { reply, costUsd })]);
+  const guard = total?.guard({ stop, waste }) ?? ((model: Model) => model);
+
+  signal.addEventListener("abort", stop);
+  const result = await run({
+    problem,
+    seed,
+    runId,
+    parent,
+    task: arm.task,
+    method: arm.method,
+    budget: arm.budget,
+    model: guard(arm.model),
+    resolveModel: (model) => arm.resolveModel(model).then(guard),
+    store: { journal: view, record: (event) => store.record(event) },
+    signal: own.signal,
+    onEvent(event) {
+      clock.hear(event);
+      input.onEvent?.(event);
+    },
+  }).finally(() => signal.removeEventListener("abort", stop));
+
+  const { answer, agreement, error, usage, warnings, graph } = result;
+  const status = statusOf(result);
+  if (status === "not-run") return { ...NOT_RUN, usage };
+  const reason = status === "answered" ? undefined : inRowTerms(result.reason);
+  if (status === "failed") return { ...NOT_RUN, status, runId, reason, error, usage };
+  return {
+    status,
+    runId,
+    answer,
+    agreement,
+    reason,
+    usage,
+    seconds: clock.seconds(),
+    oracle: result.oracle ?? false,
+    warnings,
+    candidates: candidatesOf(graph),
+    samples: arm.votes ? samplesOf(graph, entries) : undefined,
+  };
+}
+
+function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus {
+  if (status === "interrupted") return "not-run";
+  // Time runs out in queues and retries, which says nothing about the method.
+  const unlucky = answer === null && (limit === "time" || deadEnds.lost !== undefined);
+  return error || unlucky ? "failed" : status;
+}
+
+/** A run names the flags that bound it, and in a job those are the row's. */
+function inRowTerms(reason: string): string {
+  return reason.replace(/--(?:max-)?(calls|tokens|cost|timeout) \(budget\./, "--row-$1 (rowBudget.");
+}
+
+/** Times a run as if every call were drawn now: a call starts when it is asked for, and lasts as long as it first did. */
+function callClock(entries: ReadonlyMap<string, Entry>) {
+  const starts = new Map<string, number>();
+  let now = 0;
+  return {
+    seconds: () => Math.round(now * 1000) / 1000,
+    hear(event: RunEvent): void {
+      if (event.type === "request") for (const key of event.keys) starts.set(key, starts.get(key) ?? now);
+      const { call } = event.type === "thought" ? event.thought : event.type === "dead-end" ? event.deadEnd : {};
+      if (call) now = Math.max(now, (starts.get(call) ?? 0) + (entries.get(call)?.seconds ?? 0));
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { vote } from "../answers/vote.ts";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import { canonical } from "../core/json.ts";
+import type { Method } from "../core/method.ts";
+import type { AnswerType } from "../core/task.ts";
+import type { Attempt, Benchmark, Grade } from "./benchmark.ts";
+import type { Row } from "./data/dataset.ts";
+import { armBeside } from "./job/arms.ts";
+import type { Solver } from "./job/job.ts";
+import type { Sample } from "./job/samples.ts";
+import { type Arm, isFinished, type Trial } from "./job/trial.ts";
+
+/** Says whether an answer is right. `answer` is null when the method gave none. */
+export type Grader = (attempt: Attempt) => boolean | Grade | Promise<boolean | Grade>;
+
+/** A trial, with its grade if it finished. */
+export interface Marked extends Omit<Trial, "candidates" | "samples"> {
+  readonly grade?: Grade & {
+    readonly candidates: number;
+    readonly anyCorrect: boolean;
+    /** For a vote over the first 1, 2, 3… samples. */
+    readonly prefixes?: readonly { readonly correct: boolean; readonly tokens: number }[];
+  };
+}
+
+export interface Marking {
+  readonly type: AnswerType;
+  readonly grader: Grader;
+  readonly judge?: Benchmark["judge"];
+  /** Its model judges every arm's answers, so that all are held to one standard. */
+  readonly judgeArm: Arm;
+}
+
+/** Gives a function that runs this row under an arm and grades it. The label goes to the grader alone. */
+export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, solve: Solver) {
+  const known = new Map<string, Promise<Grade>>();
+  function gradeOf(answer: unknown): Promise<Grade> {
+    const key = canonical(answer);
+    const grade = known.get(key) ?? checkedGrade(grader, row, answer);
+    known.set(key, grade);
+    return grade;
+  }
+
+  return async (arm: Arm): Promise<Marked> => {
+    const { candidates, samples, ...trial } = await solve(arm);
+    if (!isFinished(trial)) return trial;
+    const { correct, metrics } = await gradeOf(trial.answer);
+    let opinions = {};
+    if (judge && trial.answer !== null) {
+      const judged = await solve({
+        ...armBeside(judgeArm, judging(judge, trial.answer), `judge of ${arm.name}`),
+        budget: {},
+      });
+      if (!isFinished(judged)) return { ...trial, status: judged.status, reason: judged.reason, error: judged.error };
+      opinions = judged.answer ?? {};
+    }
+    const others = await Promise.all(candidates.map(gradeOf));
+    const grade = {
+      correct,
+      metrics: { ...metrics, ...opinions },
+      candidates: candidates.length,
+      anyCorrect: correct || others.some((other) => other.correct),
+      prefixes: samples && (await prefixesOf(type, samples, gradeOf)),
+    };
+    return { ...trial, grade };
+  };
+}
+
+async function checkedGrade(grader: Grader, { id, question, label }: Row, answer: unknown): Promise<Grade> {
+  try {
+    const given = await grader({ question, label, answer });
+    const grade = typeof given === "boolean" ? { correct: given } : given;
+    if (typeof grade?.correct === "boolean") return grade;
+    throw new Error(`it returned ${canonical(given)}, not true, false or { correct, metrics }.`);
+  } catch (error) {
+    throw new CoppiceError("input", `The grader failed on row ${id}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function judging(judge: NonNullable<Benchmark["judge"]>, answer: unknown): Method {
+  return async function grade(cx, problem) {
+    // A thought of its own, so that no draw is one of those that chose the answer.
+    const apart = cx.derive(problem, "grade", problem.value);
+    const opinions = await judge(cx, apart, answer);
+    if (cx.lost > 0 && Object.keys(opinions).length === 0) return undefined;
+    return cx.derive(apart, "opinions", { answer: opinions, reply: { text: "" } });
+  };
+}
+
+/** Votes as self-consistency does: answers that fail the task's check count only when none passes. */
+async function prefixesOf(type: AnswerType, samples: readonly Sample[], gradeOf: (answer: unknown) => Promise<Grade>) {
+  const passed: unknown[] = [];
+  const failed: unknown[] = [];
+  const prefixes = [];
+  let tokens = 0;
+  for (const sample of samples) {
+    tokens += sample.tokens;
+    if (sample.vote) (sample.vote.failsCheck ? failed : passed).push(sample.vote.answer);
+    const ballot = await vote(type, passed.length > 0 ? passed : failed);
+    prefixes.push({ correct: (await gradeOf(ballot?.answer ?? null)).correct, tokens });
+  }
+  return prefixes;
+}

@@ -1,0 +1,16 @@
+/** Spreadsheets run a cell that starts with one of these, after any blank space. */
+const FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
+const NUMBER = /^[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?%?$/i;
+
+/** One line of delimited text. Text that a spreadsheet would run gets a leading apostrophe, and numbers stay numbers. */
+export function delimitedLine(values: readonly unknown[], separator: string): string {
+  return `${values.map(cell).join(separator)}\r\n`;
+}
+
+function cell(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const safe = FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+  // Where the list separator is a semicolon, a spreadsheet would start a new cell at a bare one.
+  return /[",;\t\r\n]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}

@@ -1,0 +1,80 @@
+import type { Json } from "../../core/json.ts";
+import type { Row } from "../data/dataset.ts";
+import type { Arm } from "../job/trial.ts";
+import type { Marked } from "../mark.ts";
+import type { RowStatus } from "../report.ts";
+import type { Layout } from "./rows.ts";
+
+/** One row under one method: a line of `eval --out`. */
+export type EvaluatedRow = {
+  readonly id: string;
+  readonly group: string | null;
+  readonly question: string;
+  readonly label: Json;
+  readonly method: string;
+  readonly model: string;
+  readonly status: RowStatus;
+  readonly answer: unknown;
+  /** Null when the row failed or was not run. */
+  readonly correct: boolean | null;
+  readonly agreement: number | null;
+  readonly metrics: Readonly<Record<string, number>> | null;
+  readonly oracle: boolean;
+  readonly calls: number;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+  readonly costUsd: number | null;
+  readonly seconds: number;
+  readonly reason: string | null;
+  readonly runId: string | null;
+};
+
+const COLUMNS: readonly (keyof EvaluatedRow)[] = [
+  "id",
+  "group",
+  "question",
+  "label",
+  "method",
+  "model",
+  "status",
+  "answer",
+  "correct",
+  "agreement",
+  "metrics",
+  "oracle",
+  "calls",
+  "inputTokens",
+  "outputTokens",
+  "costUsd",
+  "seconds",
+  "reason",
+  "runId",
+];
+
+export const EVALUATED_LAYOUT: Layout = { columns: COLUMNS, marks: ["status", "correct", "runId"] };
+
+export function evaluatedRow({ id, group, question, label }: Row, arm: Arm, mark: Marked): EvaluatedRow {
+  const { status, answer, agreement, oracle, seconds, reason, runId, grade } = mark;
+  const { calls, inputTokens, outputTokens, costUsd } = mark.usage;
+  return {
+    id,
+    group: group ?? null,
+    question,
+    label: label ?? null,
+    method: arm.spec,
+    model: arm.model.name,
+    status,
+    answer,
+    correct: grade?.correct ?? null,
+    agreement,
+    metrics: grade?.metrics && Object.keys(grade.metrics).length > 0 ? grade.metrics : null,
+    oracle,
+    calls,
+    inputTokens,
+    outputTokens,
+    costUsd,
+    seconds,
+    reason: reason ?? null,
+    runId,
+  };
+}

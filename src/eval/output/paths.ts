@@ -1,0 +1,37 @@
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { CoppiceError, messageOf } from "../../core/errors.ts";
+
+export function badOutput(flag: string, path: string, cause: string): CoppiceError {
+  return new CoppiceError("input", `${flag} ${path}: ${cause}`);
+}
+
+/** Makes sure that `path` can be written, and is neither the input nor inside it. Says whether it holds anything. */
+export function checkOutput(flag: string, path: string, input: string | undefined): boolean {
+  const source = input !== undefined && existsSync(input) ? input : undefined;
+  try {
+    if (source && statSync(source).isDirectory() && isInside(source, path)) {
+      throw badOutput(flag, path, "it is inside the input folder, and would be read as a document. Put it elsewhere.");
+    }
+    mkdirSync(dirname(path), { recursive: true });
+    accessSync(dirname(path), constants.W_OK);
+    const entry = statSync(path, { throwIfNoEntry: false });
+    if (!entry) return false;
+    if (!entry.isFile()) throw badOutput(flag, path, "this is not a file. Name one.");
+    const read = source && statSync(source);
+    if (read && read.dev === entry.dev && read.ino === entry.ino) {
+      throw badOutput(flag, path, "this is the input, which would be overwritten. Name another file.");
+    }
+    accessSync(path, constants.W_OK);
+    return entry.size > 0;
+  } catch (error) {
+    throw error instanceof CoppiceError ? error : badOutput(flag, path, `it cannot be written (${messageOf(error)}).`);
+  }
+}
+
+function isInside(folder: string, path: string): boolean {
+  let existing = dirname(resolve(path));
+  while (!existsSync(existing)) existing = dirname(existing);
+  const steps = relative(realpathSync(folder), realpathSync(existing));
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}

@@ -1,0 +1,34 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { AnswerType } from "../core/task.ts";
+import type { Dataset } from "./data/dataset.ts";
+import { quote } from "./data/problem.ts";
+import { whyUnmatchable } from "./grade.ts";
+
+const LABELS_CHECKED = 1000;
+const MOST_GROUPS = 200;
+
+/** A warning about labels that no answer of this type could equal. */
+export async function checkLabels(dataset: Dataset, type: AnswerType): Promise<string | undefined> {
+  let checked = 0;
+  let unmatchable = 0;
+  let example = "";
+  for await (const { id, question, label } of dataset.rows()) {
+    const why = label === undefined ? "there is none" : await whyUnmatchable(type, label, question);
+    if (why) unmatchable++;
+    if (why) example ||= `Row ${id} has ${quote(label)}, and ${why}.`;
+    if (++checked === LABELS_CHECKED) break;
+  }
+  if (unmatchable === 0) return undefined;
+  const among = checked < dataset.count ? `the first ${checked}` : checked;
+  const which = unmatchable === checked ? "No label can" : `${unmatchable} of ${among} labels cannot`;
+  return `${which} be matched by this task's answers. ${example} Check --task and --answer-column.`;
+}
+
+export async function checkGroups(dataset: Dataset, column: string): Promise<void> {
+  const values = new Set<string | undefined>();
+  for await (const { group } of dataset.rows()) {
+    if (values.add(group).size <= MOST_GROUPS) continue;
+    const message = `--group-by ${quote(column)} has more values than the limit of ${MOST_GROUPS}.`;
+    throw new CoppiceError("input", `${message} Name a column of categories.`);
+  }
+}

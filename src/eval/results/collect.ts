@@ -1,0 +1,81 @@
+import type { Json } from "../../core/json.ts";
+import { type Match, withBaselines } from "../baselines.ts";
+import type { Row } from "../data/dataset.ts";
+import type { Arm } from "../job/trial.ts";
+import type { Marked } from "../mark.ts";
+import type { DifferingRow, Report } from "../report.ts";
+import { methodTally } from "./method.ts";
+import { pairsTally } from "./pairs.ts";
+import { recommend } from "./recommend.ts";
+
+const MOST_DIFFERENCES = 200;
+const LONGEST_TEXT = 2000;
+
+type Findings = Pick<Report, "methods" | "comparisons" | "groups" | "differences" | "recommendation">;
+
+/** Turns a stream of graded rows into findings. `arms` has the `asked` arms first, and then the baselines. */
+export function collector(arms: readonly Arm[], asked: number, matches: ReadonlyMap<Arm, Match>) {
+  function section() {
+    const methods = arms.map(methodTally);
+    const pairs = pairsTally(arms.map(({ name }) => name));
+    return {
+      add(marks: readonly Marked[]): void {
+        for (const [index, mark] of marks.entries()) methods[index]?.add(mark);
+        pairs.add(marks);
+      },
+      result(rows: number) {
+        const results = methods.map((method) => method.result(rows));
+        return { methods: withBaselines(results, arms, asked, matches), comparisons: pairs.result() };
+      },
+    };
+  }
+
+  const whole = section();
+  const groups = new Map<string, ReturnType<typeof section> & { rows: number }>();
+  const differences = { total: 0, rows: [] as DifferingRow[] };
+
+  function add(row: Row, marks: readonly Marked[]): void {
+    whole.add(marks);
+    if (row.group !== undefined) {
+      const group = groups.get(row.group) ?? { ...section(), rows: 0 };
+      groups.set(row.group, group);
+      group.rows++;
+      group.add(marks);
+    }
+    const shown = marks.slice(0, asked);
+    if (![true, false].every((correct) => shown.some(({ grade }) => grade?.correct === correct))) return;
+    if (++differences.total > MOST_DIFFERENCES) return;
+    const answers = shown.map(({ status, answer, grade, agreement, runId }, index) => {
+      const name = arms[index]?.name ?? "";
+      return { name, status, answer: bounded(answer), correct: grade?.correct ?? null, agreement, runId };
+    });
+    const { id, question, label, group } = row;
+    differences.rows.push({ id, question: cut(question), label: bounded(label), group, answers });
+  }
+
+  function findings(rows: number, groupBy: string | undefined): Findings {
+    const { methods, comparisons } = whole.result(rows);
+    const values = [...groups]
+      .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
+      .map(([value, group]) => ({ value, rows: group.rows, ...group.result(group.rows) }));
+    return {
+      methods,
+      comparisons,
+      ...(groupBy !== undefined && { groups: { column: groupBy, values } }),
+      differences,
+      recommendation: recommend(methods, comparisons),
+    };
+  }
+
+  return { add, findings };
+}
+
+function cut(text: string): string {
+  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).toWellFormed()}…` : text;
+}
+
+function bounded(value: unknown): Json {
+  if (typeof value === "string") return cut(value);
+  const text = JSON.stringify(value ?? null);
+  return text.length > LONGEST_TEXT ? cut(text) : JSON.parse(text);
+}
