@@ -1,0 +1,35 @@
+import { type Content, html, type Markup } from "./markup.ts";
+
+export interface Column<Row> {
+  readonly heading: Content;
+  /** Undefined where the row has no value. A column with no value at all is left out. */
+  readonly cell: (row: Row) => Content;
+  /** Set to the left and free to wrap. Other columns hold numbers. */
+  readonly text?: boolean;
+}
+
+/** The first column names the row. */
+export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): Markup {
+  const shown = columns.filter((column) => rows.some((row) => column.cell(row) !== undefined));
+  const kind = (column: Column<Row>) => (column.text ? "text" : "number");
+  const headings = shown.map((column) => html`<th scope="col" class="${kind(column)}">${column.heading}</th>`);
+  const body = rows.map((row) => {
+    const cells = shown.map((column, index) =>
+      index === 0
+        ? html`<th scope="row" class="${kind(column)}">${column.cell(row)}</th>`
+        : html`<td class="${kind(column)}">${column.cell(row) ?? "–"}</td>`,
+    );
+    return html`<tr>${cells}</tr>\n`;
+  });
+  return html`<div class="scroll"><table><thead><tr>${headings}</tr></thead><tbody>\n${body}</tbody></table></div>`;
+}
+
+/** A value with a quieter line under it. */
+export function stacked(value: Content, detail: Content): Markup {
+  return html`${value}<small>${detail}</small>`;
+}
+
+/** A method's name, free to break between its options. */
+export function spec(name: string): Markup {
+  return html`<code>${name.split(/(?<=[,(])/).map((part, index) => [index > 0 && html`<wbr>`, part])}</code>`;
+}
