@@ -47,6 +47,19 @@ test("slots that are refilled and moved, with unequal prompts and replies, garbl
   );
 });
 
+// The garbling is a race between threads, which a busy machine can hide from the two tests above.
+test("tokens reach llama.cpp in slot order, and gaps between slots are closed", async () => {
+  const stepping = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithMetadata");
+  const lengths = [8, 1, 8, 1, 1, 8, 1, 1];
+  await Promise.all(lengths.map((maxTokens) => ask(model, "Hi", { grammar: 'root ::= "a" root', maxTokens })));
+  const slots = stepping.mock.calls.map(([, , options]) => options.evaluationPriority);
+  expect(slots).toEqual(stepping.mock.contexts.map((sequence) => sequence._sequenceId));
+  expect(slots.slice(-3)).toEqual([0, 1, 2]);
+  const order = stepping.mock.contexts[0].context._batchingOptions.itemPrioritizationStrategy;
+  const items = [2, 0, 1].map((evaluationPriority) => ({ evaluationPriority, tokens: [7] }));
+  expect(order({ items }).map(({ item }) => item.evaluationPriority)).toEqual([0, 1, 2]);
+});
+
 test("a shared prompt is evaluated once, over waves, and so is a prefix shared by different prompts", async () => {
   const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
   const read = () => reading.mock.calls.splice(0).flatMap(([tokens]) => tokens).length;
