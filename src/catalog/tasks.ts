@@ -2,9 +2,12 @@ import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { choice, general } from "../tasks/basic.ts";
+import { crossword } from "../tasks/crossword/index.ts";
+import { game24 } from "../tasks/game24/index.ts";
 import { math } from "../tasks/math.ts";
+import { writing } from "../tasks/writing.ts";
 
-const TASKS: readonly Task[] = [general, math, choice];
+const TASKS: readonly Task[] = [general, math, choice, game24, crossword, writing];
 
 export function resolveTask(task: Task | string = "general"): Task {
   if (typeof task !== "string") {

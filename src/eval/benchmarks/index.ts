@@ -1,4 +1,7 @@
 import type { Benchmark } from "../benchmark.ts";
+import { crosswordBenchmark } from "./crossword.ts";
+import { game24Benchmark } from "./game24.ts";
+import { writingBenchmark } from "./writing.ts";
 
 /** Tasks with a grader of their own. Any other task is graded by its kind of answer. */
-export const BENCHMARKS: readonly Benchmark[] = [];
+export const BENCHMARKS: readonly Benchmark[] = [game24Benchmark, crosswordBenchmark, writingBenchmark];

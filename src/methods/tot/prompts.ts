@@ -7,7 +7,9 @@ import { clip, conversation, followedBy, numbered } from "../prompts.ts";
 // Replies are kept short by grammars, which only the embedded model obeys. A small `maxTokens` or a stop string
 // would also cut off a hosted model in the middle of its reasoning, before it has said anything.
 
-const LINE = String.raw`[^\n]{1,400}`;
+const LINE = String.raw`[^\n ] [^\n]{0,400}`;
+/** Optional, because a model that opens with its verdict would otherwise be forced to ramble on. */
+const REASON = String.raw`(${LINE} "\n"{1,2})?`;
 const CLOSING = 'If a step reaches the final answer, end it with "Answer:" and the answer.';
 
 export function samplePrompt(cx: Context, problem: Problem, steps: readonly string[]): ModelRequest {
@@ -21,14 +23,16 @@ export function samplePrompt(cx: Context, problem: Problem, steps: readonly stri
 export function proposePrompt(cx: Context, problem: Problem, steps: readonly string[], count: number): ModelRequest {
   return about(cx, problem, {
     text: `${progress(steps)}List ${count} different ways to take the ${steps.length > 0 ? "next" : "first"} step. They are alternatives, not a sequence. Give each, with its result, on one line that starts with a dash. ${CLOSING}`,
-    grammar: String.raw`root ::= item{1,${Math.min(count, 50)}}${"\n"}item ::= "- " ${LINE} "\n"`,
+    grammar: [String.raw`root ::= item ("\n" item){0,${Math.min(count, 50) - 1}} "\n"?`, `item ::= "- " ${LINE}`].join(
+      "\n",
+    ),
   });
 }
 
 export function valuePrompt(cx: Context, problem: Problem, attempt: string): ModelRequest {
   return about(cx, problem, {
     text: `Here is an attempt, which may be unfinished:\n${clip(attempt, roomFor(cx, problem, 1))}\n\nDo not continue it. Say in one sentence whether it is correct so far. Then write a last line with "Verdict:" and one word: sure if it is correct and useful, likely if it may still work, or impossible if it is wrong.`,
-    grammar: String.raw`root ::= ${LINE} "\n"{1,2} "Verdict: " ("sure" | "likely" | "impossible")`,
+    grammar: `root ::= ${REASON} "Verdict: " ("sure" | "likely" | "impossible")`,
   });
 }
 
@@ -46,7 +50,7 @@ export function votePrompt(cx: Context, problem: Problem, paths: readonly (reado
   );
   return about(cx, problem, {
     text: `${progress(common.map((step) => clip(step, room)))}Here are ${attempts.length} ways to go on, which may be unfinished.\n\n${candidates}\n\nDo not continue them. Which candidate ${criterion}? Give your reason in one sentence. Then write a last line with "Best:" and its number.`,
-    grammar: String.raw`root ::= ${LINE} "\n"{1,2} "Best: " (${attempts.map((_, i) => `"${i + 1}"`).join(" | ")})`,
+    grammar: `root ::= ${REASON} "Best: " (${attempts.map((_, i) => `"${i + 1}"`).join(" | ")})`,
   });
 }
 

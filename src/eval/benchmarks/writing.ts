@@ -1,0 +1,39 @@
+import { readRating } from "../../answers/judgements.ts";
+import type { Step } from "../../core/method.ts";
+import { found } from "../../methods/judges.ts";
+import { endingsKept, faultsOf } from "../../tasks/writing.ts";
+import type { Benchmark } from "../benchmark.ts";
+
+const MARKS = 5;
+
+const rateCoherence: Step<string, number> = {
+  name: "coherence",
+  prompt: (passage) => ({
+    messages: [
+      {
+        role: "user",
+        content: `${passage}\n\nHow coherent is that passage as one piece of writing? Say why in one sentence. Then write a last line with "Score:" and a whole number from 1 (unrelated parts) to 10 (seamless).`,
+      },
+    ],
+    grammar: String.raw`root ::= ([^\n]{1,400} "\n"{1,2})? "Score: " ([1-9] | "10")`,
+  }),
+  parse: ({ text }) => found(readRating(text, 1, 10)),
+};
+
+/** A passage is correct when it keeps to its end sentences. How well it reads is a model's opinion. */
+export const writingBenchmark: Benchmark = {
+  task: "writing",
+  needsLabel: false,
+  grade({ question, answer }) {
+    const passage = typeof answer === "string" ? answer : "";
+    const kept = endingsKept(passage, question);
+    const endings = kept.filter(Boolean).length / kept.length;
+    return { correct: faultsOf(passage, question).length === 0, metrics: { endings } };
+  },
+  async judge(cx, problem, answer): Promise<Record<string, number>> {
+    if (typeof answer !== "string") return {};
+    const marks = await cx.generate(cx.derive(problem, "passage", answer), rateCoherence, { n: MARKS });
+    if (marks.length === 0) return {};
+    return { coherence: marks.reduce((sum, { value }) => sum + value, 0) / marks.length };
+  },
+};
