@@ -36,7 +36,7 @@ export interface Vote<A = unknown> {
 export interface Solution<A = unknown> {
   readonly answer: A;
   /** The winning reply, as the model wrote it. */
-  readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls">;
+  readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls"> & Partial<Pick<Reply, "outputTokens">>;
   /** The winner's share of the votes cast. It is not the chance of being right. */
   readonly agreement?: number;
   /** The same share for each field of an object. */

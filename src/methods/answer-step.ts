@@ -84,8 +84,8 @@ export function answerRequest(cx: Context, problem: Problem, asking: Asking, lea
   };
 }
 
-function solutionOf(answer: unknown, { text, reasoning, toolCalls }: Reply): Solution {
-  return { answer, reply: { text, ...(reasoning && { reasoning }), ...(toolCalls && { toolCalls }) } };
+function solutionOf(answer: unknown, { text, reasoning, toolCalls, outputTokens }: Reply): Solution {
+  return { answer, reply: { text, ...(reasoning && { reasoning }), ...(toolCalls && { toolCalls }), outputTokens } };
 }
 
 function isTyped(type: AnswerType): boolean {

@@ -1,32 +1,34 @@
 import { z } from "zod";
 import { type Ballot, vote } from "../answers/vote.ts";
-import type { Context } from "../core/method.ts";
+import type { Context, Method } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
-import type { Problem } from "../core/task.ts";
+import type { AnswerType, Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { cot } from "./chain.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, pickMostConsistent } from "./judges.ts";
-import { beta, decided, lead, never, nextWave, type StoppingRule } from "./stopping.ts";
+import { auto, beta, decided, lead, never, nextWave, type Standing, type StoppingRule } from "./stopping.ts";
 
 /** Prose cannot be counted, so no rule can settle it. This many samples give the model enough to choose from. */
 const OPEN_SAMPLES = 5;
 /** Replies this long are not the same by chance. */
 const LONG_REPLY = 200;
+/** One of a few options, on a task that does not declare them. */
+const OPTION = /^(?:[a-z]|yes|no|true|false)$/i;
 
 const options = {
   /** What each sample runs. */
   method: option.method.optional(),
   /** The most samples to draw. */
   samples: option.count.default(40),
-  /** When to stop early. `none` is the paper's. */
-  stop: z.enum(["lead", "beta", "window", "decided", "none"]).default("lead"),
-  /** For `lead`: how far ahead the leader must be. */
-  margin: option.count.default(3),
-  /** For `beta`: how likely it must be that the leader is truly ahead. */
-  threshold: z.number().gt(0.5).lt(1).default(0.95),
-  /** For `window`: how many fresh samples must all agree. */
-  window: option.count.default(5),
+  /** When to stop early. The default is `auto`, or the rule whose own option is given. `none` is the paper's. */
+  stop: z.enum(["auto", "lead", "beta", "window", "decided", "none"]).optional(),
+  /** For `lead`: how far ahead the leader must be. The default is 3. */
+  margin: option.count.optional(),
+  /** For `beta`: how likely it must be that the leader is truly ahead. The default is 0.95. */
+  threshold: z.number().gt(0.5).lt(1).optional(),
+  /** For `window`: how many fresh samples must all agree. The default is 5. */
+  window: option.count.optional(),
   /** Leave out answers that fail the task's check, when some pass it. */
   check: z.boolean().default(true),
 };
@@ -35,17 +37,22 @@ type Sample = Thought<Solution>;
 
 /** Draws samples in waves, and returns the answer that most of them give. */
 export const selfConsistency = defineMethod("self-consistency", options, (settings) => {
-  const { method = cot(), samples: cap, stop } = settings;
-  const rules = { lead: lead(settings.margin), beta: beta(settings.threshold), decided, window: never, none: never };
+  const { method = cot(), samples: cap, margin = 3, threshold = 0.95, window = 5 } = settings;
+  const implied = settings.margin ? "lead" : settings.threshold ? "beta" : settings.window ? "window" : "auto";
+  const stop = settings.stop ?? implied;
+  const rules = { auto, lead: lead(margin), beta: beta(threshold), decided, window: never, none: never };
   const rule: StoppingRule = stop === "none" ? never : (standing) => decided(standing) || rules[stop](standing);
 
   return async (cx, problem) => {
     const check = settings.check ? checkJudge(cx.task, problem.value) : undefined;
+    const readsLengths = stop === "auto" && lengthsMatter(method, cx.task.answer);
     const passed: Sample[] = [];
     const failed: Sample[] = [];
     let ballot: Ballot<unknown> | undefined;
     let drawn = 0;
-    let wave = stop === "window" ? Math.min(settings.window, cap) : nextWave(rule, { counts: [], drawn, cap });
+    let wave = nextWave(rule, { counts: [], drawn, cap });
+    if (stop === "window") wave = Math.min(window, cap);
+    if (readsLengths) wave = Math.min(2, cap);
 
     while (wave > 0) {
       const results = await Promise.all(cx.fork(problem, wave, drawn).map((fork) => cx.run(method, fork)));
@@ -60,7 +67,11 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
       if (cx.stopped || providerIsDown) break;
       if (ballot?.open && stop !== "none") wave = Math.min(OPEN_SAMPLES, cap) - drawn;
       else if (stop === "window") wave = (await isUnanimous(cx, passed, results)) ? 0 : Math.min(wave, cap - drawn);
-      else wave = Math.max(0, ...(ballot?.contests ?? [[]]).map((counts) => nextWave(rule, { counts, drawn, cap })));
+      else {
+        const lengths = readsLengths && ballot ? lengthsOf(cx.task.answer, passed, ballot) : undefined;
+        const waves = (ballot?.contests ?? [[]]).map((counts) => nextWave(rule, { counts, drawn, cap, lengths }));
+        wave = Math.max(0, ...waves);
+      }
     }
 
     if (ballot) cx.prune(failed);
@@ -75,6 +86,25 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
 function tally(cx: Context, samples: readonly Sample[]): Promise<Ballot<unknown> | undefined> {
   const answers = samples.map(({ value }) => value.answer);
   return vote(cx.task.answer, answers);
+}
+
+/**
+ * A reply's length measures a sample only when the sample is one call. And among a few options, an object's fields
+ * included, wrong answers agree too often for a stop on fewer votes.
+ */
+function lengthsMatter({ spec = "" }: Method, { kind }: AnswerType): boolean {
+  return /^(?:cot|io)(?:\(|$)/.test(spec) && !["choice", "label", "json"].includes(kind);
+}
+
+function lengthsOf(type: AnswerType, voters: readonly Sample[], ballot: Ballot<unknown>): Standing["lengths"] {
+  if (ballot.fieldAgreement || OPTION.test(String(ballot.answer))) return undefined;
+  const leader: number[] = [];
+  const others: number[] = [];
+  for (const { answer, reply } of voters.map(({ value }) => value)) {
+    if (!reply.outputTokens) return undefined;
+    (answer === ballot.answer || type.same(ballot.answer, answer) ? leader : others).push(reply.outputTokens);
+  }
+  return { leader, others };
 }
 
 async function isUnanimous(cx: Context, passed: readonly Sample[], window: readonly (Sample | undefined)[]) {

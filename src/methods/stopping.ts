@@ -5,6 +5,8 @@ export interface Standing {
   /** Samples drawn, with those that gave no vote. */
   readonly drawn: number;
   readonly cap: number;
+  /** The output tokens of each reply that voted for the leader, and of those that voted otherwise. */
+  readonly lengths?: { readonly leader: readonly number[]; readonly others: readonly number[] };
 }
 
 /** Whether the vote is settled. More votes for the leader never unsettle it. */
@@ -36,9 +38,36 @@ export const lead =
   ({ counts: [a = 0, b = 0] }) =>
     a - b >= margin;
 
+/** Longer replies mean a problem hard enough for two samples to share a mistake. */
+const HARD_PROBLEM_TOKENS = 16_000;
+/** Mean lengths within this share of each other tell nothing. */
+const LENGTH_GAP = 0.1;
+
+/**
+ * A lead of 3, adjusted by the lengths of the replies, since on one problem a model's wrong replies tend to run longer
+ * than its right ones. With no lengths, or equal ones, it is a lead of 3. docs/stopping.md has the measurements.
+ */
+export const auto: StoppingRule = ({ counts: [a = 0, b = 0], drawn, lengths }) => {
+  const { leader = [], others = [] } = lengths ?? {};
+  if (drawn === 2 && leader.length === 2) {
+    // Two replies of the very same length may be one reply, twice.
+    return leader[0] !== leader[1] && mean(leader) < HARD_PROBLEM_TOKENS;
+  }
+  const ratio = others.length > 0 ? mean(leader) / mean(others) : 1;
+  if (ratio < 1 - LENGTH_GAP) return a >= 3 && a > b;
+  if (ratio > 1 + LENGTH_GAP) return a - b >= 4;
+  return a - b >= 3;
+};
+
+function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
 /** The fewest further samples that could settle the vote: 0 when it is settled, all that are left when none could. */
-export function nextWave(rule: StoppingRule, { counts: [leader = 0, ...others], drawn, cap }: Standing): number {
+export function nextWave(rule: StoppingRule, standing: Standing): number {
+  const { drawn, cap } = standing;
+  const [leader = 0, ...others] = standing.counts;
   let more = 0;
-  while (drawn + more < cap && !rule({ counts: [leader + more, ...others], drawn: drawn + more, cap })) more++;
+  while (drawn + more < cap && !rule({ ...standing, counts: [leader + more, ...others], drawn: drawn + more })) more++;
   return more;
 }

@@ -66,8 +66,12 @@ test("field case 7: a wait that passes the deadline ends the run at once, with t
 test("the caller's signal stops the spending, and one that has already fired spends nothing", async () => {
   const controller = new AbortController();
   const model = mockModel(() => (model.calls.length === 3 ? controller.abort() : undefined) ?? never);
-  expect((await solve("How many?", { model, signal: controller.signal })).status).toBe("interrupted");
-  expect((await solve("How many?", { model, signal: controller.signal })).status).toBe("interrupted");
+  expect(
+    (await solve("How many?", { model, method: "self-consistency(stop=lead)", signal: controller.signal })).status,
+  ).toBe("interrupted");
+  expect(
+    (await solve("How many?", { model, method: "self-consistency(stop=lead)", signal: controller.signal })).status,
+  ).toBe("interrupted");
   expect(model.calls).toHaveLength(3);
 });
 
@@ -75,7 +79,7 @@ test("a bad key ends the run, and cancels the other calls", async () => {
   const model = scripted([new CoppiceError("auth", "Key refused."), "slow"], {
     wait: (reply) => reply === "slow" && never,
   });
-  expect(await solve("How many?", { model })).toMatchObject({
+  expect(await solve("How many?", { model, method: "self-consistency(stop=lead)" })).toMatchObject({
     status: "failed",
     error: "auth",
     reason: "Key refused.",
@@ -109,13 +113,19 @@ test("a journal that cannot be written ends the run before the next wave", async
   const store = memoryStore();
   store.journal.append = () => Promise.reject(new CoppiceError("store", "The disk is full."));
   const model = scripted(says(1, 2, 3));
-  expect(await solve("How many?", { model, store })).toMatchObject({ status: "failed", error: "store" });
+  expect(await solve("How many?", { model, method: "self-consistency(stop=lead)", store })).toMatchObject({
+    status: "failed",
+    error: "store",
+  });
   expect(model.calls).toHaveLength(3);
 });
 
 test("a provider that is down is a failure, not a missing answer, and is not asked 40 times", async () => {
   const model = scripted([new Error("503 after 5 attempts")]);
-  expect(await solve("How many?", { model })).toMatchObject({ status: "failed", error: "provider" });
+  expect(await solve("How many?", { model, method: "self-consistency(stop=lead)" })).toMatchObject({
+    status: "failed",
+    error: "provider",
+  });
   expect(model.calls).toHaveLength(3);
 });
 
