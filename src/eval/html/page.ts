@@ -5,9 +5,9 @@ import { duration, money, percent, plural, quantity } from "./format.ts";
 import { type Content, html, type Markup, render } from "./markup.ts";
 import { accuracyWithInterval, methodNotes, methodsTable, metricsTable } from "./methods.ts";
 import { pairs } from "./pairs.ts";
-import { agreementChart, costChart, costKey, samplesChart } from "./plots.ts";
+import { agreementChart, costChart, keyOf, samplesChart, withCurve } from "./plots.ts";
 import { PAGE_STYLE } from "./style.ts";
-import { spec, table } from "./table.ts";
+import { spec, table, withSpecs } from "./table.ts";
 
 const ENDINGS: Readonly<Record<Ending, string>> = {
   finished: "This evaluation is incomplete",
@@ -25,10 +25,10 @@ export function renderHtml(report: Report): string {
     ending(report),
     recommendation(report),
     warnings(report),
-    cost && section(cost.title, figure(cost, `Higher and further left is better. ${costKey(cost)}`)),
+    cost && section(cost.title, figure(cost, "Higher and further left is better.")),
     section("Methods", [methodsTable(methods, report.recommendation?.name), methodNotes(methods)]),
     section("The task's own measures", metricsTable(methods)),
-    cost && comparisons.length > 0 && section("Which differences are real", [pairs(comparisons), PAIRS_NOTE]),
+    cost && comparisons.length > 0 && section("Pair by pair", [pairs(comparisons), PAIRS_NOTE]),
     samples(report),
     agreement(report),
     groups && section(html`By <bdi>${groups.column}</bdi>`, byGroup(groups.values)),
@@ -61,7 +61,7 @@ function section(heading: Content, body: Content): Markup | undefined {
 }
 
 function figure(chart: Chart, caption: string): Markup {
-  return html`<figure><div class="scroll">${drawChart(chart)}</div><figcaption>${caption}</figcaption></figure>`;
+  return html`<figure>${drawChart(chart)}<figcaption>${caption} ${keyOf(chart)}</figcaption></figure>`;
 }
 
 function header({ data, task, methods }: Report): Markup {
@@ -76,12 +76,15 @@ function ending({ status, reason }: Report): Markup | undefined {
 <p class="verbatim">${reason ?? "The results cover only the rows that were graded."}</p></section>`;
 }
 
-function recommendation({ recommendation: advice }: Report): Markup {
+function recommendation({ recommendation: advice, methods }: Report): Markup {
   if (!advice) {
-    return html`<section class="panel"><h2>No recommendation</h2><p>Too few rows were graded to recommend a method.</p></section>`;
+    return html`<section class="panel"><h2>No recommendation</h2><p>These results are not enough to choose a method.</p></section>`;
   }
   return html`<section class="panel advice"><h2>Recommended: ${spec(advice.name)}</h2>
-<p>${advice.text}</p><pre><code>${advice.flags}</code></pre></section>`;
+<p>${withSpecs(
+    advice.text,
+    methods.map(({ name }) => name),
+  )}</p><pre><code>${advice.flags}</code></pre></section>`;
 }
 
 function warnings(report: Report): Markup | undefined {
@@ -93,19 +96,18 @@ function warnings(report: Report): Markup | undefined {
 function samples(report: Report): Markup | undefined {
   const chart = samplesChart(report);
   const caption =
-    "A vote over each row's first samples, with 95% intervals. It stops at the count that every row has: rows that drew more are the harder ones.";
+    "A vote over each row's first samples. It stops at the count that every row has: rows that drew more are the harder ones.";
   return chart && section(chart.title, figure(chart, caption));
 }
 
 function agreement(report: Report): Markup | undefined {
   const chart = agreementChart(report);
   const caption =
-    "Agreement is the winning answer's share of the votes, not its chance of being right. Pick a threshold, keep the answers that reach it and escalate the rest. With 95% intervals.";
-  return chart && section(chart.title, [figure(chart, caption), report.methods.map(thresholds)]);
+    "Agreement is the winning answer's share of the votes, not its chance of being right. Pick a threshold, keep the answers that reach it and escalate the rest.";
+  return chart && section(chart.title, [figure(chart, caption), withCurve(report, "byAgreement").map(thresholds)]);
 }
 
-function thresholds({ name, byAgreement = [] }: MethodResult): Markup | undefined {
-  if (byAgreement.length < 2) return undefined;
+function thresholds({ name, byAgreement = [] }: MethodResult): Markup {
   return html`<details><summary>Rows kept at each threshold: ${spec(name)}</summary>${table(byAgreement, [
     { heading: "Agreement of at least", text: true, cell: (point) => percent(point.threshold) },
     { heading: "Rows kept", cell: (point) => `${quantity(point.n)} (${percent(point.coverage)})` },
@@ -118,7 +120,7 @@ function byGroup(groups: readonly Group[]): Markup[] {
   return groups.map(
     ({ value, rows, methods, comparisons }) =>
       html`<details${groups.length <= 4 && html` open`}><summary><bdi>${value || "(empty)"}</bdi> <span class="note">${plural(rows, "row")}</span></summary>
-${methodsTable(methods)}${metricsTable(methods)}${comparisons.length > 0 && pairs(comparisons)}</details>\n`,
+${methodsTable(methods)}${metricsTable(methods)}${pairs(comparisons, 1)}</details>\n`,
   );
 }
 

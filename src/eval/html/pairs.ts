@@ -1,61 +1,37 @@
-import type { Comparison, PairedTest } from "../report.ts";
+import type { Comparison } from "../report.ts";
+import { points } from "../results/pairs.ts";
 import { plural, quantity } from "./format.ts";
 import { html, type Markup } from "./markup.ts";
 import { metricName } from "./methods.ts";
-import { stacked, table } from "./table.ts";
+import { withSpecs } from "./table.ts";
 
-/** Twelve methods make 66 pairs. Past this many, they are folded away. */
-const MAX_OPEN = 10;
-
-export function pairs(comparisons: readonly Comparison[]): Markup {
+/** Twelve methods make 66 pairs, so a list of more than `maxOpen` is folded. */
+export function pairs(comparisons: readonly Comparison[], maxOpen = 10): Markup {
   const clear = comparisons.filter(differs);
   const unclear = comparisons.filter((comparison) => !differs(comparison));
-  if (comparisons.length <= MAX_OPEN) return pairsTable([...clear, ...unclear]);
-  return html`${fold(clear, "with a real difference")}${fold(unclear, "not distinguishable")}`;
+  return html`${fold(clear, "with a clear difference", maxOpen)}${fold(unclear, "not distinguishable", maxOpen)}`;
 }
 
 function differs(comparison: Comparison): boolean {
   return [comparison, ...Object.values(comparison.metrics)].some((test) => test.distinguishable);
 }
 
-function fold(comparisons: readonly Comparison[], kind: string): Markup | undefined {
+function fold(comparisons: readonly Comparison[], kind: string, maxOpen: number): Markup | undefined {
   if (comparisons.length === 0) return undefined;
-  const open = comparisons.length <= MAX_OPEN && html` open`;
-  return html`<details${open}><summary>${plural(comparisons.length, "pair")} ${kind}</summary>${pairsTable(comparisons)}</details>`;
+  const open = comparisons.length <= maxOpen && html` open`;
+  return html`<details${open}><summary>${plural(comparisons.length, "pair")} ${kind}</summary><ul class="pairs">${comparisons.map(finding)}</ul></details>`;
 }
 
-function pairsTable(comparisons: readonly Comparison[]): Markup {
-  return table(comparisons, [
-    { heading: "Finding", text: true, cell: finding },
-    {
-      heading: stacked("Gap, points", "95% interval"),
-      cell: ({ n, difference, interval: [low, high] }) =>
-        n > 0 ? stacked(points(difference), `${points(low)} to ${points(high)}`) : undefined,
-    },
-    {
-      heading: stacked("Rows won", "and lost"),
-      cell: ({ n, onlyA, onlyB }) => (n > 0 ? stacked(`${onlyA} : ${onlyB}`, `of ${quantity(n)}`) : undefined),
-    },
-    { heading: stacked("p", "adjusted"), cell: (test) => (test.n > 0 ? pValue(test) : undefined) },
-  ]);
-}
-
-function finding(comparison: Comparison): Markup {
-  const metrics = Object.entries(comparison.metrics).map(([name, test]) => {
-    const gap = name.startsWith("field:") ? `${points(test.difference)} points` : signed(test.difference, quantity);
-    return `${metricName(name)}: ${test.distinguishable ? `${gap} (p ${pValue(test)})` : "not distinguishable"}.`;
+function finding({ a, b, onlyA, onlyB, verdict, metrics }: Comparison): Markup {
+  const split =
+    onlyA + onlyB === 0
+      ? "They were right on the same rows."
+      : `Where they split, ${a} was right on ${plural(onlyA, "row")} and ${b} on ${quantity(onlyB)}.`;
+  const measures = Object.entries(metrics).map(([name, test]) => {
+    if (!test.distinguishable) return `${metricName(name)}: not distinguishable.`;
+    const size = Math.abs(test.difference);
+    const gap = name.startsWith("field:") ? `${points(size)} points` : quantity(size);
+    return `${metricName(name)}: higher by ${gap} with ${test.difference > 0 ? a : b}.`;
   });
-  return html`${comparison.verdict}${metrics.length > 0 && html`<small>${metrics.join(" ")}</small>`}`;
-}
-
-function points(difference: number): string {
-  return signed(difference, (size) => (size * 100).toFixed(1));
-}
-
-function signed(value: number, format: (size: number) => string): string {
-  return `${value > 0 ? "+" : value < 0 ? "−" : ""}${format(Math.abs(value))}`;
-}
-
-function pValue({ adjustedP }: PairedTest): string {
-  return adjustedP < 0.001 ? "< 0.001" : adjustedP.toFixed(3);
+  return html`<li>${withSpecs(verdict, [a, b])}<small>${[split, ...measures].join(" ")}</small></li>\n`;
 }

@@ -31,14 +31,17 @@ code.note { font-size: 11px; }
 .panel.caution { border-color: var(--warn); }
 .panel.caution h2 { font-size: 15px; }
 .scroll { overflow-x: auto; }
-.chart { display: block; width: 100%; min-width: 640px; height: auto; }
+.chart { display: block; width: 100%; height: auto; }
 table { width: 100%; margin: 8px 0; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 7px 0 7px 16px; border-bottom: 1px solid var(--rule); vertical-align: top; font-weight: 400; }
 tr > :first-child { padding-left: 0; }
 thead th { font-size: 13px; font-weight: 600; }
-.text { min-width: 13em; text-align: left; }
+.text { min-width: 10em; text-align: left; }
 .number { text-align: right; overflow-wrap: break-word; }
 td.number, .number small { white-space: nowrap; }
+.pairs { font-size: 14px; }
+.pairs li { margin: 8px 0; }
+.pairs code, .advice p code { font-weight: 600; }
 .verbatim { white-space: pre-wrap; }
 details { margin: 12px 0; }
 summary { cursor: pointer; font-weight: 600; }
@@ -52,7 +55,7 @@ article td.number { width: 1%; }
 @media print {
   body { max-width: none; padding: 0; zoom: 0.8; }
   h2, h3, summary { break-after: avoid; }
-  figure, article, tr, .panel { break-inside: avoid; }
+  figure, article, li, tr, .panel { break-inside: avoid; }
   .scroll { overflow: visible; }
   ::details-content { content-visibility: visible; }
 }

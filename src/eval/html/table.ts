@@ -33,3 +33,11 @@ export function stacked(value: Content, detail: Content): Markup {
 export function spec(name: string): Markup {
   return html`<code>${name.split(/(?<=[,(])/).map((part, index) => [index > 0 && html`<wbr>`, part])}</code>`;
 }
+
+/** A sentence, with the names of methods in it set as code. */
+export function withSpecs(sentence: string, names: readonly string[]): Content {
+  const longestFirst = names.toSorted((a, b) => b.length - a.length);
+  const literals = longestFirst.map((name) => name.replaceAll(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const parts = sentence.split(new RegExp(`(?<![\\w-])(${literals.join("|")})(?![\\w(-])`));
+  return parts.map((part, index) => (index % 2 === 1 ? spec(part) : part));
+}

@@ -1,5 +1,6 @@
 import { html, type Markup } from "../markup.ts";
-import { type Box, type PlacedLabel, placeBeside, placeInColumn } from "./labels.ts";
+import type { Box } from "./geometry.ts";
+import { type PlacedLabel, placeBeside, placeInColumn } from "./labels.ts";
 import * as marks from "./marks.ts";
 import { type Axis, fitScale, type Scale } from "./scale.ts";
 import { CHART_STYLE, COLOURS } from "./style.ts";
@@ -68,7 +69,7 @@ ${drawSeries(chart, layout)}
 </svg>`;
 }
 
-/** Labels go beside their marks. Where they cannot all fit, the plot narrows to make room for a column of them. */
+/** Labels go beside their marks, and the plot narrows if that helps. Where they cannot all fit, they go in a column. */
 function arrange(chart: Chart, x: Scale, y: Scale, width: number, height: number): Layout {
   const top = MARGIN.top + (chart.notes ? 32 + chart.notes.length * NOTE_HEIGHT : 0);
   const project = (right: number, plotHeight: number) => {
@@ -80,9 +81,15 @@ function arrange(chart: Chart, x: Scale, y: Scale, width: number, height: number
   };
 
   const wide = project(MARGIN.right, height - MARGIN.top - MARGIN.bottom);
-  const obstacles = wide.series.flatMap((series) => marks.footprint(series.marks));
-  const beside = placeBeside(wide.wanted, obstacles, { ...wide.area, width: wide.area.width + MARGIN.right - 4 });
-  if (beside) return { ...wide, labels: beside };
+  const room = { ...wide.area, width: wide.area.width + MARGIN.right - 4 };
+  const layouts = [0, width / 10, width / 5].flatMap((spare) => {
+    const { wanted, ...plot } = project(MARGIN.right + spare, wide.area.height);
+    const obstacles = plot.series.flatMap((series) => marks.footprint(series.marks));
+    const labels = placeBeside(wanted, obstacles, room);
+    return labels ? [{ ...plot, labels, leaders: labels.filter((label) => label.leader).length }] : [];
+  });
+  const [clearest] = layouts.toSorted((a, b) => a.leaders - b.leaders);
+  if (clearest) return clearest;
 
   const stacked = placeInColumn(wide.wanted, 0, 0, 0);
   const columnWidth = Math.ceil(Math.max(...stacked.map((label) => label.width))) + 8;

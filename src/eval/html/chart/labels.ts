@@ -1,12 +1,4 @@
-export interface Position {
-  readonly x: number;
-  readonly y: number;
-}
-
-export interface Box extends Position {
-  readonly width: number;
-  readonly height: number;
-}
+import { type Box, contains, distance, nearestPoint, overlap, type Position, trail } from "./geometry.ts";
 
 export interface Label {
   readonly text: string;
@@ -25,24 +17,29 @@ export const LINE_HEIGHT = 14;
 const CELL_WIDTH = 7.3;
 const MAX_CELLS = 34;
 const MAX_LINES = 4;
-const GAP = 10;
+const NEAR = 11;
+/** From a mark to its label, in order of preference. */
+const GAPS = [NEAR, 24, 40, 64];
 const CLEARANCE = 3;
 
-/** Each label beside its mark, clear of the obstacles and of the others. Undefined when one has no such place. */
+/** Each label near its mark, clear of the obstacles and of the others. Undefined when one has no such place. */
 export function placeBeside(labels: readonly Label[], obstacles: readonly Box[], area: Box): PlacedLabel[] | undefined {
   const placed: PlacedLabel[] = [];
-  for (const { text, anchor } of labels) {
-    const size = measure(text);
-    const rivals = labels.map((label) => label.anchor).filter((other) => other !== anchor);
-    const place = placesAround(anchor, size).find(
-      (box) =>
-        contains(area, box) &&
-        ![...obstacles, ...placed].some((other) => overlap(box, other)) &&
-        // A label as near to another mark as to its own would be read as that mark's.
-        rivals.every((rival) => distance(box, rival) > distance(box, anchor) + CLEARANCE),
-    );
+  const taken = [...obstacles];
+  for (const label of labels) {
+    const rivals = labels.filter((other) => other !== label).map((other) => other.anchor);
+    const place = placesAround(label, rivals).find((box) => {
+      if (!contains(area, box) || taken.some((other) => overlap(box, other, CLEARANCE))) return false;
+      const leader = box.leader ? trail(label.anchor, box.leader) : [];
+      return leader.every(
+        (step) =>
+          !placed.some((other) => overlap(step, other, CLEARANCE)) &&
+          rivals.every((rival) => distance(step, rival) >= Math.min(NEAR, distance(step, label.anchor))),
+      );
+    });
     if (!place) return undefined;
-    placed.push({ ...size, ...place });
+    placed.push(place);
+    taken.push(place, ...trail(label.anchor, place.leader ?? label.anchor));
   }
   return placed;
 }
@@ -61,11 +58,23 @@ export function placeInColumn(labels: readonly Label[], x: number, top: number, 
   return boxes.map((box) => ({ ...box, leader: { x: x - 4, y: box.y + LINE_HEIGHT / 2 } }));
 }
 
-function placesAround({ x, y }: Position, { width, height }: Pick<Box, "width" | "height">): Box[] {
-  const sides = [x + GAP, x - GAP - width];
-  const beside = [y - height / 2, y - height - 4, y + 4].flatMap((top) => sides.map((left) => ({ x: left, y: top })));
-  const centred = [y - GAP - height, y + GAP].map((top) => ({ x: x - width / 2, y: top }));
-  return [...beside, ...centred].map((place) => ({ ...place, width, height }));
+function placesAround({ text, anchor }: Label, rivals: readonly Position[]): PlacedLabel[] {
+  const size = measure(text);
+  const boxes = GAPS.flatMap((gap) => {
+    const [right, left, centre] = [anchor.x + gap, anchor.x - gap - size.width, anchor.x - size.width / 2];
+    const level = anchor.y - size.height / 2;
+    const tops = [level, anchor.y - size.height - gap / 2, anchor.y + gap / 2];
+    const beside = tops.flatMap((y) => [right, left].map((x) => ({ ...size, x, y })));
+    const aboveAndBelow = [anchor.y - gap - size.height, anchor.y + gap].flatMap((y) =>
+      [centre, anchor.x - size.width, anchor.x].map((x) => ({ ...size, x, y })),
+    );
+    return [...beside, ...aboveAndBelow];
+  });
+  return boxes.map((box) => {
+    const gap = distance(box, anchor);
+    const obvious = gap < 1.5 * NEAR && rivals.every((rival) => distance(box, rival) > gap + 2 * CLEARANCE);
+    return obvious ? box : { ...box, leader: nearestPoint(box, anchor) };
+  });
 }
 
 function measure(text: string): Pick<PlacedLabel, "lines" | "width" | "height"> {
@@ -73,9 +82,9 @@ function measure(text: string): Pick<PlacedLabel, "lines" | "width" | "height"> 
   return { lines, width: Math.max(...lines.map(cells)) * CELL_WIDTH, height: lines.length * LINE_HEIGHT };
 }
 
-/** Breaks after a space, comma or bracket where it can. Too long a text loses its middle: specs differ at the end. */
+/** Breaks after a space or punctuation where it can. Too long a text loses its middle: specs differ at the end. */
 function wrap(text: string): string[] {
-  const words = text.replaceAll(/\s+/g, " ").split(/(?<=[ ,(])/);
+  const words = text.replaceAll(/\s+/g, " ").split(/(?<=[ ,(:/])/);
   const pieces = words.flatMap((word) => (cells(word) > MAX_CELLS ? [...word] : [word]));
   const lines: string[] = [];
   let line = "";
@@ -93,18 +102,4 @@ function wrap(text: string): string[] {
 /** Characters past Latin, Greek and Cyrillic may come from another font, so they are allowed a double width. */
 function cells(text: string): number {
   return [...text].reduce((sum, character) => sum + (character > "\u052f" ? 2 : 1), 0);
-}
-
-function overlap(a: Box, b: Box): boolean {
-  const across = a.x < b.x + b.width + CLEARANCE && b.x < a.x + a.width + CLEARANCE;
-  return across && a.y < b.y + b.height + CLEARANCE && b.y < a.y + a.height + CLEARANCE;
-}
-
-function contains(area: Box, box: Box): boolean {
-  const across = box.x >= area.x && box.x + box.width <= area.x + area.width;
-  return across && box.y >= area.y && box.y + box.height <= area.y + area.height;
-}
-
-function distance(box: Box, { x, y }: Position): number {
-  return Math.hypot(Math.max(box.x - x, 0, x - box.x - box.width), Math.max(box.y - y, 0, y - box.y - box.height));
 }

@@ -1,5 +1,6 @@
 import { html, type Markup } from "../markup.ts";
-import { type Box, LINE_HEIGHT, type PlacedLabel, type Position } from "./labels.ts";
+import { type Box, type Position, trail } from "./geometry.ts";
+import { LINE_HEIGHT, type PlacedLabel } from "./labels.ts";
 
 /** A point in pixels, with the ends of its interval. */
 export interface Mark extends Position {
@@ -57,18 +58,8 @@ export function footprint(marks: readonly Mark[]): Box[] {
   return marks.flatMap((mark, index) => {
     const dot = { x: mark.x - RADIUS, y: mark.y - RADIUS, width: 2 * RADIUS, height: 2 * RADIUS };
     const whisker = { x: mark.x - 2, y: mark.top, width: 4, height: mark.bottom - mark.top };
-    return [dot, ...(marks.length > MAX_WHISKERS ? [] : [whisker]), ...specksBetween(mark, marks[index + 1] ?? mark)];
+    return [dot, ...(marks.length > MAX_WHISKERS ? [] : [whisker]), ...trail(mark, marks[index + 1] ?? mark)];
   });
-}
-
-function specksBetween(from: Position, to: Position): Box[] {
-  const count = Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / 5);
-  return Array.from({ length: count }, (_, index) => ({
-    x: from.x + ((to.x - from.x) * index) / count,
-    y: from.y + ((to.y - from.y) * index) / count,
-    width: 0,
-    height: 0,
-  }));
 }
 
 function coordinates(points: readonly Position[]): string {
