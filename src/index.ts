@@ -1,7 +1,9 @@
+export { readGraph } from "./catalog/graph.ts";
 export type { ModelOptions } from "./catalog/models.ts";
 export { type SolveOptions, solve } from "./catalog/solve.ts";
 export { CoppiceError } from "./core/errors.ts";
 export type { RunEvent } from "./core/events.ts";
+export type { GraphOperation, GraphStep, OperationGraph } from "./core/graph-hints.ts";
 export type { Context, Judge, Method, Step } from "./core/method.ts";
 export type { Message } from "./core/model.ts";
 export type { Budget, Result, Solution, Usage } from "./core/result.ts";
@@ -10,6 +12,8 @@ export type { Graph, Thought } from "./core/thought.ts";
 export { bestOf } from "./methods/best-of.ts";
 export { cot, io } from "./methods/chain.ts";
 export { escalate } from "./methods/escalate.ts";
+export { got } from "./methods/got/index.ts";
+export type { Plan } from "./methods/got/plan.ts";
 export { selfConsistency } from "./methods/self-consistency.ts";
 export { tot } from "./methods/tot/index.ts";
 export { defineTask } from "./tasks/define.ts";

@@ -5,11 +5,12 @@ import { bestOf } from "../methods/best-of.ts";
 import { cot, io } from "../methods/chain.ts";
 import { isKind, type MethodFactory, option } from "../methods/define.ts";
 import { escalate } from "../methods/escalate.ts";
+import { got } from "../methods/got/index.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { tot } from "../methods/tot/index.ts";
 import { parseSpec, type Spec } from "./spec.ts";
 
-const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate, tot];
+const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate, tot, got];
 
 export function resolveMethod(method: Method | string = "self-consistency"): Method {
   if (typeof method === "string") return build(parseSpec(method));

@@ -1,5 +1,11 @@
 export { choice, general } from "./basic.ts";
 export { crossword } from "./crossword/index.ts";
 export { game24 } from "./game24/index.ts";
+export { intersection } from "./intersection/index.ts";
+export { intersectionQuestion } from "./intersection/problem.ts";
+export { keywords } from "./keywords/index.ts";
 export { math } from "./math.ts";
+export { merge } from "./merge/index.ts";
+export { sortingQuestion } from "./sorting/generate.ts";
+export { sorting } from "./sorting/index.ts";
 export { writing } from "./writing.ts";

@@ -1,7 +1,19 @@
 import type { Benchmark } from "../benchmark.ts";
 import { crosswordBenchmark } from "./crossword.ts";
 import { game24Benchmark } from "./game24.ts";
+import { intersectionBenchmark } from "./intersection.ts";
+import { keywordsBenchmark } from "./keywords.ts";
+import { mergeBenchmark } from "./merge.ts";
+import { sortingBenchmark } from "./sorting.ts";
 import { writingBenchmark } from "./writing.ts";
 
 /** Tasks with a grader of their own. Any other task is graded by its kind of answer. */
-export const BENCHMARKS: readonly Benchmark[] = [game24Benchmark, crosswordBenchmark, writingBenchmark];
+export const BENCHMARKS: readonly Benchmark[] = [
+  game24Benchmark,
+  crosswordBenchmark,
+  writingBenchmark,
+  sortingBenchmark,
+  intersectionBenchmark,
+  keywordsBenchmark,
+  mergeBenchmark,
+];

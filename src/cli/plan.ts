@@ -1,0 +1,32 @@
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { isRecord } from "../answers/json.ts";
+import { readGraph } from "../catalog/graph.ts";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import { hash, type Json } from "../core/json.ts";
+import type { Method } from "../core/method.ts";
+import type { Graph } from "../core/thought.ts";
+import { got } from "../methods/got/index.ts";
+import { PLAN_STEP } from "../methods/got/plan.ts";
+
+/** `got` on a saved plan or a graph of operations. */
+export async function methodFromJsonFile(path: string): Promise<Method> {
+  try {
+    const json = JSON.parse((await readFile(path, "utf8")).replace(/^\uFEFF/, ""));
+    // With the hash in its name, an edited file is a different method in results.
+    const name = `${basename(path)}@${hash(json).slice(0, 6)}`;
+    if (json?.operations !== undefined) return got({ graph: readGraph({ name, ...json }) });
+    if (json?.steps !== undefined) return got({ plan: { name, ...json } });
+    throw new Error('It must hold a plan, with "steps", or a graph, with "operations".');
+  } catch (error) {
+    const what = error instanceof SyntaxError ? "is not valid JSON" : "cannot be used as a method";
+    throw new CoppiceError("input", `${path} ${what}. ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** The plan that a run followed, if it had one. Of several, it is the first. */
+export function planOf({ thoughts }: Graph): Json | undefined {
+  const plans = thoughts.filter(({ operation, step }) => operation === "derive" && step === PLAN_STEP);
+  const plan = plans.map(({ value }) => value).find((value) => isRecord(value) && Array.isArray(value.steps));
+  return isRecord(plan) ? { steps: plan.steps as Json } : undefined;
+}

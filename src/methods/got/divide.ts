@@ -1,0 +1,95 @@
+import { CoppiceError } from "../../core/errors.ts";
+import type { GraphOperation, GraphStep, SplitUnit, State } from "../../core/graph-hints.ts";
+import type { Context } from "../../core/method.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import { documentOf, type Ends, endsOf } from "./document.ts";
+import { conclude, type Finishing, toSolution, wholeCheck } from "./finish.ts";
+import { promptRoom, sizeOfPrompt } from "./fit.ts";
+import { mergeToFit, notesStep } from "./notes.ts";
+import { type Item, score } from "./operations.ts";
+import { toAnswerPart, toConclude, toTakeNotes } from "./prompts.ts";
+import { runGraph } from "./runner.ts";
+import type { Setting } from "./setting.ts";
+import { splitByTask, splitText } from "./split.ts";
+import { sizeOfAnswering } from "./steps.ts";
+
+const SMALLEST_PIECE = 32;
+
+export interface Dividing extends Finishing {
+  readonly unit?: SplitUnit;
+  /** The most tokens in a piece, where that is less than the context allows. */
+  readonly size?: number;
+}
+
+/** Divide and conquer: split, solve each part, merge level by level, refine. */
+export async function divide(cx: Context, problem: Thought<Problem>, how: Dividing) {
+  const setting = documentOf(cx, problem.value);
+  const { pieces, ends, room } = cut(cx, setting, how);
+  const parts = pieces.map((piece, i) => cx.derive(problem, "split", { input: piece, parts: [i + 1] }, i));
+  const [first] = parts;
+  if (first && parts.length === 1) {
+    const whole = cx.derive(problem, "input", { input: setting.question });
+    const answer = await conclude(cx, problem.value, setting, whole, how);
+    return answer && toSolution(cx, answer, "The input fitted in one part.");
+  }
+
+  const results = await solveParts(cx, setting, ends, parts, how);
+  const read = new Set(results.flatMap(({ thought }) => thought.value.parts ?? []));
+  const unread = parts.map((_, i) => i + 1).filter((part) => !read.has(part));
+  const which = `${unread.slice(0, 20).join(", ")}${unread.length > 20 ? ", …" : ""}`;
+  const gap = unread.length > 0 ? ` ${unread.length} of them gave no result and went unused: ${which}.` : "";
+  const decision = `The input was divided into ${parts.length} parts.${gap}`;
+  if (gap) cx.warn(decision);
+  if (results.length === 0) return undefined;
+  if (cx.task.graph?.merge) return toSolution(cx, await mergeInCode(cx, problem.value, results), decision);
+
+  const notes = await mergeToFit(cx, setting, ends, results, room);
+  if (!notes) return undefined;
+  const states = notes.map(({ value }) => value);
+  const brief = cx.derive(notes, "gather", { input: toConclude(ends, states, unread) });
+  const answer = await conclude(cx, problem.value, setting, brief, { refinements: how.refinements });
+  return answer && toSolution(cx, answer, decision);
+}
+
+/** The pieces, the ends that go with each, and how much a prompt can quote beside those. */
+function cut(cx: Context, setting: Setting, { unit, size = Infinity }: Dividing) {
+  const { question } = setting;
+  const { split, merge } = cx.task.graph ?? {};
+  // What is quoted with every part would be counted with every part.
+  const exact = merge !== undefined || (typeof split === "function" && !unit);
+  const ends = endsOf(question, Math.min(promptRoom(cx) / 6, 1000), exact);
+  const notes = notesStep(cx, setting, () => toTakeNotes(ends, "")).prompt({ input: "" }, []);
+  const fixed = Math.max(sizeOfPrompt(notes), sizeOfAnswering(cx, setting, toConclude(ends, [], [1])));
+  const room = promptRoom(cx) - fixed;
+  if (room < SMALLEST_PIECE) {
+    throw new CoppiceError(
+      "context",
+      `The instructions, examples and images leave no room for any of the input in the context of ${cx.model.name}. Shorten them, or raise --context.`,
+    );
+  }
+  const most = Math.min(room, size);
+  return { pieces: unit ? splitText(question, unit, most) : splitByTask(cx.task, question, most), ends, room };
+}
+
+/** Parts give the task's answers where code merges them, and otherwise notes. A part that fails is tried again. */
+async function solveParts(cx: Context, setting: Setting, ends: Ends, parts: readonly Thought<State>[], how: Dividing) {
+  const start = parts.map((thought) => ({ thought }));
+  const solve: GraphOperation = { id: "solve", op: "generate", retries: 2 };
+  if (cx.task.graph?.merge || how.method) {
+    const framed = { ...setting, pose: (part: string) => setting.pose(toAnswerPart(ends, part)) };
+    return (await runGraph(cx, framed, [{ ...solve, method: how.method }], start)).last;
+  }
+  const step: GraphStep = notesStep(cx, setting, ({ input }) => toTakeNotes(ends, input));
+  return (await runGraph(cx, setting, [{ ...solve, step }], start)).last;
+}
+
+async function mergeInCode(cx: Context, problem: Problem, results: readonly Item[]): Promise<Item> {
+  const thoughts = results.map(({ thought }) => thought);
+  const answer = cx.task.graph?.merge?.(thoughts.map(({ value }) => value.answer));
+  if (answer === undefined) throw new CoppiceError("method", `The merge of the task ${cx.task.name} returned nothing.`);
+  const merged = { thought: cx.derive(thoughts, "merge", { input: "", answer }) };
+  const check = wholeCheck(cx, problem);
+  const [scored = merged]: readonly Item[] = check ? await score(cx, [merged], check) : [];
+  return scored;
+}

@@ -1,0 +1,57 @@
+import type { GraphOperation, State } from "../../core/graph-hints.ts";
+import type { Context, Judge, Method } from "../../core/method.ts";
+import type { Solution } from "../../core/result.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import { checkJudge, PERFECT } from "../judges.ts";
+import type { Item } from "./operations.ts";
+import { runGraph } from "./runner.ts";
+import type { Setting } from "./setting.ts";
+import { graphWriter } from "./shapes.ts";
+
+export interface Finishing {
+  /** The most rounds of refinement. */
+  readonly refinements?: number;
+  /** What answers. The default is chain of thought. */
+  readonly method?: Method;
+}
+
+/**
+ * Answers `brief`, a question together with all that was found out about it, and refines the answer. With a check,
+ * refinement goes on until the answer passes and the best version wins. With none, the model reviews its answer once.
+ */
+export async function conclude(cx: Context, problem: Problem, setting: Setting, brief: Thought<State>, how: Finishing) {
+  const check = wholeCheck(cx, problem);
+  const { method, refinements = check ? 3 : 1 } = how;
+  const answer: GraphOperation = { op: "generate", inputs: ["input"], method, retries: 1 };
+  let graph: GraphOperation[] = [{ ...answer, id: "answer" }];
+  if (check) {
+    const writer = graphWriter(check, false);
+    let incumbent = writer.best("answer", { ...answer, op: "generate" });
+    for (let round = 1; round <= refinements; round++)
+      incumbent = writer.refine(`refine ${round}`, incumbent, {}, "old");
+    graph = writer.operations;
+  } else {
+    for (let round = 1; round <= refinements; round++) graph.push({ op: "improve", id: `refine ${round}` });
+  }
+  const [best] = (await runGraph(cx, setting, graph, [{ thought: brief }])).last;
+  if (best?.score !== undefined && best.score <= 0) cx.warn("The answer did not pass the task's check.");
+  return best;
+}
+
+/** The task's check, held against the real question whatever the thought's own input. */
+export function wholeCheck(cx: Context, problem: Problem): Judge<State> | undefined {
+  const check = checkJudge(cx.task, problem);
+  if (!check || !("score" in check)) return undefined;
+  return {
+    ...check,
+    score: (inner, thought) => check.score(inner, { ...thought, value: { answer: thought.value.answer } }),
+  };
+}
+
+export function toSolution(cx: Context, { thought, score }: Item, how: string): Thought<Solution> {
+  const { answer, text = cx.task.answer.write(answer), missing } = thought.value;
+  const scored = score === undefined || score === PERFECT ? "" : ` The answer scored ${Number(score.toFixed(3))}.`;
+  const gaps = missing ? ` It was made without "${missing.join('", "')}", which gave nothing.` : "";
+  return cx.derive(thought, "result", { answer, reply: { text }, decision: `${how}${scored}${gaps}` });
+}

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { CoppiceError } from "../../core/errors.ts";
+import type { GraphOperation, OperationGraph } from "../../core/graph-hints.ts";
+import { defineMethod, option } from "../define.ts";
+import { checkGraph } from "./check.ts";
+import { runDeclared } from "./declared.ts";
+import { divide } from "./divide.ts";
+import { fitted, promptRoom } from "./fit.ts";
+import { type Plan, readPlan } from "./plan.ts";
+import { runPlanned } from "./planned.ts";
+import { settingOf } from "./setting.ts";
+import { UNITS } from "./split.ts";
+import { sizeOfAnswering } from "./steps.ts";
+
+/** Planning quotes the question beside examples and results, so a question that fills more than this is divided. */
+const FULLEST = 0.7;
+
+/** A spec can only hold words, and a word is never taken for the name of a file. */
+const value = <T>() =>
+  z.custom<T>(
+    (given) => typeof given === "object" && given !== null,
+    "expected an object; for a file, use --method with its path",
+  );
+
+const options = {
+  /** A declared graph of operations. */
+  graph: value<OperationGraph>().optional(),
+  /** A saved plan, in place of one that the model writes. */
+  plan: value<Plan>().optional(),
+  /** `paper` draws all that the paper's graph for the task draws. */
+  preset: z.enum(["paper"]).optional(),
+  /** Who cuts the input for a task's own graph, or where to cut it for divide and conquer. */
+  split: z.enum(["code", "model", ...UNITS]).optional(),
+  /** How many parts a task's own graph cuts the input into. */
+  parts: z.union([z.int().min(1).max(1000), z.literal("sentences")], 'expected a count or "sentences"').optional(),
+  /** The most samples that any one operation of a declared or a task's graph draws. */
+  samples: option.count.optional(),
+  /** The most tokens in a piece of a divided input. The default is what the context allows. */
+  size: z.int().min(16).optional(),
+  /** How many levels of plans there may be. 1 never expands a sub-problem. */
+  depth: z.int().min(1).max(5).default(2),
+  /** The most rounds of refinement after dividing or planning. The default is 3 with a check, and 1 without. */
+  refinements: z.int().min(0).max(100).optional(),
+  /** What solves each part or sub-problem. */
+  method: option.method.optional(),
+};
+
+/** Graph of Thoughts. The graph is the one given, or the task's own, or built for the input's size, or planned. */
+export const got = defineMethod("got", options, (settings) => {
+  const { graph, plan, preset, split, parts, samples, size } = settings;
+  const unit = UNITS.find((one) => one === split);
+  const paper = preset === "paper";
+  const shaped = paper || parts !== undefined || split === "model";
+  const divided = unit !== undefined || size !== undefined;
+  if ([graph, plan, shaped, divided].filter(Boolean).length > 1) {
+    const ways = "graph; plan; preset, parts or split=model; size or a unit to split by";
+    throw new CoppiceError("input", `got has one graph, so give it only one of these: ${ways}.`);
+  }
+  if (graph) checkGraph(graph);
+  const reading = plan && readPlan(plan, "person");
+  if (reading && "error" in reading) throw new CoppiceError("input", `The plan cannot run. ${reading.error}`);
+
+  return async (outer, problem) => {
+    const cx = fitted(outer);
+    if (graph) return runDeclared(cx, problem, capped(graph, samples));
+    if (plan) return runPlanned(cx, problem, settings);
+    if (divided) return divide(cx, problem, { ...settings, unit });
+
+    const { task, model } = cx;
+    const setting = settingOf(problem.value);
+    const load = model.contextTokens ? sizeOfAnswering(cx, setting, setting.question) / promptRoom(cx) : 0;
+    const cutter = split === "model" || (paper && split !== "code") ? "model" : "code";
+    const own = task.graph?.build?.(setting.question, { paper, split: cutter, parts, load });
+    if (own) return runDeclared(cx, problem, capped(own, samples));
+    if (shaped) {
+      throw new CoppiceError(
+        "input",
+        `preset, parts and split=model shape a task's own graph, and the task ${task.name} has none. Leave them out, or use sorting, intersection, keywords or merge.`,
+      );
+    }
+    const divides = task.graph?.split !== undefined || split === "code" || load > FULLEST;
+    return divides ? divide(cx, problem, settings) : runPlanned(cx, problem, settings);
+  };
+});
+
+function capped({ operations }: OperationGraph, most = Infinity): GraphOperation[] {
+  return operations.map((one) =>
+    "samples" in one && one.samples ? { ...one, samples: Math.min(one.samples, most) } : one,
+  );
+}

@@ -1,0 +1,90 @@
+import type { GraphStep, State } from "../../core/graph-hints.ts";
+import type { Context } from "../../core/method.ts";
+import type { Thought } from "../../core/thought.ts";
+import { clip } from "../prompts.ts";
+import type { Ends } from "./document.ts";
+import { promptRoom, sizeOf } from "./fit.ts";
+import type { Item } from "./operations.ts";
+import { headed, notesRequest, toMergeNotes } from "./prompts.ts";
+import { runGraph } from "./runner.ts";
+import type { Setting } from "./setting.ts";
+import { pack, splitText } from "./split.ts";
+import { said } from "./template.ts";
+
+/** A context with less room than this cannot spare any for an example. */
+const ROOM_FOR_EXAMPLE = 1400;
+const HEADING = 24;
+
+type Note = Thought<State>;
+
+export function notesStep(cx: Context, setting: Setting, ask: (state: State, inputs: readonly State[]) => string) {
+  const step: GraphStep = {
+    partial: true,
+    prompt: (state, inputs) =>
+      notesRequest(cx.task, setting.pose(ask(state, inputs)), promptRoom(cx) >= ROOM_FOR_EXAMPLE),
+    parse({ text, finish }) {
+      if (text.trim() === "") return [];
+      if (finish === "length") cx.warn("Some notes were cut short, so facts may be missing. Raise --reply-tokens.");
+      // The part itself is in the parent. Carried along, a document would be stored once for each level.
+      return [{ input: "", text: text.trim(), note: true }];
+    },
+  };
+  return step;
+}
+
+const size = ({ value }: Note): number => sizeOf(headed(value)) + 3;
+const total = (notes: readonly Note[]): number => notes.reduce((sum, note) => sum + size(note), 0);
+
+/** Merges neighbouring notes, as many as fit in a prompt, level by level until one prompt can hold them all. */
+export async function mergeToFit(cx: Context, setting: Setting, ends: Ends, results: readonly Item[], room: number) {
+  const step = notesStep(cx, setting, (_, inputs) => toMergeNotes(ends, inputs));
+  // The rest is for the draft, when the answer is refined.
+  const goal = room * 0.8;
+  let notes = results.map(({ thought }) => thought);
+
+  for (let level = 1; total(notes) > goal; level++) {
+    const groups = pack(
+      notes.flatMap((note) => inPieces(cx, note, room)),
+      size,
+      room,
+    );
+    const merged = groups.map(async (group) => {
+      if (groups.length > 1 && group.length === 1 && total(group) < goal / 2) return group;
+      const start = group.map((thought) => ({ thought }));
+      const { last } = await runGraph(
+        cx,
+        setting,
+        [{ id: `merge ${level}`, op: "aggregate", step, retries: 2 }],
+        start,
+      );
+      return last.length > 0 ? last.map(({ thought }) => thought) : group;
+    });
+    const next = (await Promise.all(merged)).flat();
+    if (cx.stopped) return undefined;
+    if (total(next) > Math.max(goal, total(notes) * 0.9)) return shortened(cx, next, goal);
+    notes = next;
+  }
+  return notes;
+}
+
+function inPieces(cx: Context, note: Note, room: number): Note[] {
+  if (size(note) <= room) return [note];
+  const pieces = splitText(said(note.value), "lines", room - HEADING);
+  return pieces.map((text, i) => cx.derive(note, "split", { ...note.value, text }, i));
+}
+
+/** The last resort, with a model that will not write less than it reads. Each note keeps an equal share. */
+function shortened(cx: Context, notes: readonly Note[], goal: number): Note[] | undefined {
+  const share = goal / notes.length - HEADING;
+  if (share < 8) {
+    cx.warn("No answer is given, because the model did not shorten its notes enough to fit them in its context.");
+    return undefined;
+  }
+  cx.warn("The model did not shorten its notes enough to fit its context, so they were cut and facts may be missing.");
+  return notes.map((note) => {
+    const whole = said(note.value);
+    let text = whole;
+    for (let length = whole.length * 0.9; sizeOf(text) > share && length > 1; length *= 0.9) text = clip(whole, length);
+    return text === whole ? note : cx.derive(note, "shorten", { ...note.value, text });
+  });
+}

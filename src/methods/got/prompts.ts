@@ -1,0 +1,76 @@
+import type { State } from "../../core/graph-hints.ts";
+import type { Message, ModelRequest } from "../../core/model.ts";
+import type { Problem, Task } from "../../core/task.ts";
+import { conversation, numbered } from "../prompts.ts";
+import type { Ends } from "./document.ts";
+import { said } from "./template.ts";
+
+export const RUBRIC = "{input}\n\nProposed:\n{thought}\n\nDo not answer the request yourself. Judge what is proposed.";
+export const ASK_MARK = 'Give a mark from 0 (worst) to 10 (best). End with a line such as "Score: 6".';
+export const ASK_MARKS = 'Mark each from 0 (worst) to 10 (best). End with a line for each, such as "Thought 1: 6".';
+export const ASK_VALID = 'Say briefly what is wrong, if anything. End with the line "Valid: yes" or "Valid: no".';
+
+export function toCombine(input: string, attempts: readonly State[]): string {
+  const work = numbered("Result", attempts.map(said));
+  return `${input}\n\nWork so far:\n\n${work}\n\nCombine what is right in these results into one complete answer.`;
+}
+
+export function toReview(input: string, draft: string, feedback?: string): string {
+  const verdict = feedback ? `A check found this wrong with it: ${feedback}` : "Check it for mistakes and omissions.";
+  return `${input}\n\nA first reply was:\n${draft}\n\n${verdict} Then give the whole answer again, corrected if need be.`;
+}
+
+/** Worked examples as chat turns. They come before anything that varies, so that a model can cache them. */
+export function turns(...examples: readonly (readonly [asked: string, reply: string])[]): Message[] {
+  return examples.flatMap(([asked, reply]): Message[] => [
+    { role: "user", content: asked },
+    { role: "assistant", content: reply },
+  ]);
+}
+
+/** A few lines, so that a small model cannot run on. */
+export function linesGrammar(most: number): string {
+  return `root ::= line ("\\n" line){0,${most - 1}}\nline ::= [^\\n]{1,400}`;
+}
+
+export const NOTHING = "Nothing relevant.";
+
+function quoted({ opening, closing }: Ends): string {
+  const ends = [opening && `The input begins:\n${opening}\n\n`, closing && `The input ends:\n${closing}\n\n`];
+  return ends.join("");
+}
+
+export function toTakeNotes(ends: Ends, part: string): string {
+  return `A long input is being read in parts.\n\n${quoted(ends)}<part>\n${part}\n</part>\n\nFrom this part alone, write short notes with all that is needed to do what was asked. Keep names and numbers exact. If it has nothing of use, write "${NOTHING}"`;
+}
+
+export function toAnswerPart(ends: Ends, part: string): string {
+  if (!ends.opening && !ends.closing) return part;
+  return `${quoted(ends)}<part>\n${part}\n</part>\n\nThat is one part of the input. Answer for this part alone.`;
+}
+
+export function toMergeNotes(ends: Ends, notes: readonly State[]): string {
+  return `${listed(ends, notes)}\n\nMerge these notes into one shorter set, in order. Keep all that is needed to do what was asked, with names and numbers exact.`;
+}
+
+export function toConclude(ends: Ends, notes: readonly State[], unread: readonly number[]): string {
+  const gap = unread.length > 0 ? ` ${unread.length} of the parts could not be read.` : "";
+  return `${listed(ends, notes)}\n\nThese notes stand for the whole input.${gap} Use them to do what was asked.`;
+}
+
+function listed(ends: Ends, notes: readonly State[]): string {
+  return `A long input was read in parts.\n\n${quoted(ends)}${notes.map(headed).join("\n\n")}`;
+}
+
+export function headed(note: State): string {
+  const { parts = [] } = note;
+  return `Notes on ${parts.length > 1 ? `parts ${parts[0]} to ${parts.at(-1)}` : `part ${parts[0]}`}:\n${said(note)}`;
+}
+
+/** The example is left out where the context has no room to spare. */
+export function notesRequest(task: Task, problem: Problem, example: boolean): ModelRequest {
+  const ends = { opening: "When did the mill close?", closing: "" };
+  const part = "The river froze twice that winter. Orders fell, and the mill shut for good in May 1931.";
+  const examples = example ? turns([toTakeNotes(ends, part), "The mill closed in May 1931, after orders fell."]) : [];
+  return { messages: conversation(task, problem, examples), grammar: linesGrammar(16) };
+}

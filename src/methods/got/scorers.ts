@@ -1,0 +1,110 @@
+import { readLabel, readRating } from "../../answers/judgements.ts";
+import type { Scorer, Scoring, State } from "../../core/graph-hints.ts";
+import type { Context, Judge } from "../../core/method.ts";
+import { unknownName } from "../../core/suggest.ts";
+import type { Task } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import { checkJudge, found } from "../judges.ts";
+import { conversation } from "../prompts.ts";
+import { fitted } from "./fit.ts";
+import { ASK_MARK, ASK_MARKS, ASK_VALID, RUBRIC } from "./prompts.ts";
+import type { Setting } from "./setting.ts";
+import { fill } from "./template.ts";
+
+type Asking = Scoring<unknown> & { readonly id: string; readonly op: string; readonly combined?: boolean };
+
+/** Finds the judge for each operation. One scorer is one judge, so that no thought is scored by it twice. */
+export function judgeFinder(task: Task, setting: Setting): (asking: Asking) => Judge<State> {
+  const judges = new Map<Scorer, Judge<State>>();
+  const named: Record<string, Exclude<Scorer, string>> = {
+    ...(task.check && { check: codeJudge("check", task, setting) }),
+    ...task.graph?.scorers,
+  };
+  return (asking) => {
+    const { id, rubric, combined, scorer = task.check && !rubric && !combined ? "check" : "rating" } = asking;
+    if (scorer === "rating") return modelJudge(setting, asking);
+    const given = typeof scorer !== "string" ? scorer : Object.hasOwn(named, scorer) ? named[scorer] : undefined;
+    if (!given)
+      throw unknownName(`scorer of the task ${task.name}:`, String(scorer), ["rating", ...Object.keys(named)]);
+    const name = typeof scorer === "string" ? scorer : id;
+    const oracle = given === task.check && task.oracle;
+    const judge =
+      judges.get(scorer) ??
+      (typeof given === "function" ? codeJudge(name, { ...task, oracle, check: given }, setting) : given);
+    judges.set(scorer, judge);
+    return judge;
+  };
+}
+
+/** A check, held against the input of each thought, which may be a part of the question. */
+function codeJudge(name: string, task: Task, setting: Setting): Judge<State> {
+  return {
+    name,
+    oracle: task.oracle,
+    score(cx, thought) {
+      const { answer, input } = thought.value;
+      const check = checkJudge(task, setting.pose(input));
+      if (answer === undefined || !check || !("score" in check)) return undefined;
+      return check.score(cx, { ...thought, value: { answer } });
+    },
+  };
+}
+
+/** The mean of a model's marks, from 0 to 1. As a validator it is 1 when most samples say yes. */
+function modelJudge(setting: Setting, { id, op, rubric, samples = 1, combined }: Asking): Judge<State> {
+  const validates = op === "validateAndImprove";
+  const name = validates ? `${id} validity` : rubric || combined || samples > 1 ? `${id} rating` : "rating";
+  const template = rubric ?? (combined ? RUBRIC.replace("{thought}", "{thoughts}") : RUBRIC);
+  const ask = (cx: Context, state: State, states: readonly State[], request: string) =>
+    conversation(cx.task, setting.pose(`${fill(template, setting.question, state, states)}\n\n${request}`));
+
+  async function compare(cx: Context, thoughts: readonly Thought<State>[]) {
+    const replies = await fitted(cx).aggregate(
+      thoughts,
+      {
+        name,
+        prompt: (states) => ask(cx, states[0] ?? { input: setting.question }, states, ASK_MARKS),
+        parse: ({ text }, states) => [states.map((_, i) => markOf(text, i + 1) ?? null)],
+      },
+      { n: samples },
+    );
+    return thoughts.map((_, i) => mean(replies.flatMap(({ value }) => value[i] ?? [])));
+  }
+
+  async function score(cx: Context, thought: Thought<State>) {
+    const replies = await fitted(cx).generate(
+      thought,
+      {
+        name,
+        prompt: (state) => ask(cx, state, [state], validates ? ASK_VALID : ASK_MARK),
+        parse: ({ text }) => found(validates ? validity(text) : tenths(text)).map((mark) => ({ mark, text })),
+      },
+      { n: samples },
+    );
+    const value = mean(replies.map(({ value }) => value.mark));
+    if (value === undefined) return undefined;
+    const feedback = replies.find((reply) => reply.value.mark < 1)?.value.text;
+    return { value: validates ? Number(value > 0.5) : value, feedback };
+  }
+
+  return combined ? { name, compare } : { name, score };
+}
+
+function tenths(text: string): number | undefined {
+  const rating = readRating(text, 0, 10);
+  return rating === undefined ? undefined : rating / 10;
+}
+
+function validity(text: string): number | undefined {
+  const label = /\bvalid\W{1,6}(yes|no)\W*$/i.exec(text)?.[1]?.toLowerCase() ?? readLabel(text, ["yes", "no"]);
+  return label === undefined ? undefined : Number(label === "yes");
+}
+
+function markOf(text: string, position: number): number | undefined {
+  const line = [...text.matchAll(new RegExp(`thought ${position}\\b\\W*(.*)`, "gi"))].at(-1)?.[1];
+  return line === undefined ? undefined : tenths(line);
+}
+
+export function mean(values: readonly number[]): number | undefined {
+  return values.length > 0 ? values.reduce((sum, value) => sum + value, 0) / values.length : undefined;
+}

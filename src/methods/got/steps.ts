@@ -1,0 +1,96 @@
+import { readItems } from "../../answers/judgements.ts";
+import type { Action, Assignment, GraphStep, State, Writing } from "../../core/graph-hints.ts";
+import type { Context, Method, Step } from "../../core/method.ts";
+import { unknownName } from "../../core/suggest.ts";
+import { answerRequest } from "../answer-step.ts";
+import { cot } from "../chain.ts";
+import { clip, conversation } from "../prompts.ts";
+import { promptRoom, sizeOf, sizeOfPrompt } from "./fit.ts";
+import { toCombine, toReview } from "./prompts.ts";
+import type { Setting } from "./setting.ts";
+import { fill, said } from "./template.ts";
+
+/** Turns what an operation says about writing thoughts into the function that does it. */
+export function actionOf(cx: Context, setting: Setting, node: Writing<unknown> & { id: string; op: string }): Action {
+  const { id, op, step, prompt, method } = node;
+  if (typeof step === "function") return step;
+  if (typeof step === "object") return byStep(step, step.name ?? id, op);
+  if (step !== undefined) {
+    const steps = cx.task.graph?.steps ?? {};
+    const named = Object.hasOwn(steps, step) ? steps[step] : undefined;
+    if (!named) throw unknownName(`step of the task ${cx.task.name}:`, step, Object.keys(steps));
+    return byStep(named, step, op);
+  }
+  if (prompt === undefined || method) return byMethod(method ?? cot(), setting, node);
+  return (cx, assignment) => byStep(templateStep(cx, setting, node, assignment.feedback), id, op)(cx, assignment);
+}
+
+function byStep(step: GraphStep, name: string, op: string): Action {
+  return (cx, { inputs, state, draw }) => {
+    const states = inputs.map(({ value }) => value);
+    const call: Step<unknown, State> = {
+      name,
+      partial: step.partial,
+      prompt: () => step.prompt(state, states),
+      parse: async (reply) => (await step.parse(reply, state, states)).map((update) => ({ ...state, ...update })),
+    };
+    const [only] = inputs;
+    if (op === "aggregate" || !only) return cx.aggregate(inputs, call, draw);
+    return isAttempt(only.value) ? cx.refine(only, call, draw) : cx.generate(only, call, draw);
+  };
+}
+
+function templateStep({ task }: Context, setting: Setting, { prompt = "", list }: Writing<unknown>, feedback?: string) {
+  const step: GraphStep = {
+    prompt: (state, inputs) =>
+      conversation(task, setting.pose(fill(prompt, setting.question, state, inputs, feedback))),
+    async parse({ text }, { input }) {
+      if (list) return readItems(text).map((item) => ({ input: item }));
+      if (text.trim() === "") return [];
+      const reading = await task.answer.read(text, input);
+      return [{ text, note: true, ...("answer" in reading && { answer: reading.answer }) }];
+    },
+  };
+  return step;
+}
+
+/** Any method as a node. Each sample is a fork of one problem. */
+function byMethod(method: Method, setting: Setting, node: Writing<unknown> & { id: string; op: string }): Action {
+  return async (cx, assignment) => {
+    const { inputs, state, draw, feedback } = assignment;
+    const states = inputs.map(({ value }) => value);
+    const text =
+      node.prompt === undefined
+        ? requestFor(cx, setting, node.op, assignment)
+        : fill(node.prompt, setting.question, state, states, feedback);
+    const problem = cx.derive(inputs, String(draw.key), setting.pose(text));
+    const solutions = await Promise.all(cx.fork(problem, draw.n ?? 1, draw.from).map((fork) => cx.run(method, fork)));
+    const note = node.prompt !== undefined || undefined;
+    return solutions
+      .filter((solution) => solution !== undefined)
+      .map((found) =>
+        cx.derive(found, node.id, { ...state, answer: found.value.answer, text: found.value.reply.text, note }),
+      );
+  };
+}
+
+/** With no prompt of its own, an operation solves an input, combines attempts, or reviews one. */
+function requestFor(cx: Context, setting: Setting, op: string, { inputs, state, feedback }: Assignment): string {
+  const attempts = inputs.map(({ value }) => value).filter(isAttempt);
+  const [attempt] = attempts;
+  if (!attempt) return state.input;
+  if (op === "aggregate" || (attempt.note && op === "generate")) return toCombine(state.input, attempts);
+  const draft = said(attempt);
+  const spare = promptRoom(cx) - sizeOfAnswering(cx, setting, toReview(state.input, "", feedback));
+  const share = cx.model.contextTokens === undefined ? 1 : spare / sizeOf(draft);
+  return toReview(state.input, clip(draft, Math.max(200, draft.length * share)), feedback);
+}
+
+/** The size of the prompt that asks for the task's answer to `text`. */
+export function sizeOfAnswering(cx: Context, setting: Setting, text: string): number {
+  return sizeOfPrompt(answerRequest(cx, setting.pose(text), { name: "size", reason: true }));
+}
+
+export function isAttempt({ answer, text }: State): boolean {
+  return answer !== undefined || text !== undefined;
+}
