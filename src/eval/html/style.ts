@@ -54,9 +54,8 @@ article td.number { width: 1%; }
 @page { margin: 16mm; }
 @media print {
   body { max-width: none; padding: 0; zoom: 0.8; }
-  h2, h3, summary { break-after: avoid; }
+  h2, h3, h2 + .note, summary { break-after: avoid; }
   figure, article, li, tr, .panel { break-inside: avoid; }
   .scroll { overflow: visible; }
-  ::details-content { content-visibility: visible; }
 }
 </style>`;
