@@ -5,7 +5,7 @@ import type { Stop } from "./journal.ts";
 /** A run's own abort signal, and why it fired. The first cause holds. */
 export class Halt {
   readonly #controller = new AbortController();
-  readonly signal = this.#controller.signal;
+  readonly signal: AbortSignal = this.#controller.signal;
   stop: Stop | undefined;
   error: CoppiceError | undefined;
 

@@ -48,10 +48,11 @@ export async function run(options: RunOptions): Promise<Result> {
 
   const halt = new Halt();
   const { emit, graph, warnings, close } = eventStream(runId, halt, replay ? undefined : store, options.onEvent);
-  const history = (await store?.journal.read(id)) ?? [];
   const { recipe, parent } = options;
   emit({ type: "run-started", header: { root: id, problem, ...names, task: task.name, budget, recipe, parent } });
   if (halt.error) throw halt.error;
+  // Only now, when the store has made this process the run's owner, can nobody else add to its journal.
+  const history = (await store?.journal.read(id).catch((error) => halt.fail(asCoppiceError(error, "store")))) ?? [];
 
   const ledger = new Ledger(budget, model);
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;

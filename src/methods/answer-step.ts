@@ -70,18 +70,26 @@ export function answerRequest(cx: Context, problem: Problem, asking: Asking, lea
       ? `Reply with one JSON object. Think step by step in its "reasoning" field, then put the result in its "answer" field. It must match this JSON Schema:\n${JSON.stringify(schema)}`
       : `${asking.reason ? "Think step by step." : "Answer at once, with no working or explanation."} ${type.format}`;
   const examples = (task.examples ?? []).slice(0, asking.examples).flatMap((example): Message[] => [
-    { role: "user", content: `${example.question}\n\n${instruction}` },
+    { role: "user", content: example.question },
     { role: "assistant", content: workedReply(type, example, asking.reason) },
   ]);
+  // With examples the instruction is said once, ahead of them, where it is part of a prefix that can be cached.
+  const [opening, ending] = examples.length > 0 ? [instruction, lead && instruction] : [undefined, instruction];
+  const messages = conversation({ ...task, instructions: paragraphs(task.instructions, opening) }, problem, examples);
+  const closing = paragraphs(lead, ending);
   // Told not to reason, small models reason all the same.
   const oneLine = !asking.reason && ["number", "math", "choice"].includes(type.kind);
   return {
-    messages: followedBy(conversation(task, problem, examples), lead ? `${lead}\n\n${instruction}` : instruction),
+    messages: closing ? followedBy(messages, closing) : messages,
     temperature: asking.temperature,
     schema,
     grammar: oneLine ? 'root ::= "Answer: " [^\\n]{1,120}' : undefined,
     tools: problem.tools,
   };
+}
+
+function paragraphs(...texts: readonly (string | undefined)[]): string {
+  return texts.filter(Boolean).join("\n\n");
 }
 
 function solutionOf(answer: unknown, { text, reasoning, toolCalls, outputTokens }: Reply): Solution {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
-import { closestTo, openSlots, type Slots } from "./slots.ts";
+import { closestTo, openSlots, type Slots, sharedLength } from "./slots.ts";
 
 /** One reply being written. It keeps no state in a slot that its tokens cannot rebuild, so it can change slots. */
 export interface Generation {
@@ -31,6 +31,8 @@ interface BatchOptions {
 const SIZE_STEP = 512;
 /** The steps for which a freed slot is left as it is, since the next wave of its prompt is often about to arrive. */
 const GRACE_STEPS = 2;
+const MOST_OVERTAKES = 256;
+const LONGEST_SEARCH = 1000;
 
 /** Writes any number of generations as one batch, whose slots are refilled as replies end. */
 export function createBatch(model: LlamaModel, options: BatchOptions): (generation: Generation) => Promise<void> {
@@ -41,6 +43,9 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
   let slots: Slots | undefined;
   let running = false;
   let stepsSinceChange = 0;
+  /** A reply ended in the last step, and its run has not had the time to ask for its next wave. */
+  let justFreed = false;
+  let overtaken = 0;
 
   async function run(): Promise<void> {
     running = true;
@@ -81,15 +86,28 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
       if (unread.length > 0) return sequence.evaluateWithoutGeneratingNewTokens(unread.slice(0, piece));
     }
     const free = slots.sequences.filter((sequence) => !active.has(sequence));
-    const place = fits && closestTo(next.generation.tokens, free);
-    if (place) {
-      waiting.shift();
+    const job = fits && free.length > 0 && nextInLine(slots, free);
+    const place = job && closestTo(job.generation.tokens, free);
+    if (job && place) {
+      overtaken = job === next ? 0 : overtaken + 1;
+      waiting.splice(waiting.indexOf(job), 1);
       stepsSinceChange = 0;
-      return seat(slots, next, place);
+      return seat(slots, job, place);
     }
     if (stepsSinceChange >= GRACE_STEPS && (await closeGap(slots))) return;
     slots.tidy();
     await step(slots);
+  }
+
+  /** A prompt that a slot still holds goes first, since it would have to be read again once that slot is reused. */
+  function nextInLine({ sequences, size }: Slots, free: readonly LlamaContextSequence[]): Job | undefined {
+    const heldBy = (holders: readonly LlamaContextSequence[]): Job | undefined => {
+      if (overtaken >= MOST_OVERTAKES || waiting.length > LONGEST_SEARCH) return undefined;
+      const held = holders.map((sequence) => sequence.contextTokens);
+      const isHeld = (tokens: readonly Token[]) => held.some((own) => sharedLength(own, tokens) >= tokens.length - 1);
+      return waiting.find(({ generation }) => generation.capacity <= size && isHeld(generation.tokens));
+    };
+    return heldBy(free) ?? (justFreed && active.size > 0 ? undefined : (heldBy(sequences) ?? waiting[0]));
   }
 
   async function seat({ reuse }: Slots, job: Job, sequence: LlamaContextSequence): Promise<void> {
@@ -114,6 +132,7 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
   /** Left to their own pace, sequences drift apart into smaller batches. */
   async function step({ sequences }: Slots): Promise<void> {
     stepsSinceChange++;
+    justFreed = false;
     const advancing = sequences.map(async (sequence, slot) => {
       const job = active.get(sequence);
       if (!job) return;
@@ -125,6 +144,7 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
       }
       active.delete(sequence);
       stepsSinceChange = 0;
+      justFreed = true;
     });
     await Promise.all(advancing);
   }

@@ -69,7 +69,7 @@ export function closestTo(tokens: readonly Token[], sequences: readonly LlamaCon
   return sequences[lengths.indexOf(Math.max(...lengths))];
 }
 
-function sharedLength(a: readonly Token[], b: readonly Token[]): number {
+export function sharedLength(a: readonly Token[], b: readonly Token[]): number {
   const different = a.findIndex((token, i) => token !== b[i]);
   return different < 0 ? a.length : different;
 }
@@ -78,7 +78,9 @@ async function createContext(model: LlamaModel, wanted: number, contextSize: num
   const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
   for (let sequences = wanted; ; sequences = Math.ceil(sequences / 2)) {
     // Without the full cache, a model with sliding-window attention cannot go back to a prefix.
-    const shape = { contextSize, sequences, batchSize: 512, swaFullCache: true };
+    // On a CPU, flash attention writes a batch of replies about a quarter slower.
+    const flashAttention = model.gpuLayers > 0 && ("auto" as const);
+    const shape = { contextSize, sequences, batchSize: 512, swaFullCache: true, flashAttention };
     const needs = model.fileInsights.estimateContextResourceRequirements({ ...shape, modelGpuLayers: model.gpuLayers });
     if (sequences > 1 && needs.cpuRam > memory * MEMORY_SHARE) continue;
     try {
