@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunStore, StoredJob } from "../store/index.ts";
 import { runBatch } from "./batch.ts";
@@ -14,13 +13,7 @@ export async function resumeJob(job: StoredJob, store: RunStore, flags: JobFlags
   if (folder === undefined || data === undefined) {
     throw new CoppiceError("input", `${runId} was started from code. Run that code again, with the same store.`);
   }
-  const given = {
-    ...ownFlags(flags),
-    ...(flags.method && { methods: [flags.method] }),
-    ...(flags.model && { models: [flags.model] }),
-    ...(flags.out && { out: resolve(flags.out) }),
-    ...(flags.report && { report: resolve(flags.report) }),
-  };
+  const given = { ...ownFlags(flags), ...(flags.model && { models: [flags.model] }) };
   const setup = await setUpAgain({ folder, settings }, flags);
   const command = { data, flags: { ...earlier, ...given }, setup, json: flags.json, resumed: { runId, store } };
   return kind === "eval" ? runEval(command) : runBatch(command);

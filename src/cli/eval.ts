@@ -1,9 +1,10 @@
+import { isModulePath } from "../catalog/modules.ts";
 import { evaluate } from "../eval/evaluate.ts";
 import type { JobFlags } from "./eval-flags.ts";
 import { type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
 import { reportText } from "./eval-text.ts";
 import { printJson } from "./format.ts";
-import { choicesOf, methodOf, modelOf, setUp } from "./setup.ts";
+import { choicesOf, methodOf, modelOf, type Setup, setUp } from "./setup.ts";
 
 /** `coppice eval DATA`. Returns the exit code. */
 export async function evalCommand(data: string, flags: JobFlags): Promise<number> {
@@ -14,7 +15,7 @@ export async function runEval(command: JobCommand): Promise<number> {
   const { flags, setup } = command;
   const { groupBy, answerColumn, decimal } = flags;
   const choices = await choicesOf(setup);
-  const named = await Promise.all(flags.methods?.map((spec) => methodOf(setup, spec)) ?? [choices.method]);
+  const named = await Promise.all(flags.methods?.map((spec) => methodAsTyped(setup, spec)) ?? [choices.method]);
   const methods = named.filter((method) => method !== undefined);
   const report = await watchJob(command, choices, (data, options) =>
     evaluate(data, {
@@ -31,4 +32,10 @@ export async function runEval(command: JobCommand): Promise<number> {
   if (command.json) printJson(report);
   else process.stdout.write(`${reportText(report)}\n`);
   return leave(command, report);
+}
+
+/** A method from a file goes by its path, so that the recommendation can be pasted. */
+async function methodAsTyped(setup: Setup, spec: string) {
+  const method = await methodOf(setup, spec);
+  return typeof method === "function" && isModulePath(spec) ? Object.assign(method, { spec }) : method;
 }

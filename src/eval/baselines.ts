@@ -9,7 +9,8 @@ import type { MethodResult } from "./report.ts";
 /** The rows on which each baseline's size is chosen. Only their costs are read, never their grades. */
 export const PILOT_ROWS = 32;
 const MOST_SAMPLES = 1000;
-const MOST_ROUNDS = 3;
+/** Enough to measure what one more sample costs, and few enough to fit most row budgets. */
+const PROBE_SAMPLES = 4;
 /** A method is costlier than one chain of thought from this many times its tokens. */
 const COSTLIER = 1.5;
 /** A baseline is a match when its tokens are within this share of the method's. */
@@ -17,6 +18,8 @@ const CLOSE = 0.25;
 
 /** A costlier arm's baseline, or why it has none. */
 export type Match = { readonly arm: Arm } | { readonly note: string };
+
+const UNMEASURED: Match = { note: "too few rows finished to measure its cost" };
 
 /** Runs arms on the pilot rows, and gives each arm's trials. What has run once is not run again. */
 export type Pilot = (arms: readonly Arm[]) => Promise<(readonly Marked[])[]>;
@@ -26,7 +29,7 @@ export function mayNeedBaseline({ spec, votes }: Arm): boolean {
 }
 
 /** For each arm that costs more than one chain, the self-consistency that spends as many tokens on its model. */
-export async function matchBaselines(arms: readonly Arm[], pilot: Pilot): Promise<Map<Arm, Match>> {
+export async function matchBaselines(arms: readonly Arm[], rows: number, pilot: Pilot): Promise<Map<Arm, Match>> {
   const known = [...arms];
   const severalModels = arms.some(({ model }) => model.id !== arms[0]?.model.id);
   function voteOf(arm: Arm, samples: number): Arm {
@@ -40,20 +43,21 @@ export async function matchBaselines(arms: readonly Arm[], pilot: Pilot): Promis
 
   async function match(arm: Arm, trials: readonly Marked[]): Promise<Match | undefined> {
     if (trials.some(isFinished) && trials.every(({ usage }) => usage.calls <= 1)) return undefined;
-    const shareAt = async (samples: number) => costShare((await pilot([voteOf(arm, samples)]))[0] ?? [], trials);
-    const one = await shareAt(1);
-    if (one === undefined) return { note: "too few rows finished to measure its cost" };
-    if (one * COSTLIER > 1) return undefined;
-    // A provider may bill the prompt once for many samples. So start low, and add samples at their measured cost.
-    let samples = Math.min(MOST_SAMPLES, Math.max(2, Math.round(1 / one)));
-    for (let round = 1; round < MOST_ROUNDS; round++) {
-      const share = await shareAt(samples);
-      if (share === undefined || share <= one) break;
-      const more = Math.round(((1 - share) * (samples - 1)) / (share - one));
-      if (more < 1 || share > 1 - CLOSE / 5) break;
-      samples = Math.min(MOST_SAMPLES, samples + more);
-    }
-    return { arm: voteOf(arm, samples) };
+    const sharesAt = async (samples: number) => costShares((await pilot([voteOf(arm, samples)]))[0] ?? [], trials);
+    const one = await sharesAt(1);
+    if (!one) return UNMEASURED;
+    if ((one.input + one.output) * COSTLIER > 1) return undefined;
+    const tried = Math.min(PROBE_SAMPLES, Math.max(3, Math.round(1 / (one.input + one.output))));
+    const many = await sharesAt(tried);
+    if (!many) return UNMEASURED;
+    // A provider may bill a prompt once for each request, not each sample. Those samples came in two requests.
+    const promptBySample = Math.min(one.input, Math.max(0, (many.input - 2 * one.input) / (tried - 2)));
+    const bySample = promptBySample + many.output / tried;
+    const byRequest = one.input - promptBySample;
+    // A pilot row takes three requests to reach the final size, and any other row takes one.
+    const requests = 1 + 2 * Math.min(1, PILOT_ROWS / rows);
+    const samples = Math.round((1 - requests * byRequest) / bySample);
+    return { arm: voteOf(arm, Math.min(MOST_SAMPLES, Math.max(2, samples))) };
   }
 
   const trials = await pilot(arms);
@@ -66,15 +70,16 @@ export async function matchBaselines(arms: readonly Arm[], pilot: Pilot): Promis
 }
 
 /** The tokens of `ours` as a share of `theirs`, on the rows that both finished. */
-function costShare(ours: readonly Marked[], theirs: readonly Marked[]): number | undefined {
-  let [top, bottom] = [0, 0];
+function costShares(ours: readonly Marked[], theirs: readonly Marked[]) {
+  let [input, output, whole] = [0, 0, 0];
   for (const [row, trial] of ours.entries()) {
     const other = theirs[row];
     if (!other || !isFinished(trial) || !isFinished(other)) continue;
-    top += tokensOf(trial.usage);
-    bottom += tokensOf(other.usage);
+    input += trial.usage.inputTokens;
+    output += trial.usage.outputTokens;
+    whole += tokensOf(other.usage);
   }
-  return top > 0 && bottom > 0 ? top / bottom : undefined;
+  return output > 0 && whole > 0 ? { input: input / whole, output: output / whole } : undefined;
 }
 
 /** Names each method's baseline, and says so where their costs turned out unequal. `results` follow `arms`. */

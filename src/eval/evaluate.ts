@@ -131,7 +131,7 @@ async function pilot(job: Job, dataset: Dataset, asked: readonly Arm[], marks: R
   } catch (error) {
     job.health.fail(error);
   }
-  return matchBaselines(asked, async (arms) => {
+  return matchBaselines(asked, dataset.count, async (arms) => {
     const table: Marked[][] = [];
     await job.pass(rows, {
       keep: true,

@@ -72,7 +72,7 @@ async function formsOf(type: AnswerType, label: Json, question: string): Promise
 
 async function readAsAnswer(type: AnswerType, label: Json, question: string): Promise<unknown[]> {
   if (isStructured(type)) {
-    const readings = await Promise.all([label, parseStrictly(textOf(label)), textOf(label)].map(type.validate));
+    const readings = await Promise.all([label, unquoted(textOf(label)), textOf(label)].map(type.validate));
     return readings.flatMap(found).filter((answer) => answer !== undefined);
   }
   return found(await type.read(`Answer: ${textOf(label)}`, question));
@@ -101,11 +101,15 @@ function valueAt(root: unknown, path: readonly string[]): unknown {
   return path.reduce((value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
 }
 
-/** A spreadsheet's labels often hold numbers and booleans as text. */
 function sameField(a: unknown, b: unknown): boolean {
-  const unquoted = (value: unknown) =>
-    typeof value === "string" ? parseStrictly(plainNumber(value) ?? value.toLowerCase()) : value;
   return sameValue(a, b) || (typeof a !== typeof b && unquoted(a) === unquoted(b));
+}
+
+/** A spreadsheet holds numbers, booleans and lists as text. */
+function unquoted(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  const parsed = parseStrictly(value);
+  return parsed === undefined ? parseStrictly(plainNumber(value) ?? value.toLowerCase()) : parsed;
 }
 
 async function validated(type: AnswerType, value: unknown): Promise<unknown> {

@@ -20,6 +20,7 @@ export interface Outcome {
 /** Decides when a job has to end, and remembers why. The first cause holds, unless an error follows it. */
 export function jobHealth(budget: Budget, onWarning?: (message: string) => void) {
   const controller = new AbortController();
+  const signal: AbortSignal = controller.signal;
   const warnings = new Set<string>();
   const streaks = new Map<Arm, number>();
   const working = new Set<Arm>();
@@ -40,7 +41,7 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
 
   return {
     /** Fires when every run has to stop at once. A spent budget does not fire it: calls in flight are paid for. */
-    signal: controller.signal,
+    signal,
     warn,
     warnings: () => [...warnings],
     isEnding: () => early !== undefined,

@@ -78,7 +78,7 @@ function verdictOf({ a, b, n, difference, interval, p, adjustedP, distinguishabl
   const [low, high] = difference >= 0 ? interval : [-interval[1], -interval[0]];
   const chance = adjustedP < 0.001 ? "p < 0.001" : `p = ${Number(adjustedP.toPrecision(2))}`;
   const evidence = `95% interval ${points(low)} to ${points(high)}, ${chance}, ${n} ${n === 1 ? "row" : "rows"}`;
-  const gap = `${points(Math.abs(difference))} points`;
+  const gap = `${(Math.abs(difference) * 100).toFixed(1)} points`;
   if (distinguishable) return `${ahead} beats ${behind} by ${gap} (${evidence}).`;
   const luck = p < SIGNIFICANT ? " once the number of pairs is allowed for" : "";
   return `${ahead} and ${behind} are not distinguishable${luck}: a gap of ${gap} (${evidence}).`;

@@ -57,10 +57,12 @@ export function recommend(methods: readonly MethodResult[], comparisons: readonl
 
 function cheaperThanBest(pick: MethodResult, best: MethodResult, pair: Comparison, share: string): string[] {
   const gap = pair.a === best.name ? pair.interval[1] : -pair.interval[0];
+  const lead =
+    gap > WIDE ? `Evaluate more rows before you decide. For now, ${pick.name} is the pick.` : `Use ${pick.name}.`;
   return [
-    `Use ${pick.name}. It scored ${score(pick)} on ${share} of ${best.name}, which scored ${score(best)}, and the two are not distinguishable.`,
+    lead,
+    `It scored ${score(pick)} on ${share} of ${best.name}, which scored ${score(best)}, and the two are not distinguishable.`,
     `These rows cannot rule out that ${best.name} is up to ${points(gap)} points better.`,
-    ...(gap > WIDE ? ["If a gap of that size matters, evaluate more rows before you decide."] : []),
   ];
 }
 

@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { project } from "../support/command.js";
+import { failure } from "../support/endpoint.js";
+import { asked, doubles, jsonLines, linesOf } from "./support.js";
+
+const files = { "rows.jsonl": jsonLines(doubles(8)) };
+const rowOf = (body) => asked(body.messages.at(-1).content);
+const right = (body) => `Answer: ${2 * rowOf(body)}`;
+
+test("eval stops at its budget, resumes with no flag repeated, and is shown again", async () => {
+  const { coppice, model, endpoint, folder } = await project(right, files);
+  const flags = ["--method", "io", "--method", "cot", "--limit", "6", "--report", "report.html", "--max-calls", "5"];
+  const first = await coppice(["eval", "rows.jsonl", ...model, ...flags, "--json"]);
+  const { runId, status } = first.json();
+  expect([first.code, status, endpoint.requests.length]).toEqual([1, "stopped", 5]);
+  expect(first.stderr).toContain(`coppice resume ${runId}`);
+
+  const second = await coppice(["resume", runId, "--max-calls", "12", "--json"]);
+  expect(second.json()).toMatchObject({ runId, status: "finished", methods: [{ correct: 6 }, { correct: 6 }] });
+  expect([second.code, endpoint.requests.length]).toEqual([0, 12]);
+  expect(existsSync(join(folder, "report.html"))).toBe(true);
+  expect((await coppice(["show", runId])).stdout).toMatch(/io +6\/6 +100\.0%.*not distinguishable.*--method /s);
+}, 60_000);
+
+test("a refused key ends an evaluation with no accuracy", async () => {
+  const { coppice, model } = await project(() => failure(401, "Incorrect API key provided"), files);
+  const result = await coppice(["eval", "rows.jsonl", ...model, "--json"]);
+  expect(result.code).toBe(1);
+  expect(result.json()).toMatchObject({ status: "failed", error: "auth", methods: Array(3).fill({ accuracy: null }) });
+}, 60_000);
+
+test("a killed batch keeps its finished rows, and the same command pays only for the rest", async () => {
+  let hangs = true;
+  const script = (body) => (hangs && rowOf(body) >= 5 ? new Promise(() => {}) : right(body));
+  const { coppice, model, endpoint, folder } = await project(script, files);
+  const command = ["batch", "rows.jsonl", "--out", "out.jsonl", "--method", "cot", ...model];
+  const out = join(folder, "out.jsonl");
+  const killed = coppice(command);
+  await vi.waitFor(() => expect([linesOf(out).length, endpoint.requests.length]).toEqual([5, 8]), { timeout: 30_000 });
+  killed.child.kill("SIGKILL");
+  await killed;
+
+  hangs = false;
+  const again = await coppice(command);
+  expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining("8 answered") });
+  expect(linesOf(out).map((row) => row.coppice_answer)).toEqual(doubles(8).map(({ answer }) => answer));
+  expect(endpoint.requests).toHaveLength(11);
+}, 60_000);
