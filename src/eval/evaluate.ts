@@ -151,7 +151,10 @@ function doubtsAbout(methods: Report["methods"]): string[] {
         `${name} gave no answer on ${unanswered} of ${n} rows, which count as wrong. --out gives each row's reason.`,
     );
   if (methods.some(({ n }) => n > 0) && methods.every(({ correct }) => correct === 0)) {
-    doubts.push("No method got a row right. Compare the answers with the labels (--out), and check --task.");
+    const advice = methods.some(({ metrics }) => Object.keys(metrics).length > 0)
+      ? "Go by the task's own measures."
+      : "Compare the answers with the labels (--out), and check --task.";
+    doubts.push(`No method got a row right. ${advice}`);
   }
   return doubts;
 }
