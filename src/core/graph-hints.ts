@@ -66,6 +66,8 @@ export interface Sampling<A> {
   readonly samples?: number;
   /** Draw the samples in waves, and no more once a thought is perfect by this scorer. */
   readonly until?: Scorer<A>;
+  /** The size of the first wave. The default is 1. */
+  readonly wave?: number;
   /** How many more to draw, one by one, while no sample has given a thought. */
   readonly retries?: number;
 }

@@ -26,7 +26,7 @@ const writing = {
   list: z.boolean(),
   method: z.custom((value) => typeof value === "function", "expected a method; readGraph turns specs into methods"),
 };
-const sampling = { samples: option.count, until: scorer, retries: z.int().min(0).max(100) };
+const sampling = { samples: option.count, until: scorer, wave: option.count, retries: z.int().min(0).max(100) };
 const scoring = { scorer, rubric: z.string().min(1), samples: option.count };
 const select = z.union(
   [z.array(z.int().min(0)), z.literal("split"), z.custom((value) => typeof value === "function")],

@@ -1,6 +1,7 @@
 import type { Context } from "../../core/method.ts";
 import { type Message, textOf } from "../../core/model.ts";
 import type { Problem } from "../../core/task.ts";
+import { followedBy } from "../prompts.ts";
 import { promptRoom, sizeOf, sizeOfPrompt } from "./fit.ts";
 import { type Setting, settingOf } from "./setting.ts";
 import { pack, unitsWithin } from "./split.ts";
@@ -9,6 +10,7 @@ const REQUEST =
   /[?？¿]|^\W*(?:q|question|task|instructions?|request)\W*:|(?:^\W*|[.:!,]\s+)(?:please|summari[sz]e|list|find|count|extract|explain|describe|tell|give|write|answer|translate|compare|identify|name|read|classify|calculate|add up|what|which|who|how|i need|i want)\b|\bthe (?:following|above)\b/im;
 /** An end of the input that does not read as a request is quoted no further than this. */
 const GLIMPSE = 120;
+const MOVED = "(A long input stood here. It is dealt with at the end of the conversation.)";
 
 /** The text to divide: the longest message, or the whole conversation where the rest of it is long too. */
 export function documentOf(cx: Context, problem: Problem): Setting {
@@ -18,8 +20,12 @@ export function documentOf(cx: Context, problem: Problem): Setting {
   const longest = settingOf(problem, lengths.indexOf(lengths.reduce((a, b) => Math.max(a, b))));
   const usual = settingOf(problem);
   const isSmall = (rest: readonly Message[]) => sizeOfPrompt(rest) <= room / 4;
-  const single = [usual, longest].find((setting) => isSmall(setting.pose("").messages));
-  if (single || messages.length === 1) return single ?? usual;
+  if (messages.length === 1 || isSmall(usual.pose("").messages)) return usual;
+
+  // A model obeys the last turn, so that is where each part goes, with what to do with it.
+  const rest = longest.pose(MOVED);
+  const pose = (text: string): Problem => ({ ...rest, messages: followedBy(rest.messages, text) });
+  if (isSmall(rest.messages)) return { question: longest.question, pose };
 
   const system = messages.filter(({ role }) => role === "system");
   const kept = isSmall(system) ? system : [];

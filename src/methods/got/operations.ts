@@ -120,16 +120,16 @@ export function selector(cx: Context, items: readonly Item[], id: string, select
 
 /** All the samples at once, or with `until` in waves that double. */
 async function sample(cx: Context, items: readonly Item[], state: State, drawing: Drawing): Promise<Item[]> {
-  const { id, action, until, samples = 1, retries = 0 } = drawing;
+  const { id, action, until, samples = 1, wave = 1, retries = 0 } = drawing;
   const assignment = { inputs: thoughtsOf(items), state, feedback: items[0]?.feedback };
   const thoughts: Thought<State>[] = [];
   let drawn = 0;
   while (drawn < samples + (thoughts.length === 0 ? retries : 0) && !cx.stopped) {
-    const n = Math.max(1, Math.min(until ? drawn + 1 : samples, samples - drawn));
-    const wave = await action(cx, { ...assignment, draw: { n, from: drawn, key: id } });
+    const n = Math.max(1, Math.min(until ? drawn + wave : samples, samples - drawn));
+    const fresh = await action(cx, { ...assignment, draw: { n, from: drawn, key: id } });
     drawn += n;
-    thoughts.push(...wave);
-    if (until && (await anyPerfect(cx, wave, until))) break;
+    thoughts.push(...fresh);
+    if (until && (await anyPerfect(cx, fresh, until))) break;
   }
   return thoughts.map((thought) => ({ thought }));
 }

@@ -51,6 +51,6 @@ export const merge = defineTask({
   answer: document,
   instructions: GOAL,
   validate: (question) => void documentsIn(question),
-  tree: { step: "refine", opinions: 3 },
+  tree: { step: "refine" },
   graph: { split: "paragraphs", steps, scorers: { quality }, build },
 });

@@ -6,8 +6,11 @@ import { steps } from "./prompts.ts";
 
 /** The most samples for each step. `refine` lists rounds, each of which works on the best list so far. */
 const PAPER = { sort: 5, inner: { merge: 10, refine: [5] }, top: { merge: 10, refine: [10] } };
-/** Short lists are cheap to get right, so they get more tries. Long ones gain more from rounds than from breadth. */
-const CHEAP = { sort: 10, inner: { merge: 3, refine: [1, 1, 1] }, top: { merge: 3, refine: Array(10).fill(1) } };
+/**
+ * Only the last refinement sees the whole input and can mend any error, so it gets what the inner levels save. Its
+ * rounds build on each other, and each is one request, so that its long prompt is paid for once.
+ */
+const CHEAP = { sort: 7, inner: { merge: 2, refine: [] }, top: { merge: 2, refine: [2, 4, 4, 4, 4] } };
 
 /** Merge sort: split, sort each chunk, then merge neighbours and refine, level by level. */
 export function sortingGraph(question: string, { paper, split, parts }: GraphSettings): OperationGraph<List> {
@@ -17,7 +20,7 @@ export function sortingGraph(question: string, { paper, split, parts }: GraphSet
   const refined = (id: string, first: string, rounds: readonly number[], top: boolean) =>
     rounds.reduce(
       (best, samples, i) =>
-        graph.refine(`refine ${id}.${i + 1}`, best, { step: "refine", samples }, top ? "old" : "new"),
+        graph.refine(`refine ${id}.${i + 1}`, best, { step: "refine", samples, wave: samples }, top ? "old" : "new"),
       first,
     );
 
@@ -31,9 +34,14 @@ export function sortingGraph(question: string, { paper, split, parts }: GraphSet
   pairwise(sorted, (id, inputs, top) => {
     const { merge, refine } = top ? draws.top : draws.inner;
     const step = { name: "merge", ...(top ? atTop(steps.merge, question) : steps.merge) };
-    return refined(id, graph.best(`merge ${id}`, { op: "aggregate", inputs, step, samples: merge }), refine, top);
+    return refined(
+      id,
+      graph.best(`merge ${id}`, { op: "aggregate", inputs, step, samples: merge, retries: paper ? 0 : 2 }),
+      refine,
+      top,
+    );
   });
   const [only, second] = sorted;
-  if (only && !second && !paper) refined("1", only, CHEAP.inner.refine, true);
+  if (only && !second && !paper) refined("1", only, CHEAP.top.refine, true);
   return { operations: graph.operations };
 }

@@ -34,7 +34,7 @@ export function readList(reply: string): number[] | undefined {
   const end = sections.at(-1) ?? "";
   const lists = bracketsIn(end);
   if (lists.length > 0) return sections.length > 1 ? lists[0] : lists.findLast((list) => list !== undefined);
-  const bare = numbersIn(end.replace(/^\W*?(?=[-\d])|\.\s*$/g, ""));
+  const bare = numbersIn(end.replace(/^[\s*_]+|\.\s*$/g, ""));
   return bare?.length ? bare : undefined;
 }
 

@@ -1,0 +1,129 @@
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { CoppiceError } from "../../src/core/errors.ts";
+import { estimatePrompt } from "../../src/core/tokens.ts";
+import { defineTask, solve } from "../../src/index.ts";
+import { splitText, UNITS } from "../../src/methods/got/split.ts";
+import { mockModel } from "../../src/testing.ts";
+
+const CONTEXT = 2048;
+const QUESTION = "Which crates were marked?";
+const FILLER = "The tide came in and the gulls went quiet over the harbour wall. ".repeat(6);
+const paragraphs = (count) =>
+  Array.from({ length: count }, (_, i) => `${FILLER}Crate K${i} was marked. ${FILLER}`.trim());
+const crates = (text) => [...new Set(text.match(/\bK\d+\b/g))];
+const isFinal = (prompt) => prompt.includes("stand for the whole input");
+
+/** Passes on every crate that it is shown, with `padding` characters of its own. */
+const reader =
+  (padding = 0) =>
+  ({ prompt }) => {
+    const seen = crates(/<part>([\s\S]*)<\/part>/.exec(prompt)?.[1] ?? prompt.slice(prompt.indexOf("Notes on")));
+    return isFinal(prompt) ? `Answer: ${seen.length}` : `${seen.join(" ")} ${FILLER.repeat(99).slice(0, padding)}`;
+  };
+
+async function run(input, reply, options) {
+  const model = mockModel(reply, { contextTokens: CONTEXT });
+  const result = await solve(input, { method: "got", model, seed: 1, ...options });
+  for (const { request } of model.calls) expect(estimatePrompt(request)).toBeLessThan(CONTEXT * 0.8);
+  return { ...result, calls: model.calls };
+}
+
+test.each([
+  ["before", (text) => `${QUESTION}\n\n${text}`],
+  ["after", (text) => `${text}\n\n${QUESTION}\n\nThanks!`],
+  ["on the same line as", (text) => `${text.replaceAll("\n", " ")} ${QUESTION}`],
+  [
+    "in a later turn than",
+    (text) => [
+      { role: "user", content: text },
+      { role: "assistant", content: "Got it." },
+      { role: "user", content: QUESTION },
+    ],
+  ],
+  [
+    "after a system message with",
+    (text) => [
+      { role: "system", content: text },
+      { role: "user", content: QUESTION },
+    ],
+  ],
+  ["after many turns of", (text) => [...text.split("\n\n"), QUESTION].map((content) => ({ role: "user", content }))],
+])("a question %s a long document reaches every part", async (_, pose) => {
+  const result = await run(pose(paragraphs(60).join("\n\n")), reader());
+  expect(result).toMatchObject({ status: "answered", answer: "60", warnings: [] });
+  expect(result.calls.length).toBeGreaterThan(10);
+  for (const { request } of result.calls) expect(JSON.stringify(request.messages)).toContain(QUESTION);
+});
+
+test("a request that no rule recognises still reaches every part", async () => {
+  const { calls } = await run([...paragraphs(20), "Compte les caisses."].join("\n\n"), reader());
+  for (const { prompt } of calls) expect(prompt).toContain("Compte les caisses.");
+});
+
+test("merges are levelled until the notes fit", async () => {
+  const result = await run([QUESTION, ...paragraphs(120)].join("\n\n"), reader(800));
+  expect(result).toMatchObject({ answer: "120", warnings: [] });
+  expect(result.graph.thoughts.map(({ step }) => step)).toContain("merge 2");
+});
+
+test("a model that never shortens its notes ends with a warning, and overflows nothing", async () => {
+  const result = await run([QUESTION, ...paragraphs(20)].join("\n\n"), reader(9000));
+  expect(result.warnings.join()).toMatch(/did not shorten its notes/);
+});
+
+test("a part is tried three times, and then reported as lost", async () => {
+  const result = await run([QUESTION, ...paragraphs(20)].join("\n\n"), (call) => {
+    if (/<part>[\s\S]*K9 [\s\S]*<\/part>/.test(call.prompt)) throw new CoppiceError("provider", "Down.");
+    return reader()(call);
+  });
+  expect(result.deadEnds.lost).toBe(3);
+  expect(result.reason).toMatch(/1 of them gave no result/);
+  expect(result.warnings).toEqual([result.reason]);
+  expect(result.calls.at(-1).prompt).toContain("1 of the parts could not be read");
+});
+
+test("notes on some parts are not passed off as an answer when the budget ends", async () => {
+  const result = await run([QUESTION, ...paragraphs(20)].join("\n\n"), reader(), { budget: { calls: 2 } });
+  expect(result).toMatchObject({ status: "stopped", answer: null });
+});
+
+test("a split and an instruction are enough", async () => {
+  const task = defineTask({ instructions: "Count the crates.", graph: { split: (text) => text.split(";") } });
+  const result = await run("K1;K2;K3 and K4", reader(), { task });
+  expect(result).toMatchObject({ answer: "4", reason: "The input was divided into 3 parts.", usage: { calls: 5 } });
+  for (const { request } of result.calls) expect(request.messages[0].content).toBe("Count the crates.");
+});
+
+test("typed answers of the parts are merged in code, and nothing is counted twice", async () => {
+  const task = defineTask({
+    answer: z.array(z.string()),
+    graph: { split: "paragraphs", merge: (parts) => parts.flat() },
+  });
+  const result = await run(paragraphs(20).join("\n\n"), ({ prompt }) => JSON.stringify(crates(prompt)), { task });
+  expect(result.answer).toEqual(crates(paragraphs(20).join(" ")));
+});
+
+test("the answer is refined until it passes the check, which sees the real question", async () => {
+  const check = (answer, question) => ({ pass: Number(answer) === crates(question).length, feedback: "Count again." });
+  const reply = (call) =>
+    isFinal(call.prompt) && !call.prompt.includes("Count again.") ? "Answer: 1" : reader()(call);
+  const result = await run(paragraphs(8).join("\n\n"), reply, {
+    task: defineTask({ check }),
+    method: "got(split=paragraphs,size=300)",
+  });
+  expect(result).toMatchObject({ answer: "8", usage: { calls: 10 } });
+});
+
+test("instructions that fill the context are refused before any call", async () => {
+  const result = await run("Hello there.", "", { task: defineTask({ instructions: FILLER.repeat(30) }) });
+  expect(result).toMatchObject({ error: "context", calls: [] });
+});
+
+test.each(UNITS)("splitting by %s loses nothing, even with no place to cut", (unit) => {
+  for (const text of [paragraphs(5).join("\r\n\r\n"), "木🌳".repeat(500), "x".repeat(3000)]) {
+    const pieces = splitText(text, unit, 100);
+    expect(pieces.join("")).toBe(text);
+    expect(pieces.every((piece) => piece.isWellFormed() && piece.length <= 350)).toBe(true);
+  }
+});
