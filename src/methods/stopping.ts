@@ -39,7 +39,7 @@ export const lead =
     a - b >= margin;
 
 /** Longer replies mean a problem hard enough for two samples to share a mistake. */
-const HARD_PROBLEM_TOKENS = 16_000;
+const HARD_PROBLEM_TOKENS = 12_000;
 /** Mean lengths within this share of each other tell nothing. */
 const LENGTH_GAP = 0.1;
 
@@ -54,7 +54,7 @@ export const auto: StoppingRule = ({ counts: [a = 0, b = 0], drawn, lengths }) =
     return leader[0] !== leader[1] && mean(leader) < HARD_PROBLEM_TOKENS;
   }
   const ratio = others.length > 0 ? mean(leader) / mean(others) : 1;
-  if (ratio < 1 - LENGTH_GAP) return a >= 3 && a > b;
+  if (ratio < 1 - LENGTH_GAP) return a - b >= 2;
   if (ratio > 1 + LENGTH_GAP) return a - b >= 4;
   return a - b >= 3;
 };

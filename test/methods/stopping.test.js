@@ -16,7 +16,7 @@ test.each([
   ["two replies that agree", "7:200 7:300", "7", 2],
   ["three, when the replies are very long", "7:20000 7:21000", "7", 3],
   ["three, when the two may be copies", "7:200 7:200", "7", 3],
-  ["3-2, when the leader's replies are shorter", "7:100 8:200 8:200 7:100 7:100 7:100", "7", 5],
+  ["4-2, when the leader's replies are shorter", "7:100 8:200 8:200 7:100 7:100 7:100 7:100", "7", 6],
   ["4-1, when lengths are alike", "7:100 8:105 7:100 7:100 7:100 7:100", "7", 5],
   ["5-1, when the leader's replies are longer", "7:200 8:100 7:200 7:200 7:200 7:200", "7", 6],
   ["3-1, with the leader's spellings counted together", "0.5:100 8:200 1/2:100 1/2:100", "0.5", 4],
@@ -58,7 +58,7 @@ test.each([
 
 test("a wave is the fewest samples that could settle the vote, and never passes the cap", () => {
   const lengths = { leader: [100, 100], others: [200, 200] };
-  expect(nextWave(auto, { counts: [2, 2], drawn: 4, cap: 40, lengths })).toBe(1);
+  expect(nextWave(auto, { counts: [2, 2], drawn: 4, cap: 40, lengths })).toBe(2);
   expect(nextWave(auto, { counts: [2, 2], drawn: 4, cap: 40 })).toBe(3);
   expect(nextWave(lead(3), { counts: [2, 2], drawn: 4, cap: 6 })).toBe(2);
 });
