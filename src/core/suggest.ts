@@ -6,12 +6,14 @@ const LISTED = 20;
 /** The valid name that `name` is most likely a slip for. */
 export function nearest(name: string, valid: readonly string[]): string | undefined {
   const typed = name.toLowerCase().slice(0, 200);
-  const best: string | undefined = closest(typed, valid);
+  const letters = (word: string): string => [...word.toLowerCase()].sort().join("");
+  // Edit distance counts two letters swapped as two slips, which in a short name ties with unrelated ones.
+  const best: string | undefined = valid.find((one) => letters(one) === letters(typed)) ?? closest(typed, valid);
   if (best !== undefined && distance(typed, best.toLowerCase()) <= Math.max(2, typed.length / 3)) return best;
   return valid.find((candidate) => typed.length > 2 && candidate.toLowerCase().includes(typed));
 }
 
-/** For example `Unknown method "cto". Did you mean "cot"? Choose from: io, cot.` */
+/** For example `Unknown task "maths". Did you mean "math"? Choose from: general, math.` */
 export function unknownName(what: string, name: string, valid: readonly string[]): CoppiceError {
   const guess = nearest(name, valid);
   const hint = guess === undefined ? "" : ` Did you mean "${guess}"?`;

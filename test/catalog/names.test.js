@@ -20,6 +20,7 @@ test.each([
 });
 
 test.each([
+  [{ method: "cto" }, 'Did you mean "cot"'],
   [{ method: "self-consistancy" }, 'Did you mean "self-consistency"'],
   [{ method: "self-consistency(sampels=3)" }, 'Did you mean "samples"'],
   [{ method: "self-consistency(stop=betta)" }, 'Did you mean "beta"'],

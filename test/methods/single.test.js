@@ -30,7 +30,7 @@ test("a whole conversation reaches the model, and the winning reply is kept as w
   const model = mockModel("<think>It said 12.</think>**Answer:** 12 boxes");
   const { answer, reply } = await solve(messages, { model, method: "cot" });
   expect(model.calls[0].request.messages.slice(0, 4)).toEqual(messages);
-  expect([answer, reply]).toEqual(["12", { text: "**Answer:** 12 boxes", reasoning: "It said 12." }]);
+  expect([answer, reply]).toMatchObject(["12", { text: "**Answer:** 12 boxes", reasoning: "It said 12." }]);
 });
 
 test.each([

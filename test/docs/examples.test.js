@@ -1,0 +1,67 @@
+import { spawnSync } from "node:child_process";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, onTestFinished, test } from "vitest";
+import { resolveMethod } from "../../src/catalog/methods.ts";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)]
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => ({ name, text: readFileSync(join(root, name), "utf8") }));
+
+/** A user's project, with Coppice installed and each page's TypeScript blocks as files. */
+function projectOfExamples() {
+  const folder = mkdtempSync(join(tmpdir(), "coppice-docs-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(root, join(folder, "node_modules/coppice"), "junction");
+  for (const name of ["zod", "@types", "ai", "@ai-sdk"]) {
+    symlinkSync(join(root, "node_modules", name), join(folder, "node_modules", name), "junction");
+  }
+  for (const { name, text } of pages) {
+    for (const [i, [, code]] of [...text.matchAll(/^```ts\n(.*?)^```/gms)].entries()) {
+      writeFileSync(join(folder, `${basename(name, ".md")}-${i + 1}.mts`), code);
+    }
+  }
+  for (const name of readdirSync(join(root, "examples")).filter((name) => name.endsWith(".ts"))) {
+    writeFileSync(join(folder, `${basename(name, ".ts")}.mts`), readFileSync(join(root, "examples", name)));
+  }
+  const compilerOptions = {
+    strict: true,
+    module: "nodenext",
+    target: "es2023",
+    types: ["node"],
+    noEmit: true,
+    skipLibCheck: true,
+  };
+  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+  return folder;
+}
+
+test("every TypeScript example type-checks against the built package, and the mock's example runs", () => {
+  const cwd = projectOfExamples();
+  const node = (...args) => spawnSync(process.execPath, args, { cwd, encoding: "utf8" });
+  expect(node(join(root, "node_modules/typescript/bin/tsc"))).toMatchObject({ stdout: "", status: 0 });
+  expect(node(join(root, "node_modules/jiti/lib/jiti-cli.mjs"), "tasks-2.mts")).toMatchObject({
+    stderr: "",
+    status: 0,
+  });
+});
+
+test.each(pages)("$name has no broken link or method spec", ({ name, text }) => {
+  const links = [...text.matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, path]) => path);
+  expect(links.filter((path) => !existsSync(join(root, dirname(name), path)))).toEqual([]);
+  for (const [, spec] of text.matchAll(/--method ['"]([a-z-]+\(.*?\))['"]/g))
+    expect(() => resolveMethod(spec)).not.toThrow();
+});
