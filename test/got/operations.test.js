@@ -47,6 +47,16 @@ describe("a graph is checked before it runs", () => {
     expect(() => readGraph({ operations })).toThrow(message);
   });
 
+  test("a model that a node names is looked up before any call", async () => {
+    const model = mockModel("Answer: 1");
+    const graph = readGraph({ operations: [{ op: "generate" }, { op: "improve", method: "tot(judge=nobody)" }] });
+    await expect(solve("Pick.", { method: got({ graph }), model })).rejects.toThrow('Unknown model "nobody"');
+
+    const task = defineTask({ graph: { build: () => graph } });
+    expect((await solve("Pick.", { method: "got", task, model })).reason).toContain('Unknown model "nobody"');
+    expect(model.calls).toEqual([]);
+  });
+
   test("a name that the task lacks is refused before any call", async () => {
     const result = await run([{ op: "generate" }, { op: "improve", step: "refien" }], "", {
       task: "sorting",

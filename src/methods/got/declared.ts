@@ -1,5 +1,5 @@
 import type { GraphOperation } from "../../core/graph-hints.ts";
-import type { Context } from "../../core/method.ts";
+import type { Context, ModelRef } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { conclude, toSolution } from "./finish.ts";
@@ -9,8 +9,15 @@ import { runGraph } from "./runner.ts";
 import { settingOf } from "./setting.ts";
 import { isAttempt } from "./steps.ts";
 
+/** The models that the methods in a graph's operations name. */
+export function modelsIn(graph: readonly GraphOperation[]): ModelRef[] {
+  return graph.flatMap((operation) => ("method" in operation ? (operation.method?.models ?? []) : []));
+}
+
 /** Runs a graph that was written before the run, by a person or by the task. */
 export async function runDeclared(cx: Context, problem: Thought<Problem>, graph: readonly GraphOperation[]) {
+  // A task's own graph is not known until now, so this is the first chance to find a model that is missing.
+  await Promise.all(modelsIn(graph).map((model) => cx.with({ model })));
   const setting = settingOf(problem.value);
   const { question } = setting;
   const start = { thought: cx.derive(problem, "input", { input: question }) };

@@ -3,7 +3,7 @@ import { CoppiceError } from "../../core/errors.ts";
 import type { GraphOperation, OperationGraph } from "../../core/graph-hints.ts";
 import { defineMethod, option } from "../define.ts";
 import { checkGraph } from "./check.ts";
-import { runDeclared } from "./declared.ts";
+import { modelsIn, runDeclared } from "./declared.ts";
 import { divide } from "./divide.ts";
 import { fitted, promptRoom } from "./fit.ts";
 import { type Plan, readPlan } from "./plan.ts";
@@ -45,8 +45,7 @@ const options = {
   method: option.method.optional(),
 };
 
-/** Graph of Thoughts. The graph is the one given, or the task's own, or built for the input's size, or planned. */
-export const got = defineMethod("got", options, (settings) => {
+const graphOfThoughts = defineMethod("got", options, (settings) => {
   const { graph, plan, preset, split, parts, samples, size } = settings;
   const unit = UNITS.find((one) => one === split);
   const paper = preset === "paper";
@@ -82,6 +81,16 @@ export const got = defineMethod("got", options, (settings) => {
     return divides ? divide(cx, problem, settings) : runPlanned(cx, problem, settings);
   };
 });
+
+/** Graph of Thoughts. The graph is the one given, or the task's own, or built for the input's size, or planned. */
+export const got: typeof graphOfThoughts = Object.assign(
+  (given: Parameters<typeof graphOfThoughts>[0]) => {
+    const method = graphOfThoughts(given);
+    // `defineMethod` finds the models in options, but does not look inside a graph.
+    return Object.assign(method, { models: [...(method.models ?? []), ...modelsIn(given?.graph?.operations ?? [])] });
+  },
+  { definition: graphOfThoughts.definition },
+);
 
 function capped({ operations }: OperationGraph, most = Infinity): GraphOperation[] {
   return operations.map((one) =>
