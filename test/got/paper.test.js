@@ -93,6 +93,20 @@ test.each([
   expect(result.oracle).toBe(task === "sorting" ? undefined : true);
 });
 
+test("the tree baseline on merge selects by the task's own three ratings of each draft", async () => {
+  const marks = ({ prompt }) => `Concision: 10\nRetention: ${prompt.includes("Merged:\nBetter") ? 9 : 3}`;
+  const draft = ({ prompt, seed }) => `${prompt.includes("earlier attempt") ? "Better" : "First"} ${seed}.`;
+  const reply = (call) => (/Mark the merged/.test(call.prompt) ? marks(call) : draft(call));
+  const result = await run(DOCUMENTS, "merge", "tot(step=refine,branches=10,depth=3,stop=none)", reply);
+  expect(result.cost.slice(0, 2)).toEqual([33, 120]);
+  expect(result.answer).toMatch(/^Better/);
+  expect(result.reason).toContain("0.947 by quality");
+
+  const judge = mockModel(marks, { name: "judge" });
+  await run(DOCUMENTS, "merge", "tot(branches=2,depth=1,judge=judge)", draft, { models: { judge } });
+  expect(judge.calls).toHaveLength(6);
+});
+
 test("a split that loses a number is replaced by code, with a warning", async () => {
   const question = sortingQuestion(32);
   const lossy = (call) => (call.prompt.startsWith("Cut") ? sorter(call).replace(/\d, /, "") : sorter(call));

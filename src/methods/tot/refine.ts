@@ -1,8 +1,10 @@
-import type { Context, Judge, Step } from "../../core/method.ts";
+import type { Context, Judge, ModelRef, Step } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
+import type { Problem, Task } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
 import { answerRequest, askForAnswer, parseSolution } from "../answer-step.ts";
+import { judgeFinder } from "../got/scorers.ts";
+import { settingOf } from "../got/setting.ts";
 import { checkJudge, PERFECT, ratingJudge } from "../judges.ts";
 import { questionOf } from "../prompts.ts";
 import { correctionLead } from "./prompts.ts";
@@ -13,7 +15,10 @@ type Answer = Thought<Solution>;
 /** Rounds of best-of-k corrections of a whole answer: the tree that the Graph of Thoughts paper compares with. */
 export async function refineInRounds(cx: Context, problem: Thought<Problem>, settings: Settings) {
   const { depth, branches, stop, reason } = settings;
-  const judge: Judge<Solution> = checkJudge(cx.task, problem.value) ?? ratingJudge(problem.value, settings.judge);
+  const judge: Judge<Solution> =
+    checkJudge(cx.task, problem.value) ??
+    qualityJudge(cx.task, problem.value, settings.judge) ??
+    ratingJudge(problem.value, settings.judge);
   let best: Answer | undefined;
   let score: Score | undefined;
   let round = 0;
@@ -46,6 +51,23 @@ export async function refineInRounds(cx: Context, problem: Thought<Problem>, set
   const scored = score ? `which scored ${Number(score.value.toFixed(3))} by ${judge.name}` : "unscored";
   const decision = `The best after ${round} ${round === 1 ? "round" : "rounds"} of ${branches}, ${scored}.`;
   return cx.derive(best, "best", { ...best.value, decision });
+}
+
+/** The task's scorer named `quality`, so that a tree and a graph that are compared select by the same measure. */
+function qualityJudge(task: Task, problem: Problem, model: ModelRef | undefined): Judge<Solution> | undefined {
+  if (!task.graph?.scorers?.quality) return undefined;
+  const setting = settingOf(problem);
+  const quality = judgeFinder(task, setting)({ id: "quality", op: "score", scorer: "quality" });
+  if (!("score" in quality)) return undefined;
+  return {
+    name: quality.name,
+    oracle: quality.oracle,
+    async score(cx, thought) {
+      const { answer, reply } = thought.value;
+      const value = { input: setting.question, answer, text: reply.text };
+      return quality.score(await cx.with({ model }), { ...thought, value });
+    },
+  };
 }
 
 function correction(cx: Context, problem: Problem, reason: boolean, feedback?: string): Step<Solution, Solution> {
