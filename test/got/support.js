@@ -1,6 +1,5 @@
 import { countCountries, readCounts, sumOf } from "../../src/tasks/keywords/counts.ts";
 import { bracketsIn, written } from "../../src/tasks/sorting/lists.ts";
-import { mockModel } from "../../src/testing.ts";
 
 export const ascending = (list) => list.toSorted((a, b) => a - b);
 
@@ -45,36 +44,6 @@ export const PASSAGE = Array.from(
 export const DOCUMENTS = ["Keep it secret.", "Return all copies.", "Tell no one.", "Dutch law applies."].join(
   "\n---\n",
 );
-
-/** A small generator, so that one seed gives a sample all its randomness. */
-function randoms(seed) {
-  let state = seed || 1;
-  return () => {
-    state = Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + 0x9e3779b9;
-    return (state >>> 0) / 2 ** 32;
-  };
-}
-
-/**
- * A simulated sorter. It drops or doubles each number with a chance of `rate` times the list's length. Asked to
- * correct an attempt, it either starts again, or mends about half of the miscounts while making a quarter of the slips.
- */
-export function sloppySorter({ rate, corrects }) {
-  return mockModel((call) => {
-    const random = randoms(call.seed);
-    const slip = (list, share) =>
-      list.flatMap((value) =>
-        random() >= rate * share * list.length ? [value] : random() < 0.5 ? [] : [value, value],
-      );
-    if (call.prompt.startsWith("Cut")) return sorter(call);
-    if (corrects === "afresh" || !call.prompt.startsWith("Correct")) return written(slip(JSON.parse(sorter(call)), 1));
-    const [source, attempt] = lists(call.prompt);
-    const mended = [...new Set(source)].flatMap((digit) =>
-      (random() < 0.5 ? source : attempt).filter((value) => value === digit),
-    );
-    return written(slip(ascending(mended), 0.25));
-  });
-}
 
 /** The most calls on any path through a run's graph. */
 export function rounds({ thoughts }) {

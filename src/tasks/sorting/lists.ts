@@ -8,6 +8,7 @@ import { chunks, countOf } from "../../methods/got/shapes.ts";
 const CHUNK = 16;
 /** llama.cpp writes out every repetition, and refuses a grammar with thousands. */
 const LONGEST_GRAMMAR = 1000;
+const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 
 export type List = readonly number[];
 
@@ -15,10 +16,13 @@ export const written = (list: List): string => `[${list.join(", ")}]`;
 
 /** The numbers in a text that holds nothing else. */
 export function numbersIn(text: string): number[] | undefined {
-  const words = text.split(/[\s,;]+/).filter(Boolean);
-  const isNumber = (word: string) =>
-    /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i.test(word) && Math.abs(Number(word)) <= Number.MAX_SAFE_INTEGER;
-  return words.every(isNumber) ? words.map((word) => Number(word) || 0) : undefined;
+  const numbers: number[] = [];
+  for (const word of text.match(/[^\s,;]+/g) ?? []) {
+    const value = Number(word);
+    if (!NUMBER.test(word) || Math.abs(value) > Number.MAX_SAFE_INTEGER) return undefined;
+    numbers.push(value || 0);
+  }
+  return numbers;
 }
 
 /** What stands between each pair of square brackets or braces: its numbers, or `undefined` if it holds anything else. */

@@ -1,5 +1,4 @@
 import { CoppiceError } from "../../core/errors.ts";
-import type { CheckResult } from "../../core/task.ts";
 import { bracketsIn, differences, type List, numbersIn, surplus } from "./lists.ts";
 
 const NAMED = 10;
@@ -23,7 +22,7 @@ export function listIn(question: string): List {
   return list;
 }
 
-const descents = (list: List): number => list.filter((value, i) => value > (list[i + 1] ?? value)).length;
+export const descents = (list: List): number => list.filter((value, i) => value > (list[i + 1] ?? value)).length;
 
 /** The paper's error: neighbours in the wrong order, plus every number that was lost or added. */
 export function sortingErrors(answer: List, source: List): number {
@@ -31,12 +30,13 @@ export function sortingErrors(answer: List, source: List): number {
 }
 
 /** It compares the answer with the input, and sorts nothing. */
-export function checkSorting(answer: List, question: string): CheckResult {
-  const source = listIn(question);
-  const miscounts = [...surplus(answer, source)].filter(([, count]) => count !== 0).slice(0, NAMED);
-  const faults = miscounts.map(
-    ([value, count]) => `It has ${Math.abs(count)} too ${count > 0 ? "many" : "few"} of the number ${value}.`,
-  );
-  if (descents(answer) > 0) faults.push("It is not in ascending order.");
-  return { score: 1 / (1 + sortingErrors(answer, source)), feedback: faults.join(" ") };
+export function checkSorting(answer: List, question: string): { score: number; feedback: string } {
+  const miscounts = [...surplus(answer, listIn(question))].filter(([, count]) => count !== 0);
+  const disorder = descents(answer);
+  const errors = miscounts.reduce((sum, [, count]) => sum + Math.abs(count), disorder);
+  const faults = miscounts
+    .slice(0, NAMED)
+    .map(([value, count]) => `It has ${Math.abs(count)} too ${count > 0 ? "many" : "few"} of the number ${value}.`);
+  if (disorder > 0) faults.push("It is not in ascending order.");
+  return { score: 1 / (1 + errors), feedback: faults.join(" ") };
 }

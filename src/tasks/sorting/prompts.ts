@@ -1,13 +1,15 @@
 import type { GraphStep, State } from "../../core/graph-hints.ts";
 import { found } from "../../methods/judges.ts";
 import { cutStep, type List, listRequest, readList, written } from "./lists.ts";
-import { listIn } from "./problem.ts";
+import { checkSorting, listIn } from "./problem.ts";
 
 const toSort = (list: List) => `Sort in ascending order, keeping repeats. Write only the list.\n${written(list)}`;
 const toMerge = (lists: readonly List[]) =>
   `Merge into one sorted list, keeping repeats. Write only the list.\n${lists.map(written).join("\n")}`;
 const toRefine = (source: List, attempt: List) =>
   `Correct the attempt at sorting the input: each number as often as in the input, in ascending order. Write only the list.\nInput: ${written(source)}\nAttempt: ${written(attempt)}`;
+const toMend = (wanted: List, stretch: List) =>
+  `Mend this list. ${checkSorting(stretch, written(wanted)).feedback} Write only the sorted list.\n${written(stretch)}`;
 
 const answers = (inputs: readonly State<List>[]) => inputs.map(({ answer, input }) => answer ?? listIn(input));
 const listed = (text: string) => found(readList(text)).map((answer) => ({ answer }));
@@ -40,6 +42,14 @@ export const steps = {
         toRefine(listIn(input), answers(inputs).flat()),
         listIn(input),
       );
+    },
+    parse: ({ text }) => listed(text),
+  },
+  /** Shows the attempt with what the check found in it, and not the input. */
+  mend: {
+    prompt({ input }, inputs) {
+      const example = toMend([1, 1, 3, 5, 8], [1, 3, 5, 5, 8]);
+      return listRequest([example, "[1, 1, 3, 5, 8]"], toMend(listIn(input), answers(inputs).flat()), listIn(input));
     },
     parse: ({ text }) => listed(text),
   },
