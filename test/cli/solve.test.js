@@ -11,7 +11,7 @@ test("the answer goes to standard output and progress to standard error, and the
   const { coppice, model } = await project(() => "9 * 2 = 18\nAnswer: $18.00");
   const { code, stdout, stderr } = await coppice(["solve", "How much?", ...model]);
   expect([code, stdout]).toEqual([0, "18\n"]);
-  expect(stderr).toMatch(/Votes: 18 ×\d[^]*cost unknown/);
+  expect(stderr).toMatch(/Votes: 18 ×\d.*cost unknown/s);
   expect(stderr).not.toContain("\r");
 
   const [{ runId, status }] = (await coppice(["runs", "--json"])).json();

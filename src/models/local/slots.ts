@@ -79,7 +79,7 @@ async function createContext(model: LlamaModel, wanted: number, contextSize: num
   for (let sequences = wanted; ; sequences = Math.ceil(sequences / 2)) {
     // Without the full cache, a model with sliding-window attention cannot go back to a prefix.
     // On a CPU, flash attention writes a batch of replies about a quarter slower.
-    const flashAttention = model.gpuLayers > 0 && ("auto" as const);
+    const flashAttention = model.gpuLayers > 0 ? undefined : false;
     const shape = { contextSize, sequences, batchSize: 512, swaFullCache: true, flashAttention };
     const needs = model.fileInsights.estimateContextResourceRequirements({ ...shape, modelGpuLayers: model.gpuLayers });
     if (sequences > 1 && needs.cpuRam > memory * MEMORY_SHARE) continue;
