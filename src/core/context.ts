@@ -140,15 +140,8 @@ export class RunContext implements Context {
   #draw<I, O>(operation: Operation, parents: string[], input: I, step: Step<I, O>, options?: DrawOptions) {
     const { model, judging } = this.#scope;
     const onDeadEnd = this.#note;
-    return draw(this.#shared, {
-      ...options,
-      operation: judging ? "score" : operation,
-      parents,
-      input,
-      step,
-      model,
-      onDeadEnd,
-    });
+    const what = { operation: judging ? "score" : operation, parents, input, step, model, onDeadEnd };
+    return draw(this.#shared, what, options);
   }
 
   readonly #note = (cause: DeadEnd["cause"]): void => {

@@ -7,6 +7,8 @@ import type { Model, ModelRequest, Reply } from "./model.ts";
 
 /** Turns in which every call is refused, before a method that ignores its budget is halted. */
 const PATIENCE = 1000;
+/** A very wide step goes out in slices, so that its replies are taken in, and their memory freed, as it goes. */
+const CALLS_A_TURN = 512;
 
 export interface Call {
   readonly key: string;
@@ -50,7 +52,7 @@ export class Door {
   readonly #calls = new Map<string, Entry | Promise<Entry>>();
   readonly #cache = new Map<string, Entry>();
   readonly #inFlight = new Map<Pending, Sent>();
-  #waiting: Pending[] = [];
+  #waiting: (Pending | undefined)[] = [];
   #next = 0;
   #ended: [Pending, Entry][] = [];
   #turn: Promise<void> | undefined;
@@ -120,17 +122,22 @@ export class Door {
 
   #dispatch(): void {
     const batches = new Map<string, [Pending, ...Pending[]]>();
-    for (; this.#next < this.#waiting.length; this.#next++) {
+    for (let taken = 0; this.#next < this.#waiting.length; this.#next++) {
+      if (taken++ === CALLS_A_TURN) {
+        this.#schedule();
+        break;
+      }
       const call = this.#waiting[this.#next] as Pending;
       const outcome = this.#admit(call);
       if (outcome === "wait") break;
+      this.#waiting[this.#next] = undefined;
       if (outcome === "ended") continue;
       const batchKey = `${call.requestKey} ${outcome.maxTokens}`;
       if (!batches.get(batchKey)?.push(call)) batches.set(batchKey, [call]);
     }
     if (this.#next === this.#waiting.length) [this.#waiting, this.#next] = [[], 0];
     for (const batch of batches.values()) this.#send(batch);
-    const refusing = this.#ended.length > 0 && this.#inFlight.size === 0 && this.#ended.every(([, { stop }]) => stop);
+    const refusing = this.#waiting.length === 0 && this.#ended.length > 0 && this.#inFlight.size === 0 && this.#ended.every(([, { stop }]) => stop);
     if (refusing && ++this.#refusingTurns === PATIENCE) this.#run.halt.now(this.#ended[0]?.[1].stop ?? "calls");
   }
 
@@ -199,7 +206,9 @@ export class Door {
 
   #end(call: Pending, outcome: Partial<Entry>, cached = false): "ended" {
     const { runId, ledger, emit } = this.#run;
-    const entry = { ...outcome, runId, key: call.key };
+    // Field by field, here and on the rest of a call's path: a spread takes several times as long.
+    const { reply, costUsd, seconds, stop, lost } = outcome;
+    const entry = { runId, key: call.key, reply, costUsd, seconds, stop, lost };
     if (entry.stop && !this.#closed) this.stops.add(entry.stop);
     ledger.charge(entry, cached);
     this.#ended.push([call, entry]);

@@ -8,7 +8,7 @@ import type { Model, ModelRequest } from "./model.ts";
 import type { DeadEnd, Operation, Thought } from "./thought.ts";
 
 /** One step, applied to its parents. */
-export interface Draw<I, O> extends DrawOptions {
+export interface Draw<I, O> {
   readonly operation: Operation;
   readonly parents: readonly string[];
   readonly input: I;
@@ -24,12 +24,14 @@ export interface Channel {
 }
 
 /** Gives each sample of a step its address, takes it through the door, and parses the replies into thoughts. */
-export function draw<I, O>(channel: Channel, what: Draw<I, O>): Promise<Thought<O>[]> {
-  const { operation, parents, step, model, n = 1, from = 0, key = "", shared } = what;
+export function draw<I, O>(channel: Channel, what: Draw<I, O>, options: DrawOptions = {}): Promise<Thought<O>[]> {
+  const { operation, parents, step, model } = what;
+  const { n = 1, from = 0, key = "", shared } = options;
   const request = toRequest(step.prompt(what.input));
   const requestKey = digest(canonical([model.id, request]));
   const address = JSON.stringify([operation, step.name, shared ? channel.root : parents, key, requestKey]);
-  const keys = Array.from({ length: n }, (_, i) => digest(`${address}${from + i}`));
+  const keys: string[] = [];
+  for (let i = 0; i < n; i++) keys.push(digest(`${address}${from + i}`));
   channel.emit({ type: "request", keys, model: model.name, request });
   const samples = keys.map((key, i) =>
     Promise.resolve(channel.door.call({ key, model, request, requestKey })).then((entry) =>
@@ -75,16 +77,8 @@ async function toThoughts<I, O>(
   }
   if (values.length === 0) return deadEnd(failure);
   return values.map((value, part) => {
-    const thought = {
-      id: id(part),
-      operation,
-      step: step.name,
-      parents,
-      index,
-      ...(part > 0 && { part }),
-      call,
-      value,
-    };
+    const written = { id: id(part), operation, step: step.name, parents, index, call, value };
+    const thought = part > 0 ? { ...written, part } : written;
     emit({ type: "thought", thought });
     return thought;
   });

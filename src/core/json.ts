@@ -18,7 +18,7 @@ export function canonical(value: unknown): string {
 
 /** 96 bits of SHA-256, in hex. Stored runs are addressed by it, so it can never change. */
 export function digest(text: string): string {
-  return sha("sha256", text, "buffer").toString("hex", 0, 12);
+  return sha("sha256", text, "hex").slice(0, 24);
 }
 
 export function hash(value: unknown): string {

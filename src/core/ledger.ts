@@ -24,6 +24,8 @@ export function costOf(reply: Reply, price: Price | undefined): number | undefin
   return reply.costUsd ?? (price && (reply.inputTokens * price.input + reply.outputTokens * price.output) / 1e6);
 }
 
+const rounded = (usd: number): number => Math.round(usd * 1e10) / 1e10;
+
 /** A run's accounts. A call reserves the most that it could use before it is sent, and settles when it ends. */
 export class Ledger {
   readonly #limit: { calls: number; tokens: number; costUsd: number };
@@ -47,14 +49,11 @@ export class Ledger {
   }
 
   get usage(): Usage {
-    const { costUsd, spentUsd, ...counts } = this.#used;
-    const money = (usd: number): number | null => (this.#priced ? Math.round(usd * 1e10) / 1e10 : null);
-    return {
-      ...counts,
-      costUsd: money(costUsd),
-      spentUsd: money(spentUsd),
-      ...(this.#estimated && { estimated: true }),
-    };
+    const { calls, cachedCalls, inputTokens, outputTokens } = this.#used;
+    const costUsd = this.#priced ? rounded(this.#used.costUsd) : null;
+    const spentUsd = this.#priced ? rounded(this.#used.spentUsd) : null;
+    const usage = { calls, cachedCalls, inputTokens, outputTokens, costUsd, spentUsd };
+    return this.#estimated ? { ...usage, estimated: true } : usage;
   }
 
   /** "wait" means that calls in flight may give back enough room. */

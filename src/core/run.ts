@@ -97,7 +97,9 @@ function eventStream(runId: string, halt: Halt, store: Store | undefined, listen
       if (warnings.has(body.message)) return;
       warnings.add(body.message);
     }
-    const event = Object.assign(body, { runId, at: Date.now() });
+    const event = body as EventBody & { runId: string; at: number };
+    event.runId = runId;
+    event.at = Date.now();
     try {
       store?.record(event);
     } catch (error) {
