@@ -1,4 +1,5 @@
 import type { BatchSummary } from "../eval/batch.ts";
+import { percent, quantity } from "../eval/format.ts";
 import type { Comparison, Interval, MethodResult, Report } from "../eval/report.ts";
 import type { StoredJob } from "../store/index.ts";
 import { brief, duration, money, plural, printable, spending, table } from "./format.ts";
@@ -65,9 +66,6 @@ function paragraphs(parts: readonly string[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
-const figure = (value: number): string =>
-  value.toLocaleString("en-US", Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 const range = ([low, high]: Interval, show: (value: number) => string): string => `${show(low)} to ${show(high)}`;
 const nameOf = ({ name, oracle, baselineFor }: MethodResult): string =>
   `${name}${baselineFor ? " [baseline]" : ""}${oracle ? " [oracle]" : ""}`;
@@ -79,8 +77,8 @@ function resultsTable(methods: readonly MethodResult[]): string {
     ["Accuracy", ({ accuracy }) => (accuracy === null ? "" : percent(accuracy))],
     ["95% interval", ({ n, interval }) => (n > 0 ? range(interval, percent) : "")],
     ["pass@k", ({ passAtK }) => (passAtK ? `${percent(passAtK.share)} @${Number(passAtK.k.toFixed(1))}` : "")],
-    ["Calls/row", ({ n, perRow }) => (n > 0 ? figure(perRow.calls) : "")],
-    ["Tokens/row", ({ n, perRow }) => (n > 0 ? figure(perRow.tokens) : "")],
+    ["Calls/row", ({ n, perRow }) => (n > 0 ? quantity(perRow.calls) : "")],
+    ["Tokens/row", ({ n, perRow }) => (n > 0 ? quantity(perRow.tokens) : "")],
     ["Cost/row", ({ perRow }) => (perRow.costUsd ? money(perRow.costUsd) : "")],
     ["Latency", ({ latency }) => (latency ? duration(latency.median) : "")],
     ["No answer", ({ unanswered }) => (unanswered > 0 ? String(unanswered) : "")],
@@ -112,7 +110,7 @@ function notesOn(methods: readonly MethodResult[]): string[] {
 function metricsTable(methods: readonly MethodResult[]): string {
   const names = [...new Set(methods.flatMap(({ metrics }) => Object.keys(metrics)))];
   const rows = names.flatMap((name) => {
-    const show = name.startsWith("field:") ? percent : figure;
+    const show = name.startsWith("field:") ? percent : quantity;
     return methods.flatMap((method) => {
       const metric = method.metrics[name];
       return metric ? [[brief(name, 40), nameOf(method), show(metric.mean), range(metric.interval, show)]] : [];
@@ -129,7 +127,7 @@ function shownPairs({ comparisons, methods, recommendation }: Report): readonly 
 
 function pairLines({ a, b, verdict, metrics }: Comparison): string[] {
   const measures = Object.entries(metrics).map(([name, { difference, distinguishable }]) => {
-    const finding = `${difference > 0 ? a : b} is higher by ${figure(Math.abs(difference))}`;
+    const finding = `${difference > 0 ? a : b} is higher by ${quantity(Math.abs(difference))}`;
     return `  ${brief(name, 40)}: ${distinguishable ? finding : "not distinguishable"}`;
   });
   return [verdict, ...measures];

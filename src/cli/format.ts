@@ -1,4 +1,7 @@
 import type { Usage } from "../core/result.ts";
+import { money, plural } from "../eval/format.ts";
+
+export { duration, money, plural } from "../eval/format.ts";
 
 /** Model and user text can hold escape codes, which a terminal would obey. */
 export function printable(text: string): string {
@@ -17,21 +20,6 @@ export function brief(value: unknown, width: number): string {
       .trim(),
   ];
   return characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : characters.join("");
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export function money(usd: number | null): string {
-  if (usd === null) return "cost unknown";
-  return `$${usd === 0 ? 0 : usd < 0.1 ? Number(usd.toPrecision(2)).toLocaleString("en-US", { maximumFractionDigits: 10 }) : usd.toFixed(2)}`;
-}
-
-export function duration(seconds: number): string {
-  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
-  const minutes = Math.round(seconds / 60);
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
 export function spending({

@@ -1,6 +1,6 @@
 import type { Json } from "../../core/json.ts";
+import { plural } from "../format.ts";
 import type { DifferingRow, Report, RowAnswer, RowStatus } from "../report.ts";
-import { plural } from "./format.ts";
 import { html, type Markup } from "./markup.ts";
 import { spec, table } from "./table.ts";
 

@@ -1,5 +1,5 @@
+import { duration, money, percent, quantity } from "../format.ts";
 import type { Estimate, Interval, MethodResult } from "../report.ts";
-import { duration, money, percent, quantity } from "./format.ts";
 import { html, type Markup } from "./markup.ts";
 import { type Column, spec, stacked, table } from "./table.ts";
 

@@ -1,7 +1,7 @@
+import { duration, money, percent, plural, quantity } from "../format.ts";
 import type { Ending, Group, MethodResult, Report } from "../report.ts";
 import { type Chart, drawChart } from "./chart/chart.ts";
 import { differences } from "./differences.ts";
-import { duration, money, percent, plural, quantity } from "./format.ts";
 import { type Content, html, type Markup, render } from "./markup.ts";
 import { accuracyWithInterval, methodNotes, methodsTable, metricsTable } from "./methods.ts";
 import { pairs } from "./pairs.ts";

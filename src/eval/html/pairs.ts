@@ -1,6 +1,6 @@
+import { plural, quantity } from "../format.ts";
 import type { Comparison } from "../report.ts";
 import { points } from "../results/pairs.ts";
-import { plural, quantity } from "./format.ts";
 import { html, type Markup } from "./markup.ts";
 import { metricName } from "./methods.ts";
 import { withSpecs } from "./table.ts";

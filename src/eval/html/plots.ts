@@ -1,8 +1,8 @@
+import { money, plural, quantity } from "../format.ts";
 import type { MethodResult, Report } from "../report.ts";
 import { type Chart, drawChart, type Point, type Series } from "./chart/chart.ts";
 import type { Axis } from "./chart/scale.ts";
 import { COLOURS } from "./chart/style.ts";
-import { money, plural, quantity } from "./format.ts";
 import { render } from "./markup.ts";
 
 /** More curves than this are drawn without intervals, which would hide one another. */
