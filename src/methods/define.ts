@@ -45,7 +45,11 @@ export function defineMethod<Shape extends z.ZodRawShape>(
     const models = given.flatMap(([key, value]): readonly ModelRef[] =>
       isKind(shape[key], option.model) ? [value] : (value.models ?? []),
     );
-    return Object.assign(build(parsed.data), { spec: settings ? `${name}(${settings})` : name, models });
+    const built = build(parsed.data);
+    // A wrapper, since `build` may hand back a method that is in use elsewhere.
+    const method: Method = (cx, problem) => built(cx, problem);
+    const spec = settings ? `${name}(${settings})` : name;
+    return Object.assign(method, { spec, models: [...new Set([...models, ...(built.models ?? [])])] });
   };
   return Object.assign(factory, { definition: { name, options: shape } });
 }
@@ -63,6 +67,8 @@ function badOption(method: string, { issues: [issue] }: z.ZodError, given: Recor
 function inSpec(value: unknown): string {
   if (typeof value === "string") return /^[^\s(),="']+$/.test(value) ? value : JSON.stringify(value);
   if (Object(value) !== value) return String(value);
-  const { spec, modelId, name } = value as { spec?: string; modelId?: string; name?: string };
-  return spec ?? (modelId || name || "custom");
+  const { spec, modelId, name } = value as { spec?: string; modelId?: string; name?: unknown };
+  // A model's options may hold an AI SDK model as their name.
+  if (Object(name) === name) return inSpec(name);
+  return spec ?? String(modelId || name || "custom");
 }

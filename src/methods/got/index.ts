@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import type { GraphOperation, OperationGraph } from "../../core/graph-hints.ts";
+import type { Method } from "../../core/method.ts";
 import { defineMethod, option } from "../define.ts";
 import { checkGraph } from "./check.ts";
 import { modelsIn, runDeclared } from "./declared.ts";
@@ -45,7 +46,8 @@ const options = {
   method: option.method.optional(),
 };
 
-const graphOfThoughts = defineMethod("got", options, (settings) => {
+/** Graph of Thoughts. The graph is the one given, or the task's own, or built for the input's size, or planned. */
+export const got = defineMethod("got", options, (settings) => {
   const { graph, plan, preset, split, parts, samples, size } = settings;
   const unit = UNITS.find((one) => one === split);
   const paper = preset === "paper";
@@ -59,7 +61,7 @@ const graphOfThoughts = defineMethod("got", options, (settings) => {
   const reading = plan && readPlan(plan, "person");
   if (reading && "error" in reading) throw new CoppiceError("input", `The plan cannot run. ${reading.error}`);
 
-  return async (outer, problem) => {
+  const method: Method = async (outer, problem) => {
     const cx = fitted(outer);
     if (graph) return runDeclared(cx, problem, capped(graph, samples));
     if (plan) return runPlanned(cx, problem, settings);
@@ -80,17 +82,8 @@ const graphOfThoughts = defineMethod("got", options, (settings) => {
     const divides = task.graph?.split !== undefined || split === "code" || load > FULLEST;
     return divides ? divide(cx, problem, settings) : runPlanned(cx, problem, settings);
   };
+  return Object.assign(method, { models: modelsIn(graph?.operations ?? []) });
 });
-
-/** Graph of Thoughts. The graph is the one given, or the task's own, or built for the input's size, or planned. */
-export const got: typeof graphOfThoughts = Object.assign(
-  (given: Parameters<typeof graphOfThoughts>[0]) => {
-    const method = graphOfThoughts(given);
-    // `defineMethod` finds the models in options, but does not look inside a graph.
-    return Object.assign(method, { models: [...(method.models ?? []), ...modelsIn(given?.graph?.operations ?? [])] });
-  },
-  { definition: graphOfThoughts.definition },
-);
 
 function capped({ operations }: OperationGraph, most = Infinity): GraphOperation[] {
   return operations.map((one) =>
