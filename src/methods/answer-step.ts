@@ -33,6 +33,12 @@ export async function askForAnswer(cx: Context, problem: Thought<Problem>, askin
     async parse(reply) {
       const reading = await readAnswer(type, reply.text, question);
       if ("answer" in reading) return [solutionOf(reading.answer, reply)];
+      if (reply.toolCalls?.length) {
+        const names = reply.toolCalls.map(({ name }) => name).join(", ");
+        throw new Error(
+          `The model called ${names}, and this method runs no tools. Send the tool's result as a message.`,
+        );
+      }
       if (isTyped(type) && reply.text) return [{ invalid: reply.text, error: reading.error }];
       throw new Error(reading.error);
     },

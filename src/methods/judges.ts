@@ -16,6 +16,13 @@ export function toVerdict(result: CheckResult): Verdict {
   return result.feedback ? { value, feedback: result.feedback } : value;
 }
 
+/** Plain JavaScript can return anything, and what cannot be read must not pass. */
+function isCheckResult(result: unknown): result is CheckResult {
+  const fields = Object(result);
+  const mark = "score" in fields ? fields.score : (fields.pass ?? result);
+  return typeof mark === "boolean" || Number.isFinite(mark);
+}
+
 /** The task's check as a judge, if it has one. */
 export function checkJudge(task: Task, problem: Problem): Judge<Pick<Solution, "answer">> | undefined {
   if (!task.check) return undefined;
@@ -25,7 +32,12 @@ export function checkJudge(task: Task, problem: Problem): Judge<Pick<Solution, "
     oracle: task.oracle,
     async score(cx, { value }) {
       try {
-        return toVerdict((await task.check?.(value.answer, question)) ?? false);
+        const result = await task.check?.(value.answer, question);
+        if (isCheckResult(result)) return toVerdict(result);
+        cx.warn(
+          "The task's check returned no verdict, so that answer failed it. Return true or false, a score from 0 to 1, { pass } or { score }.",
+        );
+        return 0;
       } catch (error) {
         // A check that runs a bad answer often throws. One that is itself broken must not pass for low accuracy.
         cx.warn(`The task's check threw, so that answer failed it: ${messageOf(error)}`);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { bestOf, defineTask, escalate, solve } from "../../src/index.ts";
+import { defineMethod, option } from "../../src/methods/define.ts";
 import { mockModel } from "../../src/testing.ts";
 import { says, scripted } from "../support/engine.js";
 
@@ -92,4 +93,45 @@ test("with no stronger model, escalate gives no answer and says why", async () =
     answer: null,
     warnings: [expect.stringContaining("agreement was 67%")],
   });
+});
+
+test.each([
+  ["is in doubt", undefined, {}, 1],
+  ["is kept when it passes the check", () => true, {}, 0],
+  ["is kept when any agreement will do", undefined, { agreement: 0 }, 0],
+])("under escalate, a pick among prose %s", async (_, check, options, escalations) => {
+  const model = scripted([
+    "You should certainly sell the house now, before the market falls any further this year.",
+    "Do not sell under any circumstances, because prices will go on rising for many years.",
+    "Rent it out for a while and decide later on, when you know more about the area.",
+    "Reply 2",
+  ]);
+  const strong = mockModel("Keep the house, since you have no need of the money.", { name: "strong" });
+  const method = escalate({ model: strong, ...options });
+  const result = await solve("Write advice on my house.", { model, method, task: defineTask({ check }) });
+  expect(model.calls.at(-1).prompt).toContain("most consistent");
+  expect([result.status, strong.calls.length]).toEqual(["answered", escalations]);
+});
+
+test.each([[{ ok: false }], ["wrong"], [undefined], [Number.NaN]])(
+  "a check that returns %j passes nothing",
+  async (mark) => {
+    const task = defineTask({ answer: "number", check: () => mark });
+    const result = await solve("How many?", { task, model: mockModel("Answer: 4"), method: "escalate" });
+    expect([result.answer, result.warnings[0]]).toEqual([null, expect.stringContaining("returned no verdict")]);
+  },
+);
+
+test("a reply that calls a tool in place of answering is reported as that", async () => {
+  const model = mockModel(() => ({ text: "", toolCalls: [{ id: "1", name: "stock", arguments: "{}" }] }));
+  const problem = { messages: [{ role: "user", content: "How many?" }], tools: [{ name: "stock", parameters: {} }] };
+  expect((await solve(problem, { model, method: "cot" })).reason).toContain("The model called stock");
+});
+
+test("a defined method keeps the models of what it builds, and leaves that unchanged", () => {
+  const inner = escalate({ model: "strong" });
+  const outer = defineMethod("outer", { judge: option.model }, () => inner)({ judge: "judge" });
+  expect([outer.spec, outer.models]).toEqual(["outer(judge=judge)", ["judge", "strong"]]);
+  expect([inner.spec, inner.models]).toEqual(["escalate(model=strong)", ["strong"]]);
+  expect(bestOf({ judge: { name: { modelId: "acme" } } }).spec).toBe("best-of(judge=acme)");
 });
