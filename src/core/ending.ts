@@ -28,6 +28,15 @@ export function ending({ solution, error, stops, deadEnds, budget, usage }: Fact
   if (stops.has("interrupted")) return { status: "interrupted", reason: "The run was interrupted." };
   if (stops.has("failed")) return { status: "failed", error: "method", reason: "The run ended with an error." };
 
+  const lost = deadEnds.find(({ cause }) => cause === "lost");
+  const providerFailed = {
+    status: "failed",
+    error: "provider",
+    reason: lost?.detail ?? "The provider failed.",
+  } as const;
+  // Failed calls use up calls and time, but a higher limit would not have helped.
+  if (lost && !solution && !error && usage.calls === 0) return providerFailed;
+
   const limit = (["time", "cost", "tokens", "calls"] as const).find((stop) => stops.has(stop));
   if (limit) {
     const { setting, size } = LIMITS[limit];
@@ -35,22 +44,23 @@ export function ending({ solution, error, stops, deadEnds, budget, usage }: Fact
       const reason = `A budget of ${size(budget)} cannot cover one call. Raise ${setting}.`;
       return { status: "stopped", limit, error: "budget", reason };
     }
-    const cause = error?.message ?? `The run reached its limit of ${size(budget)}.`;
-    return { status: "stopped", limit, reason: `${cause} Raise ${setting} to go further.` };
+    const advice = (!solution && cutShort(deadEnds, usage.calls)) || `Raise ${setting} to go further.`;
+    const reason = error?.message ?? `The run reached its limit of ${size(budget)}. ${advice}`;
+    return { status: "stopped", limit, reason };
   }
   if (solution) return { status: "answered", reason: solution.decision ?? "The method finished." };
+  if (lost) return providerFailed;
+  return { status: "no-answer", reason: cutShort(deadEnds, usage.calls) ?? whyNoAnswer(deadEnds, usage.calls) };
+}
 
-  const lost = deadEnds.find(({ cause }) => cause === "lost");
-  if (lost) return { status: "failed", error: "provider", reason: lost.detail ?? "The provider failed." };
-  return { status: "no-answer", reason: whyNoAnswer(deadEnds, usage.calls) };
+function cutShort(deadEnds: readonly DeadEnd[], calls: number): string | undefined {
+  const truncated = deadEnds.filter(({ cause }) => cause === "truncated").length;
+  if (truncated === 0 || truncated * 2 < calls) return undefined;
+  const which = truncated >= calls ? "Every reply was" : `${truncated} of ${calls} replies were`;
+  return `${which} cut short. Raise --reply-tokens (the model's replyTokens).`;
 }
 
 function whyNoAnswer(deadEnds: readonly DeadEnd[], calls: number): string {
-  const truncated = deadEnds.filter(({ cause }) => cause === "truncated").length;
-  if (truncated > 0 && truncated * 2 >= calls) {
-    const which = truncated >= calls ? "Every reply was" : `${truncated} of ${calls} replies were`;
-    return `${which} cut short. Raise --reply-tokens (the model's replyTokens).`;
-  }
   if (calls > 0 && deadEnds.length >= calls) {
     if (deadEnds.every(({ cause }) => cause === "refusal")) return "The model refused to answer.";
     return `No reply held an answer. ${deadEnds.find(({ detail }) => detail)?.detail ?? ""}`.trim();

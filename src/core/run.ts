@@ -38,13 +38,17 @@ export function newRunId(): string {
   return randomBytes(6).toString("hex");
 }
 
+export function methodName(method: Method): string {
+  return method.spec ?? (method.name || "custom");
+}
+
 /** Runs a method from the top. Once it has started it does not throw: whatever goes wrong is in the result. */
 export async function run(options: RunOptions): Promise<Result> {
   const { problem, seed, method, model, task, budget = {}, store, replay = false, runId = newRunId() } = options;
   const began = performance.now();
   const id = hash({ problem, seed });
   const root: Thought<Problem> = { id, operation: "root", step: "problem", parents: [], index: 0, value: problem };
-  const names = { method: method.spec ?? (method.name || "custom"), model: model.name, seed };
+  const names = { method: methodName(method), model: model.name, seed };
 
   const halt = new Halt();
   const { emit, graph, warnings, close } = eventStream(runId, halt, replay ? undefined : store, options.onEvent);
@@ -62,7 +66,7 @@ export async function run(options: RunOptions): Promise<Result> {
   const shared = { root: id, door, emit, resolveModel, forkDepths: new WeakMap(), verdicts: new WeakMap() };
   emit({ type: "thought", thought: root });
   const last = await supervise(
-    () => method(new RunContext(shared, { model, task }), root),
+    async () => checked(await method(new RunContext(shared, { model, task }), root)),
     door,
     halt,
     deadline,
@@ -84,6 +88,16 @@ export async function run(options: RunOptions): Promise<Result> {
   close();
   // Again, because recording the end can itself fail.
   return { ...summarise(), graph: built };
+}
+
+/** A method in plain JavaScript can return anything. */
+function checked(last: Thought<Solution> | undefined): Thought<Solution> | undefined {
+  if (last === undefined || last === null) return undefined;
+  if (last.id && last.value?.answer !== undefined) return last;
+  throw new CoppiceError(
+    "method",
+    'The method must return nothing, or a thought that holds an answer: cx.derive(thought, "answer", { answer, reply: { text } }).',
+  );
 }
 
 /** Sends each event to the graph, the store and the listener, once. */

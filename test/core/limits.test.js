@@ -154,3 +154,22 @@ test("volume counts the written thoughts behind the answer, and latency the long
   const { volume, latency, graph } = await solve("?", { method, model: mockModel("text") });
   expect([volume, latency, graph.pruned.length]).toEqual([4, 2, 2]);
 });
+
+test("a budget that failed calls used up reports the provider, not the budget", async () => {
+  const result = await solve("How many?", { model: scripted([new Error("503")]), budget: { calls: 1 } });
+  expect(result).toMatchObject({ status: "failed", error: "provider", reason: "503" });
+});
+
+test("a budget that went on replies cut short names the reply limit", async () => {
+  const model = mockModel(() => ({ text: "So far", finish: "length" }));
+  const { status, reason } = await solve("How many?", { model, budget: { calls: 5 } });
+  expect([status, reason]).toEqual(["stopped", expect.stringContaining("Raise --reply-tokens")]);
+});
+
+test.each([
+  ["a bare answer", async () => ({ answer: "5" })],
+  ["a thought with no answer", async (cx, problem) => (await cx.generate(problem, step("ask")))[0]],
+])("a method that returns %s is told what to return", async (_, method) => {
+  const result = await solve("?", { model: mockModel("5"), method });
+  expect(result).toMatchObject({ status: "failed", error: "method", reason: expect.stringContaining("cx.derive") });
+});
