@@ -74,9 +74,9 @@ export interface Price {
   readonly output: number;
 }
 
-/** Slow work before a model can answer. `done` and `total` are bytes. */
+/** Slow work, or a wait, before a model can answer. `done` and `total` are bytes. */
 export interface Progress {
-  readonly stage: "download" | "convert" | "load";
+  readonly stage: "download" | "convert" | "load" | "retry";
   readonly message: string;
   readonly done?: number;
   readonly total?: number;

@@ -135,6 +135,17 @@ describe("waits", () => {
     expect(kindOf("You exceeded your current quota.")).toBe("quota");
   });
 
+  test("a wait is reported once for the calls that fail together, without the key", async () => {
+    const endpoint = await serve((_body, { call }) =>
+      call < 3 ? failure(429, "Slow down, hunter22", {}, soon) : "13",
+    );
+    const model = await connect(endpoint, { apiKey: "hunter22" });
+    const reports = [];
+    await Promise.all([1, 2, 3].map(() => one(model, {}, { onProgress: (progress) => reports.push(progress) })));
+    const message = expect.stringMatching(/rate limited \(HTTP 429: Slow down, \[key]\)\. Trying again in \d s/);
+    expect(reports).toEqual([{ stage: "retry", message }]);
+  });
+
   test("field case 8: headers later than the transport's default timeout", async () => {
     const usual = getGlobalDispatcher();
     onTestFinished(() => setGlobalDispatcher(usual));

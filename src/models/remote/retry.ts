@@ -10,17 +10,28 @@ const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 30_000;
 /** Without a deadline, a longer wait would look like a hang. */
 const LONGEST_WAIT_MS = 120_000;
+/** Calls in flight tend to fail together, and one report speaks for them all. */
+const QUIET_MS = 5000;
 
 /** When each endpoint may next be called. A rate limit binds every model in the process, so this is shared. */
 const pausedUntil = new Map<string, number>();
 
-type Limits = Pick<SampleOptions, "signal" | "deadline">;
+type Limits = Pick<SampleOptions, "signal" | "deadline" | "onProgress">;
 
 /** The one retry layer. The function that it returns runs `attempt` in a slot until it succeeds or cannot. */
 export function createRetry(backend: Backend, concurrency: number) {
   const { endpoint, label } = backend;
   const slots = createSlots(concurrency);
   let hasAnswered = false;
+  let quietUntil = 0;
+
+  function announce({ onProgress }: Limits, failure: Failure, waitMs: number): void {
+    if (Date.now() < quietUntil) return;
+    quietUntil = Date.now() + QUIET_MS;
+    const what = failure.kind === "rate-limit" ? "is rate limited" : "gave no reply";
+    const message = `${label} ${what} ${cite(failure, backend)}. Trying again in ${Math.ceil(waitMs / 1000)} s.`;
+    onProgress?.({ stage: "retry", message });
+  }
 
   /** How long the endpoint's pause has to run. Throws when that is too long to wait. */
   function pauseLeft(deadline: number | undefined): number {
@@ -83,6 +94,7 @@ export function createRetry(backend: Backend, concurrency: number) {
       if (neverThere || tries >= (ATTEMPTS[result.kind] ?? 1) || (delay > 0 && Date.now() + delay > deadline)) {
         throw await slots.follow(signal, (own) => explain(result, backend, { tries, neverThere, signal: own }));
       }
+      announce(limits, result, delay || pauseLeft(limits.deadline));
       if (delay > 0) await slots.follow(signal, (own) => sleep(delay, undefined, { signal: own }));
       await enter(limits);
     }
@@ -101,14 +113,17 @@ function backoff(tries: number): number {
   return Math.min(FIRST_BACKOFF_MS * 2 ** (tries - 1), LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);
 }
 
+function cite({ message, details: { status } }: Failure, backend: Backend): string {
+  return `(${status === undefined ? "" : `HTTP ${status}: `}${quote(message, backend.secrets())})`;
+}
+
 async function explain(
   failure: Failure,
   backend: Backend,
   { tries, neverThere, signal }: { tries: number; neverThere: boolean; signal: AbortSignal },
 ): Promise<CoppiceError> {
   const { label } = backend;
-  const { status } = failure.details;
-  const said = `(${status === undefined ? "" : `HTTP ${status}: `}${quote(failure.message, backend.secrets())})`;
+  const said = cite(failure, backend);
   if (neverThere) {
     return new CoppiceError(
       "model",
