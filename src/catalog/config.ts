@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parse } from "dotenv";
+import { isRecord } from "../answers/json.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
-import { isModulePath, loadModule } from "./modules.ts";
+import { loadModule } from "./modules.ts";
 import { readSetting, SETTING_NAMES, SETTINGS, type SettingName, type Settings } from "./settings.ts";
 import type { Choices } from "./solve.ts";
 
@@ -37,31 +38,46 @@ export async function loadConfig(folder: string): Promise<Config> {
   const objects: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(config)) {
     if (value === undefined || value === null) continue;
+    if (key === "models") checkModels(value, path);
+    if (key === "apiKey") {
+      const where = 'Set COPPICE_API_KEY or the provider\'s variable in .env, or write "model": { name, apiKey }.';
+      throw new CoppiceError("input", `"apiKey" in ${path} belongs to no model. ${where}`);
+    }
     if (key === "models" || (["model", "task", "method"].includes(key) && typeof value !== "string")) {
       objects[key] = value;
     } else if (Object.hasOwn(SETTINGS, key)) {
       const text = key === "price" && value.input !== undefined ? `${value.input},${value.output}` : String(value);
-      const isPath = key === "store" || (["task", "method"].includes(key) && isModulePath(text));
-      settings[key] = isPath
-        ? resolve(folder, text)
-        : readSetting<unknown>(SETTINGS[key as SettingName], text, `"${key}" in ${path}`);
+      settings[key] = readSetting<unknown>(SETTINGS[key as SettingName], text, `"${key}" in ${path}`);
     } else throw unknownName(`setting in ${path}:`, key, [...SETTING_NAMES, "models"]);
   }
   return { settings, objects };
 }
 
+function checkModels(models: unknown, path: string): void {
+  const isModel = (model: unknown) => typeof model === "string" || Object(model) === model;
+  if (isRecord(models) && Object.values(models).every(isModel)) return;
+  throw new CoppiceError("input", `"models" in ${path} must give each name a model, as in { cheap: { name: "…" } }.`);
+}
+
 function readJson(path: string): unknown {
+  const text = readText(path);
   try {
-    return JSON.parse(readText(path));
+    return JSON.parse(text);
   } catch (error) {
     // The parser's own message quotes the file, which may hold a key.
-    const where = /at position \d+/.exec(messageOf(error))?.[0];
-    throw new CoppiceError("input", `${path} is not valid JSON${where ? ` ${where}` : ""}.`);
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+    const where = position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : "";
+    const rule = "It must be one object, with no comments or trailing commas.";
+    throw new CoppiceError("input", `${path} is not valid JSON${where}. ${rule}`);
   }
 }
 
 /** Windows editors and PowerShell add a byte-order mark, or save as UTF-16. */
 function readText(path: string): string {
-  const bytes = readFileSync(path);
-  return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
+  try {
+    const bytes = readFileSync(path);
+    return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
+  } catch (error) {
+    throw new CoppiceError("input", `Could not read ${path}: ${messageOf(error)}`, { cause: error });
+  }
 }

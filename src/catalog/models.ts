@@ -40,8 +40,8 @@ const named = new Map<string, Promise<Model>>();
 const adapted = new WeakMap<object, Map<string, Promise<Model>>>();
 
 export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
-  if (typeof choice === "object" && "sample" in choice) return choice as Model;
   const options = toOptions(choice);
+  if ("sample" in options) return choice as Model;
   const stray = Object.keys(options).find((field) => !(FIELDS as readonly string[]).includes(field));
   if (stray) throw unknownName("model setting", stray, FIELDS);
   const { name = options.baseUrl ? "" : "local", ...settings } = options;
@@ -73,8 +73,11 @@ export function resolverBeside(main: ModelRef | undefined, aliases: Readonly<Rec
 }
 
 function toOptions(choice: ModelRef): ModelOptions {
-  if (typeof choice === "string" || "specificationVersion" in choice) return { name: choice as string | AiSdkModel };
-  return choice;
+  const isOptions = Object(choice) === choice && !("specificationVersion" in Object(choice));
+  const options: ModelOptions = isOptions ? Object(choice) : { name: choice as string | AiSdkModel };
+  const { name = "" } = options;
+  if (typeof name === "string" || Object(name) === name) return options;
+  throw new CoppiceError("input", `A model is a name, an object of settings or an AI SDK model, not ${name}.`);
 }
 
 function remember(models: Map<string, Promise<Model>>, key: string, make: () => Promise<Model>): Promise<Model> {

@@ -1,5 +1,6 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Price } from "../core/model.ts";
+import { CREDENTIAL } from "../models/providers.ts";
 
 /** One setting, as a flag, a `COPPICE_*` variable and a key of the config file. */
 interface Setting<T> {
@@ -50,7 +51,7 @@ const address = {
   expects: "an http or https address with no key in it (the key goes in COPPICE_API_KEY)",
   read(value: string): string | undefined {
     const url = URL.canParse(value) ? new URL(value) : undefined;
-    const secret = url?.username || url?.password || /key|token|secret/i.test(url?.search ?? "");
+    const secret = url?.username || url?.password || CREDENTIAL.test(url?.search ?? "");
     return url && /^https?:$/.test(url.protocol) && !secret ? value : undefined;
   },
 };

@@ -60,6 +60,9 @@ export async function solve<A = string>(input: ProblemInput, options: SolveOptio
   const { store, replay, signal, onEvent, runId = newRunId(), seed = seedOf(runId) } = options;
   if (replay && !(store && options.runId)) throw new CoppiceError("input", "A replay needs a store and a runId.");
   if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
+  if (store !== undefined && typeof store?.record !== "function") {
+    throw new CoppiceError("input", 'The store is what openStore(folder) returns. Import that from "coppice/store".');
+  }
   const problem = toProblem(input);
   const prepared = await prepare(options);
   validateProblem(prepared.task, problem);
@@ -92,6 +95,9 @@ export async function prepare(choices: Choices): Promise<Prepared> {
 
 export function checkBudget(budget: Budget): Budget {
   const limits = ["calls", "tokens", "costUsd", "seconds"];
+  if (typeof budget !== "object") {
+    throw new CoppiceError("input", `A budget names its limits, as in { costUsd: 0.05 }. It cannot be ${budget}.`);
+  }
   for (const [name, value] of Object.entries(budget)) {
     if (!limits.includes(name)) throw unknownName("budget", name, limits);
     if (value !== undefined && !(typeof value === "number" && value >= 0)) {

@@ -21,6 +21,9 @@ export interface Provider {
 
 export type ProviderName = "openai" | "anthropic" | "google" | "openrouter" | "groq" | "deepseek" | "ollama";
 
+/** The name of a query parameter that may hold a key. */
+export const CREDENTIAL = /key|token|secret|sig|auth|pass|code|credential/i;
+
 export const providers: Readonly<Record<ProviderName, Provider>> = {
   openai: {
     baseUrl: "https://api.openai.com/v1",

@@ -35,6 +35,10 @@ test.each([
   [{ task: defineTask({ validate: JSON.parse }) }, "not valid JSON"],
   [{ budget: { cost: 1 } }, 'Did you mean "costUsd"'],
   [{ budget: { calls: Number.NaN } }, "budget.calls"],
+  [{ budget: 0.05 }, "{ costUsd: 0.05 }"],
+  [{ store: ".coppice" }, "openStore"],
+  [{ model: null }, "A model is a name"],
+  [{ model: { name: 5 } }, "A model is a name"],
   [{ metod: "cot" }, 'Did you mean "method"'],
 ])("%j is refused before any call: %s", async (options, message) => {
   vi.stubEnv("OPENAI_API_KEY", "");

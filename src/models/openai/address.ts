@@ -1,6 +1,6 @@
 import { unescape as decode } from "node:querystring";
 import { CoppiceError } from "../../core/errors.ts";
-import { type ProviderName, providers } from "../providers.ts";
+import { CREDENTIAL, type ProviderName, providers } from "../providers.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -26,7 +26,6 @@ export interface Address {
 }
 
 const OWN_KEY = "COPPICE_API_KEY";
-const CREDENTIAL = /key|token|secret|sig|auth|pass|code|credential/i;
 
 export function resolveAddress({ provider, name, baseUrl, apiKey, env = process.env }: AddressOptions): Address {
   const url = endpointUrl(name, provider, baseUrl, env);
