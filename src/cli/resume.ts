@@ -1,7 +1,9 @@
-import { prepare } from "../catalog/solve.ts";
+import { type Prepared, prepare } from "../catalog/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
+import type { RunHeader } from "../core/events.ts";
+import { methodName } from "../core/run.ts";
 import type { RunStore, StoredSolve } from "../store/index.ts";
-import { choicesOf, type Flags, type Recipe, setUpAgain, withStore } from "./setup.ts";
+import { choicesOf, type Flags, type Recipe, type Setup, setUpAgain, withStore } from "./setup.ts";
 import { watch } from "./solve.ts";
 
 export function resumeCommand(id: string, flags: Flags): Promise<number> {
@@ -22,5 +24,24 @@ async function resumeRun({ runId, header }: StoredSolve, store: RunStore, flags:
     );
   }
   const setup = await setUpAgain(recipe as unknown as Recipe, flags);
-  return watch({ ...(await prepare(await choicesOf(setup))), problem, seed, runId, store }, setup, flags);
+  const prepared = await prepare(await choicesOf(setup));
+  assertUnchanged(runId, header, prepared, setup, flags);
+  return watch({ ...prepared, problem, seed, runId, store }, setup, flags);
+}
+
+/** A config file's objects are not stored, so an edit to it could switch a run to another model and pay for all again. */
+function assertUnchanged(runId: string, header: RunHeader, now: Prepared, setup: Setup, flags: Flags): void {
+  const { folder, settings, objects } = setup;
+  const modelIsConfigured = settings.model === undefined || Object.hasOwn(objects.models ?? {}, settings.model);
+  const names = {
+    model: modelIsConfigured && flags.model === undefined ? now.model.name : header.model,
+    task: settings.task === undefined ? now.task.name : header.task,
+    method: settings.method === undefined ? methodName(now.method) : header.method,
+  };
+  const changed = (["model", "task", "method"] as const).find((part) => names[part] !== header[part]);
+  if (!changed) return;
+  throw new CoppiceError(
+    "input",
+    `Run ${runId} used the ${changed} ${header[changed]}, but the settings in ${folder} now give ${names[changed]}. Restore the config file${changed === "model" ? ", or name a model with --model" : ""}.`,
+  );
 }

@@ -29,7 +29,9 @@ export async function setUp(flags: Flags): Promise<Setup> {
 }
 
 /** The setup of a stored run. Only flags change it: a variable set since then must not switch its model. */
-export async function setUpAgain({ folder, settings }: Recipe, flags: Flags): Promise<Setup> {
+export async function setUpAgain({ folder: original, settings }: Recipe, flags: Flags): Promise<Setup> {
+  // A project that was moved or renamed takes its store, config and task files with it.
+  const folder = existsSync(original) ? original : process.cwd();
   loadDotEnv(folder);
   const { objects } = await loadConfig(folder);
   return { folder, objects, settings: { ...settings, ...settingsIn(flags) } };

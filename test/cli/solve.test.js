@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { project } from "../support/command.js";
@@ -89,10 +89,9 @@ test("Ctrl-C cancels the calls, exits with 130 and says how to resume", async ()
 test("a stopped run continues under a raised budget", async () => {
   const { coppice, model } = await project(() => "Answer: 3");
   const method = ["--method", "self-consistency(samples=6,stop=none)"];
-  const { runId, status } = (
-    await coppice(["solve", "How many?", ...model, ...method, "--max-calls", "2", "--json"])
-  ).json();
-  expect(status).toBe("stopped");
+  const stopped = await coppice(["solve", "How many?", ...model, ...method, "--max-calls", "2", "--json"]);
+  const { runId, status } = stopped.json();
+  expect([status, stopped.stderr]).toEqual(["stopped", expect.stringContaining(`resume ${runId} --max-calls N`)]);
   const resumed = (await coppice(["resume", runId, "--max-calls", "9", "--json"])).json();
   expect(resumed).toMatchObject({ status: "answered", usage: { calls: 6, cachedCalls: 2 } });
 });
@@ -120,6 +119,8 @@ test.each([
   [["solve", "Hi", "--model", "openai:gpt-5"], "OPENAI_API_KEY"],
   [["solve", "Hi", "--task", "gone.ts"], "no task file"],
   [["solve", "Hi", "--base-url", "http://me:pw@127.0.0.1/v1"], "COPPICE_API_KEY"],
+  [["solve", "Hi", "--base-url", "http://127.0.0.1/v1?code=abc"], "COPPICE_API_KEY"],
+  [["solve", "Summarise it", "--file", "-"], "no text in standard input"],
   [["solve", "--file", "gone.txt"], "Could not read gone.txt"],
   [["solve"], "empty"],
   [["delete", "--older-than", "30"], "with its unit"],
@@ -138,4 +139,58 @@ test.each([
   const { coppice, model } = await project(script);
   const result = await coppice(["solve", "What is 2 + 2?", ...model, "--method", "cot", "--json"]);
   expect([result.code, result.json().status]).toEqual([1, status]);
+});
+
+test("a project that was moved resumes with its config, and a config that names another model is refused", async () => {
+  const { coppice, endpoint, folder } = await project(() => "Answer: 3");
+  const [before, after] = [join(folder, "before"), join(folder, "after")];
+  const configure = (cwd, name) => {
+    const config = { model: { name, baseUrl: endpoint.url }, task: "task.mjs" };
+    writeFileSync(join(cwd, "coppice.config.json"), JSON.stringify(config));
+  };
+  mkdirSync(before);
+  writeFileSync(join(before, "task.mjs"), 'export default { answer: "number" };');
+  configure(before, "test");
+  const { runId } = (await coppice(["solve", "How many?", "--max-calls", "1", "--json"], { cwd: before })).json();
+  renameSync(before, after);
+  const resume = () => coppice(["resume", runId, "--max-calls", "9", "--json"], { cwd: after });
+
+  configure(after, "dearer");
+  expect(await resume()).toMatchObject({ code: 2, stderr: expect.stringContaining("used the model test") });
+  configure(after, "test");
+  expect((await resume()).json()).toMatchObject({ status: "answered", model: "test", usage: { cachedCalls: 1 } });
+});
+
+test.each([
+  ['{ "apiKey": "hunter22" }', "COPPICE_API_KEY"],
+  ['{ "model": "a", "models": { "a": null } }', "must give each name a model"],
+  ['{\n"seed": 1,\n}', "not valid JSON at line 3"],
+])("the config %j is bad input", async (config, message) => {
+  const { coppice } = await project(() => "", { "coppice.config.json": config });
+  expect(await coppice(["solve", "Hi", "--max-calls", "0"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test("a file far past the limit is refused", async () => {
+  const { coppice, model } = await project(() => "", { "big.txt": Buffer.alloc(17 * 2 ** 20, "a") });
+  const { code, stderr } = await coppice(["solve", "--file", "big.txt", ...model]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("too much text in big.txt")]);
+});
+
+test("null is an answer where the schema allows it", async () => {
+  const task = 'import { z } from "zod"; export default { answer: z.number().nullable() };';
+  const { coppice, model } = await project(() => "null", { "task.ts": task });
+  const result = await coppice(["solve", "How many?", ...model, "--task", "task.ts", "--method", "io"]);
+  expect([result.code, result.stdout]).toEqual([0, "null\n"]);
+});
+
+test.each([
+  ["Windows-1252", [0x80, 0x35, 0x0d, 0x3f]],
+  ["UTF-32", [0xff, 0xfe, 0, 0, 0xac, 0x20, 0, 0, 0x35, 0, 0, 0, 0x0a, 0, 0, 0, 0x3f, 0, 0, 0]],
+])("a file in %s reaches the model as it was written", async (_, bytes) => {
+  const { coppice, model, endpoint } = await project(() => "Answer: 5", { "q.txt": Buffer.from(bytes) });
+  await coppice(["solve", "--file", "q.txt", ...model, "--method", "io"]);
+  expect(endpoint.requests[0].body.messages.at(-1).content).toMatch(/^€5\n\?/);
 });

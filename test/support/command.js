@@ -20,8 +20,8 @@ export async function project(script, files = {}, endpointOptions = {}) {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
 
   /** The promise has the process as `child`. */
-  function coppice(args, { env = {}, input = "" } = {}) {
-    const child = spawn(process.execPath, [MAIN, ...args], { cwd: folder, env: { PATH: process.env.PATH, ...env } });
+  function coppice(args, { env = {}, input = "", cwd = folder } = {}) {
+    const child = spawn(process.execPath, [MAIN, ...args], { cwd, env: { PATH: process.env.PATH, ...env } });
     child.stdin.end(input);
     const exited = new Promise((resolve) => child.on("close", resolve));
     const done = Promise.all([exited, text(child.stdout), text(child.stderr)]).then(([code, stdout, stderr]) => ({
