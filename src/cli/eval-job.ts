@@ -52,7 +52,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
   const { limit, offset, questionColumn, rowCalls, rowTokens, rowCost, rowTimeout } = flags;
   const recipe: JobRecipe = { ...recipeOf(setup), data, flags };
   const located = pathOf(command, data) ?? data;
-  const store = resumed?.store ?? storeOf(setup);
+  const own = lazyStore(setup);
   const line = statusLine(QUIET_MS);
   let projected = false;
   try {
@@ -64,7 +64,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       limit,
       offset,
       questionColumn,
-      store,
+      store: resumed?.store ?? own,
       rowBudget: { calls: rowCalls, tokens: rowTokens, costUsd: rowCost, seconds: rowTimeout },
       seed: setup.settings.seed,
       runId: resumed?.runId,
@@ -82,8 +82,26 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
     });
   } finally {
     line.close();
-    if (!resumed) store.close();
+    own.close();
   }
+}
+
+/** Opens on first use, which is after the input has been checked, so that bad input leaves no empty store behind. */
+function lazyStore(setup: Setup): Pick<RunStore, "journal" | "record" | "startJob" | "finishJob" | "close"> {
+  let store: RunStore | undefined;
+  function opened(): RunStore {
+    store ??= storeOf(setup);
+    return store;
+  }
+  return {
+    get journal() {
+      return opened().journal;
+    },
+    record: (event) => opened().record(event),
+    startJob: (header) => opened().startJob(header),
+    finishJob: (...ending) => opened().finishJob(...ending),
+    close: () => store?.close(),
+  };
 }
 
 /** Says how to go on where rows are left, and gives the exit code. */

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { project } from "../support/command.js";
@@ -11,7 +11,18 @@ const right = (body) => `Answer: ${2 * rowOf(body)}`;
 
 test("eval stops at its budget, resumes with no flag repeated, and is shown again", async () => {
   const { coppice, model, endpoint, folder } = await project(right, files);
-  const flags = ["--method", "io", "--method", "cot", "--limit", "6", "--report", "report.html", "--max-calls", "5"];
+  const flags = [
+    "--method",
+    "io",
+    "--method",
+    "cot",
+    "--limit",
+    "6",
+    "--report",
+    "new/report.html",
+    "--max-calls",
+    "5",
+  ];
   const first = await coppice(["eval", "rows.jsonl", ...model, ...flags, "--json"]);
   const { runId, status } = first.json();
   expect([first.code, status, endpoint.requests.length]).toEqual([1, "stopped", 5]);
@@ -20,7 +31,7 @@ test("eval stops at its budget, resumes with no flag repeated, and is shown agai
   const second = await coppice(["resume", runId, "--max-calls", "12", "--json"]);
   expect(second.json()).toMatchObject({ runId, status: "finished", methods: [{ correct: 6 }, { correct: 6 }] });
   expect([second.code, endpoint.requests.length]).toEqual([0, 12]);
-  expect(existsSync(join(folder, "report.html"))).toBe(true);
+  expect(existsSync(join(folder, "new/report.html"))).toBe(true);
   expect((await coppice(["show", runId])).stdout).toMatch(/io +6\/6 +100\.0%.*not distinguishable.*--method /s);
 }, 60_000);
 
@@ -29,6 +40,12 @@ test("a refused key ends an evaluation with no accuracy", async () => {
   const result = await coppice(["eval", "rows.jsonl", ...model, "--json"]);
   expect(result.code).toBe(1);
   expect(result.json()).toMatchObject({ status: "failed", error: "auth", methods: Array(3).fill({ accuracy: null }) });
+}, 60_000);
+
+test("bad input leaves nothing behind", async () => {
+  const { coppice, model, folder } = await project(right, files);
+  const result = await coppice(["eval", "rows.jsonl", ...model, "--method", "cott", "--out", "new/rows.csv"]);
+  expect([result.code, readdirSync(folder)]).toEqual([2, ["rows.jsonl"]]);
 }, 60_000);
 
 test("a killed batch keeps its finished rows, and the same command pays only for the rest", async () => {

@@ -166,8 +166,15 @@ test("labels that cannot match are warned of before the first call", async () =>
   expect(heard[0]).toEqual([0, expect.stringMatching(/^No label can be matched.*Row 1 has "0"/)]);
 });
 
+test("a run's warning names its method, and many of them do not crowd out the job's own", async () => {
+  const noisy = async (cx, problem) => cx.warn(`Stuck on ${asked(problem.value.messages[0].content)}.`);
+  const { warnings } = await evaluate(doubles(25), { model: doubler(), methods: ["io", noisy], baseline: false });
+  expect(warnings).toContain("noisy: Stuck on 0.");
+  expect(warnings.slice(20)).toEqual([expect.stringMatching(/^noisy gave no answer on 25 of 25/)]);
+});
+
 test("the rows and the report are written, and may be written again, but never over another file", async () => {
-  const [out, report, mine] = ["rows.jsonl", "report.html", "mine.html"].map((name) => join(folder(), name));
+  const [out, report, mine] = ["new/rows.jsonl", "report.html", "mine.html"].map((name) => join(folder(), name));
   const model = doubler(({ n }) => n > 0);
   for (let attempt = 0; attempt < 2; attempt++) await evaluate(doubles(2), { model, methods: ["io"], out, report });
   expect(linesOf(out)).toMatchObject([

@@ -5,6 +5,7 @@ import type { Ending } from "../report.ts";
 import { type Arm, isFinished, type Trial } from "./trial.ts";
 
 const MOST_FAILURES_IN_A_ROW = 20;
+/** Runs may warn of something new on every row. The job's own warnings are few, and are never left out. */
 const MOST_WARNINGS = 20;
 /** Errors that come from one row's own size or content, and cost nothing. */
 const OF_THE_ROW: readonly (ErrorCode | undefined)[] = ["context", "request", "budget"];
@@ -34,7 +35,7 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
   }
 
   function warn(message: string): void {
-    if (warnings.has(message) || warnings.size >= MOST_WARNINGS) return;
+    if (warnings.has(message)) return;
     warnings.add(message);
     onWarning?.(message);
   }
@@ -57,8 +58,8 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
     },
 
     /** Hears a trial as soon as it ends. */
-    hear({ error, reason, warnings: raised }: Trial): void {
-      for (const message of raised) warn(message);
+    hear(arm: Arm, { error, reason, warnings: raised }: Trial): void {
+      for (const message of raised) if (warnings.size < MOST_WARNINGS) warn(`${arm.name}: ${message}`);
       // A row budget too small for one long row may still fit the others.
       if (error && error !== "budget" && isFatal(error)) end({ status: "failed", reason, error });
     },

@@ -100,7 +100,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
         return NOT_RUN;
       });
       trials.push(trial);
-      health.hear(trial);
+      health.hear(arm, trial);
       if (trial !== NOT_RUN) meter.addRun(trial.usage);
       return trial;
     });

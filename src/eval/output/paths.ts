@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 
@@ -13,8 +13,8 @@ export function checkOutput(flag: string, path: string, input: string | undefine
     if (source && statSync(source).isDirectory() && isInside(source, path)) {
       throw badOutput(flag, path, "it is inside the input folder, and would be read as a document. Put it elsewhere.");
     }
-    mkdirSync(dirname(path), { recursive: true });
-    accessSync(dirname(path), constants.W_OK);
+    accessSync(nearestFolder(path), constants.W_OK);
+    if (!statSync(nearestFolder(path)).isDirectory()) throw badOutput(flag, path, "a part of this path is a file.");
     const entry = statSync(path, { throwIfNoEntry: false });
     if (!entry) return false;
     if (!entry.isFile()) throw badOutput(flag, path, "this is not a file. Name one.");
@@ -29,9 +29,14 @@ export function checkOutput(flag: string, path: string, input: string | undefine
   }
 }
 
-function isInside(folder: string, path: string): boolean {
+/** The closest of the folders above `path` that exists. The rest are made when there is something to write. */
+function nearestFolder(path: string): string {
   let existing = dirname(resolve(path));
   while (!existsSync(existing)) existing = dirname(existing);
-  const steps = relative(realpathSync(folder), realpathSync(existing));
+  return existing;
+}
+
+function isInside(folder: string, path: string): boolean {
+  const steps = relative(realpathSync(folder), realpathSync(nearestFolder(path)));
   return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
 }

@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Report } from "../report.ts";
 import { badOutput, checkOutput } from "./paths.ts";
@@ -14,6 +15,7 @@ export async function reportFile(path: string, input: string | undefined): Promi
   const { renderHtml } = await import("../html/page.ts");
   return (report) => {
     try {
+      mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, `${renderHtml(report)}${SIGNATURE}\n`);
     } catch (error) {
       throw new CoppiceError("store", `Could not write ${path}: ${messageOf(error)}`, { cause: error });

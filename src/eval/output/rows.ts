@@ -1,5 +1,14 @@
-import { closeSync, createReadStream, openSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { extname } from "node:path";
+import {
+  closeSync,
+  createReadStream,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, extname } from "node:path";
 import { createInterface } from "node:readline";
 import { parse } from "csv-parse";
 import { isRecord } from "../../answers/json.ts";
@@ -39,6 +48,7 @@ export async function rowFile(path: string, input: string | undefined, layout: L
 
   function append(text: string): void {
     if (descriptor === undefined) {
+      mkdirSync(dirname(target), { recursive: true });
       descriptor = openSync(target, "w");
       // Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
       if (separator) writeFileSync(descriptor, `\uFEFF${delimitedLine(layout.columns, separator)}`);
