@@ -1,6 +1,8 @@
 import type { BatchSummary } from "../eval/batch.ts";
 import { percent, quantity } from "../eval/format.ts";
+import { isField, rankingNote } from "../eval/measures.ts";
 import type { Comparison, Interval, MethodResult, Report } from "../eval/report.ts";
+import { points } from "../eval/results/pairs.ts";
 import type { StoredJob } from "../store/index.ts";
 import { brief, duration, money, plural, printable, spending, table } from "./format.ts";
 
@@ -41,10 +43,12 @@ export function reportText(report: Report): string {
   const models = [...new Set(methods.map(({ model }) => model))].join(", ");
   const heading = `${data.name}: ${plural(data.rows, "row")}, task ${task}, on ${models} (eval ${runId}, ${status})`;
   const grouped = groups?.values.map(({ value, rows, methods, comparisons }) => {
-    const found = comparisons.filter(({ distinguishable }) => distinguishable).map(({ verdict }) => verdict);
+    const found = comparisons
+      .filter((pair) => [pair, ...Object.values(pair.metrics)].some(({ distinguishable }) => distinguishable))
+      .flatMap(pairLines);
     const none = comparisons.length > 0 ? "These methods are not distinguishable here." : "";
     const title = `${groups.column} = ${brief(value, 60)} (${plural(rows, "row")})`;
-    return [title, resultsTable(methods), found.join("\n") || none].join("\n").trimEnd();
+    return [title, resultsTable(methods), metricsTable(methods), found.join("\n") || none].filter(Boolean).join("\n");
   });
   return printable(
     paragraphs([
@@ -52,6 +56,7 @@ export function reportText(report: Report): string {
       resultsTable(methods),
       notesOn(methods).join("\n"),
       metricsTable(methods),
+      report.rankedBy ? rankingNote(report.rankedBy) : "",
       shownPairs(report).flatMap(pairLines).join("\n"),
       ...methods.filter(({ baselineFor }) => !baselineFor).map(curves),
       ...(grouped ?? []),
@@ -110,7 +115,7 @@ function notesOn(methods: readonly MethodResult[]): string[] {
 function metricsTable(methods: readonly MethodResult[]): string {
   const names = [...new Set(methods.flatMap(({ metrics }) => Object.keys(metrics)))];
   const rows = names.flatMap((name) => {
-    const show = name.startsWith("field:") ? percent : quantity;
+    const show = isField(name) ? percent : quantity;
     return methods.flatMap((method) => {
       const metric = method.metrics[name];
       return metric ? [[brief(name, 40), nameOf(method), show(metric.mean), range(metric.interval, show)]] : [];
@@ -127,7 +132,8 @@ function shownPairs({ comparisons, methods, recommendation }: Report): readonly 
 
 function pairLines({ a, b, verdict, metrics }: Comparison): string[] {
   const measures = Object.entries(metrics).map(([name, { difference, distinguishable }]) => {
-    const finding = `${difference > 0 ? a : b} is higher by ${quantity(Math.abs(difference))}`;
+    const size = Math.abs(difference);
+    const finding = `${difference > 0 ? a : b} is higher by ${isField(name) ? `${points(size)} points` : quantity(size)}`;
     return `  ${brief(name, 40)}: ${distinguishable ? finding : "not distinguishable"}`;
   });
   return [verdict, ...measures];
@@ -135,21 +141,18 @@ function pairLines({ a, b, verdict, metrics }: Comparison): string[] {
 
 function curves({ name, bySamples = [], byAgreement = [] }: MethodResult): string {
   const step = Math.ceil(bySamples.length / POINTS_SHOWN);
-  const points = bySamples.filter(
+  const shown = bySamples.filter(
     ({ samples }) => samples === 1 || samples % step === 0 || samples === bySamples.length,
   );
   const samples = [
-    ["  Samples", ...points.map((point) => String(point.samples))],
-    ["  Accuracy", ...points.map((point) => percent(point.accuracy))],
+    ["  Samples", ...shown.map((point) => String(point.samples))],
+    ["  Accuracy", ...shown.map((point) => percent(point.accuracy))],
   ];
   const agreement = [
     ["  Agreement at least", ...byAgreement.map((point) => String(point.threshold))],
     ["  Rows kept", ...byAgreement.map((point) => percent(point.coverage))],
     ["  Their accuracy", ...byAgreement.map((point) => percent(point.accuracy))],
   ];
-  const tables = [
-    ...(points.length > 1 ? [table(samples)] : []),
-    ...(byAgreement.length > 1 ? [table(agreement)] : []),
-  ];
+  const tables = [...(shown.length > 1 ? [table(samples)] : []), ...(byAgreement.length > 1 ? [table(agreement)] : [])];
   return tables.length > 0 ? `${name}, from the samples already drawn:\n${tables.join("\n\n")}` : "";
 }

@@ -3,6 +3,7 @@ import type { Context } from "../core/method.ts";
 import type { Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import type { RowFormat } from "./data/dataset.ts";
+import type { Interval, MainMetric } from "./report.ts";
 
 /** One answer to be graded. `answer` is null when the method gave none. */
 export interface Attempt {
@@ -25,6 +26,10 @@ export interface Benchmark {
   readonly formats?: readonly RowFormat[];
   /** False where an answer can be graded from its question alone. */
   readonly needsLabel: boolean;
+  /** The metric that methods are ranked by. The default is accuracy. A row with no answer must have it too. */
+  readonly main?: MainMetric;
+  /** The least and the most that each metric can be. */
+  readonly ranges?: Readonly<Record<string, Interval>>;
   grade(attempt: Attempt): Grade;
   /**
    * Measures that take a model's opinion. It runs on the chosen answer as a run of its own, so that its draws are not

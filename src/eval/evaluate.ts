@@ -64,7 +64,7 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   const wantsBaselines = options.baseline !== false && asked.some(mayNeedBaseline);
   const matches = wantsBaselines ? await pilot(job, dataset, asked, marks) : new Map<Arm, Match>();
   const arms = [...new Set([...asked, ...[...matches.values()].flatMap((match) => ("arm" in match ? match.arm : []))])];
-  const results = collector(arms, asked.length, matches);
+  const results = collector(arms, asked.length, matches, (options.grade ? undefined : benchmark) ?? {});
 
   await job.pass(dataset.rows(), {
     work: (row, solve) => marks.of(row, arms, solve),
@@ -83,7 +83,7 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   job.closeOutput(out);
 
   const findings = results.findings(dataset.count, groupBy);
-  for (const message of doubtsAbout(findings.methods)) health.warn(message);
+  for (const message of doubtsAbout(findings)) health.warn(message);
   const report = (): Report => ({
     runId: job.id,
     ...health.outcome(),
@@ -143,14 +143,14 @@ async function pilot(job: Job, dataset: Dataset, asked: readonly Arm[], marks: R
 }
 
 /** Signs that a low score comes from the setup and not from the method. */
-function doubtsAbout(methods: Report["methods"]): string[] {
+function doubtsAbout({ methods, rankedBy }: Pick<Report, "methods" | "rankedBy">): string[] {
   const doubts = methods
     .filter(({ n, unanswered }) => unanswered > 1 && unanswered > n / 5)
     .map(
       ({ name, n, unanswered }) =>
         `${name} gave no answer on ${unanswered} of ${n} rows, which count as wrong. --out gives each row's reason.`,
     );
-  if (methods.some(({ n }) => n > 0) && methods.every(({ correct }) => correct === 0)) {
+  if (!rankedBy && methods.some(({ n }) => n > 0) && methods.every(({ correct }) => correct === 0)) {
     const advice = methods.some(({ metrics }) => Object.keys(metrics).length > 0)
       ? "Go by the task's own measures."
       : "Compare the answers with the labels (--out), and check --task.";

@@ -22,13 +22,18 @@ export interface Report {
   readonly data: { readonly name: string; readonly rows: number; readonly fingerprint: string };
   readonly task: string;
   readonly seed: number;
+  /** The metric that the recommendation and the plot go by. Absent when they go by accuracy. */
+  readonly rankedBy?: MainMetric;
   /** One for each method and model, in the order given, and then the baselines. */
   readonly methods: readonly MethodResult[];
-  /** Each pair of methods, baselines included, that finished a row in common. */
+  /** Every two entries of `methods` that finished a row in common, so a baseline is paired with all the others too. */
   readonly comparisons: readonly Comparison[];
   /** The same results for each value of the `--group-by` column. */
   readonly groups?: { readonly column: string; readonly values: readonly Group[] };
-  /** Rows that one method got right and another wrong. `rows` has the first 200 of `total`, with long text cut. */
+  /**
+   * Rows that one method got right and another wrong, or where they differ on the `rankedBy` metric. `rows` has the
+   * first 200 of `total`, with long text cut.
+   */
   readonly differences: { readonly total: number; readonly rows: readonly DifferingRow[] };
   /** Null when too little was graded to recommend anything. */
   readonly recommendation: Recommendation | null;
@@ -36,6 +41,14 @@ export interface Report {
   /** The whole job. A sample that several methods share counts once for each, so read `spentUsd` for the bill. */
   readonly usage: Usage;
   readonly seconds: number;
+}
+
+/** The metric that a task is about, where that is not accuracy. */
+export interface MainMetric {
+  readonly name: string;
+  readonly better: "higher" | "lower";
+  /** What accuracy counts on such a task. It completes "A row counts as right when". */
+  readonly rightWhen: string;
 }
 
 /** A mean over rows, with its interval. */
@@ -158,6 +171,8 @@ export interface RowAnswer {
   readonly answer: Json;
   /** Null when the row failed or was not run. */
   readonly correct: boolean | null;
+  /** Its value of the `rankedBy` metric. */
+  readonly score?: number;
   readonly agreement: number | null;
   /** For `coppice show`. Null when the row was not run. */
   readonly runId: string | null;
@@ -167,11 +182,11 @@ export interface RowAnswer {
 export type RowStatus = "answered" | "no-answer" | "stopped" | "failed" | "not-run";
 
 export interface Recommendation {
-  /** The cheapest method that is not distinguishable from the best. */
+  /** The best method, or the cheapest whose loss against it is small and may be chance. */
   readonly name: string;
   readonly method: string;
   readonly model: string;
-  /** The `name` of the method that scored highest. */
+  /** The `name` of the method that did best. */
   readonly best: string;
   /** A few sentences: why, and what gap these rows cannot rule out. */
   readonly text: string;

@@ -2,10 +2,13 @@ import { CoppiceError } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
 import { type Board, rowsOf, SIZE, SLOTS, wordsOf, writeClues } from "../../tasks/crossword/board.ts";
 import type { Benchmark } from "../benchmark.ts";
+import { SHARE } from "../measures.ts";
 
 export const crosswordBenchmark: Benchmark = {
   task: "crossword",
   needsLabel: true,
+  main: { name: "words", better: "higher", rightWhen: "the whole board is" },
+  ranges: { letters: SHARE, words: SHARE },
   formats: [
     {
       name: "mini crosswords",

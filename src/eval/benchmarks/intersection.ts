@@ -1,10 +1,13 @@
 import { intersectionErrors, posed } from "../../tasks/intersection/problem.ts";
 import type { Benchmark } from "../benchmark.ts";
+import { COUNT } from "../measures.ts";
 import { isList, listCell } from "./sorting.ts";
 
 export const intersectionBenchmark: Benchmark = {
   task: "intersection",
   needsLabel: false,
+  main: { name: "errors", better: "lower", rightWhen: "it has no error" },
+  ranges: { errors: COUNT },
   formats: [
     {
       name: "the Graph of Thoughts intersection set",

@@ -1,5 +1,6 @@
 import { type Counts, countCountries, countErrors, readCounts, tallied } from "../../tasks/keywords/counts.ts";
 import type { Benchmark } from "../benchmark.ts";
+import { COUNT } from "../measures.ts";
 
 /** Counts as JSON, or a list of mentions. The published list has no quotes, so it is not JSON. */
 function countsOf(value: unknown): Counts | undefined {
@@ -14,6 +15,8 @@ function countsOf(value: unknown): Counts | undefined {
 export const keywordsBenchmark: Benchmark = {
   task: "keywords",
   needsLabel: false,
+  main: { name: "errors", better: "lower", rightWhen: "it has no error" },
+  ranges: { errors: COUNT },
   formats: [
     {
       name: "the Graph of Thoughts keyword set",

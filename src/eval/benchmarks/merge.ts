@@ -9,6 +9,8 @@ const isDocument = (column: string): boolean => /^document\d+$/.test(column);
 export const mergeBenchmark: Benchmark = {
   task: "merge",
   needsLabel: false,
+  main: { name: "score", better: "higher", rightWhen: "there is a document at all" },
+  ranges: { concision: [0, 10], retention: [0, 10], score: [0, 10] },
   formats: [
     {
       name: "the Graph of Thoughts document set",
@@ -23,7 +25,9 @@ export const mergeBenchmark: Benchmark = {
       },
     },
   ],
-  grade: ({ answer }) => ({ correct: typeof answer === "string" && answer !== "" }),
+  // No document scores 0, or a method would gain by giving up on the hard rows.
+  grade: ({ answer }) =>
+    typeof answer === "string" && answer !== "" ? { correct: true } : { correct: false, metrics: { score: 0 } },
   async judge(cx, problem, answer): Promise<Record<string, number>> {
     if (typeof answer !== "string") return { score: 0 };
     return (await rateMerge(cx, problem, questionOf(problem.value), answer)) ?? {};

@@ -1,6 +1,7 @@
 import { bracketsIn, type List, written } from "../../tasks/sorting/lists.ts";
 import { listIn, sortingErrors } from "../../tasks/sorting/problem.ts";
 import type { Benchmark } from "../benchmark.ts";
+import { COUNT } from "../measures.ts";
 
 /** A list in a file: JSON, or the text of one. */
 export function listCell(cell: unknown, column: string): List {
@@ -16,6 +17,8 @@ export const isList = (answer: unknown): answer is List =>
 export const sortingBenchmark: Benchmark = {
   task: "sorting",
   needsLabel: false,
+  main: { name: "errors", better: "lower", rightWhen: "it has no error" },
+  ranges: { errors: COUNT, clippedErrors: COUNT },
   formats: [
     {
       name: "the Graph of Thoughts sorting set",

@@ -3,6 +3,7 @@ import type { Step } from "../../core/method.ts";
 import { found } from "../../methods/judges.ts";
 import { endingsKept, faultsOf } from "../../tasks/writing.ts";
 import type { Benchmark } from "../benchmark.ts";
+import { SHARE } from "../measures.ts";
 
 const MARKS = 5;
 
@@ -24,11 +25,15 @@ const rateCoherence: Step<string, number> = {
 export const writingBenchmark: Benchmark = {
   task: "writing",
   needsLabel: false,
+  main: { name: "coherence", better: "higher", rightWhen: "its paragraphs keep to their end sentences" },
+  ranges: { endings: SHARE, coherence: [1, 10] },
   grade({ question, answer }) {
     const passage = typeof answer === "string" ? answer : "";
     const kept = endingsKept(passage, question);
     const endings = kept.filter(Boolean).length / kept.length;
-    return { correct: faultsOf(passage, question).length === 0, metrics: { endings } };
+    // No passage gets the lowest mark, or a method would gain by giving up on the hard rows.
+    const metrics = { endings, ...(answer === null && { coherence: 1 }) };
+    return { correct: faultsOf(passage, question).length === 0, metrics };
   },
   async judge(cx, problem, answer): Promise<Record<string, number>> {
     if (typeof answer !== "string") return {};

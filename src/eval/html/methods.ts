@@ -1,4 +1,5 @@
 import { duration, money, percent, quantity } from "../format.ts";
+import { isField } from "../measures.ts";
 import type { Estimate, Interval, MethodResult } from "../report.ts";
 import { html, type Markup } from "./markup.ts";
 import { type Column, spec, stacked, table } from "./table.ts";
@@ -81,7 +82,7 @@ export function metricName(name: string): string {
 }
 
 function estimateCell(name: string, { mean, interval }: Estimate): Markup {
-  const format = name.startsWith("field:") ? percent : quantity;
+  const format = isField(name) ? percent : quantity;
   return stacked(format(mean), `${format(interval[0])} to ${format(interval[1])}`);
 }
 

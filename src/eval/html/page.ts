@@ -1,4 +1,5 @@
 import { duration, money, percent, plural, quantity } from "../format.ts";
+import { rankingNote } from "../measures.ts";
 import type { Ending, Group, MethodResult, Report } from "../report.ts";
 import { type Chart, drawChart } from "./chart/chart.ts";
 import { differences } from "./differences.ts";
@@ -18,21 +19,21 @@ const ENDINGS: Readonly<Record<Ending, string>> = {
 
 /** The report as one HTML file, which loads nothing and runs no script. */
 export function renderHtml(report: Report): string {
-  const { data, methods, comparisons, groups } = report;
+  const { data, methods, comparisons, groups, rankedBy } = report;
   const cost = costChart(report);
   const compared = cost && methods.filter((method) => method.baselineFor === undefined).length > 1;
   const sections = [
     ending(report),
     recommendation(report),
     warnings(report),
-    cost && section(cost.title, figure(cost, "Higher and further left is better.")),
+    cost && section(cost.title, figure(cost, costCaption(report))),
     section("Methods", [methodsTable(methods, report.recommendation?.name), methodNotes(methods)]),
     section("The task's own measures", metricsTable(methods)),
     cost && comparisons.length > 0 && section("Pair by pair", [pairs(comparisons), PAIRS_NOTE]),
     samples(report),
     agreement(report),
     groups && section(html`By <bdi>${groups.column}</bdi>`, byGroup(groups.values)),
-    compared && section("Rows where methods differ", differences(report.differences)),
+    compared && section("Rows where methods differ", differences(report.differences, rankedBy)),
   ];
   return render(html`<!doctype html>
 <html lang="en">
@@ -62,6 +63,11 @@ function section(heading: Content, body: Content): Markup | undefined {
 
 function figure(chart: Chart, caption: string): Markup {
   return html`<figure>${drawChart(chart)}<figcaption>${caption} ${keyOf(chart)}</figcaption></figure>`;
+}
+
+function costCaption({ rankedBy }: Report): string {
+  const direction = `${rankedBy?.better === "lower" ? "Lower" : "Higher"} and further left is better.`;
+  return rankedBy ? `${direction} ${rankingNote(rankedBy)}` : direction;
 }
 
 function header({ data, task, methods }: Report): Markup {

@@ -1,4 +1,5 @@
 import { plural, quantity } from "../format.ts";
+import { isField } from "../measures.ts";
 import type { Comparison } from "../report.ts";
 import { points } from "../results/pairs.ts";
 import { html, type Markup } from "./markup.ts";
@@ -30,7 +31,7 @@ function finding({ a, b, onlyA, onlyB, verdict, metrics }: Comparison): Markup {
   const measures = Object.entries(metrics).map(([name, test]) => {
     if (!test.distinguishable) return `${metricName(name)}: not distinguishable.`;
     const size = Math.abs(test.difference);
-    const gap = name.startsWith("field:") ? `${points(size)} points` : quantity(size);
+    const gap = isField(name) ? `${points(size)} points` : quantity(size);
     return `${metricName(name)}: higher by ${gap} with ${test.difference > 0 ? a : b}.`;
   });
   return html`<li>${withSpecs(verdict, [a, b])}<small>${[split, ...measures].join(" ")}</small></li>\n`;

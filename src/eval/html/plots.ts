@@ -1,5 +1,7 @@
 import { money, plural, quantity } from "../format.ts";
+import { describeMain } from "../measures.ts";
 import type { MethodResult, Report } from "../report.ts";
+import { yardstickOf } from "../results/yardstick.ts";
 import { type Chart, drawChart, type Point, type Series } from "./chart/chart.ts";
 import type { Axis } from "./chart/scale.ts";
 import { COLOURS } from "./chart/style.ts";
@@ -16,11 +18,16 @@ export function costChart(report: Report): Chart | undefined {
   const graded = report.methods.filter((method) => method.accuracy !== null);
   if (graded.length === 0) return undefined;
   const priced = graded.every((method) => (method.perRow.costUsd ?? 0) > 0);
+  const { rankedBy } = report;
+  const { estimateOf } = yardstickOf({ main: rankedBy });
   const series = report.methods.map((method, colour): Series => {
-    const { accuracy, interval, perRow } = method;
+    const { perRow } = method;
+    const score = estimateOf(method);
     return {
       label: labelOf(method),
-      points: accuracy === null ? [] : [{ x: priced ? (perRow.costUsd ?? 0) : perRow.tokens, y: accuracy, interval }],
+      points: score
+        ? [{ x: priced ? (perRow.costUsd ?? 0) : perRow.tokens, y: score.mean, interval: score.interval }]
+        : [],
       colour,
       reference: method.baselineFor !== undefined,
       highlight: method.name === report.recommendation?.name,
@@ -29,7 +36,9 @@ export function costChart(report: Report): Chart | undefined {
   const x: Axis = priced
     ? { title: "Cost per row, US dollars", format: (usd) => (usd < 0.1 ? `$${quantity(usd)}` : money(usd)), include: 0 }
     : { title: "Tokens per row", format: quantity, include: 0, minStep: 1 };
-  return { title: "Accuracy against cost", x, y: ACCURACY, series };
+  if (!rankedBy) return { title: "Accuracy against cost", x, y: ACCURACY, series };
+  const y: Axis = { title: `Mean ${describeMain(rankedBy)}`, format: quantity, scale: "linear" };
+  return { title: `Mean ${rankedBy.name} against cost`, x, y, series };
 }
 
 /** How to read a chart: only the marks that it has. */
@@ -43,7 +52,7 @@ export function keyOf({ series }: Chart): string {
   return parts.filter(Boolean).join(" ");
 }
 
-/** The accuracy-against-cost plot as an SVG file that explains itself. Undefined when no row was graded. */
+/** The plot against cost as an SVG file that explains itself. Undefined when no row was graded. */
 export function renderPlot(report: Report): string | undefined {
   const chart = costChart(report);
   if (!chart) return undefined;

@@ -3,6 +3,7 @@ import { type Match, withBaselines } from "../baselines.ts";
 import type { Row } from "../data/dataset.ts";
 import type { Arm } from "../job/trial.ts";
 import type { Marked } from "../mark.ts";
+import type { Measures } from "../measures.ts";
 import type { DifferingRow, Report } from "../report.ts";
 import { methodTally } from "./method.ts";
 import { pairsTally } from "./pairs.ts";
@@ -11,13 +12,16 @@ import { recommend } from "./recommend.ts";
 const MOST_DIFFERENCES = 200;
 const LONGEST_TEXT = 2000;
 
-type Findings = Pick<Report, "methods" | "comparisons" | "groups" | "differences" | "recommendation">;
+type Findings = Pick<Report, "rankedBy" | "methods" | "comparisons" | "groups" | "differences" | "recommendation">;
 
 /** Turns a stream of graded rows into findings. `arms` has the `asked` arms first, and then the baselines. */
-export function collector(arms: readonly Arm[], asked: number, matches: ReadonlyMap<Arm, Match>) {
+export function collector(arms: readonly Arm[], asked: number, matches: ReadonlyMap<Arm, Match>, measures: Measures) {
   function section() {
-    const methods = arms.map(methodTally);
-    const pairs = pairsTally(arms.map(({ name }) => name));
+    const methods = arms.map((arm) => methodTally(arm, measures));
+    const pairs = pairsTally(
+      arms.map(({ name }) => name),
+      measures,
+    );
     return {
       add(marks: readonly Marked[]): void {
         for (const [index, mark] of marks.entries()) methods[index]?.add(mark);
@@ -30,6 +34,8 @@ export function collector(arms: readonly Arm[], asked: number, matches: Readonly
     };
   }
 
+  const { main } = measures;
+  const scoreOf = ({ grade }: Marked) => main && grade?.metrics?.[main.name];
   const whole = section();
   const groups = new Map<string, ReturnType<typeof section> & { rows: number }>();
   const differences = { total: 0, rows: [] as DifferingRow[] };
@@ -43,11 +49,20 @@ export function collector(arms: readonly Arm[], asked: number, matches: Readonly
       group.add(marks);
     }
     const shown = marks.slice(0, asked);
-    if (![true, false].every((correct) => shown.some(({ grade }) => grade?.correct === correct))) return;
+    if (!vary(shown.map(({ grade }) => grade?.correct)) && !vary(shown.map(scoreOf))) return;
     if (++differences.total > MOST_DIFFERENCES) return;
-    const answers = shown.map(({ status, answer, grade, agreement, runId }, index) => {
+    const answers = shown.map((mark, index) => {
+      const { status, answer, grade, agreement, runId } = mark;
       const name = arms[index]?.name ?? "";
-      return { name, status, answer: bounded(answer), correct: grade?.correct ?? null, agreement, runId };
+      return {
+        name,
+        status,
+        answer: bounded(answer),
+        correct: grade?.correct ?? null,
+        score: scoreOf(mark),
+        agreement,
+        runId,
+      };
     });
     const { id, question, label, group } = row;
     differences.rows.push({ id, question: cut(question), label: bounded(label), group, answers });
@@ -59,15 +74,20 @@ export function collector(arms: readonly Arm[], asked: number, matches: Readonly
       .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
       .map(([value, group]) => ({ value, rows: group.rows, ...group.result(group.rows) }));
     return {
+      ...(main && { rankedBy: main }),
       methods,
       comparisons,
       ...(groupBy !== undefined && { groups: { column: groupBy, values } }),
       differences,
-      recommendation: recommend(methods, comparisons),
+      recommendation: recommend(methods, comparisons, measures),
     };
   }
 
   return { add, findings };
+}
+
+function vary(values: readonly unknown[]): boolean {
+  return new Set(values.filter((value) => value !== undefined)).size > 1;
 }
 
 function cut(text: string): string {

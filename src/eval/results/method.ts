@@ -1,16 +1,17 @@
 import type { Arm } from "../job/trial.ts";
 import { addUsage, NO_USAGE, tokensOf } from "../job/usage.ts";
 import type { Marked } from "../mark.ts";
-import type { AgreementPoint, Estimate, MethodResult, SamplesPoint } from "../report.ts";
+import { COUNT, isField, type Measures, rangeOf, SHARE } from "../measures.ts";
+import type { AgreementPoint, Estimate, Interval, MethodResult, SamplesPoint } from "../report.ts";
 import { quantile, runningMean, wilson } from "../stats/intervals.ts";
 
 const THRESHOLDS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
 
 /** Sums one arm's rows as they come. Of each row it keeps one number, its latency. */
-export function methodTally(arm: Arm) {
+export function methodTally(arm: Arm, measures: Measures) {
   const counts = { n: 0, correct: 0, unanswered: 0, failed: 0 };
   const pass = { candidates: 0, correct: 0, several: false };
-  const metrics = new Map<string, ReturnType<typeof runningMean>>();
+  const metrics = new Map<string, ReturnType<typeof metricTally>>();
   const latencies: number[] = [];
   const agreements = THRESHOLDS.map((threshold) => ({ threshold, n: 0, correct: 0 }));
   let prefixes: { correct: number; tokens: number }[] | undefined;
@@ -33,7 +34,7 @@ export function methodTally(arm: Arm) {
     pass.several ||= grade.candidates > 1;
     for (const [name, value] of Object.entries(grade.metrics ?? {})) {
       if (!Number.isFinite(value)) continue;
-      const mean = metrics.get(name) ?? runningMean();
+      const mean = metrics.get(name) ?? metricTally(name, rangeOf(measures, name));
       metrics.set(name, mean);
       mean.add(value);
     }
@@ -82,7 +83,7 @@ export function methodTally(arm: Arm) {
       accuracy: n > 0 ? correct / n : null,
       interval: wilson(correct, n),
       ...(pass.several && { passAtK: { k: pass.candidates / n, share: pass.correct / n } }),
-      metrics: Object.fromEntries([...metrics].map(([name, mean]) => [name, estimateOf(name, mean.estimate())])),
+      metrics: Object.fromEntries([...metrics].map(([name, mean]) => [name, mean.estimate()])),
       usage,
       perRow: {
         calls: perRow(usage.calls),
@@ -99,10 +100,25 @@ export function methodTally(arm: Arm) {
   return { add, result };
 }
 
-/** A field is right or wrong, so its accuracy is a share like any other. */
-function estimateOf(name: string, estimate: Estimate): Estimate {
-  if (!name.startsWith("field:")) return estimate;
-  const { n } = estimate;
-  const hits = Math.round(estimate.mean * n);
-  return { mean: hits / n, interval: wilson(hits, n), n };
+function metricTally(name: string, known: Interval | undefined) {
+  const running = runningMean();
+  const seen = { negative: false, aboveOne: false, fraction: false };
+  return {
+    add(value: number): void {
+      running.add(value);
+      seen.negative ||= value < 0;
+      seen.aboveOne ||= value > 1;
+      seen.fraction ||= !Number.isInteger(value);
+    },
+    estimate(): Estimate {
+      // A user's grader does not say what values it can give, so those that it gave have to tell.
+      const apparent = seen.fraction && !seen.aboveOne ? SHARE : COUNT;
+      const estimate = running.estimate(known ?? (seen.negative ? undefined : apparent));
+      if (!isField(name)) return estimate;
+      // A field is right or wrong, so its accuracy is a share like any other.
+      const { n } = estimate;
+      const hits = Math.round(estimate.mean * n);
+      return { mean: hits / n, interval: wilson(hits, n), n };
+    },
+  };
 }

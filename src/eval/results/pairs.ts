@@ -1,21 +1,22 @@
 import type { Marked } from "../mark.ts";
+import { type Measures, rangeOf } from "../measures.ts";
 import type { Comparison, PairedTest } from "../report.ts";
 import { pairedInterval, runningMean } from "../stats/intervals.ts";
 import { holm, mcNemar, signFlipTest } from "../stats/tests.ts";
 
-const SIGNIFICANT = 0.05;
+export const SIGNIFICANT = 0.05;
 
 type Uncorrected = Omit<PairedTest, "adjustedP" | "distinguishable">;
 
 /** Compares every pair of arms, each on the rows that both finished. */
-export function pairsTally(names: readonly string[]) {
+export function pairsTally(names: readonly string[], measures: Measures) {
   const pairs = names.flatMap((a, i) => names.slice(i + 1).map((b, gap) => pairOf(a, i, b, i + 1 + gap)));
   return {
     add(row: readonly Marked[]): void {
       for (const pair of pairs) pair.add(row);
     },
     result(): Comparison[] {
-      const found = pairs.map((pair) => pair.result()).filter(({ n }) => n > 0);
+      const found = pairs.map((pair) => pair.result(measures)).filter(({ n }) => n > 0);
       const accuracy = corrected(found);
       const metricNames = new Set(found.flatMap(({ metrics }) => [...metrics.keys()]));
       const byMetric = [...metricNames].map(
@@ -52,10 +53,11 @@ function pairOf(a: string, first: number, b: string, second: number) {
         metric.test.add(difference);
       }
     },
-    result() {
+    result(measures: Measures) {
       const { n, onlyA, onlyB } = counts;
       const tests = [...metrics].map(([name, { mean, test }]): [string, Uncorrected] => {
-        const { n, mean: difference, interval } = mean.estimate();
+        const [least, most] = rangeOf(measures, name) ?? [-Infinity, Infinity];
+        const { n, mean: difference, interval } = mean.estimate([least - most, most - least]);
         return [name, { n, difference, interval, p: test.p() }];
       });
       const accuracy = { difference: (onlyA - onlyB) / n, interval: pairedInterval(onlyA, onlyB, n) };

@@ -1,48 +1,35 @@
+import type { Measures } from "../measures.ts";
 import type { Comparison, MethodResult, Recommendation } from "../report.ts";
-import { points } from "./pairs.ts";
+import { type Choice, explain, type Lead, type Ranked } from "./advice.ts";
+import { SIGNIFICANT } from "./pairs.ts";
+import { type Yardstick, yardstickOf } from "./yardstick.ts";
 
-/** A gap that the rows cannot rule out is worth more rows from this size. */
-const WIDE = 0.1;
+/** A loss is small up to both of these shares: of the whole scale (5 points of accuracy), and of the best score. */
+const SMALL = { ofScale: 0.05, ofBest: 0.1 };
+const ROUNDING = 1e-9;
 
-/** The cheapest method that is not distinguishable from the most accurate. */
-export function recommend(methods: readonly MethodResult[], comparisons: readonly Comparison[]): Recommendation | null {
-  const most = Math.max(...methods.map(({ n }) => n));
-  // A score on a small part of the rows says little about the rest.
-  const graded = methods.filter(({ n }) => n > 0 && n >= most / 2);
-  const byMoney = graded.every(({ perRow }) => perRow.costUsd !== null) && graded.some(({ perRow }) => perRow.costUsd);
-  const cost = ({ perRow }: MethodResult) => (byMoney ? (perRow.costUsd ?? 0) : perRow.tokens);
-  const cheapestFirst = graded.toSorted((a, b) => cost(a) - cost(b) || (b.accuracy ?? 0) - (a.accuracy ?? 0));
-  const [best] = cheapestFirst.toSorted((a, b) => (b.accuracy ?? 0) - (a.accuracy ?? 0));
-  if (!best || best.correct === 0) return null;
+/**
+ * The best method, unless a cheaper one lost little and that little may be chance. Lack of evidence is no reason to
+ * take a clearly lower score, so this reads each pair's own p: Holm's correction guards claims of a difference.
+ */
+export function recommend(
+  methods: readonly MethodResult[],
+  comparisons: readonly Comparison[],
+  measures: Measures = {},
+): Recommendation | null {
+  const yardstick = yardstickOf(measures);
+  const { ranked, byMoney } = cheapestFirst(methods, yardstick);
+  const [best] = ranked.toSorted((a, b) => yardstick.sign * (b.score.mean - a.score.mean));
+  if (!best || achievedNothing(best, yardstick)) return null;
 
-  const between = (x: MethodResult, y: MethodResult) =>
-    comparisons.find(({ a, b }) => (a === x.name && b === y.name) || (a === y.name && b === x.name));
-  const pick = cheapestFirst.find((one) => one === best || between(one, best)?.distinguishable === false) ?? best;
-  const pair = between(pick, best);
-  const sentences = pair
-    ? cheaperThanBest(
-        pick,
-        best,
-        pair,
-        `${Math.round((cost(pick) / cost(best)) * 100)}% of the ${byMoney ? "cost" : "tokens"}`,
-      )
-    : [`Use ${pick.name}. It scored ${score(pick)}${standing(pick, cheapestFirst)}.`];
+  const [low, high] = yardstick.range;
+  const small = Math.min(SMALL.ofScale * (high - low), SMALL.ofBest * Math.abs(best.score.mean));
+  const leadOf = (ahead: Ranked, behind: Ranked) => lead(comparisons, yardstick, ahead.name, behind.name);
+  const isBearable = (loss: Lead | undefined) =>
+    loss !== undefined && loss.size <= small + ROUNDING && (loss.p >= SIGNIFICANT || loss.size <= 0);
+  const pick = ranked.find((one) => one === best || isBearable(leadOf(best, one))) ?? best;
 
-  const measures = comparisons
-    .filter(({ a, b }) => a === pick.name || b === pick.name)
-    .flatMap(({ metrics }) => Object.keys(metrics).filter((name) => metrics[name]?.distinguishable));
-  if (measures.length > 0 && pair) {
-    sentences.push(`This goes by accuracy alone: the methods also differ on ${[...new Set(measures)].join(", ")}.`);
-  }
-  if (pick.oracle) sentences.push("An oracle steered it, so expect this only where code can work out the true answer.");
-  if (pick.failed + pick.notRun > 0) {
-    sentences.push(
-      `It rests on ${pick.n} of ${pick.n + pick.failed + pick.notRun} rows: the others failed or did not run.`,
-    );
-  }
-  const left = methods.filter((one) => !graded.includes(one)).map(({ name }) => name);
-  if (left.length > 0) sentences.push(`Too few rows finished to judge ${left.join(", ")}.`);
-
+  const choice: Choice = { pick, best, ranked, yardstick, small, byMoney, leadOf };
   const { name, method, model } = pick;
   const modelFlag = methods.some((one) => one.model !== model) ? ` --model ${quoted(model)}` : "";
   return {
@@ -50,32 +37,35 @@ export function recommend(methods: readonly MethodResult[], comparisons: readonl
     method,
     model,
     best: best.name,
-    text: sentences.join(" "),
+    text: explain(choice, methods, comparisons),
     flags: `--method ${quoted(method)}${modelFlag}`,
   };
 }
 
-function cheaperThanBest(pick: MethodResult, best: MethodResult, pair: Comparison, share: string): string[] {
-  const gap = pair.a === best.name ? pair.interval[1] : -pair.interval[0];
-  const lead =
-    gap > WIDE ? `Evaluate more rows before you decide. For now, ${pick.name} is the pick.` : `Use ${pick.name}.`;
-  return [
-    lead,
-    `It scored ${score(pick)} on ${share} of ${best.name}, which scored ${score(best)}, and the two are not distinguishable.`,
-    `These rows cannot rule out that ${best.name} is up to ${points(gap)} points better.`,
-  ];
+function cheapestFirst(methods: readonly MethodResult[], { estimateOf, sign }: Yardstick) {
+  const most = Math.max(...methods.map((method) => estimateOf(method)?.n ?? 0));
+  const scored = methods.flatMap((method) => {
+    const score = estimateOf(method);
+    // A score on a small part of the rows says little about the rest.
+    return score && score.n >= most / 2 ? [{ ...method, score }] : [];
+  });
+  const byMoney = scored.every(({ perRow }) => perRow.costUsd !== null) && scored.some(({ perRow }) => perRow.costUsd);
+  const ranked: Ranked[] = scored
+    .map((one) => ({ ...one, cost: byMoney ? (one.perRow.costUsd ?? 0) : one.perRow.tokens }))
+    .sort((a, b) => a.cost - b.cost || sign * (b.score.mean - a.score.mean));
+  return { ranked, byMoney };
 }
 
-function standing(pick: MethodResult, cheapestFirst: readonly MethodResult[]): string {
-  const [low, high] = pick.interval;
-  const range = ` (95% interval ${points(low)}% to ${points(high)}%)`;
-  if (cheapestFirst.length === 1) return `${range}, with no other method to compare`;
-  if (cheapestFirst[0] === pick) return `${range}: no method scored higher, and none is cheaper`;
-  return `${range}, and beats every cheaper method by more than chance explains`;
+function achievedNothing({ score, n, unanswered }: Ranked, { sign, range }: Yardstick): boolean {
+  return unanswered === n || score.mean === range[sign > 0 ? 0 : 1];
 }
 
-function score({ accuracy }: MethodResult): string {
-  return `${points(accuracy ?? 0)}%`;
+function lead(comparisons: readonly Comparison[], yardstick: Yardstick, ahead: string, behind: string) {
+  const pair = comparisons.find(({ a, b }) => (a === ahead && b === behind) || (a === behind && b === ahead));
+  const test = pair && yardstick.testOf(pair);
+  if (!test) return undefined;
+  const sign = pair.a === ahead ? yardstick.sign : -yardstick.sign;
+  return { ...test, size: sign * test.difference, atMost: Math.max(...test.interval.map((end) => sign * end)) };
 }
 
 function quoted(word: string): string {

@@ -27,7 +27,7 @@ function studentT(freedom: number): number {
   return SMALL_T[freedom - 1] ?? Z + first / freedom + second / freedom ** 2 + third / freedom ** 3;
 }
 
-/** A running mean, by Welford's method. Its interval is Student's, and a single point when there is one value. */
+/** A running mean, by Welford's method. Its interval is Student's, kept within the range of possible values. */
 export function runningMean() {
   let n = 0;
   let mean = 0;
@@ -38,9 +38,14 @@ export function runningMean() {
       mean += step / ++n;
       squares += step * (value - mean);
     },
-    estimate(): Estimate {
+    estimate([least, most]: Interval = [-Infinity, Infinity]): Estimate {
+      if (squares === 0 && Number.isFinite(most - least)) {
+        // Equal values show no spread, yet this share of the rows not seen could lie anywhere in the range.
+        const [, unseen] = wilson(0, n);
+        return { mean, interval: [mean - unseen * (mean - least), mean + unseen * (most - mean)], n };
+      }
       const half = n > 1 ? studentT(n - 1) * Math.sqrt(squares / (n - 1) / n) : 0;
-      return { mean, interval: [mean - half, mean + half], n };
+      return { mean, interval: [Math.max(least, mean - half), Math.min(most, mean + half)], n };
     },
   };
 }

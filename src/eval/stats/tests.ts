@@ -1,5 +1,11 @@
+import type { PairedTest } from "../report.ts";
+
 /** Up to this many rows that differ, every pattern of signs is tried. */
 const EXACT_ROWS = 16;
+/** To be found four times in five, a gap must be this many times half of its 95% interval: (1.96 + 0.84) / 1.96. */
+const POWER = 1.43;
+/** An exact test finds nothing until six rows differ, which fewer rows than this seldom give. */
+const FEWEST_ROWS = 20;
 
 /** The exact two-sided McNemar test, from the rows that only one of two methods got right. */
 export function mcNemar(onlyA: number, onlyB: number): number {
@@ -46,6 +52,13 @@ export function signFlipTest() {
       return sums.filter((total) => Math.abs(total) >= Math.abs(sum) * (1 - 1e-9)).length / sums.length;
     },
   };
+}
+
+/** Roughly how many rows would show a gap to be real, if it is as large as it looks. The gap is not zero. */
+export function rowsToShow({ n, difference, interval: [low, high] }: PairedTest): number {
+  const needed = Math.max(FEWEST_ROWS, 2 * n, n * ((POWER * (high - low)) / 2 / difference) ** 2);
+  const unit = 10 ** Math.floor(Math.log10(needed));
+  return Math.ceil(needed / unit) * unit;
 }
 
 /** Both tails of the normal distribution, to 1.5e-7 (Abramowitz and Stegun, 7.1.26). */
