@@ -92,14 +92,7 @@ describe("the page", () => {
     const text = textOf(
       renderHtml(withMethods(() => ({ failed: 3, oracle: true, metrics, passAtK: { k: 5, share: 0.875 } }))),
     );
-    for (const part of [
-      "3 failed",
-      "cot oracle",
-      "cot [oracle]",
-      "87.5% k = 5",
-      "Field team",
-      "25.0% 10.0% to 50.0%",
-    ]) {
+    for (const part of ["3 failed", "io oracle", "cot [oracle]", "87.5% k = 5", "Field team", "25.0% 10.0% to 50.0%"]) {
       expect(text).toContain(part);
     }
   });

@@ -81,7 +81,7 @@ test("sorting with no exact row is ranked and plotted by its errors", async () =
   expect(report).toMatchObject({ rankedBy: { name: "errors" }, warnings: [], differences: { total: 8 } });
   expect(report.recommendation.text).toMatch(/^Use io on close\. It averaged 1 for errors/);
   expect(costChart(report).series.map(({ points }) => points[0].y)).toEqual([4, 1]);
-  expect(reportText(report)).toContain("ranked by errors (lower is better)");
+  expect(reportText(report)).toMatch(/ranked by errors \(lower is better\).*not distinguishable in accuracy/s);
   expect(renderHtml(report)).toMatch(/Mean errors against cost.*Lower and further left/s);
 });
 

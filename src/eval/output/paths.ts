@@ -14,7 +14,7 @@ export function checkOutput(flag: string, path: string, input: string | undefine
       throw badOutput(flag, path, "it is inside the input folder, and would be read as a document. Put it elsewhere.");
     }
     accessSync(nearestFolder(path), constants.W_OK);
-    if (!statSync(nearestFolder(path)).isDirectory()) throw badOutput(flag, path, "a part of this path is a file.");
+    if (!statSync(nearestFolder(path)).isDirectory()) throw new Error("a part of the path is a file");
     const entry = statSync(path, { throwIfNoEntry: false });
     if (!entry) return false;
     if (!entry.isFile()) throw badOutput(flag, path, "this is not a file. Name one.");

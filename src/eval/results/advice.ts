@@ -105,7 +105,7 @@ function cautions({ pick, ranked, byMoney }: Choice, methods: readonly MethodRes
     pick.oracle && "An oracle steered it, so expect this only where code can work out the true answer.",
     isUnpriced &&
       ranked.some(({ model }) => model !== pick.model) &&
-      "A price is unknown, so cost is counted in tokens, as if every model's cost the same.",
+      "A price is unknown, so cost is counted in tokens, though one model's tokens may cost far more than another's.",
     missing > 0 && `It rests on ${pick.n} of ${pick.n + missing} rows: the others failed or did not run.`,
     unranked.length > 0 && `Too few rows finished to judge ${unranked.join(", ")}.`,
   ];

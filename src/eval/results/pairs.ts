@@ -75,15 +75,18 @@ function corrected(family: readonly Uncorrected[]): (test: Uncorrected) => Paire
   };
 }
 
-function verdictOf({ a, b, n, difference, interval, p, adjustedP, distinguishable }: Omit<Comparison, "verdict">) {
+function verdictOf(pair: Omit<Comparison, "verdict">): string {
+  const { a, b, n, difference, interval, p, adjustedP, distinguishable, metrics } = pair;
+  // Beside other measures, the sentence has to say which one it is about.
+  const measure = Object.keys(metrics).length > 0 ? " in accuracy" : "";
   const [ahead, behind] = difference >= 0 ? [a, b] : [b, a];
   const [low, high] = difference >= 0 ? interval : [-interval[1], -interval[0]];
   const chance = adjustedP < 0.001 ? "p < 0.001" : `p = ${Number(adjustedP.toPrecision(2))}`;
   const evidence = `95% interval ${points(low)} to ${points(high)}, ${chance}, ${n} ${n === 1 ? "row" : "rows"}`;
   const gap = `${(Math.abs(difference) * 100).toFixed(1)} points`;
-  if (distinguishable) return `${ahead} beats ${behind} by ${gap} (${evidence}).`;
+  if (distinguishable) return `${ahead} beats ${behind}${measure} by ${gap} (${evidence}).`;
   const luck = p < SIGNIFICANT ? " once the number of pairs is allowed for" : "";
-  return `${ahead} and ${behind} are not distinguishable${luck}: a gap of ${gap} (${evidence}).`;
+  return `${ahead} and ${behind} are not distinguishable${measure}${luck}: a gap of ${gap} (${evidence}).`;
 }
 
 /** A difference of shares, in percentage points. */
