@@ -6,8 +6,8 @@ import { fileURLToPath } from "node:url";
 const all = readdirSync(new URL(".", import.meta.url))
   .filter((file) => file.endsWith(".js") && file !== "all.js")
   .map((file) => file.slice(0, -".js".length));
-// These download a model of 3.4 GB, so they run only when named.
-const ON_REQUEST = ["local"];
+// One downloads a model of 3.4 GB and the other takes many minutes, so they run only when named.
+const ON_REQUEST = ["local", "rows"];
 const named = process.argv.slice(2);
 
 for (const name of named.length > 0 ? named : all.filter((name) => !ON_REQUEST.includes(name))) {

@@ -17,7 +17,12 @@ type FlagSet = Readonly<Record<string, Flag>>;
 const json = { help: "print the result as JSON" };
 const READING = { store: SETTINGS.store, json };
 const RUNNING = { ...SETTINGS, json };
-const { task: _task, method: _method, seed: _seed, ...RESUMING } = RUNNING;
+const { task: _task, method: _method, seed: _seed, ...CHANGEABLE } = RUNNING;
+const RESUMING = {
+  ...CHANGEABLE,
+  report: { ...EVAL_FLAGS.report, help: "for an evaluation: write its report here" },
+  out: { ...EVAL_FLAGS.out, help: "for an evaluation or a batch: write its rows here" },
+};
 
 /** Each command loads its code when it runs, so that `--help` is quick. */
 export function program(): Command {

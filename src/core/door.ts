@@ -137,7 +137,11 @@ export class Door {
     }
     if (this.#next === this.#waiting.length) [this.#waiting, this.#next] = [[], 0];
     for (const batch of batches.values()) this.#send(batch);
-    const refusing = this.#waiting.length === 0 && this.#ended.length > 0 && this.#inFlight.size === 0 && this.#ended.every(([, { stop }]) => stop);
+    const refusing =
+      this.#waiting.length === 0 &&
+      this.#ended.length > 0 &&
+      this.#inFlight.size === 0 &&
+      this.#ended.every(([, { stop }]) => stop);
     if (refusing && ++this.#refusingTurns === PATIENCE) this.#run.halt.now(this.#ended[0]?.[1].stop ?? "calls");
   }
 

@@ -32,6 +32,8 @@ test("eval stops at its budget, resumes with no flag repeated, and is shown agai
   expect(second.json()).toMatchObject({ runId, status: "finished", methods: [{ correct: 6 }, { correct: 6 }] });
   expect([second.code, endpoint.requests.length]).toEqual([0, 12]);
   expect(existsSync(join(folder, "new/report.html"))).toBe(true);
+  await coppice(["resume", runId, "--report", "again.html"]);
+  expect([existsSync(join(folder, "again.html")), endpoint.requests.length]).toEqual([true, 12]);
   expect((await coppice(["show", runId])).stdout).toMatch(/io +6\/6 +100\.0%.*not distinguishable.*--method /s);
 }, 60_000);
 
