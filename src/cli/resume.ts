@@ -6,9 +6,12 @@ import type { RunStore, StoredSolve } from "../store/index.ts";
 import { choicesOf, type Flags, type Recipe, type Setup, setUpAgain, withStore } from "./setup.ts";
 import { watch } from "./solve.ts";
 
-export function resumeCommand(id: string, flags: Flags): Promise<number> {
+export function resumeCommand(id: string, flags: Flags & { out?: string; report?: string }): Promise<number> {
   return withStore(flags, async (store) => {
     const stored = store.get(id);
+    const stray =
+      (flags.report && stored.kind !== "eval" && "--report") || (flags.out && stored.kind === "solve" && "--out");
+    if (stray) throw new CoppiceError("input", `${stored.runId} is a ${stored.kind}, which takes no ${stray}.`);
     if (stored.kind === "solve") return resumeRun(stored, store, flags);
     return (await import("./eval-resume.ts")).resumeJob(stored, store, flags);
   });

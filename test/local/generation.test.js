@@ -60,6 +60,19 @@ test("tokens reach llama.cpp in slot order, and gaps between slots are closed", 
   expect(order({ items }).map(({ item }) => item.evaluationPriority)).toEqual([0, 1, 2]);
 });
 
+test("a run's next wave finds its prompt still held, though other prompts are waiting for the slot", async () => {
+  const narrow = await localModel(NAME, { contextTokens: 512, replyTokens: 2, concurrency: 2 });
+  const long = (maxTokens) => ({ grammar: 'root ::= "a" root', maxTokens });
+  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
+  const twoWaves = async () => [
+    await ask(narrow, "Name a zebra.", long(2)),
+    await ask(narrow, "Name a zebra.", long(2)),
+  ];
+  await Promise.all([twoWaves(), ask(narrow, "Keep going.", long(12)), ask(narrow, "Wait your turn.", long(12))]);
+  const read = reading.mock.calls.map(([tokens], i) => reading.mock.contexts[i].model.detokenize(tokens)).join("");
+  expect(read.match(/zebra/g)).toHaveLength(1);
+});
+
 test("a shared prompt is evaluated once, over waves, and so is a prefix shared by different prompts", async () => {
   const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
   const read = () => reading.mock.calls.splice(0).flatMap(([tokens]) => tokens).length;

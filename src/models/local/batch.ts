@@ -107,7 +107,8 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
       const isHeld = (tokens: readonly Token[]) => held.some((own) => sharedLength(own, tokens) >= tokens.length - 1);
       return waiting.find(({ generation }) => generation.capacity <= size && isHeld(generation.tokens));
     };
-    return heldBy(free) ?? (justFreed && active.size > 0 ? undefined : (heldBy(sequences) ?? waiting[0]));
+    justFreed &&= active.size > 0;
+    return heldBy(free) ?? (justFreed ? undefined : (heldBy(sequences) ?? waiting[0]));
   }
 
   async function seat({ reuse }: Slots, job: Job, sequence: LlamaContextSequence): Promise<void> {
