@@ -5,12 +5,14 @@ import { bestOf } from "../methods/best-of.ts";
 import { cot, io } from "../methods/chain.ts";
 import { isKind, type MethodFactory, option } from "../methods/define.ts";
 import { escalate } from "../methods/escalate.ts";
+import { fot } from "../methods/fot/index.ts";
 import { got } from "../methods/got/index.ts";
+import { mctsr } from "../methods/mctsr/index.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { tot } from "../methods/tot/index.ts";
 import { parseSpec, type Spec } from "./spec.ts";
 
-const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate, tot, got];
+const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate, tot, got, mctsr, fot];
 
 export function resolveMethod(method: Method | string = "self-consistency"): Method {
   if (typeof method === "string") return build(parseSpec(method));
@@ -25,8 +27,15 @@ function build({ name, options = new Map() }: Spec): Method {
   if (!factory) throw unknownName("method", name, names);
   const values = [...options].map(([key, value]) => {
     const kind = factory.definition.options[key];
+    if (isKind(kind, option.methods)) return [key, value.items?.map(build) ?? build(value)];
+    if (value.items && kind && !isKind(kind, option.models)) {
+      throw new CoppiceError("input", `${name}'s ${key} is one value, not a list in brackets.`);
+    }
     if (isKind(kind, option.method)) return [key, build(value)];
-    if (value.options && kind) throw new CoppiceError("input", `${name}'s ${key} is a plain value, with no brackets.`);
+    if (kind && (value.items ?? [value]).some((one) => one.options)) {
+      throw new CoppiceError("input", `${name}'s ${key} is a plain value, with no brackets.`);
+    }
+    if (isKind(kind, option.models)) return [key, value.items?.map((item) => item.name) ?? value.name];
     return [key, isKind(kind, option.model) ? value.name : plain(value.name)];
   });
   return factory(Object.fromEntries(values) as never);

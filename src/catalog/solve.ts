@@ -7,6 +7,7 @@ import type { Budget, Result } from "../core/result.ts";
 import { newRunId, type RunOptions, run } from "../core/run.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
+import { openMemory } from "./memory.ts";
 import { resolveMethod } from "./methods.ts";
 import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
 import { type ProblemInput, toProblem, validateProblem } from "./problem.ts";
@@ -22,6 +23,8 @@ export interface Choices<A = unknown> {
   /** A method, or its spec. The default is self-consistency. */
   readonly method?: Method | string;
   readonly budget?: Budget;
+  /** A file that keeps self-correction's failures from run to run. */
+  readonly memory?: string;
 }
 
 export interface SolveOptions<A = unknown> extends Choices<A> {
@@ -37,7 +40,7 @@ export interface SolveOptions<A = unknown> extends Choices<A> {
   readonly onEvent?: (event: RunEvent) => void;
 }
 
-export type Prepared = Pick<RunOptions, "model" | "task" | "method" | "budget" | "resolveModel">;
+export type Prepared = Pick<RunOptions, "model" | "task" | "method" | "budget" | "resolveModel" | "memory">;
 
 const OPTIONS = [
   "model",
@@ -45,6 +48,7 @@ const OPTIONS = [
   "task",
   "method",
   "budget",
+  "memory",
   "seed",
   "store",
   "runId",
@@ -90,7 +94,8 @@ export async function prepare(choices: Choices): Promise<Prepared> {
     return other;
   };
   await Promise.all(method.models?.map(resolveOther) ?? []);
-  return { task, method, budget, model, resolveModel: resolveOther };
+  const memory = choices.memory === undefined ? undefined : await openMemory(choices.memory);
+  return { task, method, budget, memory, model, resolveModel: resolveOther };
 }
 
 export function checkBudget(budget: Budget): Budget {

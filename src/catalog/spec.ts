@@ -7,6 +7,8 @@ const LONGEST = 10_000;
 export interface Spec {
   readonly name: string;
   readonly options?: ReadonlyMap<string, Spec>;
+  /** Set for a list, such as `(tot,mctsr)`, which has no name. */
+  readonly items?: readonly Spec[];
 }
 
 const WORD = /\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|([^\s(),="']+))\s*/y;
@@ -31,6 +33,12 @@ export function parseSpec(text: string): Spec {
     at = WORD.lastIndex;
     return doubled?.slice(1, -1).replaceAll(/\\(["\\])/g, "$1") ?? single ?? bare ?? "";
   };
+  const value = (depth: number): Spec => {
+    if (!take("(")) return spec(depth);
+    const items = [spec(depth)];
+    while (take(",")) items.push(spec(depth));
+    return take(")") ? { name: "", items } : fail('expected "," or ")"');
+  };
   const spec = (depth: number): Spec => {
     const name = word(depth === 1 ? "a method's name" : "a value");
     if (!take("(")) return { name };
@@ -40,7 +48,7 @@ export function parseSpec(text: string): Spec {
       const key = word('an option or ")"');
       if (options.has(key)) fail(`"${key}" is set a second time`);
       if (!take("=")) fail(`expected "=" after "${key}"`);
-      options.set(key, spec(depth + 1));
+      options.set(key, value(depth + 1));
       if (!take(",") && text[at] !== ")") fail('expected "," or ")"');
     }
     return { name, options };

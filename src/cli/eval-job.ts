@@ -55,6 +55,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
   const own = lazyStore(setup);
   const line = statusLine(QUIET_MS);
   let projected = false;
+  if (setup.settings.memory) line.say("Warning: --memory is left unused, so that no row depends on those before it.");
   try {
     // What is not a path may be the name of a public set.
     return await start(existsSync(located) ? located : data, {

@@ -74,6 +74,7 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
     task: typeof task === "string" && isModulePath(task) ? await loadTask(resolve(folder, task)) : task,
     method: await methodOf(setup, settings.method),
     budget: budgetOf(settings),
+    memory: settings.memory && resolve(folder, settings.memory),
   };
 }
 

@@ -1,6 +1,7 @@
 import { type Channel, draw } from "./draw.ts";
+import type { Forest, Lessons } from "./forest-hints.ts";
 import { digest, hash } from "./json.ts";
-import type { Context, DrawOptions, Judge, Method, ModelRef, Step, Verdict } from "./method.ts";
+import type { Changes, Context, DrawOptions, Judge, Method, ModelRef, Step, Verdict } from "./method.ts";
 import type { Model } from "./model.ts";
 import type { Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
@@ -17,6 +18,9 @@ export interface Shared extends Channel {
 interface Scope {
   readonly model: Model;
   readonly task: Task;
+  readonly lessons: Lessons;
+  readonly forest?: Forest;
+  readonly logprobs?: boolean;
   readonly parent?: RunContext;
   /** Calls made here are a judge's. */
   readonly judging?: boolean;
@@ -40,6 +44,14 @@ export class RunContext implements Context {
 
   get model(): Model {
     return this.#scope.model;
+  }
+
+  get forest(): Forest | undefined {
+    return this.#scope.forest;
+  }
+
+  get lessons(): Lessons {
+    return this.#scope.lessons;
   }
 
   generate<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]> {
@@ -112,8 +124,14 @@ export class RunContext implements Context {
     return method(this.#child({}), problem);
   }
 
-  async with({ model, task = this.task }: { model?: ModelRef; task?: Task }): Promise<Context> {
-    return this.#child({ task, model: model === undefined ? this.model : await this.#shared.resolveModel(model) });
+  async with(changes: Changes): Promise<Context> {
+    const { task = this.task, forest = this.forest, lessons = this.lessons, logprobs = this.#scope.logprobs } = changes;
+    const model = changes.model === undefined ? this.model : await this.#shared.resolveModel(changes.model);
+    return this.#child({ task, model, forest, lessons, logprobs });
+  }
+
+  logprob({ call }: Thought): number | undefined {
+    return call === undefined ? undefined : this.#shared.logprobs.get(call);
   }
 
   random(thought: Thought, key: string | number = ""): number {
@@ -139,8 +157,9 @@ export class RunContext implements Context {
 
   #draw<I, O>(operation: Operation, parents: string[], input: I, step: Step<I, O>, options?: DrawOptions) {
     const { model, judging } = this.#scope;
+    const logprobs = this.#scope.logprobs && !judging;
     const onDeadEnd = this.#note;
-    const what = { operation: judging ? "score" : operation, parents, input, step, model, onDeadEnd };
+    const what = { operation: judging ? "score" : operation, parents, input, step, model, logprobs, onDeadEnd };
     return draw(this.#shared, what, options);
   }
 

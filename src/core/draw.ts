@@ -14,12 +14,15 @@ export interface Draw<I, O> {
   readonly input: I;
   readonly step: Step<I, O>;
   readonly model: Model;
+  readonly logprobs?: boolean;
   readonly onDeadEnd: (cause: DeadEnd["cause"]) => void;
 }
 
 export interface Channel {
   readonly root: string;
   readonly door: Door;
+  /** Each reply's mean log-probability, by the key of its call. */
+  readonly logprobs: Map<string, number>;
   readonly emit: (event: EventBody) => void;
 }
 
@@ -27,7 +30,8 @@ export interface Channel {
 export function draw<I, O>(channel: Channel, what: Draw<I, O>, options: DrawOptions = {}): Promise<Thought<O>[]> {
   const { operation, parents, step, model } = what;
   const { n = 1, from = 0, key = "", shared } = options;
-  const request = toRequest(step.prompt(what.input));
+  const prompt = toRequest(step.prompt(what.input));
+  const request = what.logprobs ? { ...prompt, logprobs: true } : prompt;
   const requestKey = digest(canonical([model.id, request]));
   const address = JSON.stringify([operation, step.name, shared ? channel.root : parents, key, requestKey]);
   const keys: string[] = [];
@@ -47,7 +51,7 @@ function toRequest(prompt: ReturnType<Step<unknown, unknown>["prompt"]>): ModelR
 }
 
 async function toThoughts<I, O>(
-  { emit }: Channel,
+  { emit, logprobs }: Channel,
   what: Draw<I, O>,
   entry: Entry,
   index: number,
@@ -65,6 +69,7 @@ async function toThoughts<I, O>(
 
   if (entry.stop) return deadEnd("stopped", entry.stop);
   if (!reply) return deadEnd("lost", entry.lost);
+  if (reply.logprob !== undefined) logprobs.set(call, reply.logprob);
   for (const message of reply.notes ?? []) emit({ type: "warning", message });
   if (reply.finish === "refusal") return deadEnd("refusal");
   if (reply.finish === "length" && !step.partial) return deadEnd("truncated");

@@ -1,3 +1,4 @@
+import type { Failure } from "./forest-hints.ts";
 import type { Reply } from "./model.ts";
 
 /** Why a run would not, or could no longer, make a call. */
@@ -17,6 +18,8 @@ export interface Entry {
   readonly stop?: Stop;
   /** The provider's failure, after every retry. */
   readonly lost?: string;
+  /** On the one entry that is not a call: the failures of other runs that this run started with. */
+  readonly recalled?: readonly Failure[];
 }
 
 /**

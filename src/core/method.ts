@@ -1,3 +1,4 @@
+import type { Forest, Lessons } from "./forest-hints.ts";
 import type { Message, Model, ModelRequest, Reply } from "./model.ts";
 import type { Solution, Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
@@ -46,6 +47,12 @@ export type Judge<T> = { readonly name: string; readonly oracle?: boolean } & (
   | { compare(cx: Context, thoughts: readonly Thought<T>[]): readonly Verdict[] | Promise<readonly Verdict[]> }
 );
 
+export interface Changes extends Partial<Pick<Context, "task" | "forest" | "lessons">> {
+  readonly model?: ModelRef;
+  /** Ask for log-probabilities with every call but a judge's. */
+  readonly logprobs?: boolean;
+}
+
 /**
  * All that a method can do. A call that fails, is refused or cannot be parsed gives no thought rather than an error,
  * so any of these may return fewer thoughts than were asked for. Results come in input order, whatever the timing.
@@ -57,6 +64,10 @@ export interface Context {
   readonly stopped: boolean;
   /** How many of this method's calls the provider failed for good. Read it when none is in flight. */
   readonly lost: number;
+  /** Set when this method is a tree of a forest. */
+  readonly forest?: Forest;
+  /** Earlier failures, for self-correction. */
+  readonly lessons: Lessons;
 
   /** New thoughts from one. */
   generate<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]>;
@@ -79,7 +90,9 @@ export interface Context {
   /** Runs an inner method. */
   run(method: Method, problem: Thought<Problem>): Promise<Thought<Solution> | undefined>;
   /** This run's context with another model or task. */
-  with(changes: { readonly model?: ModelRef; readonly task?: Task }): Promise<Context>;
+  with(changes: Changes): Promise<Context>;
+  /** The mean log-probability of the reply that wrote a thought, where it was asked for and given. */
+  logprob(thought: Thought): number | undefined;
   /** A number in [0, 1) that is the same on every replay. */
   random(thought: Thought, key?: string | number): number;
   /** Tells listeners how a vote stands. */

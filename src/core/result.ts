@@ -44,6 +44,8 @@ export interface Solution<A = unknown> {
   /** Most votes first. */
   readonly votes?: readonly Vote<A>[];
   readonly tie?: boolean;
+  /** What settled a forest's answer. */
+  readonly decidedBy?: "check" | "majority" | "expert" | "vote" | "score";
   /** How the method settled on this answer, in words. */
   readonly decision?: string;
 }
@@ -51,7 +53,7 @@ export interface Solution<A = unknown> {
 export type Status = "answered" | "no-answer" | "stopped" | "interrupted" | "failed";
 
 /** A result without its graph. */
-export interface Summary<A = unknown> extends Pick<Solution<A>, "fieldAgreement" | "votes" | "tie"> {
+export interface Summary<A = unknown> extends Pick<Solution<A>, "fieldAgreement" | "votes" | "tie" | "decidedBy"> {
   readonly runId: string;
   readonly status: Status;
   /** Why the run ended, and what to do about it, in words. */

@@ -4,13 +4,15 @@ import { Door } from "./door.ts";
 import { ending } from "./ending.ts";
 import { asCoppiceError, CoppiceError, messageOf } from "./errors.ts";
 import type { EventBody, RunEvent, RunHeader, Store } from "./events.ts";
+import type { Failure, FailureMemory } from "./forest-hints.ts";
 import { graphBuilder, reach } from "./graph.ts";
 import { Halt } from "./halt.ts";
 import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
 import { Ledger } from "./ledger.ts";
+import { inFixedOrder, recall } from "./memory.ts";
 import type { Method, ModelRef } from "./method.ts";
-import type { Model } from "./model.ts";
+import { type Model, textOf } from "./model.ts";
 import type { Budget, Result, Solution, Summary } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
 import type { Graph, Thought } from "./thought.ts";
@@ -26,6 +28,7 @@ export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe
   readonly resolveModel: (model: ModelRef) => Promise<Model>;
   readonly budget?: Budget;
   readonly store?: Store;
+  readonly memory?: FailureMemory;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
   /** The id of an earlier run resumes it. */
@@ -63,15 +66,21 @@ export async function run(options: RunOptions): Promise<Result> {
   const append = async (entries: readonly Entry[]) => store?.journal.append(id, entries);
   const door = new Door({ runId, history, replay, deadline, ledger, halt, append, emit });
   const { resolveModel } = options;
-  const shared = { root: id, door, emit, resolveModel, forkDepths: new WeakMap(), verdicts: new WeakMap() };
+  const tables = { forkDepths: new WeakMap(), verdicts: new WeakMap(), logprobs: new Map() };
+  const shared = { root: id, door, emit, resolveModel, ...tables };
+  const memory = replay ? undefined : options.memory;
+  const failures: Failure[] = [];
+  async function work() {
+    const asked = problem.messages.findLast(({ role }) => role === "user");
+    const known = await recall(memory, { runId, question: asked ? textOf(asked) : "", history, append });
+    const lessons = { known, add: (failure: Failure) => void failures.push(failure) };
+    return checked(await method(new RunContext(shared, { model, task, lessons }), root));
+  }
   emit({ type: "thought", thought: root });
-  const last = await supervise(
-    async () => checked(await method(new RunContext(shared, { model, task }), root)),
-    door,
-    halt,
-    deadline,
-    options.signal,
-  );
+  const last = await supervise(work, door, halt, deadline, options.signal);
+  await memory?.remember(inFixedOrder(failures)).catch((error) => {
+    emit({ type: "warning", message: `This run's failures could not be remembered: ${messageOf(error)}` });
+  });
 
   const built = graph.build();
   const { usage } = ledger;
@@ -163,7 +172,7 @@ async function supervise<T>(work: () => Promise<T>, door: Door, halt: Halt, dead
 function findings(last: Thought<Solution> | undefined, graph: Graph) {
   const deadEnds: { -readonly [Cause in keyof Summary["deadEnds"]]: number } = {};
   for (const { cause } of graph.deadEnds) deadEnds[cause] = (deadEnds[cause] ?? 0) + 1;
-  const { answer = null, agreement = null, fieldAgreement, votes, tie, reply } = last?.value ?? {};
+  const { answer = null, agreement = null, fieldAgreement, votes, tie, decidedBy, reply } = last?.value ?? {};
   const oracle = graph.scores.some((score) => score.oracle) || undefined;
   return {
     answer,
@@ -171,6 +180,7 @@ function findings(last: Thought<Solution> | undefined, graph: Graph) {
     fieldAgreement,
     votes,
     tie,
+    decidedBy,
     reply,
     thought: last?.id,
     ...(last && reach(graph, last.id)),

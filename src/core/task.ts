@@ -1,3 +1,4 @@
+import type { Fault } from "./forest-hints.ts";
 import type { GraphHints } from "./graph-hints.ts";
 import type { JsonObject } from "./json.ts";
 import type { Message, ToolDefinition } from "./model.ts";
@@ -53,6 +54,8 @@ export interface Task<A = unknown> {
   check?(answer: A, question: string): CheckResult | Promise<CheckResult>;
   /** The check works out the true answer, so every result that it steered says so. */
   readonly oracle?: boolean;
+  /** Finds a fault in code, for self-correction. `text` is the step after `steps`, or with no `steps` a whole reply. */
+  repair?(text: string, where: { readonly question: string; readonly steps?: readonly string[] }): Fault | undefined;
   /** Steps for tree search. */
   readonly tree?: TreeHints<A>;
   /** Split and merge for graphs. */

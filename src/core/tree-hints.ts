@@ -36,6 +36,8 @@ export interface TreeSettings {
   readonly draft?: boolean;
   /** Whether the model reasons before it writes a whole answer. */
   readonly reason?: boolean;
+  /** Let the task's `lastMove` play the last move in place of the model. */
+  readonly finisher?: boolean;
 }
 
 /** A state of the search: the question, and the steps taken so far. */
@@ -69,6 +71,8 @@ export interface TreeHints<A> extends TreeSettings {
   readonly criterion?: string;
   /** Where a path stands, in words. Equal keys are one state, and the general evaluator reads this, not the steps. */
   key?(path: Path): string;
+  /** For `finisher`: the last step, worked out in code, when only that one is left. */
+  lastMove?(path: Path): string | undefined;
   /** Whether a path is complete before it reaches `depth`. */
   done?(path: Path): boolean;
   /** The answer that a path holds, if any. A search that ends early offers incomplete paths too. */

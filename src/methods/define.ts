@@ -3,13 +3,20 @@ import { CoppiceError } from "../core/errors.ts";
 import type { Method, ModelRef } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
 
+const isMethod = (value: unknown) => typeof value === "function";
+const isModel = (value: unknown) => typeof value === "string" || (Object(value) === value && !Array.isArray(value));
+const oneOrMore = (is: (value: unknown) => boolean) => (value: unknown) =>
+  Array.isArray(value) ? value.length > 0 && value.every(is) : is(value);
+
 /** The kinds of option that methods share. */
 export const option = {
   count: z.int().min(1).max(100_000),
   share: z.number().min(0).max(1),
   temperature: z.number().min(0).max(2),
-  method: z.custom<Method>((value) => typeof value === "function", "expected a method"),
-  model: z.custom<ModelRef>((value) => typeof value === "string" || Object(value) === value, "expected a model"),
+  method: z.custom<Method>(isMethod, "expected a method"),
+  methods: z.custom<Method | readonly Method[]>(oneOrMore(isMethod), "expected a method, or a list of them"),
+  model: z.custom<ModelRef>(isModel, "expected a model"),
+  models: z.custom<ModelRef | readonly ModelRef[]>(oneOrMore(isModel), "expected a model, or a list of them"),
 };
 
 type Options<Shape extends z.ZodRawShape> = z.ZodObject<Shape, z.core.$strict>;
@@ -43,7 +50,9 @@ export function defineMethod<Shape extends z.ZodRawShape>(
     if (!parsed.success) throw badOption(name, parsed.error, Object.fromEntries(given));
     const settings = given.map(([key, value]) => `${key}=${inSpec(value)}`).join(",");
     const models = given.flatMap(([key, value]): readonly ModelRef[] =>
-      isKind(shape[key], option.model) ? [value] : (value.models ?? []),
+      isKind(shape[key], option.model) || isKind(shape[key], option.models)
+        ? [value].flat()
+        : [value].flat().flatMap((one) => one.models ?? []),
     );
     const built = build(parsed.data);
     // A wrapper, since `build` may hand back a method that is in use elsewhere.
@@ -66,6 +75,7 @@ function badOption(method: string, { issues: [issue] }: z.ZodError, given: Recor
 
 function inSpec(value: unknown): string {
   if (typeof value === "string") return /^[^\s(),="']+$/.test(value) ? value : JSON.stringify(value);
+  if (Array.isArray(value)) return `(${value.map(inSpec).join(",")})`;
   if (Object(value) !== value) return String(value);
   const { spec, modelId, name } = value as { spec?: string; modelId?: string; name?: unknown };
   // A model's options may hold an AI SDK model as their name.

@@ -15,6 +15,7 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
   examples: "object",
   validate: "function",
   check: "function",
+  repair: "function",
   oracle: "boolean",
   tree: "object",
   graph: "object",

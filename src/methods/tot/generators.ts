@@ -1,11 +1,14 @@
 import { readItems } from "../../answers/judgements.ts";
+import type { CorrectionSettings } from "../../core/forest-hints.ts";
 import type { Context, Judge, Step } from "../../core/method.ts";
 import type { Reply } from "../../core/model.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import type { MoveResult, Path, Proposal } from "../../core/tree-hints.ts";
+import { corrector } from "../correction/corrector.ts";
+import type { Subject } from "../correction/subject.ts";
 import { questionOf } from "../prompts.ts";
-import { proposePrompt, samplePrompt } from "./prompts.ts";
+import { proposePrompt, repairPrompt, samplePrompt } from "./prompts.ts";
 import type { Settings } from "./settings.ts";
 import { firstOfEach, type State, type Steps, type Tree } from "./tree.ts";
 
@@ -22,10 +25,26 @@ const moveJudge: Judge<Candidate> = {
 };
 
 /** The paper's two generators: a step a reply, or a list of steps in one reply. */
-export function generator(cx: Context, problem: Problem, settings: Settings): Tree["expand"] {
+export function generator(
+  cx: Context,
+  problem: Problem,
+  settings: Settings,
+  correction: CorrectionSettings,
+): Pick<Tree, "expand" | "afterLayer"> {
   const step = nextStep(cx, problem, settings);
+  const { review, learn } = corrector(cx, problem, singleSteps(cx, problem, settings), correction);
 
-  async function legal(candidates: readonly Thought<Candidate>[]): Promise<Thought<Candidate>[]> {
+  /** Under `finisher`, a state with one move left is played out at once, so the model neither values nor expands it. */
+  function playedOut(state: State): State {
+    const { steps } = state.value;
+    const last = settings.finisher ? cx.task.tree?.lastMove?.({ question: questionOf(problem), steps }) : undefined;
+    if (last === undefined) return state;
+    cx.warn("Code played the last move (finisher=true), so this result is not the model's alone.");
+    return cx.derive(state, "finisher", { steps: [...steps, last] });
+  }
+
+  async function legal(written: readonly Thought<Candidate>[]): Promise<Thought<Candidate>[]> {
+    const candidates = correction.correct ? await Promise.all(written.map(review)) : written;
     const refused = candidates.filter(({ value }) => value.error !== undefined);
     await cx.score(refused, moveJudge);
     cx.prune(refused);
@@ -33,17 +52,38 @@ export function generator(cx: Context, problem: Problem, settings: Settings): Tr
   }
 
   async function sample(state: State, index: number): Promise<State[]> {
-    return legal(await cx.generate(state, step, { from: index }));
+    return (await legal(await cx.generate(state, step, { from: index }))).map(playedOut);
   }
 
   async function propose(state: State): Promise<State[]> {
     const ranked = byWeight(cx, await legal(await cx.generate(state, step, { n: settings.proposals })));
     cx.prune(ranked.slice(settings.branches));
-    return ranked.slice(0, settings.branches);
+    return ranked.slice(0, settings.branches).map(playedOut);
   }
 
-  if (settings.step === "propose") return (state) => [propose(state)];
-  return (state) => Array.from({ length: settings.branches }, (_, i) => sample(state, i));
+  const expand = (state: State) =>
+    settings.step === "propose"
+      ? [propose(state)]
+      : Array.from({ length: settings.branches }, (_, i) => sample(state, i));
+  return { expand, afterLayer: learn };
+}
+
+/** A path's last step, as self-correction sees it. */
+function singleSteps(cx: Context, problem: Problem, { verify }: Settings): Subject<Candidate> {
+  const hints = cx.task.tree ?? {};
+  const move = verify ? hints.move : undefined;
+  return {
+    text: ({ steps }) => steps.at(-1) ?? "",
+    before: ({ steps }) => steps.slice(0, -1),
+    check: (_, { value }) => move && (value.error === undefined ? 1 : { value: 0, feedback: value.error }),
+    request: (model, { steps }, lead) => repairPrompt(model, problem, steps, lead),
+    read(reply, { steps }) {
+      const path = { question: questionOf(problem), steps: steps.slice(0, -1) };
+      const [text = ""] = firstStep(reply.text);
+      const proposals = hints.read?.(text, path) ?? (text ? [text] : []);
+      return proposals.slice(0, 1).map((proposal) => candidate(path, proposal, move?.(textOf(proposal), path) ?? true));
+    },
+  };
 }
 
 function nextStep(cx: Context, problem: Problem, { step: kind, branches, verify }: Settings): Step<Steps, Candidate> {

@@ -1,7 +1,10 @@
+import { CoppiceError } from "../../core/errors.ts";
+import type { CorrectionSettings } from "../../core/forest-hints.ts";
 import type { Context } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
+import { correcting } from "../correction/corrector.ts";
 import { defineMethod } from "../define.ts";
 import { questionOf } from "../prompts.ts";
 import { type Answers, answers } from "./answers.ts";
@@ -15,21 +18,30 @@ import type { State, Tree } from "./tree.ts";
 
 /** Tree of Thoughts: a generator, an evaluator and a search, each the task's own or a general one. */
 export const tot = defineMethod("tot", options, (given) => async (outer, problem) => {
-  const settings = settingsFor(outer.task, given);
+  const settings = settingsFor(outer.task, given, outer.forest?.search);
+  if (settings.step === "refine" && given.correct) {
+    throw new CoppiceError("input", "tot(step=refine) corrects whole answers already. Leave out correct=true.");
+  }
   if (settings.step === "refine") return refineInRounds(outer, problem, settings);
 
   // A context of its own, so that the draft's timing cannot reach the search through `stopped`.
-  const cx = await outer.with({});
+  const { cx, correction } = await correcting(outer, given);
   const found = answers(cx, problem, settings);
   const search = settings.search === "bfs" ? breadthFirst : depthFirst;
   const [draft, frontier] = await Promise.all([
     settings.draft ? askForAnswer(outer, problem, { name: "draft", reason: settings.reason }) : undefined,
-    search(cx, plant(cx, problem, settings, found), settings),
+    search(cx, plant(cx, problem, settings, correction, found), settings),
   ]);
   return found.choose(frontier, draft);
 });
 
-function plant(cx: Context, problem: Thought<Problem>, settings: Settings, { isFinished, submit }: Answers): Tree {
+function plant(
+  cx: Context,
+  problem: Thought<Problem>,
+  settings: Settings,
+  correction: CorrectionSettings,
+  { isFinished, submit }: Answers,
+): Tree {
   const question = questionOf(problem.value);
   // Two ways to one end can hold different answers.
   const key = (state: State) => {
@@ -40,7 +52,7 @@ function plant(cx: Context, problem: Thought<Problem>, settings: Settings, { isF
   const canBeChecked = (state: State) => cx.task.check !== undefined && isFinished(state);
   return {
     root: cx.derive(problem, "start", { steps: [] }),
-    expand: generator(cx, problem.value, settings),
+    ...generator(cx, problem.value, settings, correction),
     judge: (settings.evaluate === "value" ? valueJudge : voteJudge)(problem.value, settings),
     key: settings.merge ? key : undefined,
     isHopeless: ({ state, value }) => value !== undefined && value < settings.threshold && !canBeChecked(state),

@@ -7,9 +7,9 @@ import { clip, conversation, followedBy, numbered } from "../prompts.ts";
 // Replies are kept short by grammars, which only the embedded model obeys. A small `maxTokens` or a stop string
 // would also cut off a hosted model in the middle of its reasoning, before it has said anything.
 
-const LINE = String.raw`[^\n ] [^\n]{0,400}`;
+export const LINE = String.raw`[^\n ] [^\n]{0,400}`;
 /** Optional, because a model that opens with its verdict would otherwise be forced to ramble on. */
-const REASON = String.raw`(${LINE} "\n"{1,2})?`;
+export const REASON = String.raw`(${LINE} "\n"{1,2})?`;
 const CLOSING = 'If a step reaches the final answer, end it with "Answer:" and the answer.';
 
 export function samplePrompt(cx: Context, problem: Problem, steps: readonly string[]): ModelRequest {
@@ -27,6 +27,16 @@ export function proposePrompt(cx: Context, problem: Problem, steps: readonly str
       "\n",
     ),
   });
+}
+
+/** `lead` shows the step, and what is wrong with it. A step of several lines is not held to one. */
+export function repairPrompt(cx: Context, problem: Problem, steps: readonly string[], lead: string): ModelRequest {
+  const text = `${lead}\nWrite only that one step again, corrected, in the same form.`;
+  const { messages, grammar } = about(cx, problem, {
+    text,
+    grammar: String.raw`root ::= "Step ${steps.length}: " ${LINE} "\n"?`,
+  });
+  return /^.{0,401}$/.test(steps.at(-1) ?? "") ? { messages, grammar } : { messages };
 }
 
 export function valuePrompt(cx: Context, problem: Problem, attempt: string): ModelRequest {
@@ -69,7 +79,7 @@ export function listed(steps: readonly string[]): string {
   return steps.map((step, i) => `Step ${i + 1}: ${step}`).join("\n");
 }
 
-function progress(steps: readonly string[]): string {
+export function progress(steps: readonly string[]): string {
   return steps.length > 0 ? `The steps so far:\n${listed(steps)}\n\n` : "";
 }
 

@@ -3,6 +3,7 @@ import { CoppiceError } from "../../core/errors.ts";
 import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
 import type { TreeSettings } from "../../core/tree-hints.ts";
+import { correctionOptions } from "../correction/settings.ts";
 import { option } from "../define.ts";
 
 /** `TreeSettings` says what each means. None has a default here, because a task's hints come first. */
@@ -24,12 +25,14 @@ const searchOptions = {
   stop: z.enum(["solved", "none"]).optional(),
   draft: z.boolean().optional(),
   reason: z.boolean().optional(),
+  finisher: z.boolean().optional(),
 } satisfies Record<keyof TreeSettings, z.ZodType>;
 
 export const options = {
   ...searchOptions,
   /** The model that values, votes and rates. The default is the run's. */
   judge: option.model.optional(),
+  ...correctionOptions,
 };
 
 type Options = z.output<z.ZodObject<typeof options>>;
@@ -39,6 +42,7 @@ export type Settings = Required<TreeSettings> & Pick<Options, "judge">;
 const code = z.custom((value) => typeof value === "function", "expected a function").optional();
 const hintsSchema = z.object({
   ...searchOptions,
+  lastMove: code,
   criterion: z.string().optional(),
   ...{ next: code, read: code, move: code, score: code, value: code, key: code, done: code, finish: code },
 });
@@ -46,9 +50,13 @@ const hintsSchema = z.object({
 /** Above "impossible", and below one "likely" among dozens of them. */
 const HOPELESS = 0.001;
 
-/** Options win over the task's hints, which win over defaults that suit any question. */
-export function settingsFor(task: Task, given: Options): Settings {
-  const chosen = { ...hintedSettings(task), ...given };
+/** Options win over a forest's settings, then the task's hints, then defaults that suit any question. */
+export function settingsFor(task: Task, given: Options, forest?: TreeSettings): Settings {
+  const chosen = { ...hintedSettings(task), ...forest, ...given };
+  if (chosen.finisher && !task.tree?.lastMove) {
+    const advice = "Leave it out, or use game24.";
+    throw new CoppiceError("input", `finisher needs a tree.lastMove, and the task "${task.name}" has none. ${advice}`);
+  }
   const voting = chosen.evaluate === "vote";
   return {
     search: "bfs",
@@ -69,6 +77,7 @@ export function settingsFor(task: Task, given: Options): Settings {
     stop: "solved",
     draft: !task.tree?.finish,
     reason: true,
+    finisher: false,
     ...chosen,
   };
 }

@@ -19,6 +19,8 @@ export interface Tree {
   readonly root: State;
   /** A state's children, in batches that arrive independently. */
   expand(state: State): readonly Promise<readonly State[]>[];
+  /** Told when every expansion under way has ended. */
+  afterLayer?(): void;
   readonly judge: Judge<Steps>;
   /** Of the states of a layer with one key, only the first is kept. Without it, none are merged. */
   readonly key?: (state: State) => string;
@@ -47,6 +49,7 @@ export async function grow(cx: Context, tree: Tree, parents: readonly State[]): 
       return children;
     });
   const proposed = (await Promise.all(batches)).flat();
+  tree.afterLayer?.();
   const children = tree.key ? firstOfEach(cx, proposed, tree.key) : proposed;
   const scores = await cx.score(children, tree.judge);
   return children.map((state, i) => ({ state, value: scores[i]?.value }));

@@ -3,6 +3,7 @@ import { defineTask } from "../define.ts";
 import { expressionAnswer } from "./answer.ts";
 import { checkMove, expressionOf, isMove, numbersLeft } from "./moves.ts";
 import { examples, instructions, proposePrompt, valuePrompt } from "./prompts.ts";
+import { lastMove, repairMove } from "./repair.ts";
 import { checkExpression, puzzleOf, TARGET } from "./rules.ts";
 
 /** Make 24 from four numbers. The model makes all three moves. Code checks them, and joins them into an expression. */
@@ -13,6 +14,7 @@ export const game24 = defineTask({
   examples,
   validate: puzzleOf,
   check: checkExpression,
+  repair: repairMove,
   tree: {
     step: "propose",
     depth: 3,
@@ -31,6 +33,7 @@ export const game24 = defineTask({
       return left.length > 1 ? undefined : Number(left[0] === String(TARGET));
     },
     value: (path) => valuePrompt(numbersLeft(path)),
+    lastMove,
     finish: expressionOf,
   },
 });

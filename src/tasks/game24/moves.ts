@@ -20,6 +20,11 @@ export function isMove(line: string): boolean {
   return MOVE.test(plainSigns(line));
 }
 
+/** A move's first number, sign, second number and claimed result. */
+export function partsOf(line: string): string[] {
+  return MOVE.exec(plainSigns(line))?.slice(1) ?? [];
+}
+
 /** Refuses a missing number or wrong arithmetic. A legal move is rewritten exactly, with the numbers that it leaves. */
 export function checkMove(line: string, path: Path): MoveResult {
   try {
@@ -57,7 +62,7 @@ function termsOf({ question, steps }: Path): Term[] {
 }
 
 function play(before: readonly Term[], line: string): { terms: Term[]; written: string } {
-  const [, first, sign, second, claimed] = MOVE.exec(plainSigns(line)) ?? [];
+  const [first, sign, second, claimed] = partsOf(line);
   if (!first || !sign || !second || !claimed) throw new Error("A move is two numbers, one sign and a result.");
   const terms = [...before];
   const a = take(terms, first);

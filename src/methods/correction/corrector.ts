@@ -1,0 +1,101 @@
+import type { CorrectionSettings, Failure } from "../../core/forest-hints.ts";
+import { inFixedOrder } from "../../core/memory.ts";
+import type { Context } from "../../core/method.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Score, Thought } from "../../core/thought.ts";
+import { clip, questionOf } from "../prompts.ts";
+import { tfIdf } from "../retrieval/tf-idf.ts";
+import { assessor } from "./assess.ts";
+import { repairLead, shown } from "./prompts.ts";
+import { correctionIn, wantsLogprobs } from "./settings.ts";
+import type { Subject } from "./subject.ts";
+
+const FAILURES_SHOWN = 3;
+const LONGEST_KEPT = 600;
+
+export interface Corrector<T> {
+  /** The thought, or a repair of it that scores better. */
+  review(thought: Thought<T>): Promise<Thought<T>>;
+  /** Lets later reviews see the failures so far. Call it when no review is under way, so that timing plays no part. */
+  learn(): void;
+}
+
+/** For a search that corrects its own steps: its settings over its forest's, and the context to draw steps in. */
+export async function correcting(outer: Context, options: CorrectionSettings) {
+  outer.forest?.claimCorrection();
+  const correction = { ...outer.forest?.correction, ...correctionIn(options) };
+  return { correction, cx: await outer.with({ logprobs: wantsLogprobs(outer.task, correction) }) };
+}
+
+/** Dynamic self-correction: score a thought, repair it once if it scores badly, and keep the better version. */
+export function corrector<T>(
+  cx: Context,
+  problem: Problem,
+  subject: Subject<T>,
+  settings: CorrectionSettings,
+): Corrector<T> {
+  if (!settings.correct) return { review: async (thought) => thought, learn() {} };
+  const { correctBelow = 0.5, remember = true } = settings;
+  const question = clip(questionOf(problem), LONGEST_KEPT);
+  const assess = assessor(cx, problem, subject, settings);
+  const found: Failure[] = [];
+  let known = cx.lessons.known;
+
+  function note(thought: Thought<T>, cause: string | undefined): void {
+    if (!cause || !remember) return;
+    const failure = { question, text: clip(subject.text(thought.value), LONGEST_KEPT), cause };
+    found.push(failure);
+    cx.lessons.add(failure);
+  }
+
+  async function byRule(thought: Thought<T>, text: string, score: Score): Promise<Thought<T> | undefined> {
+    const reply = { text, finish: "stop", inputTokens: 0, outputTokens: 0 } as const;
+    const [value] = await Promise.resolve(subject.read(reply, thought.value)).catch(() => []);
+    if (value === undefined) return undefined;
+    const repaired = cx.derive(thought, "correct-by-rule", value);
+    // With its one known fault gone, it is the better version, unless code can still find something against it.
+    if (((await assess.inCode(repaired))?.value ?? Infinity) > score.value) return repaired;
+    cx.prune([repaired]);
+    return undefined;
+  }
+
+  async function byModel(
+    thought: Thought<T>,
+    cause: string | undefined,
+    score: Score,
+  ): Promise<Thought<T> | undefined> {
+    const text = subject.text(thought.value);
+    const nearest = tfIdf(remember ? known : [], (failure) => `${failure.question}\n${failure.text}`);
+    const earlier = nearest(`${question}\n${text}`, FAILURES_SHOWN).map(({ item }) => item);
+    const model = await cx.with({ model: settings.corrector });
+    const lead = repairLead(shown(model, problem, text, subject.before(thought.value)), cause, earlier);
+    const [repaired] = await model.refine(thought, {
+      name: "correct",
+      prompt: (value) => subject.request(model, value, lead),
+      parse: subject.read,
+    });
+    if (!repaired) return undefined;
+    const second = await assess.score(repaired);
+    if (second && second.value < correctBelow) note(repaired, second.feedback);
+    if (second && second.value > score.value) return repaired;
+    cx.prune([repaired]);
+    return undefined;
+  }
+
+  return {
+    async review(thought) {
+      const score = await assess.score(thought);
+      if (!score || score.value >= correctBelow) return thought;
+      const fault = assess.faultIn(thought);
+      const cause = fault?.cause ?? score.feedback;
+      note(thought, cause);
+      const ruled = fault?.repaired === undefined ? undefined : await byRule(thought, fault.repaired, score);
+      const better = ruled ?? (await byModel(thought, cause, score));
+      if (better) cx.prune([thought]);
+      return better ?? thought;
+    },
+    learn() {
+      known = inFixedOrder([...known, ...found.splice(0)]);
+    },
+  };
+}

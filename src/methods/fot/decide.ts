@@ -1,0 +1,121 @@
+import { readPick } from "../../answers/judgements.ts";
+import { tally } from "../../answers/tally.ts";
+import { type Ballot, vote } from "../../answers/vote.ts";
+import type { Context, Judge } from "../../core/method.ts";
+import type { Solution } from "../../core/result.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import { checkJudge, found, PERFECT, ratingJudge, roomFor } from "../judges.ts";
+import { clip, conversation, followedBy, numbered } from "../prompts.ts";
+import { REASON } from "../tot/prompts.ts";
+import type { Grown } from "./grow.ts";
+import type { Settings } from "./settings.ts";
+
+type Answer = Thought<Solution>;
+
+interface Choice {
+  readonly decidedBy: NonNullable<Solution["decidedBy"]>;
+  readonly why: string;
+  /** Without it, the vote's winner stands. */
+  readonly chosen?: Answer;
+  /** The thoughts that the choice rests on. */
+  readonly from: readonly Thought[];
+}
+
+export function ballotOf(cx: Context, active: readonly Grown[]): Promise<Ballot<unknown> | undefined> {
+  const answers = active.map(({ answer }) => answer.value.answer);
+  return vote(cx.task.answer, answers);
+}
+
+export function isAccepted({ score = 0 }: Grown): boolean {
+  return score >= PERFECT;
+}
+
+/** Decides among the active trees, and says how. */
+export async function decide(
+  cx: Context,
+  problem: Problem,
+  active: readonly Grown[],
+  grown: number,
+  settings: Settings,
+) {
+  const ballot = await ballotOf(cx, active);
+  if (!ballot) return undefined;
+  const { decidedBy, why, chosen, from } = await choose(cx, problem, active, ballot, settings);
+  const { votes, agreement, fieldAgreement, tie } = ballot;
+  const decision = `${why} ${active.length} of ${grown} ${grown === 1 ? "tree was" : "trees were"} active.`;
+  if (!chosen) {
+    const { reply } = (active[ballot.winner] as Grown).answer.value;
+    const counted = { answer: ballot.answer, reply, votes, agreement, fieldAgreement, tie };
+    return cx.derive<Solution>(from, "decision", { ...counted, decidedBy, decision });
+  }
+  const { answer, reply } = chosen.value;
+  const backers = active.filter((tree) => cx.task.answer.same(tree.answer.value.answer, answer));
+  const share = ballot.open ? undefined : backers.length / active.length;
+  return cx.derive<Solution>(from, "decision", { answer, reply, votes, agreement: share, decidedBy, decision });
+}
+
+async function choose(
+  cx: Context,
+  problem: Problem,
+  active: readonly Grown[],
+  ballot: Ballot<unknown>,
+  { decide: rule, expert }: Settings,
+): Promise<Choice> {
+  const accepted = active.find(isAccepted)?.answer;
+  if (accepted) return { decidedBy: "check", why: "The task's check accepted it.", chosen: accepted, from: [accepted] };
+
+  const answers = active.map(({ answer }) => answer);
+  const count = `${Math.round(ballot.agreement * answers.length)} of ${answers.length}`;
+  const byVote = (lead = ""): Choice => ({
+    decidedBy: "vote",
+    why: `${lead}It won a vote with ${count}${ballot.tie ? ", in a tie that goes to the earliest tree" : ""}.`,
+    from: answers,
+  });
+  if (rule === "vote") return byVote();
+  if (rule === "score") {
+    const judge: Judge<Solution> = checkJudge(cx.task, problem) ?? ratingJudge(problem, expert);
+    const scored = (await cx.score(answers, judge)).some((score) => score !== undefined);
+    const chosen = scored ? await cx.best(answers, judge) : undefined;
+    if (!chosen) return byVote("No answer could be scored. ");
+    return { decidedBy: "score", why: `It scored highest by ${judge.name}.`, chosen, from: [chosen] };
+  }
+
+  const groups = tally(
+    answers.map(({ value }) => value.answer),
+    (a, b) => cx.task.answer.same(a, b),
+  );
+  // In the order of the trees, so that the order does not give away the count.
+  const rivals = answers.filter((_, i) => groups.some(({ first }) => first === i));
+  if (rivals.length === 1 || (rule === "consensus" && ballot.agreement > 0.5)) {
+    return { decidedBy: "majority", why: `It has a majority, with ${count} votes.`, from: answers };
+  }
+  const pick = await askExpert(await cx.with({ model: expert }), problem, rivals);
+  const chosen = pick && rivals[pick.value];
+  if (!chosen) return byVote("The expert gave no choice. ");
+  cx.prune(rivals.filter((rival) => rival !== chosen));
+  const lead = rule === "consensus" ? "There was no majority, so the" : "The";
+  return {
+    decidedBy: "expert",
+    why: `${lead} expert chose among ${rivals.length} answers.`,
+    chosen,
+    from: [pick, chosen],
+  };
+}
+
+async function askExpert(cx: Context, problem: Problem, rivals: readonly Answer[]) {
+  const room = roomFor(cx, problem, rivals.length);
+  const [pick] = await cx.aggregate(rivals, {
+    name: "expert",
+    prompt(solutions) {
+      const texts = solutions.map(({ reply }) => clip(reply.text, room));
+      const text = `Here are ${texts.length} replies that disagree.\n\n${numbered("Candidate", texts)}\n\nCheck the reasoning of each. Say in one sentence which is right, and why. Then write a last line with "Best:" and that candidate's number, not its answer.`;
+      return {
+        messages: followedBy(conversation(cx.task, problem), text),
+        grammar: `root ::= ${REASON} "Best: " (${texts.map((_, i) => `"${i + 1}"`).join(" | ")})`,
+      };
+    },
+    parse: ({ text }) => found(readPick(text, rivals.length)),
+  });
+  return pick;
+}

@@ -1,0 +1,68 @@
+import type { Forest, Lessons } from "../../core/forest-hints.ts";
+import type { Context } from "../../core/method.ts";
+import type { Solution } from "../../core/result.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import type { TreeSettings } from "../../core/tree-hints.ts";
+import { corrector } from "../correction/corrector.ts";
+import { correctionIn, wantsLogprobs } from "../correction/settings.ts";
+import { wholeReplies } from "../correction/subject.ts";
+import { checkJudge } from "../judges.ts";
+import { tot } from "../tot/index.ts";
+import type { Settings } from "./settings.ts";
+
+/** An active tree's answer. */
+export interface Grown {
+  readonly answer: Thought<Solution>;
+  /** By the task's check. */
+  readonly score?: number;
+}
+
+/** Grows tree `index` from its own root. An inactive tree gives nothing, and the graph says why. */
+export async function growTree(
+  outer: Context,
+  root: Thought<Problem>,
+  lessons: Lessons,
+  settings: Settings,
+): Promise<Grown | undefined> {
+  const { index } = root;
+  const correction = { correct: true, ...correctionIn(settings) };
+  let correctsItself = false;
+  const forest: Forest = {
+    sparse: settings.sparse,
+    search: searchSettings(outer, index, settings),
+    correction,
+    claimCorrection() {
+      correctsItself = true;
+    },
+  };
+  const model = inTurn(settings.models, index);
+  const cx = await outer.with({ model, forest, lessons, logprobs: wantsLogprobs(outer.task, correction) });
+
+  function inactive(reason: string, answer?: Thought<Solution>): undefined {
+    cx.prune([root, cx.derive(answer ? [root, answer] : root, "inactive", { tree: index + 1, reason }, index)]);
+  }
+
+  const found = await cx.run(inTurn(settings.tree, index) ?? tot(), root);
+  if (!found) return inactive(cx.stopped ? "The run stopped first." : "It has no valid node.");
+  const answer = correctsItself
+    ? found
+    : await corrector(cx, root.value, wholeReplies(cx, root.value), correction).review(found);
+  const check = checkJudge(cx.task, root.value);
+  const [score] = check ? await cx.score([answer], check) : [];
+  if (settings.sparse && score && score.value <= 0) return inactive("Its answer failed the task's check.", answer);
+  return { answer, score: score?.value };
+}
+
+function searchSettings({ task }: Context, index: number, { sparse, top, finisher }: Settings): TreeSettings {
+  return {
+    ...(sparse ? { beam: top ?? task.tree?.beam ?? 2 } : { beam: Infinity, threshold: 0 }),
+    // One draft is enough to give a stopped forest an answer.
+    ...(index > 0 && { draft: false }),
+    ...(finisher && { finisher }),
+  };
+}
+
+function inTurn<T>(given: T | readonly T[] | undefined, index: number): T | undefined {
+  return Array.isArray(given) ? given[index % given.length] : (given as T | undefined);
+}

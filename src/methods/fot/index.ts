@@ -1,0 +1,63 @@
+import type { Failure, Lessons } from "../../core/forest-hints.ts";
+import { inFixedOrder } from "../../core/memory.ts";
+import type { Context } from "../../core/method.ts";
+import { defineMethod } from "../define.ts";
+import { ballotOf, decide, isAccepted } from "./decide.ts";
+import { type Grown, growTree } from "./grow.ts";
+import { options, type Settings } from "./settings.ts";
+
+/** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
+export const fot = defineMethod("fot", options, (settings) => async (cx, problem) => {
+  const active: Grown[] = [];
+  const failures: Failure[] = [...cx.lessons.known];
+  let grown = 0;
+  let leader = 0;
+
+  function add(failure: Failure): void {
+    failures.push(failure);
+    cx.lessons.add(failure);
+  }
+
+  while (!cx.stopped) {
+    const wave = nextWave(cx, { active, grown, leader }, settings);
+    if (wave === 0) break;
+    // A tree learns from the waves before its own, and never from a tree that runs beside it.
+    const lessons: Lessons = { known: inFixedOrder(failures), add };
+    const roots = Array.from({ length: wave }, (_, i) => cx.derive(problem, "tree", problem.value, grown + i));
+    const trees = await Promise.all(roots.map((root) => growTree(cx, root, lessons, settings)));
+    grown += wave;
+    active.push(...trees.filter((tree) => tree !== undefined));
+    const ballot = await ballotOf(cx, active);
+    if (ballot) cx.report(ballot.votes);
+    leader = Math.round((ballot?.agreement ?? 0) * active.length);
+  }
+
+  if (active.length === 0 && !cx.stopped && cx.lost === 0) {
+    cx.warn("Every tree went inactive, with no valid answer. Try a larger size, or wider trees.");
+  }
+  if (active.length > 0 && active.every(({ score }) => score !== undefined && score <= 0)) {
+    cx.warn("No tree passed the task's check, so the answer is one that failed it.");
+  }
+  return decide(cx, problem.value, active, grown, settings);
+});
+
+interface Standing {
+  readonly active: readonly Grown[];
+  readonly grown: number;
+  /** The votes for the commonest answer. */
+  readonly leader: number;
+}
+
+/** How many trees start next. None, once the check accepts an answer or the trees left cannot undo a majority. */
+function nextWave({ task }: Context, { active, grown, leader }: Standing, settings: Settings): number {
+  const { size, wave, stop, decide: rule } = settings;
+  const left = size - grown;
+  if (stop === "none") return Math.min(wave ?? left, left);
+  const countsVotes = rule === "consensus" || rule === "vote";
+  const needed = countsVotes ? Math.floor((active.length + left) / 2) + 1 - leader : left;
+  // Answers that fail the check settle nothing, however many agree.
+  const settled = needed <= 0 && active.some(({ score = 1 }) => score > 0);
+  if (settled || active.some(isAccepted)) return 0;
+  // Under a check any one tree may end the forest, so waves start small and double.
+  return Math.min(wave ?? (task.check ? Math.max(grown, 1) : needed), left);
+}

@@ -1,0 +1,166 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { solve } from "../../src/catalog/solve.ts";
+import { mockModel } from "../../src/models/mock.ts";
+import { openStore } from "../../src/store/index.ts";
+import { defineTask } from "../../src/tasks/define.ts";
+import { game24, math } from "../../src/tasks/index.ts";
+import { ask, byKind, callsOf, thoughtsOf } from "./support.js";
+
+const ONE_STEP = "tree=tot(depth=1,branches=1,draft=false),size=1";
+const withLogprob = (text, logprob) => (call) => ({ text, ...(call.request.logprobs && { logprob }) });
+const doubting = ({ prompt }) => (/proposed[^:]*:\n[^\n]*11/.test(prompt) ? "A leg is missing.\nScore: 2" : "Score: 9");
+const slipping = { sample: "Answer: 11", answer: "Answer: 11", correct: "Answer: 12", value: "sure", rate: doubting };
+
+test.each([
+  [-2, -0.1, "12", 1],
+  [-2, -3, "11", 1],
+  [-0.6, -0.1, "11", 0],
+])("a step at logprob %d and a repair at %d give %s", async (first, second, answer, repairs) => {
+  const replies = { sample: withLogprob("Answer: 11", first), correct: withLogprob("Answer: 12", second) };
+  const model = byKind({ ...slipping, ...replies });
+  const result = await ask(`fot(${ONE_STEP})`, model);
+  expect(result).toMatchObject({ answer, warnings: [] });
+  expect(thoughtsOf(result, "correct")).toHaveLength(repairs);
+  expect(callsOf(model, "rate")).toEqual([]);
+});
+
+test("field case 11: with no log-probabilities a model rates, and a warning says so", async () => {
+  const model = byKind(slipping);
+  const result = await ask(`fot(${ONE_STEP})`, model);
+  expect(result).toMatchObject({ answer: "12", warnings: [expect.stringContaining("gave no log-probabilities")] });
+  expect(callsOf(model, "correct")[0].prompt).toContain("A leg is missing.");
+});
+
+test.each([
+  [`fot(${ONE_STEP},correct=false)`, "11"],
+  [`fot(${ONE_STEP},correctBelow=0.1)`, "11"],
+  ["fot(tree=tot(depth=1,correct=false),size=1)", "11"],
+  ["fot(tree=cot,size=1)", "12"],
+  ["fot(tree=mctsr(rollouts=0),size=1)", "12"],
+  ["tot(depth=1)", "11"],
+  ["tot(depth=1,correct=true)", "12"],
+  ["mctsr(rollouts=0)", "11"],
+  ["mctsr(rollouts=0,correct=true)", "12"],
+])("%s answers %s", async (method, answer) => expect((await ask(method, byKind(slipping))).answer).toBe(answer));
+
+test("the scorer and the corrector can be other models", async () => {
+  const [model, a, b] = ["main", "a", "b"].map((name) => byKind(slipping, { name }));
+  const result = await ask(`fot(${ONE_STEP},scorer=a,corrector=b)`, model, { models: { a, b } });
+  expect(result).toMatchObject({ answer: "12", warnings: [] });
+  expect([model, a, b].map((one) => callsOf(one, "rate").length)).toEqual([0, 2, 0]);
+  expect([model, a, b].map((one) => callsOf(one, "correct").length)).toEqual([0, 0, 1]);
+});
+
+test("the task's check outranks log-probabilities", async () => {
+  const task = defineTask({ check: (answer) => ({ pass: answer === "12", feedback: "It is odd." }) });
+  const model = byKind({ ...slipping, answer: withLogprob("Answer: 11", 0) });
+  expect(await ask("fot(tree=cot)", model, { task })).toMatchObject({ answer: "12", usage: { calls: 2 } });
+  expect(callsOf(model, "correct")[0].prompt).toContain("It is odd.");
+});
+
+test("the rule of math repairs a step with no call", async () => {
+  const model = () => byKind({ sample: withLogprob("3 * 4 = 11 legs. Answer: 11", 0), value: "sure" });
+  const result = await ask(`fot(${ONE_STEP})`, model(), { task: "math" });
+  expect(result).toMatchObject({ answer: "12", usage: { calls: 2 } });
+  expect(thoughtsOf(result, "correct-by-rule")).toHaveLength(1);
+  expect((await ask(`fot(${ONE_STEP},rules=false)`, model(), { task: "math" })).answer).toBe("11");
+});
+
+test("the rule of game24 saves a tree whose every move is miscalculated", async () => {
+  const model = mockModel(({ prompt, request }) => {
+    const [a, b] = prompt.match(/\d+/g);
+    return request.messages[0].content.includes("List up to") ? `${a} * ${b} = 99` : "likely";
+  });
+  const play = (method) => solve("1 2 3 4", { task: "game24", method, model });
+  expect(await play("fot(size=1)")).toMatchObject({ status: "answered", decidedBy: "check" });
+  expect((await play("fot(size=1,correct=false)")).status).toBe("no-answer");
+});
+
+test.each([
+  ["4 + 6 = 11", "4 + 6 = 10 (left: 0 10 10)", /is 10, not 11/],
+  ["5 + 4 = 9", "6 + 4 = 10 (left: 0 10 10)", /5 is not available/],
+  ["4 / 0 = 0", "4 * 0 = 0 (left: 0 6 10)", /by zero/],
+])("game24 repairs %s", (move, repaired, cause) => {
+  expect(game24.repair(move, { question: "0 4 6 10", steps: [] })).toEqual({
+    repaired,
+    cause: expect.stringMatching(cause),
+  });
+});
+
+test.each([
+  ["So 6 * 14 = 82 seats.\nThen 82 - 19 = 63.\nAnswer: 63", "So 6 * 14 = 84 seats.\nThen 84 - 19 = 65.\nAnswer: 65"],
+  ["It costs $1,200 + $50 = $1,350.", "It costs $1,200 + $50 = $1250."],
+  ["Each gets 8 / 0 = 0.", undefined],
+  ["Of 7 cats, 2 + 4 = 7 sleep, and all 7 eat.", undefined],
+])("math finds the fault in %j", (text, repaired) => {
+  expect(math.repair(text, { question: "" })).toEqual({ cause: expect.any(String), repaired });
+});
+
+test.each([
+  "10 / 3 = 3.33",
+  "1/2 = 50%",
+  "x + 2 + 3 = 10",
+  "2^3 + 1 = 9",
+  "6 + 6 = 2 * 6",
+  "half of 8 + 2 = 6",
+  "7 / 2 = 3 1/2",
+  "5 + 4 = 2 (mod 7)",
+])("math leaves %s alone", (text) => expect(math.repair(text, { question: "" })).toBeUndefined());
+
+/** Every step is poor, for a reason of its own. */
+const failing = (options) =>
+  byKind(
+    {
+      sample: ({ seed }) => `Idea ${seed}.`,
+      correct: ({ seed }) => `Mended ${seed}.`,
+      rate: ({ seed }) => `Flaw ${seed}.\nScore: 1`,
+      value: "likely",
+      answer: "Answer: 12",
+    },
+    options,
+  );
+const reminded = (model) => callsOf(model, "correct").map(({ prompt }) => /Earlier mistakes.*\n- .*Flaw/.test(prompt));
+
+test.each([
+  ["tree=tot(depth=2,branches=1),size=1", [false, true]],
+  ["tree=tot(depth=1,branches=1),size=2,wave=1", [false, true]],
+  ["tree=tot(depth=1,branches=1),size=2,wave=2", [false, false]],
+  ["tree=tot(depth=2,branches=1),size=1,remember=false", [false, false]],
+])("under %s the corrector is shown earlier failures: %j", async (options, shown) => {
+  const model = failing();
+  await ask(`fot(${options})`, model);
+  expect(reminded(model)).toEqual(shown);
+});
+
+test("what is remembered does not depend on timing", async () => {
+  const run = (latencyMs) => ask("fot(tree=tot(depth=2),wave=2,stop=none)", failing({ latencyMs }));
+  const [one, other] = await Promise.all([run(({ random }) => random * 8), run(({ random }) => 8 - random * 8)]);
+  expect(one.graph).toEqual(other.graph);
+});
+
+test("a memory carries failures to the next run, whose replay is exact after the memory has changed", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "coppice-memory-"));
+  const store = openStore(folder);
+  onTestFinished(() => {
+    store.close();
+    rmSync(folder, { recursive: true });
+  });
+  const memory = join(folder, "failures.jsonl");
+  const method = `fot(${ONE_STEP})`;
+  const [first, second] = [failing(), failing()];
+  await ask(method, first, { memory });
+  const run = await ask(method, second, { memory, store, seed: 2, runId: "second" });
+  expect([reminded(first), reminded(second)]).toEqual([[false], [true]]);
+  expect(store.calls("second")).toHaveLength(run.usage.calls);
+
+  writeFileSync(memory, "");
+  const replayed = await ask(method, failing(), { memory, store, seed: 2, runId: "second", replay: true });
+  expect(replayed.graph).toEqual(run.graph);
+  expect(readFileSync(memory, "utf8")).toBe("");
+
+  writeFileSync(memory, '{"question":"Is this a data file?"}\n');
+  await expect(ask(method, first, { memory })).rejects.toThrow(/Line 1 of .* is not a remembered failure/);
+});
