@@ -43,7 +43,7 @@ export async function loadConfig(folder: string): Promise<Config> {
       const where = 'Set COPPICE_API_KEY or the provider\'s variable in .env, or write "model": { name, apiKey }.';
       throw new CoppiceError("input", `"apiKey" in ${path} belongs to no model. ${where}`);
     }
-    if (key === "models" || (["model", "task", "method"].includes(key) && typeof value !== "string")) {
+    if (key === "models" || (["model", "task", "method", "knowledge"].includes(key) && typeof value !== "string")) {
       objects[key] = value;
     } else if (Object.hasOwn(SETTINGS, key)) {
       const text = key === "price" && value.input !== undefined ? `${value.input},${value.output}` : String(value);

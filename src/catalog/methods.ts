@@ -8,11 +8,12 @@ import { escalate } from "../methods/escalate.ts";
 import { fot } from "../methods/fot/index.ts";
 import { got } from "../methods/got/index.ts";
 import { mctsr } from "../methods/mctsr/index.ts";
+import { augment } from "../methods/retrieval/augment.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { tot } from "../methods/tot/index.ts";
 import { parseSpec, type Spec } from "./spec.ts";
 
-const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate, tot, got, mctsr, fot];
+const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate, tot, got, mctsr, fot, augment];
 
 export function resolveMethod(method: Method | string = "self-consistency"): Method {
   if (typeof method === "string") return build(parseSpec(method));

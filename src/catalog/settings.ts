@@ -80,6 +80,7 @@ export const SETTINGS = {
   concurrency: { ...count, value: "N", help: "model requests in flight" },
   seed: { ...number("a whole number", Number.isSafeInteger), value: "N", help: "the same seed reuses stored replies" },
   store: { ...text, value: "DIR", help: "where runs are kept (default: .coppice)" },
+  knowledge: { ...text, value: "FILE|DIR", help: "worked examples or documents, for fot and augment to retrieve from" },
   memory: { ...text, value: "FILE", help: "keep self-correction's failures here, from one solve to the next" },
   temperature: { ...amount, value: "T", help: "the model's temperature" },
   reasoningEffort: { ...text, value: "LEVEL", help: "such as low, medium or high" },

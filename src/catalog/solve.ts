@@ -7,6 +7,7 @@ import type { Budget, Result } from "../core/result.ts";
 import { newRunId, type RunOptions, run } from "../core/run.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
+import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
 import { openMemory } from "./memory.ts";
 import { resolveMethod } from "./methods.ts";
 import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
@@ -23,6 +24,8 @@ export interface Choices<A = unknown> {
   /** A method, or its spec. The default is self-consistency. */
   readonly method?: Method | string;
   readonly budget?: Budget;
+  /** What `fot` and `augment` retrieve from. */
+  readonly knowledge?: Knowledge;
   /** A file that keeps self-correction's failures from run to run. */
   readonly memory?: string;
 }
@@ -40,7 +43,10 @@ export interface SolveOptions<A = unknown> extends Choices<A> {
   readonly onEvent?: (event: RunEvent) => void;
 }
 
-export type Prepared = Pick<RunOptions, "model" | "task" | "method" | "budget" | "resolveModel" | "memory">;
+export type Prepared = Pick<
+  RunOptions,
+  "model" | "task" | "method" | "budget" | "resolveModel" | "knowledge" | "memory"
+>;
 
 const OPTIONS = [
   "model",
@@ -48,6 +54,7 @@ const OPTIONS = [
   "task",
   "method",
   "budget",
+  "knowledge",
   "memory",
   "seed",
   "store",
@@ -95,7 +102,15 @@ export async function prepare(choices: Choices): Promise<Prepared> {
   };
   await Promise.all(method.models?.map(resolveOther) ?? []);
   const memory = choices.memory === undefined ? undefined : await openMemory(choices.memory);
-  return { task, method, budget, memory, model, resolveModel: resolveOther };
+  return {
+    task,
+    method,
+    budget,
+    knowledge: resolveKnowledge(choices.knowledge),
+    memory,
+    model,
+    resolveModel: resolveOther,
+  };
 }
 
 export function checkBudget(budget: Budget): Budget {

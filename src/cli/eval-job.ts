@@ -45,7 +45,7 @@ export function pathOf({ setup }: JobCommand, path: string | undefined): string 
 /** Runs a job with its progress on standard error, and says there how to go on if rows are left. */
 export async function watchJob<Result extends Outcome & { readonly runId: string }>(
   command: JobCommand,
-  { task, models, budget }: Choices,
+  { task, models, budget, knowledge }: Choices,
   start: (data: string, options: JobOptions) => Promise<Result>,
 ): Promise<Result> {
   const { data, flags, setup, resumed } = command;
@@ -62,6 +62,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       task,
       models,
       budget,
+      knowledge,
       limit,
       offset,
       questionColumn,

@@ -74,8 +74,13 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
     task: typeof task === "string" && isModulePath(task) ? await loadTask(resolve(folder, task)) : task,
     method: await methodOf(setup, settings.method),
     budget: budgetOf(settings),
+    knowledge: settings.knowledge ? await knowledgeAt(resolve(folder, settings.knowledge)) : objects.knowledge,
     memory: settings.memory && resolve(folder, settings.memory),
   };
+}
+
+async function knowledgeAt(path: string) {
+  return (await import("../eval/knowledge.ts")).openKnowledge(path);
 }
 
 export async function methodOf(

@@ -1,6 +1,7 @@
 import { type Channel, draw } from "./draw.ts";
 import type { Forest, Lessons } from "./forest-hints.ts";
 import { digest, hash } from "./json.ts";
+import type { Retriever } from "./knowledge.ts";
 import type { Changes, Context, DrawOptions, Judge, Method, ModelRef, Step, Verdict } from "./method.ts";
 import type { Model } from "./model.ts";
 import type { Vote } from "./result.ts";
@@ -10,6 +11,7 @@ import type { DeadEnd, Operation, Score, Thought } from "./thought.ts";
 /** What all the contexts of one run share. */
 export interface Shared extends Channel {
   readonly resolveModel: (model: ModelRef) => Promise<Model>;
+  readonly knowledge?: Retriever;
   /** How many times over a thought is fork 0 of itself. Without it, inner fork 1 of outer fork 0 is outer fork 1. */
   readonly forkDepths: WeakMap<Thought, number>;
   readonly verdicts: WeakMap<object, Map<string, Verdict | Promise<Verdict>>>;
@@ -44,6 +46,10 @@ export class RunContext implements Context {
 
   get model(): Model {
     return this.#scope.model;
+  }
+
+  get knowledge(): Retriever | undefined {
+    return this.#shared.knowledge;
   }
 
   get forest(): Forest | undefined {

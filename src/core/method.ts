@@ -1,4 +1,5 @@
 import type { Forest, Lessons } from "./forest-hints.ts";
+import type { Retriever } from "./knowledge.ts";
 import type { Message, Model, ModelRequest, Reply } from "./model.ts";
 import type { Solution, Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
@@ -64,6 +65,8 @@ export interface Context {
   readonly stopped: boolean;
   /** How many of this method's calls the provider failed for good. Read it when none is in flight. */
   readonly lost: number;
+  /** The run's knowledge base, if it was given one. */
+  readonly knowledge?: Retriever;
   /** Set when this method is a tree of a forest. */
   readonly forest?: Forest;
   /** Earlier failures, for self-correction. */

@@ -9,6 +9,7 @@ import { graphBuilder, reach } from "./graph.ts";
 import { Halt } from "./halt.ts";
 import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
+import type { Retriever } from "./knowledge.ts";
 import { Ledger } from "./ledger.ts";
 import { inFixedOrder, recall } from "./memory.ts";
 import type { Method, ModelRef } from "./method.ts";
@@ -21,6 +22,8 @@ import type { Graph, Thought } from "./thought.ts";
 const WIND_DOWN_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
+
 export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe" | "parent"> {
   readonly method: Method;
   readonly model: Model;
@@ -28,6 +31,7 @@ export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe
   readonly resolveModel: (model: ModelRef) => Promise<Model>;
   readonly budget?: Budget;
   readonly store?: Store;
+  readonly knowledge?: Retriever;
   readonly memory?: FailureMemory;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
@@ -65,9 +69,16 @@ export async function run(options: RunOptions): Promise<Result> {
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
   const append = async (entries: readonly Entry[]) => store?.journal.append(id, entries);
   const door = new Door({ runId, history, replay, deadline, ledger, halt, append, emit });
-  const { resolveModel } = options;
+  const { resolveModel, knowledge: retrieve } = options;
+  let retrieved = false;
+  const knowledge: Retriever | undefined =
+    retrieve &&
+    ((question, count) => {
+      retrieved = true;
+      return retrieve(question, count);
+    });
   const tables = { forkDepths: new WeakMap(), verdicts: new WeakMap(), logprobs: new Map() };
-  const shared = { root: id, door, emit, resolveModel, ...tables };
+  const shared = { root: id, door, emit, resolveModel, knowledge, ...tables };
   const memory = replay ? undefined : options.memory;
   const failures: Failure[] = [];
   async function work() {
@@ -78,6 +89,8 @@ export async function run(options: RunOptions): Promise<Result> {
   }
   emit({ type: "thought", thought: root });
   const last = await supervise(work, door, halt, deadline, options.signal);
+  // An evaluation compares methods with and without it.
+  if (knowledge && !retrieved && !parent) emit({ type: "warning", message: UNUSED_KNOWLEDGE });
   await memory?.remember(inFixedOrder(failures)).catch((error) => {
     emit({ type: "warning", message: `This run's failures could not be remembered: ${messageOf(error)}` });
   });

@@ -8,6 +8,7 @@ import { openData } from "./job/data.ts";
 import { type Job, type Solver, startJob } from "./job/job.ts";
 import { checkOptions, type Data, type JobOptions } from "./job/options.ts";
 import { type Arm, NOT_RUN } from "./job/trial.ts";
+import { checkOverlap } from "./knowledge.ts";
 import { type Grader, type Marked, type Marking, rowMarker } from "./mark.ts";
 import { EVALUATED_LAYOUT, type EvaluatedRow, evaluatedRow } from "./output/evaluated-row.ts";
 import { reportFile } from "./output/report-file.ts";
@@ -50,6 +51,8 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   const asked = await armsOf([options.methods ?? USUAL_METHODS].flat(), models, task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
+  const knowledge = asked[0]?.knowledge;
+  const overlapWarning = knowledge && (await checkOverlap(dataset, knowledge));
   const marking: Marking = {
     type: task.answer,
     grader: ownGrader ?? ((attempt) => gradeByType(task.answer, attempt)),
@@ -60,6 +63,7 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   const job = await startJob({ kind: "eval", dataset, arms: asked, rowsAtOnce: rowsAtOnce(models, asked) }, options);
   const { health, meter } = job;
   if (labelWarning) health.warn(labelWarning);
+  if (overlapWarning) health.warn(overlapWarning);
   const marks = markBook(marking);
   const wantsBaselines = options.baseline !== false && asked.some(mayNeedBaseline);
   const matches = wantsBaselines ? await pilot(job, dataset, asked, marks) : new Map<Arm, Match>();

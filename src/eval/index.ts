@@ -3,5 +3,6 @@ export type { Attempt, Grade } from "./benchmark.ts";
 export { type EvaluateOptions, evaluate } from "./evaluate.ts";
 export { groundTruth } from "./ground-truth.ts";
 export type { JobProgress } from "./job/options.ts";
+export { openKnowledge } from "./knowledge.ts";
 export type { EvaluatedRow } from "./output/evaluated-row.ts";
 export type { Comparison, MethodResult, Report } from "./report.ts";

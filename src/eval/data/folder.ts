@@ -49,7 +49,7 @@ async function listFiles(root: string, prefix: string, ancestors: readonly strin
   return files.flat();
 }
 
-async function readDocument(path: string): Promise<string> {
+export async function readDocument(path: string): Promise<string> {
   let text = "";
   for await (const chunk of (await openText(path)).chunks()) {
     text += chunk;

@@ -1,3 +1,4 @@
+import { resolveKnowledge } from "../../catalog/knowledge.ts";
 import type { ModelChoice } from "../../catalog/models.ts";
 import { prepare } from "../../catalog/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
@@ -25,10 +26,11 @@ export async function armsOf(
   const { rowBudget = {}, budget } = options;
   // A money budget of either kind needs every model's price.
   const priced = { costUsd: rowBudget.costUsd ?? budget?.costUsd };
+  const knowledge = resolveKnowledge(options.knowledge);
   const arms: Arm[] = [];
   for (const model of models) {
     for (const method of methods) {
-      const prepared = await prepare({ model, models: options.models, task, method, budget: priced });
+      const prepared = await prepare({ model, models: options.models, task, method, knowledge, budget: priced });
       const spec = prepared.method.spec ?? (prepared.method.name || "custom");
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
       let name = plain;

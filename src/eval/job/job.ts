@@ -4,6 +4,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { memoryJournal } from "../../core/journal.ts";
 import { hash, type Json } from "../../core/json.ts";
+import { UNUSED_KNOWLEDGE } from "../../core/run.ts";
 import type { Dataset } from "../data/dataset.ts";
 import type { RowFile } from "../output/rows.ts";
 import { jobHealth } from "./health.ts";
@@ -16,6 +17,7 @@ import { type Arm, isFinished, NOT_RUN, runTrial, type Trial } from "./trial.ts"
 import { addUsage, NO_USAGE } from "./usage.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const BUILT_IN = /^(?:io|cot|self-consistency|best-of|escalate|tot|got|mctsr)(?:\(|$)/;
 
 export interface JobPlan {
   readonly kind: "eval" | "batch";
@@ -47,6 +49,8 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const { store, seed = 0, budget = {}, runId: jobId = idOf(plan, options), onEvent } = options;
   const [first] = arms as [Arm];
   const health = jobHealth(budget, options.onWarning);
+  const cannotRetrieve = ({ spec }: Arm) => BUILT_IN.test(spec) && !/\b(?:fot|augment)\b/.test(spec);
+  if (first.knowledge && arms.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
   const meter = jobMeter(dataset.count, options.onProgress);
   const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
   const total = bounded ? openTotal(budget, first.model, health.reach) : undefined;
@@ -169,5 +173,6 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
 /** The same work has the same id, so that running it again resumes it. The total budget is left out, to be raised. */
 function idOf({ kind, dataset, arms }: JobPlan, { seed = 0, rowBudget = {} }: JobOptions): string {
   const tasks = arms.map(({ key, task }) => [key, task.name, task.instructions, task.answer.format]);
-  return hash([kind, dataset.fingerprint, tasks, seed, rowBudget]).slice(0, 12);
+  const bases = arms.flatMap(({ knowledge }) => (knowledge ? [knowledge.id ?? "custom"] : []));
+  return hash([kind, dataset.fingerprint, tasks, seed, rowBudget, ...bases]).slice(0, 12);
 }

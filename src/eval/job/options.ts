@@ -1,3 +1,4 @@
+import type { Knowledge } from "../../catalog/knowledge.ts";
 import type { ModelChoice } from "../../catalog/models.ts";
 import { checkBudget } from "../../catalog/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
@@ -29,6 +30,8 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
   readonly task?: Task<A> | string;
   /** Other models, by the names that a method spec calls them. */
   readonly models?: Readonly<Record<string, ModelChoice>>;
+  /** What `fot` and `augment` retrieve from. */
+  readonly knowledge?: Knowledge;
   /** Bounds what the whole job pays for, over all its attempts. `seconds` bounds this attempt. */
   readonly budget?: Budget;
   /** Bounds one row under one method. */
@@ -56,6 +59,7 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
 const SHARED: readonly (keyof JobOptions)[] = [
   "task",
   "models",
+  "knowledge",
   "budget",
   "rowBudget",
   "concurrency",

@@ -88,6 +88,7 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     task: arm.task,
     method: arm.method,
     budget: arm.budget,
+    knowledge: arm.knowledge,
     model: guard(arm.model),
     resolveModel: (model) => arm.resolveModel(model).then(guard),
     store: { journal: view, record: (event) => store.record(event) },

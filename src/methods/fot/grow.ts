@@ -1,4 +1,5 @@
 import type { Forest, Lessons } from "../../core/forest-hints.ts";
+import type { Passage } from "../../core/knowledge.ts";
 import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
@@ -8,6 +9,7 @@ import { corrector } from "../correction/corrector.ts";
 import { correctionIn, wantsLogprobs } from "../correction/settings.ts";
 import { wholeReplies } from "../correction/subject.ts";
 import { checkJudge } from "../judges.ts";
+import { augmented } from "../retrieval/augment.ts";
 import { tot } from "../tot/index.ts";
 import type { Settings } from "./settings.ts";
 
@@ -18,11 +20,18 @@ export interface Grown {
   readonly score?: number;
 }
 
+/** What the trees of a wave start with. */
+interface Soil {
+  readonly lessons: Lessons;
+  /** Nearest first. Each tree takes the next few, so that no two have the same. */
+  readonly passages: readonly Passage[];
+}
+
 /** Grows tree `index` from its own root. An inactive tree gives nothing, and the graph says why. */
 export async function growTree(
   outer: Context,
   root: Thought<Problem>,
-  lessons: Lessons,
+  { lessons, passages }: Soil,
   settings: Settings,
 ): Promise<Grown | undefined> {
   const { index } = root;
@@ -43,11 +52,13 @@ export async function growTree(
     cx.prune([root, cx.derive(answer ? [root, answer] : root, "inactive", { tree: index + 1, reason }, index)]);
   }
 
-  const found = await cx.run(inTurn(settings.tree, index) ?? tot(), root);
+  const { neighbours } = settings;
+  const problem = augmented(cx, root, passages.slice(index * neighbours, (index + 1) * neighbours));
+  const found = await cx.run(inTurn(settings.tree, index) ?? tot(), problem);
   if (!found) return inactive(cx.stopped ? "The run stopped first." : "It has no valid node.");
   const answer = correctsItself
     ? found
-    : await corrector(cx, root.value, wholeReplies(cx, root.value), correction).review(found);
+    : await corrector(cx, problem.value, wholeReplies(cx, problem.value), correction).review(found);
   const check = checkJudge(cx.task, root.value);
   const [score] = check ? await cx.score([answer], check) : [];
   if (settings.sparse && score && score.value <= 0) return inactive("Its answer failed the task's check.", answer);

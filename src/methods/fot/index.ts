@@ -2,12 +2,15 @@ import type { Failure, Lessons } from "../../core/forest-hints.ts";
 import { inFixedOrder } from "../../core/memory.ts";
 import type { Context } from "../../core/method.ts";
 import { defineMethod } from "../define.ts";
+import { retrieve } from "../retrieval/augment.ts";
 import { ballotOf, decide, isAccepted } from "./decide.ts";
 import { type Grown, growTree } from "./grow.ts";
 import { options, type Settings } from "./settings.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
 export const fot = defineMethod("fot", options, (settings) => async (cx, problem) => {
+  const { size, neighbours, augment = cx.knowledge !== undefined } = settings;
+  const passages = augment ? await retrieve(cx, problem.value, size * neighbours) : [];
   const active: Grown[] = [];
   const failures: Failure[] = [...cx.lessons.known];
   let grown = 0;
@@ -24,7 +27,7 @@ export const fot = defineMethod("fot", options, (settings) => async (cx, problem
     // A tree learns from the waves before its own, and never from a tree that runs beside it.
     const lessons: Lessons = { known: inFixedOrder(failures), add };
     const roots = Array.from({ length: wave }, (_, i) => cx.derive(problem, "tree", problem.value, grown + i));
-    const trees = await Promise.all(roots.map((root) => growTree(cx, root, lessons, settings)));
+    const trees = await Promise.all(roots.map((root) => growTree(cx, root, { lessons, passages }, settings)));
     grown += wave;
     active.push(...trees.filter((tree) => tree !== undefined));
     const ballot = await ballotOf(cx, active);

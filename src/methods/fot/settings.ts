@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { correctionOptions } from "../correction/settings.ts";
 import { option } from "../define.ts";
+import { neighbours } from "../retrieval/augment.ts";
 
 export const options = {
   /** What each tree runs. A list is dealt out in turn. The default is `tot`. */
@@ -17,6 +18,9 @@ export const options = {
   sparse: z.boolean().default(true),
   /** Under `sparse`: how many nodes of a layer are expanded. The default is the task's beam, or 2. */
   top: option.count.optional(),
+  /** Give each tree passages of its own. The default is to, when the run has a knowledge base. */
+  augment: z.boolean().optional(),
+  neighbours,
   ...correctionOptions,
   /** `consensus` takes a majority, and asks the expert when there is none. */
   decide: z.enum(["consensus", "vote", "score", "expert"]).default("consensus"),

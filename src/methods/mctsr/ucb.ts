@@ -34,8 +34,14 @@ export function merit(node: Node, explore: number): number {
 /** Sparse activation: the `top` nodes of each layer by quality, in the order given. */
 export function topOfEachLayer<N extends Node>(nodes: readonly N[], top: number): N[] {
   const depthOf = (node: Node): number => (node.parent ? depthOf(node.parent) + 1 : 0);
-  const ranked = nodes.toSorted((a, b) => quality(b) - quality(a));
-  return nodes.filter((node) => ranked.filter((other) => depthOf(other) === depthOf(node)).indexOf(node) < top);
+  const taken: number[] = [];
+  const active = new Set<N>();
+  for (const node of nodes.toSorted((a, b) => quality(b) - quality(a))) {
+    const depth = depthOf(node);
+    taken[depth] = (taken[depth] ?? 0) + 1;
+    if (taken[depth] <= top) active.add(node);
+  }
+  return nodes.filter((node) => active.has(node));
 }
 
 /** Ties go to the earliest. */

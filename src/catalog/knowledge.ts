@@ -1,0 +1,26 @@
+import { CoppiceError } from "../core/errors.ts";
+import { hash } from "../core/json.ts";
+import type { Passage, Retriever } from "../core/knowledge.ts";
+import { tfIdf } from "../methods/retrieval/tf-idf.ts";
+
+/** Passages to search by TF-IDF, or a retriever of your own. */
+export type Knowledge = readonly Passage[] | Retriever;
+
+export function resolveKnowledge(knowledge: Knowledge | undefined): Retriever | undefined {
+  if (knowledge === undefined || typeof knowledge === "function") return knowledge;
+  if (Array.isArray(knowledge) && knowledge.length > 0 && knowledge.every(isPassage)) return retrieverOf(knowledge);
+  throw new CoppiceError(
+    "input",
+    'knowledge is a list of { text, solution }, or a function that retrieves them. For a file or a folder, give it what openKnowledge(path) returns. Import that from "coppice/eval".',
+  );
+}
+
+export function retrieverOf(passages: readonly Passage[]): Retriever {
+  const search = tfIdf(passages, ({ text }) => text);
+  const retrieve = (question: string, count: number) => search(question, count).map(({ item }) => item);
+  return Object.assign(retrieve, { id: hash(passages) });
+}
+
+function isPassage(value: Partial<Passage> | undefined): boolean {
+  return typeof value?.text === "string" && typeof (value.solution ?? "") === "string";
+}

@@ -1,0 +1,75 @@
+import { stat } from "node:fs/promises";
+import { retrieverOf } from "../catalog/knowledge.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Passage, Retriever } from "../core/knowledge.ts";
+import { termsOf } from "../methods/retrieval/terms.ts";
+import { textOf } from "./data/columns.ts";
+import { type Dataset, type DatasetOptions, openDataset } from "./data/dataset.ts";
+import { readDocument } from "./data/folder.ts";
+import { problem } from "./data/problem.ts";
+import { openTable } from "./data/table.ts";
+
+const PASSAGE_CHARACTERS = 1200;
+const WORKING = /^(?:solution|reasoning|explanation|rationale)$/i;
+const ANSWER = /^(?:answer|target|label|expected|output|response)$/i;
+const ROWS_CHECKED = 10_000;
+/** A question this long is not inside a passage by chance. */
+const DISTINCTIVE_TERMS = 4;
+
+/** Indexes a data file with one passage a row, or a Markdown file or a folder of documents cut into passages. */
+export async function openKnowledge(
+  path: string,
+  options: Pick<DatasetOptions, "questionColumn" | "offset" | "limit"> = {},
+): Promise<Retriever> {
+  const passages: Passage[] = [];
+  const entry = await stat(path).catch(() => undefined);
+  if (entry?.isDirectory()) {
+    for await (const { fields } of (await openTable(path)).records()) passages.push(...cut(textOf(fields.question)));
+  } else if (entry && /\.(?:md|markdown)$/i.test(path)) {
+    passages.push(...cut(await readDocument(path)));
+  } else {
+    for await (const { question, fields } of (await openDataset(path, { ...options, labelled: false })).rows()) {
+      passages.push({ text: question, solution: solutionIn(fields) });
+    }
+  }
+  if (passages.length === 0) throw problem(path, "the knowledge base holds no text.");
+  return retrieverOf(passages);
+}
+
+function solutionIn(fields: JsonObject): string | undefined {
+  const [working, answer] = [WORKING, ANSWER].map((names) =>
+    textOf(Object.entries(fields).find(([name]) => names.test(name))?.[1]),
+  );
+  const text = working && answer ? `${working}\nAnswer: ${answer}` : working || answer;
+  // GSM8K's calculator notes and answer mark, which a model would copy.
+  return text?.replace(/<<[^<>=]*=[^<>]*>>/g, "").replace(/^#### (?=.*$(?!\n))/m, "Answer: ") || undefined;
+}
+
+/** Whole paragraphs where they fit, with a new passage at each heading. */
+function cut(document: string): Passage[] {
+  const piece = new RegExp(String.raw`.{1,${PASSAGE_CHARACTERS}}(?:\s+|$)|.{1,${PASSAGE_CHARACTERS}}`, "gsu");
+  const texts: string[] = [];
+  for (const paragraph of document.split(/\n\s*\n/).flatMap((whole) => whole.trim().match(piece) ?? [])) {
+    const last = texts.at(-1);
+    const joins = last && !paragraph.startsWith("#") && last.length + paragraph.length <= PASSAGE_CHARACTERS;
+    texts.push(joins ? `${texts.pop()}\n\n${paragraph.trim()}` : paragraph.trim());
+  }
+  return texts.map((text) => ({ text }));
+}
+
+/** A warning about test questions that the knowledge base holds word for word, whatever their case and punctuation. */
+export async function checkOverlap(dataset: Dataset, retrieve: Retriever): Promise<string | undefined> {
+  const words = (text: string) => ` ${termsOf(text).join(" ")} `;
+  const held: string[] = [];
+  let checked = 0;
+  for await (const { id, question } of dataset.rows()) {
+    const asked = words(question);
+    const mayBeInside = termsOf(question).length >= DISTINCTIVE_TERMS;
+    const nearest = (await retrieve(question, 5)).map(({ text }) => words(text));
+    if (nearest.some((text) => (mayBeInside ? text.includes(asked) : text === asked))) held.push(id);
+    if (++checked === ROWS_CHECKED) break;
+  }
+  if (held.length === 0) return undefined;
+  const among = checked < dataset.count ? `the first ${checked}` : `the ${checked}`;
+  return `The knowledge base holds ${held.length} of ${among} test questions, such as row ${held[0]}. A method that retrieves from it may be shown their answers. Take them out of it.`;
+}

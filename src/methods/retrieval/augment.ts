@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { CoppiceError } from "../../core/errors.ts";
+import type { Passage } from "../../core/knowledge.ts";
+import type { Context } from "../../core/method.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import { cot } from "../chain.ts";
+import { defineMethod, option } from "../define.ts";
+import { roomFor } from "../judges.ts";
+import { clip, questionOf } from "../prompts.ts";
+
+/** How many passages go with one problem. */
+export const neighbours = z.int().min(1).max(100).default(1);
+
+const options = {
+  /** What runs on the augmented problem. The default is `cot`. */
+  method: option.method.optional(),
+  neighbours,
+};
+
+/** Gives any method the passages of the run's knowledge base that are nearest to its question. */
+export const augment = defineMethod("augment", options, ({ method = cot(), neighbours }) => async (cx, problem) => {
+  return cx.run(method, augmented(cx, problem, await retrieve(cx, problem.value, neighbours)));
+});
+
+export async function retrieve({ knowledge }: Context, problem: Problem, count: number): Promise<readonly Passage[]> {
+  if (!knowledge) {
+    throw new CoppiceError("input", "There is no knowledge base to augment from. Give --knowledge FILE (knowledge).");
+  }
+  const passages = await knowledge(questionOf(problem), count);
+  if (Array.isArray(passages) && passages.every((one) => typeof one?.text === "string"))
+    return passages.slice(0, count);
+  throw new CoppiceError("input", "The retriever must return a list of { text, solution }.");
+}
+
+/** The passages go in a system message, so that the question stays as it was asked for the task's check and hints. */
+export function augmented(cx: Context, problem: Thought<Problem>, passages: readonly Passage[]): Thought<Problem> {
+  if (passages.length === 0) return problem;
+  // A third of the room, which leaves the rest for the method's own quotations.
+  const room = roomFor(cx, problem.value, 3 * passages.length);
+  const shown = passages.map(({ text, solution }) =>
+    clip(solution ? `A related question: ${text}\nIts solution: ${solution}` : text, room),
+  );
+  const content = `This material may help. It is not the user's question, so use only what applies.\n\n${shown.join("\n\n")}`;
+  const { messages } = problem.value;
+  const opening = messages.findIndex(({ role }) => role !== "system");
+  const value = { ...problem.value, messages: messages.toSpliced(opening, 0, { role: "system", content }) };
+  return cx.derive(problem, "augment", value, problem.index);
+}
