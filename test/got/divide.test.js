@@ -18,8 +18,12 @@ const isFinal = (prompt) => prompt.includes("stand for the whole input");
 const reader =
   (padding = 0) =>
   ({ prompt }) => {
-    const seen = crates(/<part>([\s\S]*)<\/part>/.exec(prompt)?.[1] ?? prompt.slice(prompt.indexOf("Notes on")));
-    return isFinal(prompt) ? `Answer: ${seen.length}` : `${seen.join(" ")} ${FILLER.repeat(99).slice(0, padding)}`;
+    const seen = crates(
+      /One part of a long input:([\s\S]*)\(End of the part/.exec(prompt)?.[1] ??
+        prompt.slice(prompt.indexOf("Notes on")),
+    );
+    if (isFinal(prompt)) return `Answer: ${seen.length}`;
+    return `${seen.join(" ") || "None."} ${FILLER.repeat(99).slice(0, padding)}`;
   };
 
 async function run(input, reply, options) {
@@ -74,7 +78,7 @@ test("a model that never shortens its notes ends with a warning, and overflows n
 
 test("a part is tried three times, and then reported as lost", async () => {
   const result = await run([QUESTION, ...paragraphs(20)].join("\n\n"), (call) => {
-    if (/<part>[\s\S]*K9 [\s\S]*<\/part>/.test(call.prompt)) throw new CoppiceError("provider", "Down.");
+    if (/One part of[\s\S]*K9 [\s\S]*End of the part/.test(call.prompt)) throw new CoppiceError("provider", "Down.");
     return reader()(call);
   });
   expect(result.deadEnds.lost).toBe(3);
@@ -126,4 +130,16 @@ test.each(UNITS)("splitting by %s loses nothing, even with no place to cut", (un
     expect(pieces.join("")).toBe(text);
     expect(pieces.every((piece) => piece.isWellFormed() && piece.length <= 350)).toBe(true);
   }
+});
+
+test("notes that found nothing are pruned, and never reach the answer", async () => {
+  const model = mockModel(({ prompt }) => {
+    if (isFinal(prompt)) return "Answer: Ada";
+    return prompt.includes("Ada keeps the key") ? "Ada has the key." : "Nothing relevant.";
+  });
+  const filler = Array.from({ length: 12 }, (_, i) => `Day ${i} was quiet, and it rained until the evening.`);
+  const input = [...filler, "Ada keeps the key.", ...filler, "Who has the key?"].join("\n\n");
+  const { answer, graph } = await solve(input, { model, method: "got(size=60,refinements=0)" });
+  expect([answer, model.calls.at(-1).prompt.match(/Notes on/g).length]).toEqual(["Ada", 1]);
+  expect(graph.pruned).toHaveLength(model.calls.length - 2);
 });

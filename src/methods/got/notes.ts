@@ -5,14 +5,14 @@ import { clip } from "../prompts.ts";
 import type { Ends } from "./document.ts";
 import { promptRoom, sizeOf } from "./fit.ts";
 import type { Item } from "./operations.ts";
-import { headed, notesRequest, toMergeNotes } from "./prompts.ts";
+import { headed, NOTHING, notesRequest, toMergeNotes } from "./prompts.ts";
 import { runGraph } from "./runner.ts";
 import type { Setting } from "./setting.ts";
 import { pack, splitText } from "./split.ts";
 import { said } from "./template.ts";
 
 /** A context with less room than this cannot spare any for an example. */
-const ROOM_FOR_EXAMPLE = 1400;
+const ROOM_FOR_EXAMPLE = 800;
 const HEADING = 24;
 
 type Note = Thought<State>;
@@ -40,7 +40,7 @@ export async function mergeToFit(cx: Context, setting: Setting, ends: Ends, resu
   const step = notesStep(cx, setting, (_, inputs) => toMergeNotes(ends, inputs));
   // The rest is for the draft, when the answer is refined.
   const goal = room * 0.8;
-  let notes = results.map(({ thought }) => thought);
+  let notes = withoutBlanks(cx, results);
 
   for (let level = 1; total(notes) > goal; level++) {
     const groups = pack(
@@ -65,6 +65,15 @@ export async function mergeToFit(cx: Context, setting: Setting, ends: Ends, resu
     notes = next;
   }
   return notes;
+}
+
+/** Notes that found nothing would only crowd out the others. One stays when there are no others. */
+function withoutBlanks(cx: Context, results: readonly Item[]): Note[] {
+  const notes = results.map(({ thought }) => thought);
+  const useful = notes.filter(({ value }) => said(value) !== NOTHING);
+  const kept = new Set(useful.length > 0 ? useful : notes.slice(0, 1));
+  cx.prune(notes.filter((note) => !kept.has(note)));
+  return [...kept];
 }
 
 function inPieces(cx: Context, note: Note, room: number): Note[] {

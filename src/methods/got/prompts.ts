@@ -40,26 +40,30 @@ function quoted({ opening, closing }: Ends): string {
   return ends.join("");
 }
 
+/** No tags, which a small model takes up and repeats. The request comes after the part, where it is not forgotten. */
+function framed(ends: Ends, part: string): string {
+  return `One part of a long input:\n${part}\n(End of the part.)\n\n${quoted(ends)}`;
+}
+
 export function toTakeNotes(ends: Ends, part: string): string {
-  return `A long input is being read in parts.\n\n${quoted(ends)}<part>\n${part}\n</part>\n\nFrom this part alone, write short notes with all that is needed to do what was asked. Keep names and numbers exact. If it has nothing of use, write "${NOTHING}"`;
+  return `${framed(ends, part)}From this part alone, write short notes with all that is needed to do what was asked. Keep names and numbers exact, and guess nothing. If it has nothing of use, write "${NOTHING}"`;
 }
 
 export function toAnswerPart(ends: Ends, part: string): string {
-  if (!ends.opening && !ends.closing) return part;
-  return `${quoted(ends)}<part>\n${part}\n</part>\n\nThat is one part of the input. Answer for this part alone.`;
+  return ends.opening || ends.closing ? `${framed(ends, part)}Answer for this part alone.` : part;
 }
 
 export function toMergeNotes(ends: Ends, notes: readonly State[]): string {
-  return `${listed(ends, notes)}\n\nMerge these notes into one shorter set, in order. Keep all that is needed to do what was asked, with names and numbers exact.`;
+  return `${listed(ends, notes)}Merge these notes into one shorter set, in order. Keep all that is needed to do what was asked, with names and numbers exact.`;
 }
 
 export function toConclude(ends: Ends, notes: readonly State[], unread: readonly number[]): string {
   const gap = unread.length > 0 ? ` ${unread.length} of the parts could not be read.` : "";
-  return `${listed(ends, notes)}\n\nThese notes stand for the whole input.${gap} Use them to do what was asked.`;
+  return `${listed(ends, notes)}These notes stand for the whole input.${gap} Use them to do what was asked.`;
 }
 
 function listed(ends: Ends, notes: readonly State[]): string {
-  return `A long input was read in parts.\n\n${quoted(ends)}${notes.map(headed).join("\n\n")}`;
+  return `A long input was read in parts.\n\n${notes.map(headed).join("\n\n")}\n\n${quoted(ends)}`;
 }
 
 export function headed(note: State): string {
@@ -67,10 +71,12 @@ export function headed(note: State): string {
   return `Notes on ${parts.length > 1 ? `parts ${parts[0]} to ${parts.at(-1)}` : `part ${parts[0]}`}:\n${said(note)}`;
 }
 
-/** The example is left out where the context has no room to spare. */
-export function notesRequest(task: Task, problem: Problem, example: boolean): ModelRequest {
-  const ends = { opening: "When did the mill close?", closing: "" };
-  const part = "The river froze twice that winter. Orders fell, and the mill shut for good in May 1931.";
-  const examples = example ? turns([toTakeNotes(ends, part), "The mill closed in May 1931, after orders fell."]) : [];
-  return { messages: conversation(task, problem, examples), grammar: linesGrammar(16) };
+/** The examples are left out where the context has no room to spare. */
+export function notesRequest(task: Task, problem: Problem, withExamples: boolean): ModelRequest {
+  const ends = { opening: "", closing: "When did the mill close?" };
+  const examples = turns(
+    [toTakeNotes(ends, "The river froze. Orders fell, and the mill shut in May 1931."), "The mill closed in May 1931."],
+    [toTakeNotes(ends, "Wheat was dear that year, and a new school opened."), NOTHING],
+  );
+  return { messages: conversation(task, problem, withExamples ? examples : []), grammar: linesGrammar(16) };
 }
