@@ -83,8 +83,9 @@ export function partRequest(task: Task, problem: Problem): ModelRequest {
   return { messages: conversation(task, problem, examples), grammar: linesGrammar(10) };
 }
 
+/** The question comes last. After a list of questions and answers, a small model otherwise carries on the list. */
 export function toAssemble(question: string, results: readonly State[], unsolved: readonly string[]): string {
-  const found = results.length > 0 ? `\n\nThese parts have been worked out:\n${findings(results)}` : "";
-  const open = unsolved.length > 0 ? `\n\nThese parts are still open:\n${unsolved.join("\n")}` : "";
-  return `${question}${found}${open}\n\nUse the parts to answer in full.`;
+  const found = results.length > 0 ? `These parts have been worked out:\n${findings(results)}\n\n` : "";
+  const open = unsolved.length > 0 ? `These parts are still open:\n${unsolved.join("\n")}\n\n` : "";
+  return `${found}${open}Use the parts to answer the whole question:\n${question}`;
 }

@@ -2,6 +2,7 @@ import { readItems } from "../../answers/judgements.ts";
 import type { Action, Assignment, GraphStep, State, Writing } from "../../core/graph-hints.ts";
 import type { Context, Method, Step } from "../../core/method.ts";
 import { unknownName } from "../../core/suggest.ts";
+import type { Problem } from "../../core/task.ts";
 import { answerRequest } from "../answer-step.ts";
 import { cot } from "../chain.ts";
 import { clip, conversation } from "../prompts.ts";
@@ -63,7 +64,7 @@ function byMethod(method: Method, setting: Setting, node: Writing<unknown> & { i
       node.prompt === undefined
         ? requestFor(cx, setting, node.op, assignment)
         : fill(node.prompt, setting.question, state, states, feedback);
-    const problem = cx.derive(inputs, String(draw.key), setting.pose(text));
+    const problem = cx.derive(inputs, String(draw.key), posed(cx, setting, text));
     const solutions = await Promise.all(cx.fork(problem, draw.n ?? 1, draw.from).map((fork) => cx.run(method, fork)));
     const note = node.prompt !== undefined || undefined;
     return solutions
@@ -72,6 +73,12 @@ function byMethod(method: Method, setting: Setting, node: Writing<unknown> & { i
         cx.derive(found, node.id, { ...state, answer: found.value.answer, text: found.value.reply.text, note }),
       );
   };
+}
+
+/** With worked examples the answer's form is stated ahead of them, and is forgotten after a prompt unlike theirs. */
+function posed({ task }: Context, setting: Setting, text: string): Problem {
+  const reminds = task.examples?.length && !task.answer.schema && text !== setting.question;
+  return setting.pose(reminds ? `${text}\n\n${task.answer.format}` : text);
 }
 
 /** With no prompt of its own, an operation solves an input, combines attempts, or reviews one. */
@@ -88,7 +95,7 @@ function requestFor(cx: Context, setting: Setting, op: string, { inputs, state, 
 
 /** The size of the prompt that asks for the task's answer to `text`. */
 export function sizeOfAnswering(cx: Context, setting: Setting, text: string): number {
-  return sizeOfPrompt(answerRequest(cx, setting.pose(text), { name: "size", reason: true }));
+  return sizeOfPrompt(answerRequest(cx, posed(cx, setting, text), { name: "size", reason: true }));
 }
 
 export function isAttempt({ answer, text }: State): boolean {
