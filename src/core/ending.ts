@@ -65,5 +65,6 @@ function whyNoAnswer(deadEnds: readonly DeadEnd[], calls: number): string {
     if (deadEnds.every(({ cause }) => cause === "refusal")) return "The model refused to answer.";
     return `No reply held an answer. ${deadEnds.find(({ detail }) => detail)?.detail ?? ""}`.trim();
   }
-  return "The method found no solution that it could stand by.";
+  const hint = truncated > 0 ? ` ${truncated} of ${calls} replies were cut short: try raising --reply-tokens.` : "";
+  return `The method found no solution that it could stand by.${hint}`;
 }

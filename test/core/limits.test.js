@@ -173,3 +173,17 @@ test.each([
   const result = await solve("?", { model: mockModel("5"), method });
   expect(result).toMatchObject({ status: "failed", error: "method", reason: expect.stringContaining("cx.derive") });
 });
+
+test("with no answer, even a few replies that were cut short name the setting", async () => {
+  const model = mockModel(({ prompt }) => (prompt === "last" ? { text: "So", finish: "length" } : "A note."));
+  const method = async (cx, problem) => {
+    const notes = await cx.generate(problem, step("note"), { n: 5 });
+    return (
+      await cx.aggregate(
+        notes,
+        step("answer", () => "last"),
+      )
+    )[0];
+  };
+  expect((await solve("?", { model, method })).reason).toMatch(/1 of 6 replies were cut short.*--reply-tokens/);
+});
