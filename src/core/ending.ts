@@ -53,8 +53,12 @@ export function ending({ solution, error, stops, deadEnds, budget, usage }: Fact
   return { status: "no-answer", reason: cutShort(deadEnds, usage.calls) ?? whyNoAnswer(deadEnds, usage.calls) };
 }
 
+function countTruncated(deadEnds: readonly DeadEnd[]): number {
+  return deadEnds.filter(({ cause }) => cause === "truncated").length;
+}
+
 function cutShort(deadEnds: readonly DeadEnd[], calls: number): string | undefined {
-  const truncated = deadEnds.filter(({ cause }) => cause === "truncated").length;
+  const truncated = countTruncated(deadEnds);
   if (truncated === 0 || truncated * 2 < calls) return undefined;
   const which = truncated >= calls ? "Every reply was" : `${truncated} of ${calls} replies were`;
   return `${which} cut short. Raise --reply-tokens (the model's replyTokens).`;
@@ -65,6 +69,7 @@ function whyNoAnswer(deadEnds: readonly DeadEnd[], calls: number): string {
     if (deadEnds.every(({ cause }) => cause === "refusal")) return "The model refused to answer.";
     return `No reply held an answer. ${deadEnds.find(({ detail }) => detail)?.detail ?? ""}`.trim();
   }
+  const truncated = countTruncated(deadEnds);
   const hint = truncated > 0 ? ` ${truncated} of ${calls} replies were cut short: try raising --reply-tokens.` : "";
   return `The method found no solution that it could stand by.${hint}`;
 }
