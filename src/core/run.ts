@@ -20,7 +20,8 @@ import type { Graph, Thought } from "./thought.ts";
 
 /** How long a halted method has to return its best answer. Only a check or a method that hangs needs it all. */
 const WIND_DOWN_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** A longer timer would fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
 
@@ -45,6 +46,11 @@ export function newRunId(): string {
   return randomBytes(6).toString("hex");
 }
 
+/** The id of a run's root thought, under which its calls are journalled. */
+export function rootId(problem: Problem, seed: number): string {
+  return hash({ problem, seed });
+}
+
 export function methodName(method: Method): string {
   return method.spec ?? (method.name || "custom");
 }
@@ -53,7 +59,7 @@ export function methodName(method: Method): string {
 export async function run(options: RunOptions): Promise<Result> {
   const { problem, seed, method, model, task, budget = {}, store, replay = false, runId = newRunId() } = options;
   const began = performance.now();
-  const id = hash({ problem, seed });
+  const id = rootId(problem, seed);
   const root: Thought<Problem> = { id, operation: "root", step: "problem", parents: [], index: 0, value: problem };
   const names = { method: methodName(method), model: model.name, seed };
 

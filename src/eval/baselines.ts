@@ -1,4 +1,4 @@
-import { cot } from "../methods/chain.ts";
+import { cot, isChain } from "../methods/chain.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { armBeside } from "./job/arms.ts";
 import { type Arm, isFinished } from "./job/trial.ts";
@@ -25,7 +25,7 @@ const UNMEASURED: Match = { note: "too few rows finished to measure its cost" };
 export type Pilot = (arms: readonly Arm[]) => Promise<(readonly Marked[])[]>;
 
 export function mayNeedBaseline({ spec, votes }: Arm): boolean {
-  return !votes && !/^(io|cot)(\(|$)/.test(spec);
+  return !votes && !isChain(spec);
 }
 
 /** For each arm that costs more than one chain, the self-consistency that spends as many tokens on its model. */

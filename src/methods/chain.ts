@@ -22,3 +22,8 @@ export const cot = defineMethod(
   options,
   (settings) => (cx, problem) => askForAnswer(cx, problem, { name: "cot", reason: true, ...settings }),
 );
+
+/** Whether a spec names `io` or `cot`. */
+export function isChain(spec: string): boolean {
+  return /^(?:cot|io)(?:\(|$)/.test(spec);
+}

@@ -4,7 +4,7 @@ import type { Context, Method } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
 import type { AnswerType, Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import { cot } from "./chain.ts";
+import { cot, isChain } from "./chain.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, pickMostConsistent } from "./judges.ts";
 import { auto, beta, decided, lead, never, nextWave, type Standing, type StoppingRule } from "./stopping.ts";
@@ -93,7 +93,7 @@ function tally(cx: Context, samples: readonly Sample[]): Promise<Ballot<unknown>
  * included, wrong answers agree too often for a stop on fewer votes.
  */
 function lengthsMatter({ spec = "" }: Method, { kind }: AnswerType): boolean {
-  return /^(?:cot|io)(?:\(|$)/.test(spec) && !["choice", "label", "json"].includes(kind);
+  return isChain(spec) && !["choice", "label", "json"].includes(kind);
 }
 
 function lengthsOf(type: AnswerType, voters: readonly Sample[], ballot: Ballot<unknown>): Standing["lengths"] {

@@ -4,6 +4,7 @@ import { prepare } from "../../catalog/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
 import type { Method } from "../../core/method.ts";
+import { methodName } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { JobOptions } from "./options.ts";
 import type { Arm } from "./trial.ts";
@@ -31,7 +32,7 @@ export async function armsOf(
   for (const model of models) {
     for (const method of methods) {
       const prepared = await prepare({ model, models: options.models, task, method, knowledge, budget: priced });
-      const spec = prepared.method.spec ?? (prepared.method.name || "custom");
+      const spec = methodName(prepared.method);
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
       let name = plain;
       for (let copy = 2; arms.some((arm) => arm.name === name); copy++) name = `${plain} #${copy}`;

@@ -4,7 +4,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { memoryJournal } from "../../core/journal.ts";
 import { hash, type Json } from "../../core/json.ts";
-import { UNUSED_KNOWLEDGE } from "../../core/run.ts";
+import { LONGEST_TIMER_MS, rootId, UNUSED_KNOWLEDGE } from "../../core/run.ts";
 import type { Dataset } from "../data/dataset.ts";
 import type { RowFile } from "../output/rows.ts";
 import { jobHealth } from "./health.ts";
@@ -16,7 +16,6 @@ import { openTotal } from "./total.ts";
 import { type Arm, isFinished, NOT_RUN, runTrial, type Trial } from "./trial.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const BUILT_IN = /^(?:io|cot|self-consistency|best-of|escalate|tot|got|mctsr)(?:\(|$)/;
 
 export interface JobPlan {
@@ -54,7 +53,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const meter = jobMeter(dataset.count, options.onProgress);
   const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
   const total = bounded ? openTotal(budget, first.model, health.reach) : undefined;
-  const rootOf = (question: string) => hash({ problem: toProblem(question), seed });
+  const rootOf = (question: string) => rootId(toProblem(question), seed);
   const keptStores = new Map<string, Store>();
   const underWay = new Map<string, Promise<unknown>>();
   let rowsCounted = 0;
