@@ -1,6 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
+import type { Task } from "../core/task.ts";
 import { bestOf } from "../methods/best-of.ts";
 import { cot, io } from "../methods/chain.ts";
 import { isKind, type MethodFactory, option } from "../methods/define.ts";
@@ -8,12 +9,36 @@ import { escalate } from "../methods/escalate.ts";
 import { fot } from "../methods/fot/index.ts";
 import { got } from "../methods/got/index.ts";
 import { mctsr } from "../methods/mctsr/index.ts";
+import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
+import { act, react } from "../methods/react/index.ts";
 import { augment } from "../methods/retrieval/augment.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { tot } from "../methods/tot/index.ts";
 import { parseSpec, type Spec } from "./spec.ts";
 
-const METHODS: readonly MethodFactory[] = [io, cot, selfConsistency, bestOf, escalate, tot, got, mctsr, fot, augment];
+const METHODS: readonly MethodFactory[] = [
+  io,
+  cot,
+  selfConsistency,
+  bestOf,
+  escalate,
+  tot,
+  got,
+  mctsr,
+  fot,
+  augment,
+  act,
+  react,
+  reactThenSc,
+  scThenReact,
+];
+
+/** The method for a task: the given one where it can work, or else the default. */
+export function methodFor({ name, tools, environment }: Task, given: Method | string | undefined): Method {
+  const method = resolveMethod(given ?? (environment || tools?.length ? "react" : undefined));
+  if (!environment || environment.optional || method.acts !== false) return method;
+  throw new CoppiceError("input", `${name} has to be played, and ${method.spec} never acts. Use react or act.`);
+}
 
 export function resolveMethod(method: Method | string = "self-consistency"): Method {
   if (typeof method === "string") return build(parseSpec(method));

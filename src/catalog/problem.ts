@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
 import { type Message, textOf } from "../core/model.ts";
-import type { Problem, Task } from "../core/task.ts";
-import { questionOf } from "../methods/prompts.ts";
+import { type Problem, questionOf, type Task } from "../core/task.ts";
 
 const LARGEST_BYTES = 2 * 1024 * 1024;
 
@@ -32,6 +31,7 @@ const problemSchema = z.object({
       z.object({ name: z.string(), description: z.string().optional(), parameters: z.record(z.string(), z.json()) }),
     )
     .optional(),
+  world: z.json().optional(),
 });
 
 export function toProblem(input: ProblemInput): Problem {
@@ -47,10 +47,16 @@ export function toProblem(input: ProblemInput): Problem {
   return problem;
 }
 
-/** Lets the task refuse a question that is not of its form. */
-export function validateProblem(task: Task, problem: Problem): void {
+/** The problem as this task takes it. The task may refuse a question that is not of its form. */
+export function problemFor(task: Task, input: ProblemInput): Problem {
+  const { environment } = task;
+  const given = toProblem(input);
   try {
+    const loaded = given.world === undefined ? environment?.load?.(questionOf(given)) : undefined;
+    const problem = loaded ? { ...toProblem(loaded.question), world: loaded.world } : given;
     task.validate?.(questionOf(problem));
+    environment?.open(questionOf(problem), problem.world);
+    return problem;
   } catch (error) {
     throw asCoppiceError(error, "input");
   }

@@ -1,3 +1,4 @@
+import type { Reviewer } from "../core/edits.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunEvent, Store } from "../core/events.ts";
 import { digest } from "../core/json.ts";
@@ -7,11 +8,13 @@ import type { Budget, Result } from "../core/result.ts";
 import { newRunId, type RunOptions, run } from "../core/run.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
+import type { Approver } from "../core/tool.ts";
+import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
 import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
 import { openMemory } from "./memory.ts";
-import { resolveMethod } from "./methods.ts";
+import { methodFor } from "./methods.ts";
 import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
-import { type ProblemInput, toProblem, validateProblem } from "./problem.ts";
+import { type ProblemInput, problemFor } from "./problem.ts";
 import { resolveTask } from "./tasks.ts";
 
 /** What to run, by name or by value. */
@@ -21,8 +24,10 @@ export interface Choices<A = unknown> {
   /** Other models, by the names that a method spec calls them. */
   readonly models?: Readonly<Record<string, ModelChoice>>;
   readonly task?: Task<A> | string;
-  /** A method, or its spec. The default is self-consistency. */
+  /** A method, or its spec. The default is self-consistency, or `react` where there is something to act with. */
   readonly method?: Method | string;
+  /** What an agent may call, beside the task's own. */
+  readonly tools?: Tools;
   readonly budget?: Budget;
   /** What `fot` and `augment` retrieve from. */
   readonly knowledge?: Knowledge;
@@ -39,6 +44,12 @@ export interface SolveOptions<A = unknown> extends Choices<A> {
   readonly runId?: string;
   /** With `runId`: repeat that run exactly, and make no call. */
   readonly replay?: boolean;
+  /** Handed to every tool, and never stored. */
+  readonly context?: unknown;
+  /** Decides on calls that need approval. Without it, such a call ends the run as `waiting`. */
+  readonly approve?: Approver;
+  /** Pauses at each thought, to accept or rewrite it. */
+  readonly review?: Reviewer;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
 }
@@ -53,6 +64,7 @@ const OPTIONS = [
   "models",
   "task",
   "method",
+  "tools",
   "budget",
   "knowledge",
   "memory",
@@ -60,6 +72,9 @@ const OPTIONS = [
   "store",
   "runId",
   "replay",
+  "context",
+  "approve",
+  "review",
   "signal",
   "onEvent",
 ];
@@ -68,16 +83,26 @@ const OPTIONS = [
 export async function solve<A = string>(input: ProblemInput, options: SolveOptions<A> = {}): Promise<Result<A>> {
   const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
   if (stray) throw unknownName("option of solve", stray, OPTIONS);
-  const { store, replay, signal, onEvent, runId = newRunId(), seed = seedOf(runId) } = options;
+  const {
+    store,
+    replay,
+    context,
+    approve,
+    review,
+    signal,
+    onEvent,
+    runId = newRunId(),
+    seed = seedOf(runId),
+  } = options;
   if (replay && !(store && options.runId)) throw new CoppiceError("input", "A replay needs a store and a runId.");
   if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
   if (store !== undefined && typeof store?.record !== "function") {
     throw new CoppiceError("input", 'The store is what openStore(folder) returns. Import that from "coppice/store".');
   }
-  const problem = toProblem(input);
   const prepared = await prepare(options);
-  validateProblem(prepared.task, problem);
-  return run({ ...prepared, problem, seed, runId, store, replay, signal, onEvent }) as Promise<Result<A>>;
+  const problem = problemFor(prepared.task, input);
+  const hooks = { context, approve, review, signal, onEvent };
+  return run({ ...prepared, ...hooks, problem, seed, runId, store, replay }) as Promise<Result<A>>;
 }
 
 /** A run's id is enough to find its seed again. */
@@ -87,8 +112,8 @@ export function seedOf(runId: string): number {
 
 /** Turns names into things, and finds all that can be found wrong before anything is spent. */
 export async function prepare(choices: Choices): Promise<Prepared> {
-  const task = resolveTask(choices.task);
-  const method = resolveMethod(choices.method);
+  const task = withTools(resolveTask(choices.task), choices.tools);
+  const method = methodFor(task, choices.method);
   const budget = checkBudget(choices.budget ?? {});
   const alias = typeof choices.model === "string" && Object.hasOwn(choices.models ?? {}, choices.model);
   const main = alias ? choices.models?.[choices.model as string] : choices.model;
@@ -111,6 +136,10 @@ export async function prepare(choices: Choices): Promise<Prepared> {
     model,
     resolveModel: resolveOther,
   };
+}
+
+function withTools(task: Task, tools: Tools | undefined): Task {
+  return tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
 }
 
 export function checkBudget(budget: Budget): Budget {

@@ -1,8 +1,8 @@
 import { CoppiceError } from "../core/errors.ts";
 import { ancestry } from "../core/graph.ts";
 import { unknownName } from "../core/suggest.ts";
+import { questionOf } from "../core/task.ts";
 import type { Graph, Thought } from "../core/thought.ts";
-import { questionOf } from "../methods/prompts.ts";
 import type { RunStore, StoredJob, StoredSolve } from "../store/index.ts";
 import { brief, duration, printable, printJson, spending, table, textOfAnswer } from "./format.ts";
 import { EXIT } from "./interrupt.ts";

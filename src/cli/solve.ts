@@ -1,4 +1,4 @@
-import { toProblem, validateProblem } from "../catalog/problem.ts";
+import { problemFor } from "../catalog/problem.ts";
 import { prepare, seedOf } from "../catalog/solve.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Summary } from "../core/result.ts";
@@ -16,8 +16,7 @@ const RAISE = { calls: " --max-calls N", tokens: " --max-tokens N", cost: " --ma
 export async function solveCommand(question: string | undefined, flags: Flags & { file?: string }): Promise<number> {
   const setup = await setUp(flags);
   const prepared = await prepare(await choicesOf(setup));
-  const problem = toProblem(await readProblem(question, flags.file));
-  validateProblem(prepared.task, problem);
+  const problem = problemFor(prepared.task, await readProblem(question, flags.file));
   const runId = newRunId();
   const store = storeOf(setup);
   try {

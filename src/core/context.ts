@@ -1,4 +1,5 @@
 import { type Channel, draw } from "./draw.ts";
+import type { Effects } from "./effects.ts";
 import type { Forest, Lessons } from "./forest-hints.ts";
 import { digest, hash } from "./json.ts";
 import type { Retriever } from "./knowledge.ts";
@@ -7,10 +8,12 @@ import type { Model } from "./model.ts";
 import type { Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
 import type { DeadEnd, Operation, Score, Thought } from "./thought.ts";
+import type { Effect } from "./tool.ts";
 
 /** What all the contexts of one run share. */
 export interface Shared extends Channel {
   readonly resolveModel: (model: ModelRef) => Promise<Model>;
+  readonly effects: Effects;
   readonly knowledge?: Retriever;
   /** How many times over a thought is fork 0 of itself. Without it, inner fork 1 of outer fork 0 is outer fork 1. */
   readonly forkDepths: WeakMap<Thought, number>;
@@ -24,6 +27,7 @@ interface Scope {
   readonly forest?: Forest;
   readonly logprobs?: boolean;
   readonly parent?: RunContext;
+  readonly inner?: boolean;
   /** Calls made here are a judge's. */
   readonly judging?: boolean;
 }
@@ -46,6 +50,10 @@ export class RunContext implements Context {
 
   get model(): Model {
     return this.#scope.model;
+  }
+
+  get inner(): boolean {
+    return this.#scope.inner ?? false;
   }
 
   get knowledge(): Retriever | undefined {
@@ -72,6 +80,13 @@ export class RunContext implements Context {
 
   refine<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]> {
     return this.#draw("refine", [from.id], from.value, step, options);
+  }
+
+  async act<O>(from: Thought, effect: Effect<O>, index = 0): Promise<Thought<O> | undefined> {
+    const outcome = await this.#shared.effects.act(from, effect, index);
+    if (!("cause" in outcome)) return outcome;
+    this.#note(outcome.cause);
+    return undefined;
   }
 
   derive<O>(from: Thought | readonly Thought[], step: string, value: O, index = 0): Thought<O> {
@@ -127,7 +142,7 @@ export class RunContext implements Context {
   }
 
   run(method: Method, problem: Thought<Problem>): ReturnType<Method> {
-    return method(this.#child({}), problem);
+    return method(this.#child({ inner: true }), problem);
   }
 
   async with(changes: Changes): Promise<Context> {

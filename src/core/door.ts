@@ -1,7 +1,7 @@
-import { asCoppiceError, CoppiceError } from "./errors.ts";
+import { asCoppiceError, type CoppiceError } from "./errors.ts";
 import type { EventBody } from "./events.ts";
 import type { Halt } from "./halt.ts";
-import type { Entry, Stop } from "./journal.ts";
+import { type Entry, missedInReplay, type Stop } from "./journal.ts";
 import { costOf, type Ledger, type Reservation } from "./ledger.ts";
 import type { Model, ModelRequest, Reply } from "./model.ts";
 
@@ -16,6 +16,8 @@ export interface Call {
   readonly request: ModelRequest;
   /** Equal for calls that one request to the model can serve. */
   readonly requestKey: string;
+  /** Leave room in the budget for one more call. */
+  readonly keepBack?: boolean;
 }
 
 interface Pending extends Call {
@@ -31,6 +33,8 @@ export interface DoorOptions {
   readonly runId: string;
   /** The journal under this run's root. */
   readonly history: readonly Entry[];
+  /** The run whose replies come first, where several runs have one for a call. */
+  readonly preferred?: string;
   /** Repeat this run's refusals and losses too, and fail on a call that it never made. */
   readonly replay: boolean;
   readonly deadline: number | undefined;
@@ -58,6 +62,7 @@ export class Door {
   #turn: Promise<void> | undefined;
   #closed = false;
   #refusingTurns = 0;
+  #slowestMs = 0;
 
   constructor(run: DoorOptions) {
     this.#run = run;
@@ -66,7 +71,8 @@ export class Door {
       if (entry.runId === run.runId) {
         run.ledger.charge(entry, true);
         if (usable || run.replay) this.#calls.set(entry.key, entry);
-      } else if (usable && !this.#cache.has(entry.key)) this.#cache.set(entry.key, entry);
+      } else if (usable && (entry.runId === run.preferred || !this.#cache.has(entry.key)))
+        this.#cache.set(entry.key, entry);
     }
     run.halt.signal.addEventListener("abort", () => {
       for (const call of this.#inFlight.keys()) this.#land(call, { stop: run.halt.stop });
@@ -80,8 +86,10 @@ export class Door {
       if (!(known instanceof Promise) && known.stop) this.stops.add(known.stop);
       return known;
     }
-    const { key, model, request, requestKey } = call;
-    const ending = new Promise<Entry>((resolve) => this.#waiting.push({ key, model, request, requestKey, resolve }));
+    const { key, model, request, requestKey, keepBack } = call;
+    const ending = new Promise<Entry>((resolve) =>
+      this.#waiting.push({ key, model, request, requestKey, keepBack, resolve }),
+    );
     this.#calls.set(key, ending);
     this.#schedule();
     return ending;
@@ -146,17 +154,18 @@ export class Door {
   }
 
   #admit(call: Pending): Reservation | "wait" | "ended" {
-    const { halt, ledger, replay, runId } = this.#run;
-    if (replay) halt.fail(new CoppiceError("input", `Run ${runId} never made one of these calls. Resume it instead.`));
+    const { halt, ledger, replay, runId, deadline = Infinity } = this.#run;
+    if (replay) halt.fail(missedInReplay(runId));
     if (halt.stop) return this.#end(call, { stop: halt.stop });
     const stored = this.#cache.get(call.key);
     if (stored?.reply) {
       const costUsd = costOf(stored.reply, call.model.price) ?? stored.costUsd;
-      const room = ledger.admit(stored.reply, costUsd);
+      const room = ledger.admit(stored.reply, costUsd, call.keepBack);
       if (room === "wait") return room;
       return room === "fits" ? this.#end(call, { ...stored, costUsd }, true) : this.#end(call, { stop: room });
     }
-    const reservation = ledger.reserve(call.model, call.request);
+    if (call.keepBack && Date.now() + 2 * this.#slowestMs > deadline) return this.#end(call, { stop: "time" });
+    const reservation = ledger.reserve(call.model, call.request, call.keepBack);
     if (reservation === "wait") return reservation;
     if (typeof reservation === "string") return this.#end(call, { stop: reservation });
     this.#inFlight.set(call, { reservation, since: performance.now() });
@@ -191,6 +200,7 @@ export class Door {
     if (!sent) return;
     const stop = reply.finish === "length" ? sent.reservation.clippedBy : undefined;
     const seconds = Math.round(performance.now() - sent.since) / 1000;
+    this.#slowestMs = Math.max(this.#slowestMs, seconds * 1000);
     this.#land(call, { reply, costUsd: costOf(reply, call.model.price), seconds, stop });
   }
 

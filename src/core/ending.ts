@@ -3,17 +3,19 @@ import type { Stop } from "./journal.ts";
 import { DEFAULT_CALLS } from "./ledger.ts";
 import type { Budget, Solution, Summary, Usage } from "./result.ts";
 import type { DeadEnd } from "./thought.ts";
+import type { PendingCall } from "./tool.ts";
 
 export interface Facts {
   readonly solution: Solution | undefined;
   readonly error: CoppiceError | undefined;
   readonly stops: ReadonlySet<Stop>;
   readonly deadEnds: readonly DeadEnd[];
+  readonly pending: readonly PendingCall[];
   readonly budget: Budget;
   readonly usage: Usage;
 }
 
-type Ending = Pick<Summary, "status" | "reason" | "limit" | "error">;
+type Ending = Pick<Summary, "status" | "reason" | "limit" | "error" | "pending">;
 
 const LIMITS = {
   time: { setting: "--timeout (budget.seconds)", size: (budget: Budget) => `${budget.seconds} s` },
@@ -23,10 +25,11 @@ const LIMITS = {
 } as const;
 
 /** Says how a run ended, why, and what to do about it. */
-export function ending({ solution, error, stops, deadEnds, budget, usage }: Facts): Ending {
+export function ending({ solution, error, stops, deadEnds, pending, budget, usage }: Facts): Ending {
   if (error && error.code !== "deadline") return { status: "failed", error: error.code, reason: error.message };
   if (stops.has("interrupted")) return { status: "interrupted", reason: "The run was interrupted." };
   if (stops.has("failed")) return { status: "failed", error: "method", reason: "The run ended with an error." };
+  if (pending.length > 0) return { status: "waiting", pending, reason: pending.map(whyWaiting).join(" ") };
 
   const lost = deadEnds.find(({ cause }) => cause === "lost");
   const providerFailed = {
@@ -51,6 +54,12 @@ export function ending({ solution, error, stops, deadEnds, budget, usage }: Fact
   if (solution) return { status: "answered", reason: solution.decision ?? "The method finished." };
   if (lost) return providerFailed;
   return { status: "no-answer", reason: cutShort(deadEnds, usage.calls) ?? whyNoAnswer(deadEnds, usage.calls) };
+}
+
+function whyWaiting({ tool, cutOff }: PendingCall): string {
+  return cutOff
+    ? `A call to ${tool} was cut off, and may have taken effect. It is made again only if you approve.`
+    : `A call to ${tool} needs approval.`;
 }
 
 function countTruncated(deadEnds: readonly DeadEnd[]): number {

@@ -1,3 +1,4 @@
+import type { Edit } from "./edits.ts";
 import type { Journal } from "./journal.ts";
 import type { JsonObject } from "./json.ts";
 import type { ModelRequest, Progress } from "./model.ts";
@@ -19,6 +20,8 @@ export interface RunHeader {
   readonly recipe?: JsonObject;
   /** The id of the evaluation or batch that this run is a row of. */
   readonly parent?: string;
+  /** This run began as an edit of another. */
+  readonly edit?: Edit;
 }
 
 export type EventBody =

@@ -19,8 +19,28 @@ export class Halt {
     this.#controller.abort();
   }
 
+  /** Rejects as soon as the run halts, since a tool or a person may never answer. */
+  race<T>(work: () => T | Promise<T>): Promise<T> {
+    return untilAborted(this.signal, work);
+  }
+
   fail(error: CoppiceError): void {
     this.error ??= error;
     this.now(error.code === "deadline" ? "time" : "failed");
+  }
+}
+
+/** Does not start `work` once the signal has fired, and does not wait for it after. */
+export async function untilAborted<T>(signal: AbortSignal, work: () => T | Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  let abort = (): void => {};
+  const aborted = new Promise<never>((_, reject) => {
+    abort = () => reject(signal.reason);
+  });
+  signal.addEventListener("abort", abort);
+  try {
+    return await Promise.race([(async () => work())(), aborted]);
+  } finally {
+    signal.removeEventListener("abort", abort);
   }
 }

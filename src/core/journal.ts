@@ -1,8 +1,11 @@
+import { CoppiceError } from "./errors.ts";
 import type { Failure } from "./forest-hints.ts";
+import type { Json } from "./json.ts";
 import type { Reply } from "./model.ts";
+import type { PendingCall } from "./tool.ts";
 
 /** Why a run would not, or could no longer, make a call. */
-export type Stop = "calls" | "tokens" | "cost" | "time" | "interrupted" | "failed";
+export type Stop = "calls" | "tokens" | "cost" | "time" | "waiting" | "interrupted" | "failed";
 
 /** How one call ended. A run's latest entry for a key is the one that holds. */
 export interface Entry {
@@ -18,7 +21,14 @@ export interface Entry {
   readonly stop?: Stop;
   /** The provider's failure, after every retry. */
   readonly lost?: string;
-  /** On the one entry that is not a call: the failures of other runs that this run started with. */
+  /** How far a tool call got. */
+  readonly effect?:
+    | { readonly state: "waiting"; readonly call: PendingCall }
+    | { readonly state: "started" }
+    | { readonly state: "done"; readonly result: Json };
+  /** Not a call: a person rewrote the thought whose id is `key`, or with no text accepted it. */
+  readonly review?: { readonly text?: string };
+  /** Not a call: the failures of other runs that this run started with. */
   readonly recalled?: readonly Failure[];
 }
 
@@ -43,4 +53,8 @@ export function memoryJournal(): Journal {
       roots.set(root, known);
     },
   };
+}
+
+export function missedInReplay(runId: string): CoppiceError {
+  return new CoppiceError("input", `Run ${runId} never made one of these calls. Resume it instead.`);
 }

@@ -7,6 +7,8 @@ export const DEFAULT_CALLS = 2000;
 /** A token or money budget can only hold if replies have a limit, so a model without one gets this. */
 const DEFAULT_REPLY_TOKENS = 8192;
 const SHORTEST_REPLY = 16;
+/** A call that is kept back for has a longer prompt than the one before it, by about this much. */
+const PROMPT_GROWTH = 200;
 
 /** Room held in the budget for one call in flight. */
 export interface Reservation {
@@ -56,9 +58,10 @@ export class Ledger {
     return this.#estimated ? { ...usage, estimated: true } : usage;
   }
 
-  /** "wait" means that calls in flight may give back enough room. */
-  reserve(model: Model, request: ModelRequest): Reservation | "wait" | Stop {
-    if (this.#outOfCalls()) return "calls";
+  /** "wait" means that calls in flight may give back enough room. `keepBack` asks for room for two calls. */
+  reserve(model: Model, request: ModelRequest, keepBack = false): Reservation | "wait" | Stop {
+    const calls = keepBack ? 2 : 1;
+    if (this.#outOfCalls(calls)) return "calls";
     if (this.#limit.tokens === Infinity && this.#limit.costUsd === Infinity) {
       return this.#hold({ tokens: 0, costUsd: 0, estimate: Infinity });
     }
@@ -67,13 +70,14 @@ export class Ledger {
     const input = Math.ceil(estimate * 1.25) + 32 + this.#undercount;
     const context = Math.max(SHORTEST_REPLY, (model.contextTokens ?? Infinity) - input);
     const wanted = request.maxTokens ?? model.replyTokens ?? Math.min(DEFAULT_REPLY_TOKENS, context);
-    const byTokens = this.#tokensLeft() - input;
-    const moneyLeft = this.#moneyLeft() * 1e6 - input * price.input;
+    const inputs = keepBack ? 2 * input + PROMPT_GROWTH : input;
+    const byTokens = Math.floor((this.#tokensLeft() - inputs) / calls);
+    const moneyLeft = (this.#moneyLeft() * 1e6 - inputs * price.input) / calls;
     const byMoney = moneyLeft < 0 ? 0 : price.output > 0 ? Math.floor(moneyLeft / price.output) : Infinity;
     const maxTokens = Math.min(wanted, byTokens, byMoney);
     const reservation = {
-      tokens: input + maxTokens,
-      costUsd: (input * price.input + maxTokens * price.output) / 1e6,
+      tokens: inputs + calls * maxTokens,
+      costUsd: (inputs * price.input + calls * maxTokens * price.output) / 1e6,
       estimate,
       maxTokens,
     };
@@ -86,10 +90,11 @@ export class Ledger {
   }
 
   /** Whether a stored reply fits. Its size is known, so it needs no reservation. */
-  admit(reply: Reply, costUsd = 0): "fits" | "wait" | Stop {
-    if (this.#outOfCalls()) return "calls";
-    const over =
-      reply.inputTokens + reply.outputTokens > this.#tokensLeft() ? "tokens" : costUsd > this.#moneyLeft() && "cost";
+  admit(reply: Reply, costUsd = 0, keepBack = false): "fits" | "wait" | Stop {
+    const calls = keepBack ? 2 : 1;
+    if (this.#outOfCalls(calls)) return "calls";
+    const tokens = calls * (reply.inputTokens + reply.outputTokens);
+    const over = tokens > this.#tokensLeft() ? "tokens" : calls * costUsd > this.#moneyLeft() && "cost";
     if (!over) return "fits";
     return this.#held.calls > 0 ? "wait" : over;
   }
@@ -122,8 +127,8 @@ export class Ledger {
     return reservation;
   }
 
-  #outOfCalls(): boolean {
-    return this.#used.calls + this.#unanswered + this.#held.calls >= this.#limit.calls;
+  #outOfCalls(wanted: number): boolean {
+    return this.#used.calls + this.#unanswered + this.#held.calls + wanted - 1 >= this.#limit.calls;
   }
 
   #tokensLeft(): number {

@@ -4,6 +4,7 @@ import type { Message, Model, ModelRequest, Reply } from "./model.ts";
 import type { Solution, Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
 import type { Score, Thought } from "./thought.ts";
+import type { Effect } from "./tool.ts";
 
 /** A model, or anything that `solve` accepts in its place, such as a name. */
 export type ModelRef = string | object;
@@ -15,6 +16,8 @@ export interface Method {
   readonly spec?: string;
   /** Other models that it may call, so that a missing key is found before anything is spent. */
   readonly models?: readonly ModelRef[];
+  /** Whether it, or a method inside it, calls tools and acts in environments. A method of the user's may not say. */
+  readonly acts?: boolean;
 }
 
 /** One kind of model call. */
@@ -25,6 +28,8 @@ export interface Step<Input, Output> {
   parse(reply: Reply, input: Input): readonly Output[] | Promise<readonly Output[]>;
   /** Parse a reply that was cut short too. Otherwise it is a dead end. */
   readonly partial?: boolean;
+  /** Reads a person's text in place of one value. The default is to parse it as a reply. */
+  edit?(text: string, input: Input): Output | Promise<Output>;
 }
 
 /** The same step on the same thought is the same draw. To draw again, give other samples or a `key`. */
@@ -37,6 +42,8 @@ export interface DrawOptions {
   readonly key?: string | number;
   /** Share the draw with every thought of the run that gives this step the same prompt. */
   readonly shared?: boolean;
+  /** Refuse this call unless the budget leaves room for one more after it, so that the method can still conclude. */
+  readonly keepBack?: boolean;
 }
 
 /** Higher wins. `undefined` leaves the thought unscored, which ranks last. */
@@ -60,11 +67,13 @@ export interface Changes extends Partial<Pick<Context, "task" | "forest" | "less
  */
 export interface Context {
   readonly task: Task;
-  readonly model: Pick<Model, "name" | "contextTokens" | "replyTokens">;
+  readonly model: Pick<Model, "name" | "contextTokens" | "replyTokens" | "textOnly">;
   /** A call of this method's was refused by the budget, the deadline or the signal. Read it when none is in flight. */
   readonly stopped: boolean;
   /** How many of this method's calls the provider failed for good. Read it when none is in flight. */
   readonly lost: number;
+  /** This method was started by another, which may start it any number of times. */
+  readonly inner: boolean;
   /** The run's knowledge base, if it was given one. */
   readonly knowledge?: Retriever;
   /** Set when this method is a tree of a forest. */
@@ -78,6 +87,8 @@ export interface Context {
   aggregate<I, O>(from: readonly Thought<I>[], step: Step<I[], O>, options?: DrawOptions): Promise<Thought<O>[]>;
   /** New versions of a thought. */
   refine<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]>;
+  /** Calls a tool or an environment, once however often the run is resumed. `index` sets apart equal calls. */
+  act<O>(from: Thought, effect: Effect<O>, index?: number): Promise<Thought<O> | undefined>;
   /** A step done in code. */
   derive<O>(from: Thought | readonly Thought[], name: string, value: O, index?: number): Thought<O>;
   /** Independent futures of a thought, numbered from `from`. Fork 0 draws what the thought itself would. */
@@ -90,7 +101,7 @@ export interface Context {
   /** Marks thoughts that the method has given up on by a rule of its own. */
   prune(thoughts: readonly Thought[]): void;
 
-  /** Runs an inner method. */
+  /** Runs an inner method. One that runs only once can be called directly instead, and may then change the world. */
   run(method: Method, problem: Thought<Problem>): Promise<Thought<Solution> | undefined>;
   /** This run's context with another model or task. */
   with(changes: Changes): Promise<Context>;

@@ -101,6 +101,8 @@ export interface Model {
   readonly contextTokens?: number;
   /** The longest reply, where a request sets none. */
   readonly replyTokens?: number;
+  /** It has no native tool calls. */
+  readonly textOnly?: boolean;
   /**
    * One promise for each seed, so that a reply is journalled as soon as it ends. The model retries, and limits its own
    * requests in flight. A promise rejects with a CoppiceError, whose code says how much is lost.

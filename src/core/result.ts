@@ -1,7 +1,9 @@
+import type { Evidence } from "./environment.ts";
 import type { ErrorCode } from "./errors.ts";
 import type { Stop } from "./journal.ts";
 import type { Reply } from "./model.ts";
 import type { DeadEnd, Graph } from "./thought.ts";
+import type { PendingCall } from "./tool.ts";
 
 /** Bounds on a whole run. Stored replies count as if they were paid for again, so a rerun stops where the run did. */
 export interface Budget {
@@ -46,20 +48,27 @@ export interface Solution<A = unknown> {
   readonly tie?: boolean;
   /** What settled a forest's answer. */
   readonly decidedBy?: "check" | "majority" | "expert" | "vote" | "score";
+  /** The observations that an agent's answer rests on. */
+  readonly evidence?: readonly Evidence[];
   /** How the method settled on this answer, in words. */
   readonly decision?: string;
 }
 
-export type Status = "answered" | "no-answer" | "stopped" | "interrupted" | "failed";
+export type Status = "answered" | "no-answer" | "stopped" | "waiting" | "interrupted" | "failed";
 
 /** A result without its graph. */
-export interface Summary<A = unknown> extends Pick<Solution<A>, "fieldAgreement" | "votes" | "tie" | "decidedBy"> {
+export interface Summary<A = unknown>
+  extends Pick<Solution<A>, "fieldAgreement" | "votes" | "tie" | "decidedBy" | "evidence"> {
   readonly runId: string;
   readonly status: Status;
   /** Why the run ended, and what to do about it, in words. */
   readonly reason: string;
   /** The limit that a `stopped` run met. */
-  readonly limit?: Exclude<Stop, "interrupted" | "failed">;
+  readonly limit?: Exclude<Stop, "waiting" | "interrupted" | "failed">;
+  /** The calls that a `waiting` run needs a person to allow or refuse. */
+  readonly pending?: readonly PendingCall[];
+  /** An agent answered with no observation to rest on. */
+  readonly ungrounded?: boolean;
   /** What kind of error ended a `failed` run. */
   readonly error?: ErrorCode;
   readonly answer: A | null;

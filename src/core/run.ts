@@ -1,11 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { RunContext } from "./context.ts";
 import { Door } from "./door.ts";
+import { inheritance, openEditor, type Reviewer } from "./edits.ts";
+import { openEffects } from "./effects.ts";
 import { ending } from "./ending.ts";
 import { asCoppiceError, CoppiceError, messageOf } from "./errors.ts";
-import type { EventBody, RunEvent, RunHeader, Store } from "./events.ts";
+import { eventStream } from "./event-stream.ts";
+import type { RunEvent, RunHeader, Store } from "./events.ts";
 import type { Failure, FailureMemory } from "./forest-hints.ts";
-import { graphBuilder, reach } from "./graph.ts";
+import { reach } from "./graph.ts";
 import { Halt } from "./halt.ts";
 import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
@@ -13,19 +16,16 @@ import type { Retriever } from "./knowledge.ts";
 import { Ledger } from "./ledger.ts";
 import { inFixedOrder, recall } from "./memory.ts";
 import type { Method, ModelRef } from "./method.ts";
-import { type Model, textOf } from "./model.ts";
+import type { Model } from "./model.ts";
 import type { Budget, Result, Solution, Summary } from "./result.ts";
-import type { Problem, Task } from "./task.ts";
+import { supervise } from "./supervise.ts";
+import { type Problem, questionOf, type Task } from "./task.ts";
 import type { Graph, Thought } from "./thought.ts";
-
-/** How long a halted method has to return its best answer. Only a check or a method that hangs needs it all. */
-const WIND_DOWN_MS = 2000;
-/** A longer timer would fire at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import type { Approver } from "./tool.ts";
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
 
-export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe" | "parent"> {
+export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe" | "parent" | "edit"> {
   readonly method: Method;
   readonly model: Model;
   readonly task: Task;
@@ -34,6 +34,10 @@ export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe
   readonly store?: Store;
   readonly knowledge?: Retriever;
   readonly memory?: FailureMemory;
+  /** Handed to tools, and never stored. */
+  readonly context?: unknown;
+  readonly approve?: Approver;
+  readonly review?: Reviewer;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
   /** The id of an earlier run resumes it. */
@@ -65,16 +69,21 @@ export async function run(options: RunOptions): Promise<Result> {
 
   const halt = new Halt();
   const { emit, graph, warnings, close } = eventStream(runId, halt, replay ? undefined : store, options.onEvent);
-  const { recipe, parent } = options;
-  emit({ type: "run-started", header: { root: id, problem, ...names, task: task.name, budget, recipe, parent } });
+  const { recipe, parent, edit, context, approve } = options;
+  const header = { root: id, problem, ...names, task: task.name, budget, recipe, parent, edit };
+  emit({ type: "run-started", header });
   if (halt.error) throw halt.error;
   // Only now, when the store has made this process the run's owner, can nobody else add to its journal.
-  const history = (await store?.journal.read(id).catch((error) => halt.fail(asCoppiceError(error, "store")))) ?? [];
+  const append = async (entries: readonly Entry[]) => store?.journal.append(id, entries);
+  const history =
+    (await historyOf(id, runId, options).catch((error) => halt.fail(asCoppiceError(error, "store")))) ?? [];
 
   const ledger = new Ledger(budget, model);
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
-  const append = async (entries: readonly Entry[]) => store?.journal.append(id, entries);
-  const door = new Door({ runId, history, replay, deadline, ledger, halt, append, emit });
+  const journal = { runId, history, replay, halt, append, emit };
+  const door = new Door({ ...journal, deadline, ledger, preferred: edit?.runId });
+  const effects = openEffects({ ...journal, stops: door.stops, context, approve });
+  const editor = openEditor({ ...journal, review: replay ? undefined : options.review });
   const { resolveModel, knowledge: retrieve } = options;
   let retrieved = false;
   const knowledge: Retriever | undefined =
@@ -84,17 +93,19 @@ export async function run(options: RunOptions): Promise<Result> {
       return retrieve(question, count);
     });
   const tables = { forkDepths: new WeakMap(), verdicts: new WeakMap(), logprobs: new Map() };
-  const shared = { root: id, door, emit, resolveModel, knowledge, ...tables };
+  const shared = { root: id, door, effects, editor, emit, resolveModel, knowledge, ...tables };
   const memory = replay ? undefined : options.memory;
   const failures: Failure[] = [];
   async function work() {
-    const asked = problem.messages.findLast(({ role }) => role === "user");
-    const known = await recall(memory, { runId, question: asked ? textOf(asked) : "", history, append });
+    const known = await recall(memory, { runId, question: questionOf(problem), history, append });
     const lessons = { known, add: (failure: Failure) => void failures.push(failure) };
     return checked(await method(new RunContext(shared, { model, task, lessons }), root));
   }
   emit({ type: "thought", thought: root });
-  const last = await supervise(work, door, halt, deadline, options.signal);
+  const found = await supervise(work, { door, effects, halt }, deadline, options.signal);
+  const pending = effects.pending();
+  // An answer that was reached without a waiting call may not stand once the call is made.
+  const last = pending.length > 0 ? undefined : found;
   // An evaluation compares methods with and without it.
   if (knowledge && !retrieved && !parent) emit({ type: "warning", message: UNUSED_KNOWLEDGE });
   await memory?.remember(inFixedOrder(failures)).catch((error) => {
@@ -103,9 +114,10 @@ export async function run(options: RunOptions): Promise<Result> {
 
   const built = graph.build();
   const { usage } = ledger;
+  const facts = { solution: last?.value, stops: door.stops, deadEnds: built.deadEnds, pending, budget, usage };
   const summarise = (): Summary => ({
     runId,
-    ...ending({ solution: last?.value, error: halt.error, stops: door.stops, deadEnds: built.deadEnds, budget, usage }),
+    ...ending({ ...facts, error: halt.error }),
     ...findings(last, built),
     warnings: [...warnings],
     ...names,
@@ -118,6 +130,14 @@ export async function run(options: RunOptions): Promise<Result> {
   return { ...summarise(), graph: built };
 }
 
+async function historyOf(root: string, runId: string, { store, edit, replay }: RunOptions): Promise<readonly Entry[]> {
+  const history = (await store?.journal.read(root)) ?? [];
+  const inherited = edit && !replay ? inheritance(runId, edit, history) : [];
+  if (inherited.length === 0) return history;
+  await store?.journal.append(root, inherited);
+  return [...history, ...inherited];
+}
+
 /** A method in plain JavaScript can return anything. */
 function checked(last: Thought<Solution> | undefined): Thought<Solution> | undefined {
   if (last === undefined || last === null) return undefined;
@@ -128,70 +148,10 @@ function checked(last: Thought<Solution> | undefined): Thought<Solution> | undef
   );
 }
 
-/** Sends each event to the graph, the store and the listener, once. */
-function eventStream(runId: string, halt: Halt, store: Store | undefined, listener: RunOptions["onEvent"]) {
-  const graph = graphBuilder();
-  const warnings = new Set<string>();
-  let open = true;
-  const emit = (body: EventBody): void => {
-    if (!open || !graph.add(body)) return;
-    if (body.type === "warning") {
-      if (warnings.has(body.message)) return;
-      warnings.add(body.message);
-    }
-    const event = body as EventBody & { runId: string; at: number };
-    event.runId = runId;
-    event.at = Date.now();
-    try {
-      store?.record(event);
-    } catch (error) {
-      halt.fail(asCoppiceError(error, "store"));
-    }
-    try {
-      listener?.(event);
-    } catch (error) {
-      warnings.add(`The event listener threw: ${messageOf(error)}`);
-    }
-  };
-  const close = (): void => {
-    open = false;
-  };
-  return { emit, graph, warnings, close };
-}
-
-/** Waits for the method under the deadline and the caller's signal, then stops whatever it left running. */
-async function supervise<T>(work: () => Promise<T>, door: Door, halt: Halt, deadline?: number, signal?: AbortSignal) {
-  const timers: NodeJS.Timeout[] = [];
-  const interrupt = (): void => halt.now("interrupted");
-  const hung = new Promise<undefined>((resolve) => {
-    const giveUp = (): void => {
-      door.stops.add(halt.stop ?? "failed");
-      resolve(undefined);
-    };
-    halt.signal.addEventListener("abort", () => timers.push(setTimeout(giveUp, WIND_DOWN_MS)));
-  });
-  const left = (deadline ?? Infinity) - Date.now();
-  if (left < LONGEST_TIMER_MS) timers.push(setTimeout(() => halt.now("time"), left));
-  if (signal?.aborted) interrupt();
-  signal?.addEventListener("abort", interrupt);
-
-  let result: T | undefined;
-  try {
-    result = await Promise.race([work(), hung]);
-  } catch (error) {
-    const message = `The method or its task threw: ${messageOf(error)}`;
-    halt.fail(error instanceof CoppiceError ? error : new CoppiceError("method", message, { cause: error }));
-  }
-  await door.close();
-  signal?.removeEventListener("abort", interrupt);
-  for (const timer of timers) clearTimeout(timer);
-  return result;
-}
-
 function findings(last: Thought<Solution> | undefined, graph: Graph) {
   const deadEnds: { -readonly [Cause in keyof Summary["deadEnds"]]: number } = {};
   for (const { cause } of graph.deadEnds) deadEnds[cause] = (deadEnds[cause] ?? 0) + 1;
-  const { answer = null, agreement = null, fieldAgreement, votes, tie, decidedBy, reply } = last?.value ?? {};
+  const { answer = null, agreement = null, fieldAgreement, votes, tie, decidedBy, evidence, reply } = last?.value ?? {};
   const oracle = graph.scores.some((score) => score.oracle) || undefined;
   return {
     answer,
@@ -200,6 +160,8 @@ function findings(last: Thought<Solution> | undefined, graph: Graph) {
     votes,
     tie,
     decidedBy,
+    evidence,
+    ungrounded: evidence?.length === 0 || undefined,
     reply,
     thought: last?.id,
     ...(last && reach(graph, last.id)),

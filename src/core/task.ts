@@ -1,12 +1,23 @@
+import type { Environment, Trajectory } from "./environment.ts";
 import type { Fault } from "./forest-hints.ts";
 import type { GraphHints } from "./graph-hints.ts";
-import type { JsonObject } from "./json.ts";
-import type { Message, ToolDefinition } from "./model.ts";
+import type { Json, JsonObject } from "./json.ts";
+import { type Message, type ToolDefinition, textOf } from "./model.ts";
+import type { Tool } from "./tool.ts";
 import type { TreeHints } from "./tree-hints.ts";
 
 export interface Problem {
   readonly messages: readonly Message[];
+  /** Tools that the caller runs. */
   readonly tools?: readonly ToolDefinition[];
+  /** What the task's environment is set up from, such as a game. The model sees it only through observations. */
+  readonly world?: Json;
+}
+
+/** The text of the problem's last user message. */
+export function questionOf({ messages }: Problem): string {
+  const last = messages.findLast(({ role }) => role === "user");
+  return last ? textOf(last) : "";
 }
 
 /** An answer, or why a reply holds none, in words that the model can repair it from. */
@@ -60,4 +71,10 @@ export interface Task<A = unknown> {
   readonly tree?: TreeHints<A>;
   /** Split and merge for graphs. */
   readonly graph?: GraphHints<A>;
+  /** What an agent may call. */
+  readonly tools?: readonly Tool[];
+  /** Where an agent acts. Its state is its own affair. */
+  readonly environment?: Environment<unknown>;
+  /** Worked examples for an agent, in place of the environment's. */
+  readonly trajectories?: readonly Trajectory[];
 }

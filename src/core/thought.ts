@@ -1,4 +1,4 @@
-export type Operation = "root" | "fork" | "generate" | "aggregate" | "refine" | "score" | "derive";
+export type Operation = "root" | "fork" | "generate" | "aggregate" | "refine" | "score" | "derive" | "act";
 
 /** Where a thought stands in the graph. */
 export interface Lineage {
@@ -18,11 +18,13 @@ export interface Lineage {
 /** An immutable JSON value, and how it came about. */
 export interface Thought<T = unknown> extends Lineage {
   readonly value: T;
+  /** A person wrote `text`, in place of the thought `of`. */
+  readonly edit?: { readonly of: string; readonly text: string };
 }
 
 /**
  * A call that gave no thought. `unparsable`, `truncated` and `refusal` are the model's mistakes, `lost` is the
- * provider's, and `stopped` means that the run's budget, deadline or signal came first.
+ * provider's, and `stopped` means that the run's budget, deadline or signal came first, or that a call waits for a person.
  */
 export interface DeadEnd extends Lineage {
   readonly cause: "unparsable" | "truncated" | "refusal" | "lost" | "stopped";

@@ -2,9 +2,9 @@ import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
 import type { Message, ModelRequest, Reply } from "../core/model.ts";
 import type { Solution } from "../core/result.ts";
-import type { AnswerType, Example, Problem, Reading } from "../core/task.ts";
+import { type AnswerType, type Example, type Problem, questionOf, type Reading } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import { conversation, followedBy, questionOf } from "./prompts.ts";
+import { conversation, followedBy } from "./prompts.ts";
 
 export interface Asking {
   /** The step's name in the graph. */

@@ -58,7 +58,9 @@ export function defineMethod<Shape extends z.ZodRawShape>(
     // A wrapper, since `build` may hand back a method that is in use elsewhere.
     const method: Method = (cx, problem) => built(cx, problem);
     const spec = settings ? `${name}(${settings})` : name;
-    return Object.assign(method, { spec, models: [...new Set([...models, ...(built.models ?? [])])] });
+    const inner = given.flatMap(([, value]) => value).filter((value) => typeof value === "function");
+    const acts = built.acts ?? inner.some((one: Method) => one.acts !== false);
+    return Object.assign(method, { spec, acts, models: [...new Set([...models, ...(built.models ?? [])])] });
   };
   return Object.assign(factory, { definition: { name, options: shape } });
 }

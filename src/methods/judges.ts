@@ -2,10 +2,10 @@ import { readPick, readRating } from "../answers/judgements.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Context, Judge, ModelRef, Verdict } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
-import type { CheckResult, Problem, Task } from "../core/task.ts";
+import { type CheckResult, type Problem, questionOf, type Task } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { estimatePrompt } from "../core/tokens.ts";
-import { clip, conversation, followedBy, numbered, questionOf } from "./prompts.ts";
+import { clip, conversation, followedBy, numbered } from "./prompts.ts";
 
 /** The score of an answer that cannot be bettered. */
 export const PERFECT = 1;

@@ -1,12 +1,6 @@
 import { type Message, textOf } from "../core/model.ts";
 import type { Problem, Task } from "../core/task.ts";
 
-/** The text of the problem's last user message. */
-export function questionOf({ messages }: Problem): string {
-  const last = messages.findLast(({ role }) => role === "user");
-  return last ? textOf(last) : "";
-}
-
 /** The conversation with `text` added to its last user turn, or as a new turn where it ends otherwise. */
 export function followedBy(messages: readonly Message[], text: string): Message[] {
   const last = messages.at(-1);
@@ -35,4 +29,11 @@ export function clip(text: string, characters: number): string {
   if (text.length <= characters) return text;
   const half = Math.floor(characters / 2);
   return `${text.slice(0, half)}\n[…]\n${text.slice(text.length - half)}`.toWellFormed();
+}
+
+/** The problem with `note` after its own system messages, so that its question stays as it was asked. */
+export function withSystemNote(problem: Problem, note: string): Problem {
+  const { messages } = problem;
+  const opening = messages.findIndex(({ role }) => role !== "system");
+  return { ...problem, messages: messages.toSpliced(opening, 0, { role: "system", content: note }) };
 }

@@ -124,10 +124,11 @@ async function elect(cx: Context, problem: Problem, voters: readonly Sample[], b
   const chosen = pick && voters[pick.value];
   if (chosen) {
     const decision = `The answers could not be matched, so the model picked the most consistent of ${voters.length}.`;
-    return cx.derive([pick, chosen], "vote", { answer: chosen.value.answer, reply: chosen.value.reply, decision });
+    const { answer, reply, evidence } = chosen.value;
+    return cx.derive([pick, chosen], "vote", { answer, reply, evidence, decision });
   }
   const { answer, agreement, fieldAgreement, votes, tie } = ballot;
-  const { reply } = (voters[ballot.winner] as Sample).value;
+  const { reply, evidence } = (voters[ballot.winner] as Sample).value;
   const count = fieldAgreement
     ? `${voters.length} samples voted field by field`
     : `${votes[0]?.count} of ${voters.length} votes agree`;
@@ -136,5 +137,14 @@ async function elect(cx: Context, problem: Problem, voters: readonly Sample[], b
     drawn > voters.length && `${drawn - voters.length} of ${drawn} samples gave no vote`,
   ];
   const decision = `${[count, ...notes].filter(Boolean).join("; ")}.`;
-  return cx.derive<Solution>(voters, "vote", { answer, reply, agreement, fieldAgreement, votes, tie, decision });
+  return cx.derive<Solution>(voters, "vote", {
+    answer,
+    reply,
+    evidence,
+    agreement,
+    fieldAgreement,
+    votes,
+    tie,
+    decision,
+  });
 }

@@ -28,7 +28,7 @@ export function callsOf(run: RunRow, log: EventLog, journal: JournalTable): Stor
     }
   }
   for (const { entries } of journal.batchesOf(run.number, run.id)) {
-    for (const entry of entries.filter(({ recalled }) => !recalled))
+    for (const entry of entries.filter(({ key, reply }) => reply || calls.has(key)))
       calls.set(entry.key, { ...calls.get(entry.key), key: entry.key, entry });
   }
   return [...calls.values()];

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunEvent } from "../core/events.ts";
-import { textOf } from "../core/model.ts";
+import { questionOf } from "../core/task.ts";
 import { openDatabase } from "./database.ts";
 import { openDeletion } from "./deletion.ts";
 import { storeError } from "./errors.ts";
@@ -40,8 +40,7 @@ export function openStore(dir: string): RunStore {
     switch (event.type) {
       case "run-started": {
         const { header } = event;
-        const asked = header.problem.messages.findLast((message) => message.role === "user");
-        const caption = { method: header.method, model: header.model, question: shorten(asked ? textOf(asked) : "") };
+        const caption = { method: header.method, model: header.model, question: shorten(questionOf(header.problem)) };
         recorder.start({ id, kind: "solve", parent: header.parent ?? null, root: header.root, caption, header, at });
         break;
       }

@@ -19,6 +19,9 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
   oracle: "boolean",
   tree: "object",
   graph: "object",
+  tools: "object",
+  environment: "object",
+  trajectories: "object",
 };
 
 /** Every field is optional: a task only sharpens what methods can do with a bare question. */

@@ -3,7 +3,17 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix, sep } from "node:path";
 import { expect, test } from "vitest";
 
-const LAYERS = [["cli"], ["eval"], ["catalog"], ["tasks"], ["methods"], ["answers", "models", "store"], ["core"]];
+const LAYERS = [
+  ["cli"],
+  ["server", "viewer", "workers"],
+  ["eval"],
+  ["catalog"],
+  ["tasks"],
+  ["environments"],
+  ["methods"],
+  ["answers", "models", "store"],
+  ["core"],
+];
 const src = new URL("../../src/", import.meta.url);
 const folderOf = (path) => path.split("/")[0];
 const layerOf = (path) => LAYERS.findIndex((folders) => folders.includes(folderOf(path)));

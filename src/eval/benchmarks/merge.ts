@@ -1,4 +1,4 @@
-import { questionOf } from "../../methods/prompts.ts";
+import { questionOf } from "../../core/task.ts";
 import { tagged } from "../../tasks/merge/documents.ts";
 import { rateMerge } from "../../tasks/merge/rating.ts";
 import type { Benchmark } from "../benchmark.ts";

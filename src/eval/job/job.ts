@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
-import { toProblem } from "../../catalog/problem.ts";
+import { problemFor } from "../../catalog/problem.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { memoryJournal } from "../../core/journal.ts";
 import { hash, type Json } from "../../core/json.ts";
-import { LONGEST_TIMER_MS, rootId, UNUSED_KNOWLEDGE } from "../../core/run.ts";
+import { rootId, UNUSED_KNOWLEDGE } from "../../core/run.ts";
+import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import type { Dataset } from "../data/dataset.ts";
 import type { RowFile } from "../output/rows.ts";
 import { jobHealth } from "./health.ts";
@@ -53,7 +54,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const meter = jobMeter(dataset.count, options.onProgress);
   const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
   const total = bounded ? openTotal(budget, first.model, health.reach) : undefined;
-  const rootOf = (question: string) => rootId(toProblem(question), seed);
+  const rootOf = (question: string) => rootId(problemFor(first.task, question), seed);
   const keptStores = new Map<string, Store>();
   const underWay = new Map<string, Promise<unknown>>();
   let rowsCounted = 0;
@@ -94,7 +95,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   }
 
   async function workOn<Row extends Asked, Result>(row: Row, root: string, pass: Pass<Row, Result>): Promise<Result> {
-    const input = { problem: toProblem(row.question), root, seed, parent: jobId, total, onEvent };
+    const input = { problem: problemFor(first.task, row.question), root, seed, parent: jobId, total, onEvent };
     const rowStore = storeFor(root, pass.keep);
     const trials: Trial[] = [];
     const result = await pass.work(row, async (arm) => {

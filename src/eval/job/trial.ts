@@ -123,7 +123,7 @@ function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus
   if (status === "interrupted") return "not-run";
   // Time runs out in queues and retries, which says nothing about the method.
   const unlucky = answer === null && (limit === "time" || deadEnds.lost !== undefined);
-  return error || unlucky ? "failed" : status;
+  return error || unlucky || status === "waiting" ? "failed" : status;
 }
 
 /** A run names the flags that bound it, and in a job those are the row's. */

@@ -1,9 +1,8 @@
 import { readRating } from "../../answers/judgements.ts";
 import type { CorrectionSettings, Fault } from "../../core/forest-hints.ts";
 import type { Context, Judge, Verdict } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
-import { questionOf } from "../prompts.ts";
 import { ratingPrompt, shown } from "./prompts.ts";
 import { wantsLogprobs } from "./settings.ts";
 import type { Subject } from "./subject.ts";

@@ -1,9 +1,9 @@
 import type { CorrectionSettings, Failure } from "../../core/forest-hints.ts";
 import { inFixedOrder } from "../../core/memory.ts";
 import type { Context } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
-import { clip, questionOf } from "../prompts.ts";
+import { clip } from "../prompts.ts";
 import { tfIdf } from "../retrieval/tf-idf.ts";
 import { assessor } from "./assess.ts";
 import { repairLead, shown } from "./prompts.ts";

@@ -1,11 +1,10 @@
 import type { Context, Verdict } from "../../core/method.ts";
 import type { ModelRequest, Reply } from "../../core/model.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { answerRequest, parseSolution } from "../answer-step.ts";
 import { checkJudge } from "../judges.ts";
-import { questionOf } from "../prompts.ts";
 
 /** What correction must know about one kind of thought: a step of a path, or a whole reply. */
 export interface Subject<T> {

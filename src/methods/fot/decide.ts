@@ -45,14 +45,22 @@ export async function decide(
   const { votes, agreement, fieldAgreement, tie } = ballot;
   const decision = `${why} ${active.length} of ${grown} ${grown === 1 ? "tree was" : "trees were"} active.`;
   if (!chosen) {
-    const { reply } = (active[ballot.winner] as Grown).answer.value;
-    const counted = { answer: ballot.answer, reply, votes, agreement, fieldAgreement, tie };
+    const { reply, evidence } = (active[ballot.winner] as Grown).answer.value;
+    const counted = { answer: ballot.answer, reply, evidence, votes, agreement, fieldAgreement, tie };
     return cx.derive<Solution>(from, "decision", { ...counted, decidedBy, decision });
   }
-  const { answer, reply } = chosen.value;
+  const { answer, reply, evidence } = chosen.value;
   const backers = active.filter((tree) => cx.task.answer.same(tree.answer.value.answer, answer));
   const share = ballot.open ? undefined : backers.length / active.length;
-  return cx.derive<Solution>(from, "decision", { answer, reply, votes, agreement: share, decidedBy, decision });
+  return cx.derive<Solution>(from, "decision", {
+    answer,
+    reply,
+    evidence,
+    votes,
+    agreement: share,
+    decidedBy,
+    decision,
+  });
 }
 
 async function choose(
@@ -108,7 +116,10 @@ async function askExpert(cx: Context, problem: Problem, rivals: readonly Answer[
   const [pick] = await cx.aggregate(rivals, {
     name: "expert",
     prompt(solutions) {
-      const texts = solutions.map(({ reply }) => clip(reply.text, room));
+      const texts = solutions.map(({ reply, evidence = [] }) => {
+        const seen = evidence.map(({ action, observation }) => `${action} gave: ${observation}\n`);
+        return clip(seen.join("") + reply.text, room);
+      });
       const text = `Here are ${texts.length} replies that disagree.\n\n${numbered("Candidate", texts)}\n\nCheck the reasoning of each. Say in one sentence which is right, and why. Then write a last line with "Best:" and that candidate's number, not its answer.`;
       return {
         messages: followedBy(conversation(cx.task, problem), text),

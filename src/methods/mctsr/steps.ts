@@ -1,10 +1,10 @@
 import { readRating } from "../../answers/judgements.ts";
 import type { Context, Judge, ModelRef, Step } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import { answerRequest, parseSolution } from "../answer-step.ts";
 import { found, roomFor } from "../judges.ts";
-import { clip, conversation, followedBy, questionOf } from "../prompts.ts";
+import { clip, conversation, followedBy } from "../prompts.ts";
 import { LINE, REASON } from "../tot/prompts.ts";
 
 /** A critique carries the reply that it is about, so that a rewrite has one parent. */

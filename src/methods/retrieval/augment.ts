@@ -2,12 +2,12 @@ import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Passage } from "../../core/knowledge.ts";
 import type { Context } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { cot } from "../chain.ts";
 import { defineMethod, option } from "../define.ts";
 import { roomFor } from "../judges.ts";
-import { clip, questionOf } from "../prompts.ts";
+import { clip, withSystemNote } from "../prompts.ts";
 
 /** How many passages go with one problem. */
 export const neighbours = z.int().min(1).max(100).default(1);
@@ -20,7 +20,7 @@ const options = {
 
 /** Gives any method the passages of the run's knowledge base that are nearest to its question. */
 export const augment = defineMethod("augment", options, ({ method = cot(), neighbours }) => async (cx, problem) => {
-  return cx.run(method, augmented(cx, problem, await retrieve(cx, problem.value, neighbours)));
+  return method(cx, augmented(cx, problem, await retrieve(cx, problem.value, neighbours)));
 });
 
 export async function retrieve({ knowledge }: Context, problem: Problem, count: number): Promise<readonly Passage[]> {
@@ -42,8 +42,5 @@ export function augmented(cx: Context, problem: Thought<Problem>, passages: read
     clip(solution ? `A related question: ${text}\nIts solution: ${solution}` : text, room),
   );
   const content = `This material may help. It is not the user's question, so use only what applies.\n\n${shown.join("\n\n")}`;
-  const { messages } = problem.value;
-  const opening = messages.findIndex(({ role }) => role !== "system");
-  const value = { ...problem.value, messages: messages.toSpliced(opening, 0, { role: "system", content }) };
-  return cx.derive(problem, "augment", value, problem.index);
+  return cx.derive(problem, "augment", withSystemNote(problem.value, content), problem.index);
 }

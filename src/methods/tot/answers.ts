@@ -1,9 +1,8 @@
 import type { Context, Judge } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { checkJudge, PERFECT } from "../judges.ts";
-import { questionOf } from "../prompts.ts";
 import { answerOf, statesAnswer } from "./finish.ts";
 import type { Settings } from "./settings.ts";
 import { byValue, type Frontier, type State, statesOf, type Tree, type Valued } from "./tree.ts";

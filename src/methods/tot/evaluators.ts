@@ -1,10 +1,9 @@
 import { readLabel, readPick } from "../../answers/judgements.ts";
 import { linesOf } from "../../answers/text.ts";
 import type { Context, Judge, Step } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { TreePrompt } from "../../core/tree-hints.ts";
 import { found } from "../judges.ts";
-import { questionOf } from "../prompts.ts";
 import { listed, valuePrompt, votePrompt } from "./prompts.ts";
 import type { Settings } from "./settings.ts";
 import type { State, Steps } from "./tree.ts";

@@ -1,10 +1,9 @@
 import { markedAnswers, searchable } from "../../answers/markers.ts";
 import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
-import { questionOf } from "../prompts.ts";
 import { withWorking } from "./prompts.ts";
 import type { State } from "./tree.ts";
 

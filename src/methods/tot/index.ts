@@ -1,12 +1,11 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { CorrectionSettings } from "../../core/forest-hints.ts";
 import type { Context } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { correcting } from "../correction/corrector.ts";
 import { defineMethod } from "../define.ts";
-import { questionOf } from "../prompts.ts";
 import { type Answers, answers } from "./answers.ts";
 import { breadthFirst } from "./breadth-first.ts";
 import { depthFirst } from "./depth-first.ts";

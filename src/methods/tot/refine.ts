@@ -1,12 +1,11 @@
 import type { Context, Judge, ModelRef, Step } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem, Task } from "../../core/task.ts";
+import { type Problem, questionOf, type Task } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
 import { answerRequest, askForAnswer, parseSolution } from "../answer-step.ts";
 import { judgeFinder } from "../got/scorers.ts";
 import { settingOf } from "../got/setting.ts";
 import { checkJudge, PERFECT, ratingJudge } from "../judges.ts";
-import { questionOf } from "../prompts.ts";
 import { correctionLead } from "./prompts.ts";
 import type { Settings } from "./settings.ts";
 

@@ -45,6 +45,7 @@ export async function localModel(source: string | undefined, settings: ModelSett
     price: settings.price ?? { input: 0, output: 0 },
     contextTokens,
     replyTokens,
+    textOnly: true,
     sample(request, options) {
       const start = async () => {
         refuseUnsupported(request, name);

@@ -1,0 +1,96 @@
+import { asCoppiceError } from "./errors.ts";
+import type { EventBody } from "./events.ts";
+import type { Halt } from "./halt.ts";
+import { type Entry, missedInReplay, type Stop } from "./journal.ts";
+import { hash, type Json } from "./json.ts";
+import type { DeadEnd, Thought } from "./thought.ts";
+import type { Approver, Effect, PendingCall, ToolUse } from "./tool.ts";
+
+type Outcome = Pick<Entry, "effect" | "stop" | "lost">;
+
+export interface EffectOptions {
+  readonly runId: string;
+  readonly history: readonly Entry[];
+  readonly replay: boolean;
+  readonly halt: Halt;
+  /** Every reason for which the run refused a call. */
+  readonly stops: Set<Stop>;
+  readonly context: unknown;
+  readonly approve: Approver | undefined;
+  readonly append: (entries: readonly Entry[]) => Promise<void>;
+  readonly emit: (event: EventBody) => void;
+}
+
+export type Effects = ReturnType<typeof openEffects>;
+
+/** The door for tool calls. Only a run's own journal answers one, since the world may have changed since another's. */
+export function openEffects({ runId, history, replay, halt, stops, context, approve, append, emit }: EffectOptions) {
+  const own = history.filter((entry) => entry.runId === runId && !entry.reply);
+  const latest = new Map(own.map((entry) => [entry.key, entry]));
+  const begun = new Set(own.filter(({ effect }) => effect?.state === "started").map(({ key }) => key));
+  const calls = new Map<string, Promise<Outcome>>();
+  const pending: PendingCall[] = [];
+
+  async function journal(key: string, outcome: Outcome): Promise<Outcome> {
+    await append([{ runId, key, ...outcome }]).catch((error) => halt.fail(asCoppiceError(error, "store")));
+    return outcome;
+  }
+
+  async function settle<T>(key: string, effect: Effect<T>): Promise<Outcome> {
+    const earlier = latest.get(key);
+    if (earlier?.effect?.state === "done") return earlier;
+    if (replay && !earlier) halt.fail(missedInReplay(runId));
+    if (replay) return earlier?.stop || earlier?.lost ? earlier : { stop: halt.stop ?? "interrupted" };
+    const outcome = await attempt(key, effect).catch((thrown): Outcome => {
+      const error = asCoppiceError(thrown, "provider");
+      if (error.code !== "provider" && !halt.stop) halt.fail(error);
+      return halt.stop ? { stop: halt.stop } : { lost: error.message };
+    });
+    return journal(key, outcome);
+  }
+
+  async function attempt<T>(key: string, effect: Effect<T>): Promise<Outcome> {
+    const use: ToolUse = { signal: halt.signal, context, callId: key };
+    const cutOff = begun.has(key) && !effect.repeatable;
+    const call: PendingCall = { id: key, tool: effect.name, input: effect.input, ...(cutOff && { cutOff }) };
+    if (cutOff || (!begun.has(key) && (await halt.race(() => effect.needsApproval?.(use))))) {
+      const allowed = await halt.race(() => approve?.(call));
+      if (allowed === false) return { effect: { state: "done", result: (effect.denied?.(call) ?? null) as Json } };
+      if (allowed !== true) return { effect: { state: "waiting", call }, stop: "waiting" };
+    }
+    // The intent is journalled first, so that a resumed run knows that the call may have been made.
+    if (!effect.repeatable && !halt.stop) await journal(key, { effect: { state: "started" } });
+    const result = await halt.race(() => effect.perform(use));
+    return { effect: { state: "done", result: result as Json } };
+  }
+
+  function ended(outcome: Outcome): Outcome {
+    if (outcome.effect?.state === "waiting") pending.push(outcome.effect.call);
+    if (outcome.stop) stops.add(outcome.stop);
+    return outcome;
+  }
+
+  return {
+    /** The calls that wait for a person, in an order that does not depend on timing. */
+    pending: (): PendingCall[] => pending.toSorted((a, b) => (a.id < b.id ? -1 : 1)),
+
+    /** The same effect on the same thought is the same call. */
+    async act<T>(from: Thought, effect: Effect<T>, index: number): Promise<Thought<T> | DeadEnd> {
+      const key = hash(["act", effect.name, from.id, index, effect.input]);
+      if (!calls.has(key)) calls.set(key, settle(key, effect).then(ended));
+      const { effect: record, stop, lost } = await (calls.get(key) as Promise<Outcome>);
+      const lineage = { operation: "act", step: effect.name, parents: [from.id], index } as const;
+      if (record?.state === "done") {
+        const thought = { id: hash([key, record.result]), ...lineage, value: record.result as T };
+        emit({ type: "thought", thought });
+        return thought;
+      }
+      const deadEnd: DeadEnd = { id: key, ...lineage, cause: stop ? "stopped" : "lost", detail: stop ?? lost };
+      emit({ type: "dead-end", deadEnd });
+      return deadEnd;
+    },
+
+    /** Resolves when every call has ended and is journalled. */
+    settled: () => Promise.all(calls.values()),
+  };
+}

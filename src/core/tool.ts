@@ -1,0 +1,51 @@
+import type { Json } from "./json.ts";
+import type { ToolDefinition } from "./model.ts";
+
+/** What a tool is given beside its input. */
+export interface ToolUse<Context = unknown> {
+  /** Fires when the run stops, or the tool's time is up. */
+  readonly signal: AbortSignal;
+  /** The `context` given to `solve`. It is never stored. */
+  readonly context: Context;
+  /** The same on every attempt at this call, so it can serve as an idempotency key. */
+  readonly callId: string;
+}
+
+/** Something that an agent can call. Whatever it throws is shown to the model. */
+export interface Tool extends ToolDefinition {
+  /** Checks the model's input before anyone is asked to approve it. Throws, in words that the model can act on. */
+  validate?(input: Json): unknown;
+  /** A result that is not a string is shown as JSON. */
+  run(input: Json, use: ToolUse): unknown;
+  /** It changes nothing, so any number of samples may call it. The default is that it may change the world. */
+  readonly readOnly?: boolean;
+  /** A call that was cut off may be made again unasked. The default is `readOnly`. */
+  readonly repeatable?: boolean;
+  /** A person must allow the call first. */
+  readonly approval?: boolean | ((input: Json, use: ToolUse) => boolean | Promise<boolean>);
+  readonly timeoutSeconds?: number;
+}
+
+/** A call that waits for a person. */
+export interface PendingCall {
+  readonly id: string;
+  readonly tool: string;
+  readonly input: Json;
+  /** An earlier attempt was cut off, and may or may not have taken effect. */
+  readonly cutOff?: boolean;
+}
+
+/** True allows the call, false refuses it, and undefined leaves the run waiting. */
+export type Approver = (call: PendingCall) => boolean | undefined | Promise<boolean | undefined>;
+
+/** One call to the world outside a run. Its result is JSON, and is journalled. */
+export interface Effect<T> {
+  readonly name: string;
+  readonly input: Json;
+  readonly repeatable: boolean;
+  needsApproval?(use: ToolUse): boolean | Promise<boolean>;
+  /** An error thrown here is the system's failure, as a provider's is, and not a result. */
+  perform(use: ToolUse): T | Promise<T>;
+  /** The result of a call that a person refused. */
+  denied?(call: PendingCall): T;
+}

@@ -1,0 +1,55 @@
+import type { Evidence, Observed } from "../../core/environment.ts";
+import type { Solution } from "../../core/result.ts";
+import type { Thought } from "../../core/thought.ts";
+import { askForAnswer } from "../answer-step.ts";
+import { roomFor } from "../judges.ts";
+import { clip, withSystemNote } from "../prompts.ts";
+import type { Exchange, Scene } from "./episode.ts";
+import { readMove } from "./read.ts";
+import { withoutNudge } from "./stuck.ts";
+
+/** What is kept of each observation when the budget cannot hold them whole. */
+const BRIEF = 300;
+
+/** The answer of an episode that ended by itself, if it has one. */
+export function finished({ cx, answers }: Scene, end: Thought<Observed>, exchanges: readonly Exchange[]) {
+  const { answer, said, observation } = end.value;
+  if (answer === undefined) return undefined;
+  const evidence = evidenceOf(exchanges);
+  const steps = `${exchanges.length} ${exchanges.length === 1 ? "step" : "steps"}`;
+  const decision = answers ? `The agent answered in ${steps}${restingOn(evidence)}` : `The episode ended in ${steps}.`;
+  const reply = { text: said ?? observation, reasoning: exchanges.at(-1)?.move.thought };
+  return cx.derive<Solution>(end, "answer", { answer, reply, evidence, decision });
+}
+
+/** Asks for an answer from what the agent has seen. An agent that is stuck, and has seen nothing, gives none. */
+export async function concluded(scene: Scene, last: readonly Thought[], exchanges: readonly Exchange[], why: string) {
+  const { cx, problem } = scene;
+  const evidence = evidenceOf(exchanges);
+  if (evidence.length === 0 && !cx.stopped) return undefined;
+
+  function ask(characters: number) {
+    const notes = evidence.map(({ action, observation }) => `${action} gave:\n${clip(observation, characters)}`);
+    const note = `You looked things up, and can look no further. Answer from what you found.\n\n${notes.join("\n\n")}`;
+    const informed = cx.derive(last, "gather", notes.length > 0 ? withSystemNote(problem, note) : problem);
+    return askForAnswer(cx, informed, { name: "conclude", reason: true, examples: 0, temperature: scene.temperature });
+  }
+
+  const canShrink = cx.stopped && evidence.some(({ observation }) => observation.length > BRIEF);
+  const found = (await ask(roomFor(cx, problem, evidence.length || 1))) ?? (canShrink ? await ask(BRIEF) : undefined);
+  if (!found || readMove(found.value.reply.text).action !== undefined) return undefined;
+  const decision = `${why} It then answered${restingOn(evidence)}`;
+  return cx.derive<Solution>(found, "answer", { ...found.value, evidence, decision });
+}
+
+/** Every distinct observation that told the agent something. */
+function evidenceOf(exchanges: readonly Exchange[]): Evidence[] {
+  const useful = exchanges.flatMap(({ observed }) => observed).filter((one) => !one.fault && one.observation);
+  const all = useful.map(({ action, observation }) => ({ action, observation: withoutNudge(observation) }));
+  return [...new Map(all.map((one) => [`${one.action}\n${one.observation}`, one])).values()];
+}
+
+function restingOn({ length }: readonly Evidence[]): string {
+  if (length === 0) return ", with no observation to rest on.";
+  return `, from ${length} ${length === 1 ? "observation" : "observations"}.`;
+}

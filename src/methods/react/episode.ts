@@ -1,0 +1,106 @@
+import type { Move, Observed, Trajectory, World } from "../../core/environment.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import type { Context } from "../../core/method.ts";
+import type { ModelRequest, Reply } from "../../core/model.ts";
+import { type Problem, questionOf } from "../../core/task.ts";
+import type { Tool } from "../../core/tool.ts";
+import type { Settings } from "./settings.ts";
+import { toolsOf } from "./tool-set.ts";
+
+const STEPS = 12;
+const OBSERVATION_CHARACTERS = 8000;
+
+/** All that is fixed for one episode. */
+export interface Scene {
+  readonly cx: Context;
+  readonly problem: Problem;
+  readonly world: World<unknown> | undefined;
+  readonly tools: readonly Tool[];
+  /** The agent ends by giving an answer, and not by winning a game. */
+  readonly answers: boolean;
+  readonly protocol: NonNullable<Settings["protocol"]>;
+  readonly thoughts: "dense" | "sparse" | "none";
+  readonly steps: number;
+  readonly observationCharacters: number;
+  readonly examples: readonly Trajectory[];
+  readonly temperature: number | undefined;
+}
+
+/** One step. A sparse thought has no observation, and native calls have one each. */
+export interface Exchange {
+  readonly move: Move;
+  readonly observed: readonly Observed[];
+}
+
+/** The episode so far, as one prompt shows it. */
+export interface Story {
+  readonly examples: readonly Trajectory[];
+  /** The environment's first observation. Without it, the model sees the problem. */
+  readonly opening: string;
+  readonly exchanges: readonly Exchange[];
+  /** How many earlier exchanges are left out. */
+  readonly skipped: number;
+  readonly state: unknown;
+  /** A thought that still needs its action. */
+  readonly thought?: string;
+}
+
+/** How a story is put to the model, and its reply read. */
+export interface Protocol {
+  request(scene: Scene, story: Story): ModelRequest;
+  read(scene: Scene, story: Story, reply: Reply): Move;
+}
+
+/** Settles the defaults, and refuses what cannot work before any call is made. */
+export function sceneOf(cx: Context, problem: Problem, settings: Settings): Scene {
+  const { environment } = cx.task;
+  const tools = toolsOf(cx.task.tools, settings.tools);
+  if (!environment && tools.length === 0) {
+    throw new CoppiceError(
+      "input",
+      "An agent needs something to act with. Give --tool (tools), or a task that has some.",
+    );
+  }
+  if (problem.tools?.length) {
+    throw new CoppiceError(
+      "input",
+      "An agent runs its own tools, and cannot hand a call back to the caller. Use a vote.",
+    );
+  }
+  const changing = tools.find(({ readOnly }) => !readOnly);
+  if (changing && cx.inner && !settings.multiply) {
+    throw new CoppiceError(
+      "input",
+      `The tool "${changing.name}" may change the world, and each sample of this method could call it. Mark it readOnly, or allow that with react(multiply=true).`,
+    );
+  }
+  const world = environment?.open(questionOf(problem), problem.world);
+  const { thoughts = environment?.thoughts ?? "dense" } = settings;
+  const { protocol = world || cx.model.textOnly ? "text" : "native" } = settings;
+  return {
+    cx,
+    problem,
+    world,
+    tools,
+    answers: environment ? environment.optional === true : true,
+    protocol,
+    thoughts: thoughts === "monologue" ? (environment?.thoughts ?? "dense") : thoughts,
+    steps: settings.steps ?? environment?.steps ?? STEPS,
+    // As many characters as the context has tokens, which is about a quarter of it.
+    observationCharacters: settings.observation ?? Math.min(OBSERVATION_CHARACTERS, cx.model.contextTokens ?? Infinity),
+    examples: examplesOf(cx, world, settings).slice(0, settings.examples),
+    temperature: settings.temperature ?? (protocol === "paper" ? 0 : undefined),
+  };
+}
+
+function examplesOf({ task }: Context, world: Scene["world"], { set, thoughts }: Settings): readonly Trajectory[] {
+  const style = thoughts === "monologue" ? "monologue" : "reasoning";
+  const sets = task.trajectories ? [task.trajectories] : (world?.examples?.(style) ?? []);
+  if (style === "monologue" && sets.length === 0) {
+    throw new CoppiceError("input", `The inner monologue is a style of example, and ${task.name} has none in it.`);
+  }
+  if (set > Math.max(sets.length, 1)) {
+    throw new CoppiceError("input", `There is no set ${set} of examples: ${task.name} has ${sets.length}.`);
+  }
+  return sets[set - 1] ?? [];
+}

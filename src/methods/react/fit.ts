@@ -1,0 +1,47 @@
+import type { ModelRequest } from "../../core/model.ts";
+import { estimatePrompt } from "../../core/tokens.ts";
+import { clip } from "../prompts.ts";
+import type { Exchange, Protocol, Scene, Story } from "./episode.ts";
+
+/** Where the model does not say. */
+const CONTEXT_TOKENS = 100_000;
+const REPLY_TOKENS = 1024;
+/** Our count of tokens can be low. */
+const MARGIN = 1.15;
+const SHORT_OBSERVATION = 160;
+
+/** The request for the fullest story that fits the context. The instructions and the task are always in it. */
+export function fitted(scene: Scene, story: Story, request: Protocol["request"]): ModelRequest {
+  const { contextTokens = CONTEXT_TOKENS, replyTokens = REPLY_TOKENS } = scene.cx.model;
+  const room = (contextTokens - Math.min(replyTokens, contextTokens / 4)) / MARGIN;
+  let candidate = request(scene, story);
+  for (const shorter of shortenings(story)) {
+    if (estimatePrompt(candidate) <= room) break;
+    candidate = request(scene, shorter);
+  }
+  return candidate;
+}
+
+/** Shortens old observations, then drops examples, then old steps. Each goes in blocks, to keep a cached prefix. */
+function* shortenings(story: Story): Generator<Story> {
+  const old = Math.max(0, story.exchanges.length - 1);
+  let { exchanges } = story;
+  for (const count of blocks(old)) {
+    exchanges = story.exchanges.map((exchange, i) => (i < count ? shortened(exchange) : exchange));
+    yield { ...story, exchanges };
+  }
+  for (let kept = story.examples.length - 1; kept >= 0; kept--) {
+    yield { ...story, exchanges, examples: story.examples.slice(0, kept) };
+  }
+  for (const skipped of blocks(old)) yield { ...story, examples: [], exchanges: exchanges.slice(skipped), skipped };
+  yield { ...story, examples: [], exchanges: exchanges.slice(old).map(shortened), skipped: old };
+}
+
+function* blocks(most: number): Generator<number> {
+  for (let count = 4; count < most; count += Math.max(4, count >> 2)) yield count;
+  if (most > 0) yield most;
+}
+
+function shortened({ move, observed }: Exchange): Exchange {
+  return { move, observed: observed.map((one) => ({ ...one, observation: clip(one.observation, SHORT_OBSERVATION) })) };
+}

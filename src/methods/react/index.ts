@@ -1,0 +1,71 @@
+import type { Move, Observed } from "../../core/environment.ts";
+import type { Context, Method } from "../../core/method.ts";
+import type { Solution } from "../../core/result.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import { defineMethod } from "../define.ts";
+import { concluded, finished } from "./ending.ts";
+import { type Exchange, type Scene, type Story, sceneOf } from "./episode.ts";
+import { nextMove } from "./move.ts";
+import { begin, perform } from "./perform.ts";
+import { actOptions, reactOptions, type Settings } from "./settings.ts";
+import { nudged, whyStuck } from "./stuck.ts";
+
+/** ReAct: think, act, observe, until the answer is found or the game is won. */
+export const react = defineMethod("react", reactOptions, agent);
+
+/** The same with no thoughts. */
+export const act = defineMethod("act", actOptions, (settings) => agent({ ...settings, thoughts: "none" }));
+
+export function agent(settings: Settings): Method {
+  const method: Method = (cx, problem) => episode(cx, problem, settings);
+  return Object.assign(method, { acts: true });
+}
+
+async function episode(
+  cx: Context,
+  problem: Thought<Problem>,
+  settings: Settings,
+): Promise<Thought<Solution> | undefined> {
+  const scene = sceneOf(cx, problem.value, settings);
+  const concludes = settings.conclude && scene.answers && scene.protocol !== "paper";
+  // Observations correct an agent. A model that has not seen them must not rewrite its answer.
+  cx.forest?.claimCorrection();
+
+  const start = scene.world && (await begin(scene, scene.world, problem));
+  if (scene.world && !start) return undefined;
+  const exchanges: Exchange[] = [];
+  const opening = start?.value.observation ?? "";
+  let state = start?.value.state;
+  let last: readonly Thought[] = [start ?? problem];
+  let why: string | undefined;
+
+  while (why === undefined) {
+    const story: Story = { examples: scene.examples, opening, exchanges, skipped: 0, state };
+    const move = await nextMove(scene, story, last, concludes);
+    if (cx.lost > 0) return undefined;
+    if (!move) {
+      why = cx.stopped ? "The agent ran out of budget." : "The model refused to go on.";
+      break;
+    }
+    const results = await perform(scene, move, state);
+    if (!results) return undefined;
+    last = results.length > 0 ? results : [move];
+    const observed = results.map(({ value }) => value);
+    state = observed.findLast((one) => one.state !== undefined)?.state ?? state;
+    exchanges.push(exchangeOf(scene, move.value, observed, exchanges));
+
+    const end = results.find(({ value }) => value.done);
+    if (end) return finished(scene, end, exchanges);
+    if (scene.protocol !== "paper") why = whyStuck(exchanges);
+    if (exchanges.length >= scene.steps) why ??= `The agent used all of its ${scene.steps} steps.`;
+  }
+
+  const answer = concludes ? await concluded(scene, last, exchanges, why) : undefined;
+  if (!answer && !cx.stopped) cx.warn(why);
+  return answer;
+}
+
+function exchangeOf({ protocol }: Scene, move: Move, observed: readonly Observed[], earlier: readonly Exchange[]) {
+  return protocol === "paper" ? { move, observed } : nudged({ move, observed }, earlier);
+}

@@ -1,0 +1,125 @@
+import { isRecord, jsonValues } from "../../answers/json.ts";
+import type { Move, Observed, Turn, World } from "../../core/environment.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Json } from "../../core/json.ts";
+import { questionOf } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
+import type { Effect } from "../../core/tool.ts";
+import type { Scene } from "./episode.ts";
+import { ACT_TOOL } from "./prompts.ts";
+import { clipped, inputFor, splitCall, toolEffect } from "./tool-call.ts";
+
+type Result = Thought<Observed>;
+
+/** One action of a move, and where it stands. */
+interface Deed {
+  readonly move: Thought<Move>;
+  readonly index: number;
+  readonly action: string;
+}
+
+export function begin({ cx }: Scene, world: World<unknown>, problem: Thought): Promise<Result | undefined> {
+  return cx.act(
+    problem,
+    worldEffect("start", "", async (signal) => world.start(signal)),
+  );
+}
+
+/** Carries out a move. It gives nothing when the run has to wait or stop, or the environment has failed. */
+export async function perform(scene: Scene, move: Thought<Move>, state: unknown): Promise<Result[] | undefined> {
+  const { action, calls, final } = move.value;
+  if (final !== undefined) return [await answer(scene, { move, index: 0, action: final }, final)];
+  if (calls === undefined) {
+    const result = action === undefined ? undefined : await take(scene, { move, index: 0, action }, state);
+    return action === undefined ? [] : result && [result];
+  }
+
+  const deeds = calls.map(({ name, arguments: input }, index) => ({ move, index, action: asText(scene, name, input) }));
+  const reads = ({ action }: Deed) => toolFor(scene, action)?.readOnly;
+  const results: (Result | undefined)[] = [];
+  if (deeds.every(reads)) results.push(...(await Promise.all(deeds.map((deed) => take(scene, deed, state)))));
+  else {
+    for (const deed of deeds) {
+      results.push(await take(scene, deed, results.findLast((one) => one?.value.state)?.value.state ?? state));
+      if (!results.at(-1) || results.at(-1)?.value.done) break;
+    }
+  }
+  return results.every((result) => result !== undefined) ? results : undefined;
+}
+
+async function take(scene: Scene, deed: Deed, state: unknown): Promise<Result | undefined> {
+  const { cx, world, tools, observationCharacters } = scene;
+  const { name, written } = splitCall(deed.action);
+  const tool = toolFor(scene, deed.action);
+  if (tool) {
+    let input: Json;
+    try {
+      input = await inputFor(tool, written);
+    } catch (error) {
+      return malformed(scene, deed, `That is no input for ${tool.name}. ${messageOf(error)}`);
+    }
+    return cx.act(deed.move, toolEffect(tool, input, observationCharacters), deed.index);
+  }
+  if (world) return inWorld(scene, world, deed, state);
+  if (name.toLowerCase() === "finish" && written) return answer(scene, deed, `Answer: ${written}`);
+  const names = [...tools.map((one) => one.name), ...(scene.protocol === "native" ? [] : ["finish"])];
+  const form = scene.protocol === "native" ? "Call one, or give your answer." : "Write one as name[input].";
+  return malformed(scene, deed, `That is not an action. The actions are: ${names.join(", ")}. ${form}`);
+}
+
+async function inWorld(scene: Scene, world: World<unknown>, deed: Deed, state: unknown) {
+  const action = deed.action.charAt(0).toLowerCase() + deed.action.slice(1);
+  const effect = worldEffect("step", action, async (signal) => {
+    const turn = await world.step(state, action, signal);
+    return { ...turn, observation: clipped(turn.observation, scene.observationCharacters) };
+  });
+  const result = await scene.cx.act(deed.move, effect, deed.index);
+  const said = result?.value.said;
+  return result && said !== undefined ? answer(scene, { ...deed, move: result }, `Answer: ${said}`) : result;
+}
+
+/** Reads the agent's answer as the task's kind. One that does not fit goes back to it, except under the paper's rules. */
+async function answer(scene: Scene, deed: Omit<Deed, "move"> & { move: Thought }, text: string): Promise<Result> {
+  const { cx, problem, answers, protocol } = scene;
+  if (!answers) return malformed(scene, deed, "The task is not done yet. Take an action.");
+  const reading = await cx.task.answer.read(text, questionOf(problem));
+  if ("error" in reading && protocol !== "paper") return malformed(scene, deed, reading.error);
+  const found = "answer" in reading ? { answer: reading.answer as Json } : {};
+  return cx.derive<Observed>(deed.move, "finish", {
+    action: deed.action,
+    observation: "",
+    done: true,
+    said: text,
+    ...found,
+  });
+}
+
+function malformed(
+  scene: Scene,
+  { move, index, action }: Omit<Deed, "move"> & { move: Thought },
+  advice: string,
+): Result {
+  const observation = clipped(advice, scene.observationCharacters);
+  return scene.cx.derive<Observed>(move, "malformed", { action, observation, fault: "malformed" }, index);
+}
+
+function worldEffect(name: string, action: string, turn: (signal: AbortSignal) => Promise<Turn<unknown>>) {
+  return {
+    name,
+    input: action,
+    repeatable: true,
+    perform: async ({ signal }) => ({ action, ...(await turn(signal)) }),
+  } satisfies Effect<Observed>;
+}
+
+function toolFor({ tools }: Scene, action: string) {
+  const { name } = splitCall(action);
+  return (
+    tools.find((tool) => tool.name === name) ?? tools.find((tool) => tool.name.toLowerCase() === name.toLowerCase())
+  );
+}
+
+function asText({ world }: Scene, name: string, input: string): string {
+  const [given] = world && name === ACT_TOOL.name ? jsonValues(input) : [];
+  return isRecord(given) && typeof given.action === "string" ? given.action : `${name}[${input}]`;
+}

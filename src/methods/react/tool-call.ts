@@ -1,0 +1,92 @@
+import { isRecord, jsonValues, parseStrictly } from "../../answers/json.ts";
+import type { Observed } from "../../core/environment.ts";
+import { messageOf } from "../../core/errors.ts";
+import { untilAborted } from "../../core/halt.ts";
+import { canonical, type Json } from "../../core/json.ts";
+import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
+import type { Effect, Tool, ToolUse } from "../../core/tool.ts";
+import { soleParameter } from "./prompts.ts";
+
+const TIMEOUT_SECONDS = 60;
+
+/** Splits `name[input]`, and the other ways in which models write a call. */
+export function splitCall(action: string): { name: string; written: string } {
+  const [, name = "", rest = ""] = /^([\w.-]*)\s*(.*)$/s.exec(action.trim()) ?? [];
+  const closing = { "[": "]", "(": ")" }[rest.charAt(0)];
+  const end = closing ? rest.lastIndexOf(closing) : -1;
+  // An input whose bracket never closes was cut short, and half an input is not what was meant.
+  if (closing && end < 0) return { name: "", written: "" };
+  return { name, written: (closing ? rest.slice(1, end) : rest.replace(/^:/, "")).trim() };
+}
+
+/** A tool's input from the model's text, which is JSON, nearly JSON, or the bare value of its one parameter. */
+export async function inputFor(tool: Tool, written: string): Promise<Json> {
+  const sole = soleParameter(tool);
+  const object = written.startsWith("{") ? jsonValues(written)[0] : undefined;
+  const input = isRecord(object)
+    ? object
+    : sole && !written.startsWith("{")
+      ? { [sole]: bareValue(sole, written) }
+      : {};
+  if (written && Object.keys(input).length === 0 && !isRecord(object)) {
+    throw new Error(`It takes a JSON object that matches ${canonical(tool.parameters)}`);
+  }
+  await tool.validate?.(input as Json);
+  return input as Json;
+}
+
+/** A call of a tool. Whatever the tool does, the model gets an observation of bounded size. */
+export function toolEffect(tool: Tool, input: Json, characters: number): Effect<Observed> {
+  const { name, approval, readOnly = false, repeatable = readOnly } = tool;
+  const action = `${name}[${canonical(input)}]`;
+  return {
+    name,
+    input,
+    repeatable,
+    needsApproval: (use) => (typeof approval === "function" ? approval(input, use) : approval === true),
+    denied({ cutOff }) {
+      const observation = cutOff
+        ? "The call was cut off, and it is not known whether it took effect. Do not make it again."
+        : "The user refused this call. Do not make it again.";
+      return { action, observation, fault: "nothing" };
+    },
+    async perform(use) {
+      try {
+        const result = await inTime(tool, input, use);
+        const text = typeof result === "string" ? result : (JSON.stringify(result, withBigInts) ?? "");
+        return { action, observation: clipped(text, characters) || "Done. There was no output." };
+      } catch (error) {
+        return { action, observation: clipped(`${name} failed: ${messageOf(error)}`, characters), fault: "nothing" };
+      }
+    },
+  };
+}
+
+export function clipped(text: string, characters: number): string {
+  if (text.length <= characters) return text;
+  return `${text.slice(0, characters).toWellFormed()}\n[${text.length - characters} more characters were cut.]`;
+}
+
+async function inTime(tool: Tool, input: Json, use: ToolUse): Promise<unknown> {
+  const { timeoutSeconds = TIMEOUT_SECONDS } = tool;
+  const late = new AbortController();
+  const reason = new Error(`it gave no result in ${timeoutSeconds} s.`);
+  const timer = setTimeout(() => late.abort(reason), Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS));
+  const signal = AbortSignal.any([use.signal, late.signal]);
+  try {
+    return await untilAborted(signal, () => tool.run(input, { ...use, signal }));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function bareValue(parameter: string, written: string): string {
+  const named = written.startsWith(parameter) && /^\s*[=:]/.test(written.slice(parameter.length));
+  const value = named ? written.slice(parameter.length).replace(/^\s*[=:]\s*/, "") : written;
+  const quoted = parseStrictly(value);
+  return typeof quoted === "string" ? quoted : value.replace(/^'([^']*)'$/, "$1");
+}
+
+function withBigInts(_key: string, value: unknown): unknown {
+  return typeof value === "bigint" ? String(value) : value;
+}
