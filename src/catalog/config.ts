@@ -12,7 +12,7 @@ export interface Config {
   /** What could also be a flag. */
   readonly settings: Settings;
   /** What only a config file can hold. It may hold keys, so it is never stored. */
-  readonly objects: Omit<Choices, "budget">;
+  readonly objects: Omit<Choices, "budget"> & { readonly server?: unknown };
 }
 
 const EXTENSIONS = ["ts", "mts", "js", "mjs", "cjs", "json"];
@@ -43,12 +43,16 @@ export async function loadConfig(folder: string): Promise<Config> {
       const where = 'Set COPPICE_API_KEY or the provider\'s variable in .env, or write "model": { name, apiKey }.';
       throw new CoppiceError("input", `"apiKey" in ${path} belongs to no model. ${where}`);
     }
-    if (key === "models" || (["model", "task", "method", "knowledge"].includes(key) && typeof value !== "string")) {
+    if (
+      key === "models" ||
+      key === "server" ||
+      (["model", "task", "method", "knowledge"].includes(key) && typeof value !== "string")
+    ) {
       objects[key] = value;
     } else if (Object.hasOwn(SETTINGS, key)) {
       const text = key === "price" && value.input !== undefined ? `${value.input},${value.output}` : String(value);
       settings[key] = readSetting<unknown>(SETTINGS[key as SettingName], text, `"${key}" in ${path}`);
-    } else throw unknownName(`setting in ${path}:`, key, [...SETTING_NAMES, "models"]);
+    } else throw unknownName(`setting in ${path}:`, key, [...SETTING_NAMES, "models", "server"]);
   }
   return { settings, objects };
 }

@@ -43,9 +43,15 @@ export async function loadModule(path: string, name: string): Promise<unknown> {
 function fallbacks(file: string): Record<string, string> {
   const ours = createRequire(import.meta.url);
   const theirs = createRequire(file);
-  const missing = ["coppice/tasks", "coppice/testing", "coppice/store", "coppice/eval", "coppice", "zod"].filter(
-    (name) => !canResolve(theirs, name) && canResolve(ours, name),
-  );
+  const missing = [
+    "coppice/tasks",
+    "coppice/tools",
+    "coppice/testing",
+    "coppice/store",
+    "coppice/eval",
+    "coppice",
+    "zod",
+  ].filter((name) => !canResolve(theirs, name) && canResolve(ours, name));
   return Object.fromEntries(missing.map((name) => [name, ours.resolve(name)]));
 }
 

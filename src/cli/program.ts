@@ -2,6 +2,9 @@ import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { flagOf, KINDS, readSetting, SETTINGS } from "../catalog/settings.ts";
 import { BATCH_FLAGS, EVAL_FLAGS } from "./eval-flags.ts";
+import { SERVE_FLAGS } from "./serve-flags.ts";
+import { VIEW_FLAGS } from "./view-flags.ts";
+import { WORKER_FLAGS } from "./worker-flags.ts";
 
 /** With no `value` it is a switch. With `many` it repeats, and its values arrive under that name. */
 interface Flag {
@@ -85,7 +88,10 @@ export function program(): Command {
   add(
     "show <id>",
     "show a stored run",
-    { format: { value: "FORMAT", help: "text, json, or plan for the plan that got's model wrote" }, ...READING },
+    {
+      format: { value: "FORMAT", help: "text, json, html, mermaid, or plan for the plan that got's model wrote" },
+      ...READING,
+    },
     async (id, flags) => (await import("./show.ts")).showCommand(id, flags),
   );
   add("resume <id>", "continue a run without paying again; flags raise its limits", RESUMING, async (id, flags) =>
@@ -103,6 +109,15 @@ export function program(): Command {
     { json },
     async (name, flags) => (await import("./data.ts")).pullData(name, flags),
     root.command("data").description("public task sets"),
+  );
+  add("view", "open the runs in a browser", { ...VIEW_FLAGS, ...RUNNING }, async (_, flags) =>
+    (await import("./view.ts")).viewCommand(flags),
+  );
+  add("serve", "put the methods behind an OpenAI-compatible endpoint", SERVE_FLAGS, async (_, flags) =>
+    (await import("./serve.ts")).serveCommand(flags),
+  );
+  add("worker", "answer rows from a queue", WORKER_FLAGS, async (_, flags) =>
+    (await import("./worker.ts")).workerCommand(flags),
   );
   return root;
 }

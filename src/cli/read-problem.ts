@@ -1,7 +1,7 @@
 import { createReadStream, fstatSync } from "node:fs";
 import { Readable } from "node:stream";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import { narrowEncoding, wideEncoding } from "../eval/data/encoding.ts";
+import { narrowEncoding, wideEncoding } from "../files/encoding.ts";
 
 /** Past this, no encoding can hold a problem that is within the limit. */
 const LARGEST_BYTES = 16 * 2 ** 20;

@@ -5,9 +5,11 @@ import type { ModelChoice } from "../catalog/models.ts";
 import { isModulePath, loadMethod, loadTask } from "../catalog/modules.ts";
 import { SETTING_NAMES, type Settings, settingsFromEnvironment } from "../catalog/settings.ts";
 import type { Choices } from "../catalog/solve.ts";
+import { resolveTask } from "../catalog/tasks.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Budget } from "../core/result.ts";
+import type { Task } from "../core/task.ts";
 import { openStore, type RunStore } from "../store/index.ts";
 
 export type Flags = Settings & { readonly json?: boolean };
@@ -71,12 +73,16 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
   return {
     model: modelOf(setup, settings.model),
     models: objects.models,
-    task: typeof task === "string" && isModulePath(task) ? await loadTask(resolve(folder, task)) : task,
+    task: typeof task === "string" ? await taskOf(folder, task) : task,
     method: await methodOf(setup, settings.method),
     budget: budgetOf(settings),
     knowledge: settings.knowledge ? await knowledgeAt(resolve(folder, settings.knowledge)) : objects.knowledge,
     memory: settings.memory && resolve(folder, settings.memory),
   };
+}
+
+async function taskOf(folder: string, name: string): Promise<Task> {
+  return isModulePath(name) ? loadTask(resolve(folder, name)) : resolveTask(name, folder);
 }
 
 async function knowledgeAt(path: string) {

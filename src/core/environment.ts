@@ -3,6 +3,8 @@ import type { ToolCall } from "./model.ts";
 
 /** A place in which an agent acts, one line of text at a time. */
 export interface Environment<State = Json> {
+  /** Sets it apart from the same environment on another corpus or server, so that an evaluation starts afresh. */
+  readonly id?: string;
   /** A thought before every action, or only when the model chooses. */
   readonly thoughts: "dense" | "sparse";
   /** The most steps in an episode. A sparse thought is a step. */

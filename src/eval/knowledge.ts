@@ -2,11 +2,11 @@ import { stat } from "node:fs/promises";
 import { retrieverOf } from "../catalog/knowledge.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Passage, Retriever } from "../core/knowledge.ts";
+import { problem } from "../files/problem.ts";
 import { termsOf } from "../methods/retrieval/terms.ts";
 import { textOf } from "./data/columns.ts";
 import { type Dataset, type DatasetOptions, openDataset } from "./data/dataset.ts";
 import { readDocument } from "./data/folder.ts";
-import { problem } from "./data/problem.ts";
 import { openTable } from "./data/table.ts";
 
 const PASSAGE_CHARACTERS = 1200;

@@ -1,7 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { AnswerType } from "../core/task.ts";
+import { quote } from "../files/problem.ts";
 import type { Dataset } from "./data/dataset.ts";
-import { quote } from "./data/problem.ts";
 import { whyUnmatchable } from "./grade.ts";
 
 const LABELS_CHECKED = 1000;

@@ -1,6 +1,9 @@
+export { alfworld } from "./alfworld/index.ts";
 export { choice, general } from "./basic.ts";
 export { crossword } from "./crossword/index.ts";
+export { fever } from "./fever.ts";
 export { game24 } from "./game24/index.ts";
+export { hotpotqa } from "./hotpotqa.ts";
 export { intersection } from "./intersection/index.ts";
 export { intersectionQuestion } from "./intersection/problem.ts";
 export { keywords } from "./keywords/index.ts";
@@ -8,4 +11,5 @@ export { math } from "./math.ts";
 export { merge } from "./merge/index.ts";
 export { sortingQuestion } from "./sorting/generate.ts";
 export { sorting } from "./sorting/index.ts";
+export { webshop } from "./webshop/index.ts";
 export { writing } from "./writing.ts";

@@ -11,7 +11,7 @@ const LAYERS = [
   ["tasks"],
   ["environments"],
   ["methods"],
-  ["answers", "models", "store"],
+  ["answers", "files", "models", "store"],
   ["core"],
 ];
 const src = new URL("../../src/", import.meta.url);

@@ -1,10 +1,14 @@
 import type { Benchmark } from "../benchmark.ts";
+import { alfworldBenchmark } from "./alfworld.ts";
 import { crosswordBenchmark } from "./crossword.ts";
+import { feverBenchmark } from "./fever.ts";
 import { game24Benchmark } from "./game24.ts";
+import { hotpotqaBenchmark } from "./hotpotqa.ts";
 import { intersectionBenchmark } from "./intersection.ts";
 import { keywordsBenchmark } from "./keywords.ts";
 import { mergeBenchmark } from "./merge.ts";
 import { sortingBenchmark } from "./sorting.ts";
+import { webshopBenchmark } from "./webshop.ts";
 import { writingBenchmark } from "./writing.ts";
 
 /** Tasks with a grader of their own. Any other task is graded by its kind of answer. */
@@ -16,4 +20,8 @@ export const BENCHMARKS: readonly Benchmark[] = [
   intersectionBenchmark,
   keywordsBenchmark,
   mergeBenchmark,
+  webshopBenchmark,
+  alfworldBenchmark,
+  feverBenchmark,
+  hotpotqaBenchmark,
 ];

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "../../core/json.ts";
+import { problem, quote } from "../../files/problem.ts";
 import { isBlank, textOf } from "./columns.ts";
 import { isList, isObject, tryParse } from "./json-text.ts";
-import { problem, quote } from "./problem.ts";
 
 const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 

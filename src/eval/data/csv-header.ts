@@ -1,5 +1,5 @@
 import { parse } from "csv-parse/sync";
-import type { TextFile } from "./text.ts";
+import type { TextFile } from "../../files/text.ts";
 import type { TableOptions } from "./types.ts";
 
 /** The last reads each line as a single cell. */

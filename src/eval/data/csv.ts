@@ -1,8 +1,8 @@
 import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
+import { atLine, problem, quote } from "../../files/problem.ts";
+import { isFence, type TextFile } from "../../files/text.ts";
 import { countFilled, type Header, parserOptions } from "./csv-header.ts";
-import { atLine, problem, quote } from "./problem.ts";
-import { isFence, type TextFile } from "./text.ts";
 import type { Table } from "./types.ts";
 
 const TOTAL = /^(grand )?total:?$/i;

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { canonical, type Json, type JsonObject } from "../../core/json.ts";
+import { atLine, MAX_PROBLEM_BYTES, problem } from "../../files/problem.ts";
 import { chooseLayout, type Layout, recogniser, textOf } from "./columns.ts";
 import { listTable } from "./json.ts";
 import { type LabelReader, labelReader } from "./labels.ts";
-import { atLine, MAX_PROBLEM_BYTES, problem } from "./problem.ts";
 import { locate } from "./pull.ts";
 import { questionOf } from "./question.ts";
 import { openTable } from "./table.ts";

@@ -1,8 +1,8 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
-import { MAX_PROBLEM_BYTES, problem, quoteAll } from "./problem.ts";
-import { isBinary, openText } from "./text.ts";
+import { MAX_PROBLEM_BYTES, problem, quoteAll } from "../../files/problem.ts";
+import { isBinary, openText } from "../../files/text.ts";
 import type { Table } from "./types.ts";
 
 /** Hidden files, and what Windows and Office leave beside documents. */

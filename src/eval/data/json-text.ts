@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../../core/json.ts";
-import { atLine, problem } from "./problem.ts";
+import { atLine, problem } from "../../files/problem.ts";
 
 export interface Piece {
   readonly line: number;

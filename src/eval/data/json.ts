@@ -1,8 +1,8 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import { atLine, problem, quote, quoteAll } from "../../files/problem.ts";
+import { filledLines, type TextFile } from "../../files/text.ts";
 import { isList, isObject, type Piece, parseExact, splitJson, tryParse } from "./json-text.ts";
-import { atLine, problem, quote, quoteAll } from "./problem.ts";
-import { filledLines, type TextFile } from "./text.ts";
 import type { Table, TableOptions, TableRecord } from "./types.ts";
 
 type Records = () => AsyncIterable<TableRecord>;

@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from "../../core/json.ts";
+import { problem, quote, quoteAll } from "../../files/problem.ts";
 import { choicesOf, letterAt, letterOf, NUMBERINGS, needsNumbering } from "./choices.ts";
 import { agreedValue, isBlank, type Layout, textOf } from "./columns.ts";
 import { tryParse } from "./json-text.ts";
 import { type Evidence, type Mark, numberReader, readNumber, weigh } from "./numbers.ts";
-import { problem, quote, quoteAll } from "./problem.ts";
 import type { Table } from "./types.ts";
 
 /** GSM8K's worked solutions end in a line such as "#### 1,250". */

@@ -2,7 +2,7 @@ import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, parquetS
 import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
 import { messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import { problem } from "./problem.ts";
+import { problem } from "../../files/problem.ts";
 import type { Table } from "./types.ts";
 
 const compressors = {

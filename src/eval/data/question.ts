@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from "../../core/json.ts";
+import { problem, quoteAll } from "../../files/problem.ts";
 import { choiceLines } from "./choices.ts";
 import { agreedValue, type Layout, textOf } from "./columns.ts";
 import { isList, isObject } from "./json-text.ts";
-import { problem, quoteAll } from "./problem.ts";
 
 /** The question with its context, input and options. */
 export function questionOf(place: string, fields: JsonObject, layout: Layout): string {

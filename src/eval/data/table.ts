@@ -1,13 +1,13 @@
 import { stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { messageOf } from "../../core/errors.ts";
+import { problem } from "../../files/problem.ts";
+import { filledLines, firstChunk, openText, readBytes, type TextFile } from "../../files/text.ts";
 import { countUsualNames, isNameLike } from "./columns.ts";
 import { openCsv } from "./csv.ts";
 import { findHeader, type Header } from "./csv-header.ts";
 import { openFolder } from "./folder.ts";
 import { openJson } from "./json.ts";
-import { problem } from "./problem.ts";
-import { filledLines, firstChunk, openText, readBytes, type TextFile } from "./text.ts";
 import type { Table, TableOptions } from "./types.ts";
 
 export type { Table, TableOptions } from "./types.ts";

@@ -174,5 +174,8 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
 function idOf({ kind, dataset, arms }: JobPlan, { seed = 0, rowBudget = {} }: JobOptions): string {
   const tasks = arms.map(({ key, task }) => [key, task.name, task.instructions, task.answer.format]);
   const bases = arms.flatMap(({ knowledge }) => (knowledge ? [knowledge.id ?? "custom"] : []));
-  return hash([kind, dataset.fingerprint, tasks, seed, rowBudget, ...bases]).slice(0, 12);
+  const worlds = arms.flatMap(({ task }) =>
+    [task.environment?.id ?? [], task.tools?.map(({ name }) => name) ?? []].flat(),
+  );
+  return hash([kind, dataset.fingerprint, tasks, seed, rowBudget, ...bases, ...worlds]).slice(0, 12);
 }

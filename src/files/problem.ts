@@ -1,4 +1,4 @@
-import { CoppiceError } from "../../core/errors.ts";
+import { CoppiceError } from "../core/errors.ts";
 
 export const MAX_PROBLEM_BYTES = 2 * 1024 * 1024;
 const SHOWN = 60;

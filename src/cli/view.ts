@@ -1,0 +1,3 @@
+export async function viewCommand(_flags: object): Promise<number> {
+  throw new Error("Not built.");
+}

@@ -1,0 +1,3 @@
+export async function workerCommand(_flags: object): Promise<number> {
+  throw new Error("Not built.");
+}

@@ -1,0 +1,3 @@
+import type { Benchmark } from "../benchmark.ts";
+
+export const alfworldBenchmark: Benchmark = { task: "alfworld", needsLabel: false, grade: () => ({ correct: false }) };

@@ -1,0 +1,3 @@
+import { defineTask } from "../define.ts";
+
+export const alfworld = defineTask({ name: "alfworld" });

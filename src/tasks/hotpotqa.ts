@@ -1,0 +1,3 @@
+import { defineTask } from "./define.ts";
+
+export const hotpotqa = (_options: object = {}) => defineTask({ name: "hotpotqa" });
