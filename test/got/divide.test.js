@@ -143,3 +143,14 @@ test("notes that found nothing are pruned, and never reach the answer", async ()
   expect([answer, model.calls.at(-1).prompt.match(/Notes on/g).length]).toEqual(["Ada", 1]);
   expect(graph.pruned).toHaveLength(model.calls.length - 2);
 });
+
+test("quoted notes keep only what the input says", async () => {
+  const model = mockModel(({ prompt }) => (isFinal(prompt) ? "Answer: Ada" : 'Bob has it.\n"Ada keeps the key."'));
+  const filler = Array.from({ length: 12 }, (_, i) => `Day ${i} was "quiet", and it rained until the evening.`);
+  const input = [...filler, "It was May. Ada keeps the key.", ...filler, "Who has the key?"].join("\n\n");
+  await solve(input, { model, method: "got(size=60,quote=true,refinements=0)" });
+  expect(model.calls.at(-1).prompt.match(/Notes on.*\n.*\n.*/g)).toEqual([
+    expect.stringMatching(/:\nAda keeps the key.\n$/),
+  ]);
+  expect(model.calls[0].request.grammar).toContain(String.raw`"Day 0 was \"quiet\", and`);
+});

@@ -1,5 +1,5 @@
 import { CoppiceError } from "../../core/errors.ts";
-import type { GraphOperation, GraphStep, SplitUnit, State } from "../../core/graph-hints.ts";
+import type { GraphOperation, SplitUnit, State } from "../../core/graph-hints.ts";
 import type { Context } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
@@ -8,7 +8,7 @@ import { conclude, type Finishing, toSolution, wholeCheck } from "./finish.ts";
 import { promptRoom, sizeOfPrompt } from "./fit.ts";
 import { mergeToFit, notesStep } from "./notes.ts";
 import { type Item, score } from "./operations.ts";
-import { toAnswerPart, toConclude, toTakeNotes } from "./prompts.ts";
+import { toAnswerPart, toConclude } from "./prompts.ts";
 import { runGraph } from "./runner.ts";
 import type { Setting } from "./setting.ts";
 import { splitByTask, splitText } from "./split.ts";
@@ -20,6 +20,8 @@ export interface Dividing extends Finishing {
   readonly unit?: SplitUnit;
   /** The most tokens in a piece, where that is less than the context allows. */
   readonly size?: number;
+  /** Notes are sentences copied from the input. */
+  readonly quote?: boolean;
 }
 
 /** Divide and conquer: split, solve each part, merge level by level, refine. */
@@ -44,7 +46,7 @@ export async function divide(cx: Context, problem: Thought<Problem>, how: Dividi
   if (results.length === 0) return undefined;
   if (cx.task.graph?.merge) return toSolution(cx, await mergeInCode(cx, problem.value, results), decision);
 
-  const notes = await mergeToFit(cx, setting, ends, results, room);
+  const notes = await mergeToFit(cx, setting, notesStep(cx, setting, ends, how.quote), results, room);
   if (!notes) return undefined;
   const states = notes.map(({ value }) => value);
   const brief = cx.derive(notes, "gather", { input: toConclude(ends, states, unread) });
@@ -53,13 +55,13 @@ export async function divide(cx: Context, problem: Thought<Problem>, how: Dividi
 }
 
 /** The pieces, the ends that go with each, and how much a prompt can quote beside those. */
-function cut(cx: Context, setting: Setting, { unit, size = Infinity }: Dividing) {
+function cut(cx: Context, setting: Setting, { unit, size = Infinity, quote }: Dividing) {
   const { question } = setting;
   const { split, merge } = cx.task.graph ?? {};
   // What is quoted with every part would be counted with every part.
   const exact = merge !== undefined || (typeof split === "function" && !unit);
   const ends = endsOf(question, Math.min(promptRoom(cx) / 6, 1000), exact);
-  const notes = notesStep(cx, setting, () => toTakeNotes(ends, "")).prompt({ input: "" }, []);
+  const notes = notesStep(cx, setting, ends, quote).prompt({ input: "" }, []);
   const fixed = Math.max(sizeOfPrompt(notes), sizeOfAnswering(cx, setting, toConclude(ends, [], [1])));
   const room = promptRoom(cx) - fixed;
   if (room < SMALLEST_PIECE) {
@@ -80,7 +82,7 @@ async function solveParts(cx: Context, setting: Setting, ends: Ends, parts: read
     const framed = { ...setting, pose: (part: string) => setting.pose(toAnswerPart(ends, part)) };
     return (await runGraph(cx, framed, [{ ...solve, method: how.method }], start)).last;
   }
-  const step: GraphStep = notesStep(cx, setting, ({ input }) => toTakeNotes(ends, input));
+  const step = notesStep(cx, setting, ends, how.quote);
   return (await runGraph(cx, setting, [{ ...solve, step }], start)).last;
 }
 

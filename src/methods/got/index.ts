@@ -38,6 +38,8 @@ const options = {
   samples: option.count.optional(),
   /** The most tokens in a piece of a divided input. The default is what the context allows. */
   size: z.int().min(16).optional(),
+  /** The notes on a divided input are sentences copied from it, checked in code. */
+  quote: z.boolean().optional(),
   /** How many levels of plans there may be. 1 never expands a sub-problem. */
   depth: z.int().min(1).max(5).default(2),
   /** The most rounds of refinement after dividing or planning. The default is 3 with a check, and 1 without. */
@@ -52,9 +54,9 @@ export const got = defineMethod("got", options, (settings) => {
   const unit = UNITS.find((one) => one === split);
   const paper = preset === "paper";
   const shaped = paper || parts !== undefined || split === "model";
-  const divided = unit !== undefined || size !== undefined;
+  const divided = unit !== undefined || size !== undefined || settings.quote === true;
   if ([graph, plan, shaped, divided].filter(Boolean).length > 1) {
-    const ways = "graph; plan; preset, parts or split=model; size or a unit to split by";
+    const ways = "graph; plan; preset, parts or split=model; size, quote or a unit to split by";
     throw new CoppiceError("input", `got has one graph, so give it only one of these: ${ways}.`);
   }
   if (graph) checkGraph(graph);

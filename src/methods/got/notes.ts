@@ -5,7 +5,8 @@ import { clip } from "../prompts.ts";
 import type { Ends } from "./document.ts";
 import { promptRoom, sizeOf } from "./fit.ts";
 import type { Item } from "./operations.ts";
-import { headed, NOTHING, notesRequest, toMergeNotes } from "./prompts.ts";
+import { headed, NOTHING, notesRequest, toMergeNotes, toTakeNotes } from "./prompts.ts";
+import { quotesStep } from "./quotes.ts";
 import { runGraph } from "./runner.ts";
 import type { Setting } from "./setting.ts";
 import { pack, splitText } from "./split.ts";
@@ -17,11 +18,16 @@ const HEADING = 24;
 
 type Note = Thought<State>;
 
-export function notesStep(cx: Context, setting: Setting, ask: (state: State, inputs: readonly State[]) => string) {
-  const step: GraphStep = {
+/** The step that takes notes on a part, and that merges notes. */
+export function notesStep(cx: Context, setting: Setting, ends: Ends, quote: boolean | undefined): GraphStep {
+  const withExamples = promptRoom(cx) >= ROOM_FOR_EXAMPLE;
+  if (quote) return quotesStep(cx, setting, ends, withExamples);
+  return {
     partial: true,
-    prompt: (state, inputs) =>
-      notesRequest(cx.task, setting.pose(ask(state, inputs)), promptRoom(cx) >= ROOM_FOR_EXAMPLE),
+    prompt({ input }, inputs) {
+      const asked = inputs.some(({ note }) => note) ? toMergeNotes(ends, inputs) : toTakeNotes(ends, input);
+      return notesRequest(cx.task, setting.pose(asked), withExamples);
+    },
     parse({ text, finish }) {
       if (text.trim() === "") return [];
       if (finish === "length") cx.warn("Some notes were cut short, so facts may be missing. Raise --reply-tokens.");
@@ -29,18 +35,26 @@ export function notesStep(cx: Context, setting: Setting, ask: (state: State, inp
       return [{ input: "", text: text.trim(), note: true }];
     },
   };
-  return step;
 }
 
 const size = ({ value }: Note): number => sizeOf(headed(value)) + 3;
 const total = (notes: readonly Note[]): number => notes.reduce((sum, note) => sum + size(note), 0);
 
 /** Merges neighbouring notes, as many as fit in a prompt, level by level until one prompt can hold them all. */
-export async function mergeToFit(cx: Context, setting: Setting, ends: Ends, results: readonly Item[], room: number) {
-  const step = notesStep(cx, setting, (_, inputs) => toMergeNotes(ends, inputs));
+export async function mergeToFit(
+  cx: Context,
+  setting: Setting,
+  step: GraphStep,
+  results: readonly Item[],
+  room: number,
+) {
   // The rest is for the draft, when the answer is refined.
   const goal = room * 0.8;
-  let notes = withoutBlanks(cx, results);
+  // What a method wrote about a part is a note like any other.
+  let notes = withoutBlanks(
+    cx,
+    results.map(({ thought }) => ({ ...thought, value: { ...thought.value, note: true } })),
+  );
 
   for (let level = 1; total(notes) > goal; level++) {
     const groups = pack(
@@ -62,14 +76,13 @@ export async function mergeToFit(cx: Context, setting: Setting, ends: Ends, resu
     const next = (await Promise.all(merged)).flat();
     if (cx.stopped) return undefined;
     if (total(next) > Math.max(goal, total(notes) * 0.9)) return shortened(cx, next, goal);
-    notes = next;
+    notes = withoutBlanks(cx, next);
   }
   return notes;
 }
 
 /** Notes that found nothing would only crowd out the others. One stays when there are no others. */
-function withoutBlanks(cx: Context, results: readonly Item[]): Note[] {
-  const notes = results.map(({ thought }) => thought);
+function withoutBlanks(cx: Context, notes: readonly Note[]): Note[] {
   const useful = notes.filter(({ value }) => said(value) !== NOTHING);
   const kept = new Set(useful.length > 0 ? useful : notes.slice(0, 1));
   cx.prune(notes.filter((note) => !kept.has(note)));

@@ -49,6 +49,10 @@ export function toTakeNotes(ends: Ends, part: string): string {
   return `${framed(ends, part)}From this part alone, write short notes with all that is needed to do what was asked. Keep names and numbers exact, and guess nothing. If it has nothing of use, write "${NOTHING}"`;
 }
 
+export function toQuote(ends: Ends, part: string): string {
+  return `${framed(ends, part)}Copy out, word for word, the sentences of this part that help to do what was asked. If none does, write "${NOTHING}"`;
+}
+
 export function toAnswerPart(ends: Ends, part: string): string {
   return ends.opening || ends.closing ? `${framed(ends, part)}Answer for this part alone.` : part;
 }
@@ -71,12 +75,21 @@ export function headed(note: State): string {
   return `Notes on ${parts.length > 1 ? `parts ${parts[0]} to ${parts.at(-1)}` : `part ${parts[0]}`}:\n${said(note)}`;
 }
 
+const MILL: Ends = { opening: "", closing: "When did the mill close?" };
+const SHUT = "Orders fell, and the mill shut in May 1931.";
+const USEFUL = `The river froze. ${SHUT}`;
+const USELESS = "Wheat was dear that year, and a new school opened.";
+
 /** The examples are left out where the context has no room to spare. */
 export function notesRequest(task: Task, problem: Problem, withExamples: boolean): ModelRequest {
-  const ends = { opening: "", closing: "When did the mill close?" };
   const examples = turns(
-    [toTakeNotes(ends, "The river froze. Orders fell, and the mill shut in May 1931."), "The mill closed in May 1931."],
-    [toTakeNotes(ends, "Wheat was dear that year, and a new school opened."), NOTHING],
+    [toTakeNotes(MILL, USEFUL), "The mill closed in May 1931."],
+    [toTakeNotes(MILL, USELESS), NOTHING],
   );
   return { messages: conversation(task, problem, withExamples ? examples : []), grammar: linesGrammar(16) };
+}
+
+export function quotesRequest(task: Task, problem: Problem, withExamples: boolean): ModelRequest {
+  const examples = turns([toQuote(MILL, USELESS), NOTHING], [toQuote(MILL, USEFUL), SHUT]);
+  return { messages: conversation(task, problem, withExamples ? examples : []) };
 }

@@ -8,7 +8,7 @@ import type { Exchange, Scene } from "./episode.ts";
 import { readMove } from "./read.ts";
 import { withoutNudge } from "./stuck.ts";
 
-/** What is kept of each observation when the budget cannot hold them whole. */
+/** What is kept of each observation, the latest first, when the budget or the context cannot hold them whole. */
 const BRIEF = 300;
 
 /** The answer of an episode that ended by itself, if it has one. */
@@ -25,11 +25,11 @@ export function finished({ cx, answers }: Scene, end: Thought<Observed>, exchang
 /** Asks for an answer from what the agent has seen. An agent that is stuck, and has seen nothing, gives none. */
 export async function concluded(scene: Scene, last: readonly Thought[], exchanges: readonly Exchange[], why: string) {
   const { cx, problem } = scene;
-  const evidence = evidenceOf(exchanges);
+  const evidence = evidenceOf(exchanges).slice(-Math.ceil(roomFor(cx, problem, 1) / BRIEF));
   if (evidence.length === 0 && !cx.stopped) return undefined;
 
   function ask(characters: number) {
-    const notes = evidence.map(({ action, observation }) => `${action} gave:\n${clip(observation, characters)}`);
+    const notes = evidence.map(({ action, observation }) => clip(`${action} gave:\n${observation}`, characters));
     const note = `You looked things up, and can look no further. Answer from what you found.\n\n${notes.join("\n\n")}`;
     const informed = cx.derive(last, "gather", notes.length > 0 ? withSystemNote(problem, note) : problem);
     return askForAnswer(cx, informed, { name: "conclude", reason: true, examples: 0, temperature: scene.temperature });

@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { CoppiceError, defineTask, react, selfConsistency, solve } from "../../src/index.ts";
+import { memoryStore } from "../support/engine.js";
+import { agentModel, lastPrompt, stockTool } from "./support.js";
+
+const REPLIES = ["Action: stock[A]", "Action: stock[B]", "Action: finish[12]"];
+
+function shop(tool, options = {}) {
+  const model = agentModel(REPLIES);
+  const base = { model, tools: [tool], store: memoryStore(), runId: "one", seed: 1, ...options };
+  return { model, run: (more) => solve("How many?", { ...base, ...more }) };
+}
+
+test("a tool gets the caller's context, which is never stored", async () => {
+  const store = memoryStore();
+  const events = [];
+  const { run } = shop(stockTool((_, { context }) => context.key.length));
+  const result = await run({ store, context: { key: "s3cret" }, onEvent: (event) => events.push(event) });
+  expect(result.evidence[0].observation).toBe("6");
+  expect(JSON.stringify([result, events, await store.journal.read(events[0].header.root)])).not.toContain("s3cret");
+});
+
+test("resume and replay repeat no tool call, and another run with the same seed makes its own", async () => {
+  const stock = stockTool();
+  const { run } = shop(stock);
+  const first = await run();
+  expect((await run()).graph).toEqual(first.graph);
+  expect((await run({ replay: true })).graph).toEqual(first.graph);
+  expect(stock.inputs).toHaveLength(2);
+  expect((await run({ runId: "two" })).usage.cachedCalls).toBe(3);
+  expect(stock.inputs).toHaveLength(4);
+});
+
+test("a call that needs approval waits, and a decision covers that call alone", async () => {
+  const stock = stockTool(undefined, { readOnly: false, approval: true });
+  const { model, run } = shop(stock);
+  const first = await run();
+  expect(first).toMatchObject({ status: "waiting", answer: null, pending: [{ tool: "stock", input: { sku: "A" } }] });
+  expect((await run({ replay: true })).pending).toEqual(first.pending);
+  expect(stock.inputs).toEqual([]);
+
+  const second = await run({ approve: ({ id }) => id === first.pending[0].id || undefined });
+  expect(second.pending).toMatchObject([{ input: { sku: "B" } }]);
+  expect(await run({ approve: () => false })).toMatchObject({ status: "answered", usage: { calls: 3 } });
+  expect(lastPrompt(model)).toMatch(/refused/);
+  expect(stock.inputs).toEqual([{ sku: "A" }]);
+});
+
+test.each([
+  [{ readOnly: false }, "waiting"],
+  [{ readOnly: false, repeatable: true }, "answered"],
+])("a call that was cut off, of a tool with %j, leaves the resumed run %s", async (fields, status) => {
+  const stop = new AbortController();
+  const uses = [];
+  const stock = stockTool((_, use) => (uses.push(use) === 2 ? new Promise(() => stop.abort()) : 12), fields);
+  const { run } = shop(stock);
+  expect((await run({ signal: stop.signal })).status).toBe("interrupted");
+  expect(uses[1].signal.aborted).toBe(true);
+
+  const resumed = await run();
+  expect(resumed.status).toBe(status);
+  if (status === "waiting") {
+    expect(resumed.pending).toMatchObject([{ input: { sku: "B" }, cutOff: true }]);
+    expect((await run()).status).toBe("waiting");
+    await run({ approve: () => true });
+  }
+  expect(stock.inputs.map(({ sku }) => sku)).toEqual(["A", "B", "B"]);
+  expect(uses[2].callId).toBe(uses[1].callId);
+});
+
+test("a vote does not multiply a tool that may change the world, unless that is allowed", async () => {
+  const stock = stockTool(undefined, { readOnly: undefined });
+  const { model, run } = shop(stock);
+  const vote = (options) => selfConsistency({ method: react(options), samples: 2, stop: "none" });
+  expect(await run({ method: vote() })).toMatchObject({ status: "failed", reason: expect.stringMatching(/multiply/) });
+  expect(model.calls).toEqual([]);
+  expect((await run({ method: vote({ multiply: true }) })).votes).toEqual([{ answer: "12", count: 2 }]);
+  expect(stock.inputs).toHaveLength(4);
+});
+
+test("an environment that is down fails the run, and is tried again on resume", async () => {
+  let down = true;
+  const step = (state) => {
+    if (down) throw new CoppiceError("provider", "The shop is down.");
+    return { state, observation: "Bought.", done: true, answer: "bought" };
+  };
+  const open = () => ({ instructions: "Buy.", start: () => ({ state: 0, observation: "A shop." }), step });
+  const { run } = shop(stockTool(), {
+    tools: [],
+    task: defineTask({ environment: { thoughts: "sparse", steps: 3, open } }),
+  });
+  expect(await run()).toMatchObject({ status: "failed", error: "provider", reason: "The shop is down." });
+  down = false;
+  expect(await run()).toMatchObject({ answer: "bought", usage: { calls: 1 } });
+});
+
+test("a rewritten thought gets a new action, and resume does not ask about it again", async () => {
+  const model = agentModel(["Thought: Try A.\nAction: stock[A]", "Action: stock[B]", "Action: finish[12]"]);
+  const stock = stockTool();
+  const { run } = shop(stock, { model, method: "react(protocol=text,steps=1,conclude=false)" });
+  const errors = [];
+  const review = ({ text, error }) => (text.includes("Try A") ? (errors.push(error) > 1 ? "Try B." : " ") : undefined);
+  const { graph } = await run({ review });
+  expect(errors).toEqual([undefined, "It is empty."]);
+  expect(stock.inputs).toEqual([{ sku: "B" }]);
+  expect(graph.thoughts.filter(({ edit }) => edit)).toMatchObject([{ value: { thought: "Try B." } }]);
+  expect((await run({ review })).graph).toEqual(graph);
+  expect(errors).toHaveLength(2);
+});
