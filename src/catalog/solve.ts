@@ -1,6 +1,6 @@
 import type { Reviewer } from "../core/edits.ts";
 import { CoppiceError } from "../core/errors.ts";
-import type { RunEvent, Store } from "../core/events.ts";
+import type { RunEvent, RunHeader, Store } from "../core/events.ts";
 import { digest } from "../core/json.ts";
 import type { Method, ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
@@ -10,6 +10,7 @@ import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import type { Approver } from "../core/tool.ts";
 import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
+import type { RunStore } from "../store/types.ts";
 import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
 import { openMemory } from "./memory.ts";
 import { methodFor } from "./methods.ts";
@@ -59,7 +60,7 @@ export type Prepared = Pick<
   "model" | "task" | "method" | "budget" | "resolveModel" | "knowledge" | "memory"
 >;
 
-const OPTIONS = [
+export const SOLVE_OPTIONS = [
   "model",
   "models",
   "task",
@@ -81,19 +82,11 @@ const OPTIONS = [
 
 /** Answers one problem. It throws on bad input, before any call. After that, every ending is in the result. */
 export async function solve<A = string>(input: ProblemInput, options: SolveOptions<A> = {}): Promise<Result<A>> {
-  const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (stray) throw unknownName("option of solve", stray, OPTIONS);
-  const {
-    store,
-    replay,
-    context,
-    approve,
-    review,
-    signal,
-    onEvent,
-    runId = newRunId(),
-    seed = seedOf(runId),
-  } = options;
+  const stray = Object.keys(options).find((name) => !SOLVE_OPTIONS.includes(name));
+  if (stray) throw unknownName("option of solve", stray, SOLVE_OPTIONS);
+  const { store, replay, context, approve, review, signal, onEvent, runId = newRunId() } = options;
+  const edited = options.runId === undefined ? undefined : editedHeader(store, runId);
+  const { seed = edited?.seed ?? seedOf(runId) } = options;
   if (replay && !(store && options.runId)) throw new CoppiceError("input", "A replay needs a store and a runId.");
   if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
   if (store !== undefined && typeof store?.record !== "function") {
@@ -102,7 +95,19 @@ export async function solve<A = string>(input: ProblemInput, options: SolveOptio
   const prepared = await prepare(options);
   const problem = problemFor(prepared.task, input);
   const hooks = { context, approve, review, signal, onEvent };
-  return run({ ...prepared, ...hooks, problem, seed, runId, store, replay }) as Promise<Result<A>>;
+  return run({ ...prepared, ...hooks, problem, seed, runId, store, replay, edit: edited?.edit }) as Promise<Result<A>>;
+}
+
+/** The header of this run if it began as an edit, whose seed is then its original's. */
+function editedHeader(store: (Store & Partial<RunStore>) | undefined, runId: string): RunHeader | undefined {
+  try {
+    const stored = store?.get?.(runId);
+    return stored?.kind === "solve" && stored.runId === runId && stored.header.edit ? stored.header : undefined;
+  } catch (error) {
+    // The store has no such run yet.
+    if (error instanceof CoppiceError && error.code === "input") return undefined;
+    throw error;
+  }
 }
 
 /** A run's id is enough to find its seed again. */

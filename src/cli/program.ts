@@ -6,7 +6,10 @@ import { SERVE_FLAGS } from "./serve-flags.ts";
 import { VIEW_FLAGS } from "./view-flags.ts";
 import { WORKER_FLAGS } from "./worker-flags.ts";
 
-/** With no `value` it is a switch. With `many` it repeats, and its values arrive under that name. */
+/**
+ * With no `value` it is a switch, and with one in square brackets the value may be left out. With `many` it repeats, and
+ * its values arrive under that name.
+ */
 interface Flag {
   readonly value?: string;
   readonly help: string;
@@ -17,14 +20,31 @@ interface Flag {
 
 type FlagSet = Readonly<Record<string, Flag>>;
 
+/** What a flag's parser is given when its value is left out. It reaches the command as "", which cannot be typed. */
+const LEFT_OUT = "all";
+
 const json = { help: "print the result as JSON" };
 const READING = { store: SETTINGS.store, json };
 const RUNNING = { ...SETTINGS, json };
 const { task: _task, method: _method, seed: _seed, ...CHANGEABLE } = RUNNING;
+const { maxCalls, maxTokens, maxCost, timeout, concurrency, price } = SETTINGS;
+const interactive = { help: "pause at each thought to accept or rewrite it, and ask about approvals" };
+const text = { expects: "some text", read: (value: string) => value.trim() || undefined };
 const RESUMING = {
   ...CHANGEABLE,
+  interactive,
+  approve: { ...text, value: "[CALL]", many: "approve", help: "allow the calls that are pending, or this one" },
+  deny: { ...text, value: "[CALL]", many: "deny", help: "refuse the calls that are pending, or this one" },
   report: { ...EVAL_FLAGS.report, help: "for an evaluation: write its report here" },
   out: { ...EVAL_FLAGS.out, help: "for an evaluation or a batch: write its rows here" },
+};
+const EXPORTING = {
+  out: { ...text, value: "DIR|FILE.jsonl", help: "write the training and test files here (default: print the first)" },
+  method: { ...text, value: "SPEC", help: "export only this method of the evaluation" },
+  testShare: { ...KINDS.amount, value: "SHARE", help: "the share of questions to hold out (default: 0.1)" },
+  format: { ...text, value: "FORMAT", help: "openai (the default), or huggingface for tool arguments as objects" },
+  force: { help: "overwrite files that exist" },
+  ...READING,
 };
 
 /** Each command loads its code when it runs, so that `--help` is quick. */
@@ -39,7 +59,7 @@ export function program(): Command {
     usage: string,
     summary: string,
     flags: FlagSet,
-    act: (argument: never, flags: never) => Promise<number>,
+    act: (argument: never, flags: never, ...more: string[]) => Promise<number>,
     parent = root,
   ) {
     const command = parent.command(usage).description(summary);
@@ -47,9 +67,11 @@ export function program(): Command {
     command.action(async () => {
       const given = command.opts();
       for (const [name, { many }] of Object.entries(flags)) {
-        if (many) Object.assign(given, { [many]: given[name] ?? [], [name]: undefined });
+        // A flag that was not given stays undefined, so that it hides no variable or config file.
+        if (many && many !== name) Object.assign(given, { [many]: given[name], [name]: undefined });
       }
-      process.exitCode = await act(command.args[0] as never, given as never);
+      const [first, ...more] = command.args;
+      process.exitCode = await act(first as never, given as never, ...more);
     });
   }
 
@@ -58,6 +80,7 @@ export function program(): Command {
     "answer one problem, from the argument, a file or standard input",
     {
       file: { value: "FILE", help: "read the problem from a file; a question beside it follows the file's text" },
+      interactive,
       ...RUNNING,
     },
     async (question, flags) => (await import("./solve.ts")).solveCommand(question, flags),
@@ -98,6 +121,24 @@ export function program(): Command {
     (await import("./resume.ts")).resumeCommand(id, flags),
   );
   add(
+    "edit <id> <thought> <text>",
+    "start a new run with your text in place of a thought; - reads the text from standard input",
+    { interactive, maxCalls, maxTokens, maxCost, timeout, concurrency, price, ...READING },
+    async (id, flags, thought, words) => (await import("./edit.ts")).editCommand(id, thought, words, flags),
+  );
+  add("export <id>", "write an evaluation's correct trajectories as fine-tuning data", EXPORTING, async (id, flags) =>
+    (await import("./export.ts")).exportCommand(id, flags),
+  );
+  add(
+    "play <environment> [file]",
+    "act in an environment yourself, one action a line",
+    {
+      question: { ...text, value: "TEXT", help: "the question or goal, in place of a file" },
+      json: { help: "print each turn as a line of JSON" },
+    },
+    async (name, flags, file) => (await import("./play.ts")).playCommand(name, file, flags),
+  );
+  add(
     "delete [id]",
     "erase a run, or all old runs, with their stored replies",
     { olderThan: { ...KINDS.age, value: "AGE", help: "every run last active this long ago, such as 30d" }, ...READING },
@@ -123,10 +164,12 @@ export function program(): Command {
 }
 
 function optionFor(name: string, { value, help, expects = "", read, many }: Flag): Option {
-  const option = new Option(value ? `${flagOf(name)} <${value}>` : flagOf(name), help);
+  const isOptional = value?.startsWith("[");
+  const option = new Option(value ? `${flagOf(name)} ${isOptional ? value : `<${value}>`}` : flagOf(name), help);
   if (!read) return option;
-  return option.argParser<unknown>((text, earlier = []) => {
-    const parsed = readSetting({ expects, read }, text, flagOf(name));
+  if (isOptional) option.preset(LEFT_OUT);
+  return option.argParser<unknown>((typed: string, earlier = []) => {
+    const parsed = isOptional && typed === LEFT_OUT ? "" : readSetting({ expects, read }, typed, flagOf(name));
     return many ? [...(earlier as unknown[]), parsed] : parsed;
   });
 }

@@ -7,10 +7,17 @@ import { narrowEncoding, wideEncoding } from "../files/encoding.ts";
 const LARGEST_BYTES = 16 * 2 ** 20;
 
 /** The text of `solve`'s problem: a file or standard input, and then the question. */
-export async function readProblem(question: string | undefined, file: string | undefined): Promise<string> {
+export async function readProblem(
+  question: string | undefined,
+  file: string | undefined,
+  interactive = false,
+): Promise<string> {
   const asked = question === "-" ? undefined : question;
+  if (interactive && (file === "-" || (file === undefined && asked === undefined))) {
+    throw new CoppiceError("input", "--interactive reads your replies from standard input, so give the text itself.");
+  }
   if (file === undefined && asked !== undefined) {
-    if (isRedirected())
+    if (!interactive && isRedirected())
       process.stderr.write("Standard input is not read beside a question. To read it, add --file -\n");
     return asked;
   }

@@ -2,23 +2,41 @@ import { type Prepared, prepare } from "../catalog/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
 import { methodName } from "../core/run.ts";
+import type { Approver, PendingCall } from "../core/tool.ts";
 import type { RunStore, StoredSolve } from "../store/index.ts";
 import { choicesOf, type Flags, type Recipe, type Setup, setUpAgain, withStore } from "./setup.ts";
-import { watch } from "./solve.ts";
+import { pinnedRecipe, type RunFlags, watch } from "./solve.ts";
 
-export function resumeCommand(id: string, flags: Flags & { out?: string; report?: string }): Promise<number> {
+interface ResumeFlags extends RunFlags {
+  readonly out?: string;
+  readonly report?: string;
+  /** Prefixes of the ids of pending calls. The flag by itself gives the empty prefix. */
+  readonly approve?: readonly string[];
+  readonly deny?: readonly string[];
+}
+
+const NOT_FOR = {
+  solve: ["report", "out"],
+  eval: ["approve", "deny", "interactive"],
+  batch: ["report", "approve", "deny", "interactive"],
+} as const;
+
+export function resumeCommand(id: string, flags: ResumeFlags): Promise<number> {
   return withStore(flags, async (store) => {
     const stored = store.get(id);
-    const stray =
-      (flags.report && stored.kind !== "eval" && "--report") || (flags.out && stored.kind === "solve" && "--out");
-    if (stray) throw new CoppiceError("input", `${stored.runId} is a ${stored.kind}, which takes no ${stray}.`);
+    const stray = NOT_FOR[stored.kind].find((name) => flags[name]);
+    if (stray) throw new CoppiceError("input", `${stored.runId} is a ${stored.kind}, which takes no --${stray}.`);
     if (stored.kind === "solve") return resumeRun(stored, store, flags);
     return (await import("./eval-resume.ts")).resumeJob(stored, store, flags);
   });
 }
 
-async function resumeRun({ runId, header }: StoredSolve, store: RunStore, flags: Flags): Promise<number> {
-  const { problem, seed, recipe, parent } = header;
+async function resumeRun(
+  { runId, header, summary }: StoredSolve,
+  store: RunStore,
+  flags: ResumeFlags,
+): Promise<number> {
+  const { problem, seed, recipe, parent, edit } = header;
   if (parent) throw new CoppiceError("input", `Run ${runId} is one row of ${parent}. Resume that instead.`);
   if (!recipe) {
     throw new CoppiceError(
@@ -26,10 +44,49 @@ async function resumeRun({ runId, header }: StoredSolve, store: RunStore, flags:
       `Run ${runId} was started from code. Resume it there: solve(…, { store, runId: "${runId}" }).`,
     );
   }
+  const approve = approverOf(runId, summary?.pending ?? [], flags);
   const setup = await setUpAgain(recipe as unknown as Recipe, flags);
   const prepared = await prepare(await choicesOf(setup));
   assertUnchanged(runId, header, prepared, setup, flags);
-  return watch({ ...prepared, problem, seed, runId, store }, setup, flags);
+  const options = { ...prepared, problem, seed, runId, store, edit, approve, recipe: pinnedRecipe(setup, prepared) };
+  return watch(options, flags, flags.interactive ? builtOn(store, runId) : undefined);
+}
+
+/** Decides only the calls that were pending when the command was given. A later call waits in its turn. */
+function approverOf(
+  runId: string,
+  pending: readonly PendingCall[],
+  { approve = [], deny = [] }: ResumeFlags,
+): Approver {
+  for (const prefix of [...approve, ...deny]) {
+    if (pending.length === 0) {
+      throw new CoppiceError("input", `Run ${runId} has no pending call. Resume it with no --approve or --deny.`);
+    }
+    if (prefix && pending.filter(({ id }) => id.startsWith(prefix)).length !== 1) {
+      const listed = pending.map(({ id, tool }) => `${id.slice(0, 8)} (${tool})`).join(", ");
+      throw new CoppiceError("input", `"${prefix}" does not name one pending call of ${runId}. They are: ${listed}.`);
+    }
+  }
+  const decided = pending.map((call) => ({ ...call, allowed: decisionOn(call, approve, deny) }));
+  // Leave to make a call is not leave to make it a second time.
+  return ({ id, cutOff }) => decided.find((call) => call.id === id && call.cutOff === cutOff)?.allowed;
+}
+
+/** A flag that names the call wins over one that covers all. */
+function decisionOn({ id }: PendingCall, approve: readonly string[], deny: readonly string[]): boolean | undefined {
+  const names = (prefix: string) => prefix !== "" && id.startsWith(prefix);
+  const covers = [...approve, ...deny].some(names) ? names : (prefix: string) => prefix === "";
+  const [approved, denied] = [approve.some(covers), deny.some(covers)];
+  if (approved && denied) {
+    throw new CoppiceError("input", `The call ${id.slice(0, 8)} is both approved and denied. Give one of the two.`);
+  }
+  return approved || denied ? approved : undefined;
+}
+
+/** The thoughts that later calls rest on, which are past reviewing. */
+function builtOn(store: RunStore, runId: string): Set<string> {
+  const { thoughts } = store.graph(runId);
+  return new Set(thoughts.flatMap(({ operation, parents }) => (operation === "derive" ? [] : parents)));
 }
 
 /** A config file's objects are not stored, so an edit to it could switch a run to another model and pay for all again. */

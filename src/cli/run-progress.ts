@@ -1,22 +1,39 @@
+import type { Move } from "../core/environment.ts";
 import type { RunEvent } from "../core/events.ts";
 import type { Usage, Vote } from "../core/result.ts";
+import type { Thought } from "../core/thought.ts";
+import type { PendingCall } from "../core/tool.ts";
+import { isMove, isObserved } from "../eval/export/steps.ts";
 import { brief, duration, spending } from "./format.ts";
 import type { StatusLine } from "./status-line.ts";
 
 /** A search makes thousands of thoughts. Past this many lines, the status line alone reports. */
 const MOST_LINES = 60;
+/** Enough for the longest episode of one agent. */
+const MOST_STEPS = 200;
+const STEP_WIDTH = 160;
 
-/** Shows one run as it goes: each sample's answer, the votes, and the spend. */
-export function runProgress(line: StatusLine): (event: RunEvent) => void {
+/** Shows one run as it goes: each sample's answer, an agent's steps, the votes, and the spend. */
+export function runProgress(line: StatusLine, interactive = false): (event: RunEvent) => void {
   const began = Date.now();
   const waiting = new Set<string>();
   let usage: Usage | undefined;
   let lines = 0;
   const note = (text: string): unknown => lines++ < MOST_LINES && line.say(text);
+  let steps = 0;
   const status = (): string => {
     const parts = [duration((Date.now() - began) / 1000), `${waiting.size} under way`, usage && spending(usage)];
     return parts.filter(Boolean).join(" | ");
   };
+
+  function showStep(thought: Thought): void {
+    const observation = isObserved(thought) && thought.value.observation;
+    // A person has just read the move, and needs the whole observation to judge the next.
+    if (interactive) return void (observation && line.say(`Observation: ${observation}`));
+    const texts = isMove(thought) ? moveLines(thought.value) : observation ? [`Observation: ${observation}`] : [];
+    if (texts.length === 0 || steps++ >= MOST_STEPS) return;
+    for (const text of texts) line.say(`  ${brief(text, STEP_WIDTH)}${thought.edit ? " (a person's)" : ""}`);
+  }
 
   return (event) => {
     switch (event.type) {
@@ -34,10 +51,11 @@ export function runProgress(line: StatusLine): (event: RunEvent) => void {
         waiting.delete(event.key);
         return line.show(status);
       case "thought": {
-        const { call, step, value } = event.thought;
+        const { call, edit, step, value } = event.thought;
         waiting.delete(call ?? "");
-        if (call && value instanceof Object && "answer" in value && "reply" in value)
-          note(`  ${step}: ${brief(value.answer, 70)}`);
+        showStep(event.thought);
+        if ((call || edit) && value instanceof Object && "answer" in value && "reply" in value)
+          note(`  ${step}: ${brief(value.answer, 70)}${edit ? " (a person's)" : ""}`);
         return;
       }
       case "dead-end": {
@@ -51,6 +69,18 @@ export function runProgress(line: StatusLine): (event: RunEvent) => void {
         return line.say(`Warning: ${event.message}`);
     }
   };
+}
+
+export function moveLines({ thought, action, calls = [], final }: Move): string[] {
+  const actions = action === undefined ? calls.map((call) => `${call.name}[${call.arguments}]`) : [action];
+  return [thought && `Thought: ${thought}`, ...actions.map((one) => `Action: ${one}`), final].flatMap(
+    (text) => text || [],
+  );
+}
+
+/** The input is never shortened, since a person approves all of it. */
+export function callText({ tool, input, cutOff }: PendingCall): string {
+  return `${tool} ${JSON.stringify(input)}${cutOff ? " (cut off before: it may have taken effect)" : ""}`;
 }
 
 export function tally(votes: readonly Vote[]): string {

@@ -1,68 +1,99 @@
+import { isApplied, NOT_REACHED } from "../catalog/edit.ts";
 import { problemFor } from "../catalog/problem.ts";
-import { prepare, seedOf } from "../catalog/solve.ts";
+import { type Prepared, prepare, seedOf } from "../catalog/solve.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Summary } from "../core/result.ts";
 import { newRunId, type RunOptions, run } from "../core/run.ts";
-import { duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
+import { brief, duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
+import { person } from "./interactive.ts";
 import { EXIT, interruption } from "./interrupt.ts";
 import { readProblem } from "./read-problem.ts";
-import { runProgress } from "./run-progress.ts";
+import { callText, runProgress } from "./run-progress.ts";
 import { choicesOf, type Flags, recipeOf, type Setup, setUp, storeOf } from "./setup.ts";
 import { statusLine } from "./status-line.ts";
 
 /** Time starts again on resume. Under any other limit, a run would stop again where it did. */
 const RAISE = { calls: " --max-calls N", tokens: " --max-tokens N", cost: " --max-cost USD", time: "" };
+const MOST_EVIDENCE = 5;
+const UNREVIEWED = { status: "interrupted", reason: "The run ended before its last thought was accepted." } as const;
 
-export async function solveCommand(question: string | undefined, flags: Flags & { file?: string }): Promise<number> {
+export type RunFlags = Flags & { readonly interactive?: boolean };
+
+export async function solveCommand(question: string | undefined, flags: RunFlags & { file?: string }): Promise<number> {
   const setup = await setUp(flags);
   const prepared = await prepare(await choicesOf(setup));
-  const problem = problemFor(prepared.task, await readProblem(question, flags.file));
+  const problem = problemFor(prepared.task, await readProblem(question, flags.file, flags.interactive));
   const runId = newRunId();
+  const seed = setup.settings.seed ?? seedOf(runId);
   const store = storeOf(setup);
   try {
-    return await watch(
-      { ...prepared, problem, runId, seed: setup.settings.seed ?? seedOf(runId), store },
-      setup,
-      flags,
-    );
+    return await watch({ ...prepared, problem, runId, seed, store, recipe: pinnedRecipe(setup, prepared) }, flags);
   } finally {
     store.close();
   }
 }
 
-/** Runs with progress on standard error, and prints the result. Resolves to the exit code. */
-export async function watch(options: RunOptions, setup: Setup, flags: Flags): Promise<number> {
-  // Which weights `local` means depends on what is on disk, and that can change before a resume.
+/** Which weights `local` means depends on what is on disk, and that can change before a resume. */
+export function pinnedRecipe(setup: Setup, prepared: Prepared): JsonObject {
   const { model } = setup.settings;
-  const pinned = model === "local" || (model === undefined && !setup.objects.model) ? options.model.name : model;
-  const recipe = recipeOf({ ...setup, settings: { ...setup.settings, model: pinned } }) as unknown as JsonObject;
-  const line = statusLine();
-  try {
-    const { graph: _graph, ...summary } = await run({
-      ...options,
-      recipe,
-      signal: interruption(),
-      onEvent: runProgress(line),
-    });
-    line.close();
-    return printSummary(summary, flags, flags.store ?? process.env.COPPICE_STORE);
-  } finally {
-    line.close();
-  }
+  const pinned = model === "local" || (model === undefined && !setup.objects.model) ? prepared.model.name : model;
+  return recipeOf({ ...setup, settings: { ...setup.settings, model: pinned } }) as unknown as JsonObject;
 }
 
-function printSummary(summary: Summary, flags: Flags, store: string | undefined): number {
-  const { runId, status, reason, limit, answer, usage, seconds, oracle } = summary;
+/**
+ * Runs with progress on standard error, and prints the result. Resolves to the exit code. A person is not asked about
+ * the `settled` thoughts.
+ */
+export async function watch(options: RunOptions, flags: RunFlags, settled = new Set<string>()): Promise<number> {
+  const line = statusLine();
+  const asked = flags.interactive ? person(line, settled) : undefined;
+  const { graph, ...summary } = await run({
+    ...options,
+    review: asked?.review,
+    approve: async (call) => (await options.approve?.(call)) ?? asked?.approve(call),
+    signal: interruption(),
+    onEvent: runProgress(line, flags.interactive),
+  }).finally(() => line.close());
+  // A method whose last thought was under review still returns it, though nobody has accepted it.
+  const isCutShort = summary.status === "answered" && asked?.isBeingAsked();
+  asked?.close();
+  if (options.edit && !isApplied(options.edit, graph)) line.say(`Warning: ${NOT_REACHED}`);
+  return printSummary(isCutShort ? { ...summary, ...UNREVIEWED } : summary, flags);
+}
+
+function printSummary(summary: Summary, flags: RunFlags): number {
+  const { status, reason, answer, usage, seconds, oracle } = summary;
   // A schema may allow null as an answer.
   const hasAnswer = summary.thought !== undefined;
-  const lines = [reason, `${spending(usage)}, ${duration(seconds)}.`];
+  const lines = [reason, ...grounds(summary), `${spending(usage)}, ${duration(seconds)}.`];
   if (oracle) lines.push("An oracle steered this run: its scorer works out the true answer.");
-  if (["stopped", "interrupted", "failed"].includes(status))
-    lines.push(`To continue: ${resumeCommand(runId, store)}${limit ? RAISE[limit] : ""}`);
-  process.stderr.write(`${printable(lines.join("\n"))}\n`);
+  process.stderr.write(`${printable([...lines, ...nextSteps(summary, flags)].join("\n"))}\n`);
   if (flags.json) printJson(summary);
   else if (hasAnswer) process.stdout.write(`${printable(textOfAnswer(answer))}\n`);
   if (status === "interrupted") return EXIT.interrupted;
   if (summary.error === "input") return EXIT.badInput;
   return !hasAnswer || status === "failed" ? EXIT.noAnswer : EXIT.done;
+}
+
+function grounds({ evidence = [], ungrounded }: Summary): string[] {
+  if (ungrounded) return ["Ungrounded: no observation supports this answer."];
+  if (evidence.length === 0) return [];
+  const shown = evidence.slice(-MOST_EVIDENCE);
+  const heading =
+    shown.length < evidence.length ? `Evidence, the last ${shown.length} of ${evidence.length}:` : "Evidence:";
+  return [heading, ...shown.map(({ action, observation }) => `  ${brief(action, 50)}: ${brief(observation, 100)}`)];
+}
+
+function nextSteps({ runId, status, limit, pending = [] }: Summary, flags: RunFlags): string[] {
+  const store = flags.store ?? process.env.COPPICE_STORE;
+  const resume = `${resumeCommand(runId, store)}${flags.interactive ? " --interactive" : ""}`;
+  if (status === "answered" || status === "no-answer") return [];
+  if (status !== "waiting") return [`To continue: ${resume}${limit ? RAISE[limit] : ""}`];
+  return [
+    "Pending:",
+    ...pending.map((call) => `  ${call.id.slice(0, 8)}  ${callText(call)}`),
+    `To allow: ${resume} --approve`,
+    `To refuse: ${resume} --deny`,
+    ...(pending.length > 1 ? ["Put a call's id after either flag to decide that call alone."] : []),
+  ];
 }

@@ -11,6 +11,8 @@ export interface StatusLine {
   show(text: () => string): void;
   /** Reports a model's download, conversion or loading. */
   progress(progress: Progress): void;
+  /** Keeps the terminal clear while a person is asked something. Lines said meanwhile follow the answer. */
+  hold<T>(question: () => Promise<T>): Promise<T>;
   close(): void;
 }
 
@@ -20,20 +22,23 @@ export function statusLine(quietMs = 2000): StatusLine {
   let current: (() => string) | undefined;
   let printedAt = Date.now();
   let announced = "";
+  let held: string[] | undefined;
 
   const erase = (): unknown => live && stderr.write("\r\x1b[K");
-  const draw = (): unknown => current && stderr.write(`\r${brief(current(), (stderr.columns || 80) - 1)}\x1b[K`);
+  const draw = (): unknown =>
+    current && !held && stderr.write(`\r${brief(current(), (stderr.columns || 80) - 1)}\x1b[K`);
   const timer = live ? setInterval(draw, REDRAW_MS).unref() : undefined;
 
   const line: StatusLine = {
     say(text) {
+      if (held) return void held.push(text);
       erase();
       stderr.write(`${printable(text)}\n`);
       printedAt = Date.now();
     },
     show(text) {
       current = text;
-      if (!live && Date.now() - printedAt >= quietMs) line.say(text());
+      if (!live && !held && Date.now() - printedAt >= quietMs) line.say(text());
     },
     progress({ stage, message, done, total }) {
       if (message !== announced) line.say(message);
@@ -41,11 +46,25 @@ export function statusLine(quietMs = 2000): StatusLine {
       if (done === undefined || !total) return;
       line.show(() => `${stage} ${bar(done / total)} ${Math.floor(done / 1e6)} of ${Math.floor(total / 1e6)} MB`);
     },
+    hold(question) {
+      erase();
+      held = [];
+      return question().finally(release);
+    },
     close() {
       clearInterval(timer);
+      release();
       erase();
     },
   };
+
+  function release(): void {
+    const lines = held ?? [];
+    held = undefined;
+    printedAt = Date.now();
+    for (const text of lines) line.say(text);
+  }
+
   return line;
 }
 
