@@ -1,0 +1,67 @@
+import MiniSearch from "minisearch";
+import { MOST_SIMILAR, type Page, type PageSource } from "./source.ts";
+
+const QUALIFIER = /\s*\([^()]*\)$/;
+/** They would make every page a little like every query. */
+const COMMON = new Set("a an and are as at by for from in is it of on or the to was what which who with".split(" "));
+const LONGEST_QUERY = 300;
+
+/** Pages in memory, whose titles are distinct. */
+export function corpusSource(pages: readonly Page[]): PageSource {
+  const exact = new Map(pages.map((page) => [page.title, page]));
+  const byTitle = grouped(pages, ({ title }) => keyOf(title));
+  const bySubject = grouped(pages, ({ title }) => keyOf(title.replace(QUALIFIER, "")));
+  let index: Promise<MiniSearch> | undefined;
+
+  return {
+    async search(query) {
+      // "Vasa" opens "Vasa (ship)" as a redirect would, unless there is another Vasa.
+      const named = byTitle.get(keyOf(query)) ?? bySubject.get(keyOf(query)) ?? [];
+      const page = exact.get(query) ?? (named.length === 1 ? named[0] : undefined);
+      if (page) return { page };
+      index ??= indexOf(pages);
+      const titles = [...named.map(({ title }) => title), ...closest(await index, query)];
+      return { similar: [...new Set(titles)].slice(0, MOST_SIMILAR) };
+    },
+  };
+}
+
+async function indexOf(pages: readonly Page[]): Promise<MiniSearch> {
+  const index = new MiniSearch({
+    idField: "title",
+    fields: ["title", "text"],
+    tokenize: wordsOf,
+    processTerm: (word) => (COMMON.has(word) ? null : word),
+  });
+  await index.addAllAsync(pages, { chunkSize: 500 });
+  return index;
+}
+
+/** Titles may be misspelt. The text is searched too, so that a description finds its subject. */
+function closest(index: MiniSearch, query: string): string[] {
+  const queries = [query.slice(0, LONGEST_QUERY)];
+  const inTitle = { queries, fields: ["title"], fuzzy: 0.2, prefix: true, boost: { title: 3 } };
+  const hits = index.search({ combineWith: "OR", queries: [inTitle, { queries, fields: ["text"] }] });
+  return hits.slice(0, MOST_SIMILAR).map(({ id }) => String(id));
+}
+
+/** Without case, accents or punctuation, but for the signs that tell C from C++ and C#. */
+function wordsOf(text: string): string[] {
+  const plain = text.normalize("NFKD").toLowerCase().replaceAll("&", " and ");
+  return plain.replace(/[\u0300-\u036f'’]/g, "").match(/[\p{L}\p{M}\p{N}]+[+#]*/gu) ?? [];
+}
+
+function keyOf(title: string): string {
+  return wordsOf(title).join(" ").replace(/^the /, "") || title;
+}
+
+function grouped(pages: readonly Page[], keyFor: (page: Page) => string): Map<string, Page[]> {
+  const groups = new Map<string, Page[]>();
+  for (const page of pages) {
+    const key = keyFor(page);
+    const group = groups.get(key);
+    if (group) group.push(page);
+    else groups.set(key, [page]);
+  }
+  return groups;
+}

@@ -1,0 +1,89 @@
+import type { Environment, Trajectory, Turn } from "../../core/environment.ts";
+import { notFound, resultsFor, summaryOf } from "./page.ts";
+import type { PageSource } from "./source.ts";
+import type { Wiki } from "./wiki.ts";
+
+/** The open page, and how far the last lookup has got in it. The text stays with the source. */
+export interface Place {
+  readonly title?: string;
+  readonly keyword?: string;
+  readonly cursor?: number;
+}
+
+/** What a task makes of the environment. */
+export interface Purpose {
+  readonly steps: number;
+  readonly examples: readonly Trajectory[];
+  /** The only answers, where there is such a list. */
+  readonly labels?: readonly string[];
+}
+
+const ACTION = /^(search|lookup|finish|think)\[(.*)\]$/s;
+const NO_MORE = "No more results.";
+
+/** ReAct's Wikipedia: search, lookup and finish. */
+export function wikipedia(wiki: Wiki, { steps, examples, labels }: Purpose): Environment<Place> {
+  const instructions = [
+    "You can read an encyclopedia, with three actions.",
+    "search[title] shows the start of the page with that title, or else lists similar titles.",
+    "lookup[word] shows the next sentence of the open page that has that word.",
+    `finish[answer] gives your answer${labels ? `, which is one of: ${labels.join(", ")}` : ""}.`,
+  ].join("\n");
+
+  return {
+    get id() {
+      return wiki.id();
+    },
+    thoughts: "dense",
+    steps,
+    optional: true,
+    open: () => ({
+      instructions,
+      examples: (style) => (style === "reasoning" ? [examples] : []),
+      grammar: (place) => grammarOf(place, labels),
+      async start() {
+        // A missing contact or a bad corpus is found here, before a model is called.
+        await wiki.open();
+        return { state: {}, observation: "" };
+      },
+      step: async (place, action, signal) => step(await wiki.open(), place, action.trim(), signal),
+    }),
+  };
+}
+
+async function step(source: PageSource, place: Place, action: string, signal: AbortSignal): Promise<Turn<Place>> {
+  const [, verb, written = ""] = ACTION.exec(action) ?? [];
+  const argument = written.trim();
+  if (verb === "search" && argument) return search(source, place, argument, signal);
+  if (verb === "lookup" && argument) return lookup(source, place, argument, signal);
+  if (verb === "finish") return { state: place, observation: "Episode finished.", done: true, said: argument };
+  if (verb === "think") return { state: place, observation: "Nice thought.", fault: "nothing" };
+  const observation = `Invalid action: ${action}\nWrite one of search[title], lookup[word] and finish[answer].`;
+  return { state: place, observation, fault: "malformed" };
+}
+
+async function search(source: PageSource, place: Place, query: string, signal: AbortSignal): Promise<Turn<Place>> {
+  const found = await source.search(query, signal);
+  if ("page" in found) return { state: { title: found.page.title }, observation: summaryOf(found.page) };
+  return { state: place, observation: notFound(query, found.similar), fault: "nothing" };
+}
+
+async function lookup(source: PageSource, place: Place, keyword: string, signal: AbortSignal): Promise<Turn<Place>> {
+  const { title } = place;
+  if (title === undefined)
+    return { state: place, observation: `${NO_MORE} Search for a page first.`, fault: "nothing" };
+  const found = await source.search(title, signal);
+  const cursor = keyword === place.keyword ? (place.cursor ?? 0) : 0;
+  const result = "page" in found ? resultsFor(found.page, keyword)[cursor] : undefined;
+  if (result === undefined) return { state: { title, keyword, cursor }, observation: NO_MORE, fault: "nothing" };
+  return { state: { title, keyword, cursor: cursor + 1 }, observation: result };
+}
+
+function grammarOf({ title }: Place, labels: Purpose["labels"]): string {
+  const verbs = title === undefined ? '"search["' : '("search[" | "lookup[")';
+  const answer = labels ? `(${labels.map((label) => JSON.stringify(label)).join(" | ")})` : "phrase";
+  return [
+    `action ::= ${verbs} phrase "]" | "finish[" ${answer} "]"`,
+    String.raw`phrase ::= [^\[\]\n ] [^\[\]\n]{0,150}`,
+  ].join("\n");
+}

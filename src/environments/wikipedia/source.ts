@@ -1,0 +1,15 @@
+export interface Page {
+  readonly title: string;
+  /** Plain text, one paragraph to a line. */
+  readonly text: string;
+}
+
+/** The page that a query names, or else the titles that come closest, best first. */
+export type Found = { readonly page: Page } | { readonly similar: readonly string[] };
+
+/** Where pages come from. A page's own title always finds it again. A failure is thrown, and is never a miss. */
+export interface PageSource {
+  search(query: string, signal: AbortSignal): Promise<Found>;
+}
+
+export const MOST_SIMILAR = 5;
