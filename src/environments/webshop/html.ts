@@ -1,0 +1,39 @@
+import { HTMLElement, parse } from "node-html-parser";
+import type { Page, Piece } from "./page.ts";
+
+const UNSEEN = ["HEAD", "SCRIPT", "STYLE", "TITLE"];
+
+/** The instruction, and all that follows it. Undefined when this is no page of the shop. */
+export function readPage(html: string): { instruction: string; page: Page } | undefined {
+  const pieces = piecesOf(documentOf(html));
+  const label = pieces.findIndex(({ text }) => text === "Instruction:");
+  const [instruction, ...page] = label < 0 ? [] : pieces.slice(label + 1);
+  return instruction && { instruction: instruction.text, page };
+}
+
+/** The last page holds the goal too, in hidden markup, so nothing but this number is read from it. */
+export function readReward(html: string): number | undefined {
+  const text = documentOf(html).querySelector("#reward pre")?.text.trim();
+  const reward = text ? Number(text) : Number.NaN;
+  return reward >= 0 && reward <= 1 ? reward : undefined;
+}
+
+/** The server's templates close some headings with the wrong tag. */
+function documentOf(html: string): HTMLElement {
+  return parse(html.replace(/^\s*<!doctype[^>]*>/i, ""), { parseNoneClosedTags: true });
+}
+
+function piecesOf(element: HTMLElement): Piece[] {
+  if (UNSEEN.includes(element.tagName)) return [];
+  return element.childNodes.flatMap((node) => {
+    if (node instanceof HTMLElement) return piecesOf(node);
+    const text = node.text.trim();
+    return text ? [{ kind: kindOf(element), text }] : [];
+  });
+}
+
+function kindOf({ tagName, classList }: HTMLElement): Piece["kind"] {
+  if (tagName === "BUTTON") return "button";
+  if (tagName === "LABEL") return "option";
+  return classList.contains("product-link") ? "link" : "text";
+}

@@ -1,0 +1,76 @@
+import { statSync } from "node:fs";
+import type { Environment, World } from "../../core/environment.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { hash } from "../../core/json.ts";
+import { loadProblem, readHidden } from "./goal.ts";
+import { enter, navigate, type Place } from "./navigation.ts";
+import { EXAMPLE, grammar, INSTRUCTIONS } from "./prompts.ts";
+import type { Server } from "./server.ts";
+import type { Shop } from "./shop.ts";
+import type { Stock } from "./stock.ts";
+
+/** The paper's limit. Thoughts count. */
+const RULES = { thoughts: "sparse", steps: 14, load: loadProblem } as const;
+
+/** WebShop on the original server. */
+export function serverEnvironment(server: Server): Environment<Place> {
+  return {
+    ...RULES,
+    id: `webshop:${server.url}`,
+    open(question, world) {
+      const { goal, session } = readHidden(world);
+      if (goal) {
+        const advice = "Give a session number, or play this goal with webshop(catalogue=FILE).";
+        throw new CoppiceError("input", `The WebShop server keeps its own goals, and cannot be given one. ${advice}`);
+      }
+      return worldIn(async () => (await import("./server.ts")).serverShop(server, question, session));
+    },
+  };
+}
+
+/** WebShop in this process, over these files or else the built-in catalogue. */
+export function nativeEnvironment(catalogue?: string, attributes?: string): Environment<Place> {
+  const stock = once<Stock>(async () => (await import("./stock.ts")).openStock(catalogue, attributes));
+  return {
+    ...RULES,
+    get id() {
+      return `webshop:${catalogue === undefined ? "sample" : hash([catalogue, attributes].map(versionOf))}`;
+    },
+    open(question, world) {
+      const { goal, session } = readHidden(world);
+      if (session !== undefined) {
+        const advice = "Give its address with --task 'webshop(url=ADDRESS)', or try the built-in goal sample_0.";
+        throw new CoppiceError("input", `Session ${session} is a goal of the original WebShop server. ${advice}`);
+      }
+      return worldIn(async () => (await import("./native.ts")).nativeShop(await stock(), question, goal));
+    },
+  };
+}
+
+function worldIn(openShop: () => Promise<Shop>): World<Place> {
+  const shop = once(openShop);
+  return {
+    instructions: INSTRUCTIONS,
+    examples: (style) => (style === "reasoning" ? [[EXAMPLE]] : []),
+    grammar,
+    start: async (signal) => enter(await shop(), signal),
+    step: async (place, action, signal) => navigate(await shop(), place, action, signal),
+  };
+}
+
+/** A failure is not kept, so a file that has been corrected is read again. */
+function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => {
+    made ??= make().catch((error) => {
+      made = undefined;
+      throw error;
+    });
+    return made;
+  };
+}
+
+function versionOf(path: string | undefined) {
+  const file = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
+  return { path, size: file?.size, changed: file?.mtimeMs };
+}

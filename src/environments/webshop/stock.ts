@@ -1,0 +1,45 @@
+import MiniSearch from "minisearch";
+import { type Product, readCatalogue } from "./catalogue.ts";
+import { readJson } from "./files.ts";
+import { SAMPLE_ATTRIBUTES, SAMPLE_PRODUCTS } from "./sample-products.ts";
+import { isContentWord, wordsOf } from "./words.ts";
+
+/** A catalogue with its search index, which every shopper shares. */
+export interface Stock {
+  readonly name: string;
+  readonly products: ReadonlyMap<string, Product>;
+  /** The ids of the best hits, best first. */
+  search(query: string): string[];
+}
+
+const MOST_HITS = 50;
+const BUILT_IN = "the built-in catalogue";
+
+export async function openStock(catalogue: string | undefined, attributes: string | undefined): Promise<Stock> {
+  const products =
+    catalogue === undefined
+      ? readCatalogue({ name: BUILT_IN, value: SAMPLE_PRODUCTS }, { name: BUILT_IN, value: SAMPLE_ATTRIBUTES })
+      : readCatalogue(await readJson(catalogue), attributes === undefined ? undefined : await readJson(attributes));
+
+  const index = new MiniSearch({ fields: ["text"], tokenize: wordsOf, processTerm: termOf });
+  for (const product of products.values()) index.add({ id: product.asin, text: indexedText(product) });
+  return {
+    name: catalogue ?? BUILT_IN,
+    products,
+    search: (query) =>
+      index
+        .search(query)
+        .slice(0, MOST_HITS)
+        .map(({ id }) => id),
+  };
+}
+
+/** The fields that the original indexes. */
+function indexedText({ title, description, bullets, options }: Product): string {
+  return [title, description, bullets[0], ...options.flat(2)].join(" ");
+}
+
+/** A plural finds its singular. */
+function termOf(word: string): string | undefined {
+  return isContentWord(word) ? word.replace(/(?<=..[^s])s$/, "") : undefined;
+}
