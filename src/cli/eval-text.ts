@@ -3,6 +3,7 @@ import { percent, quantity } from "../eval/format.ts";
 import { isField, rankingNote } from "../eval/measures.ts";
 import type { Comparison, Interval, MethodResult, Report } from "../eval/report.ts";
 import { points } from "../eval/results/pairs.ts";
+import { BEST_NOTE, setsGrid } from "../eval/results/sets.ts";
 import type { StoredJob } from "../store/index.ts";
 import { brief, duration, money, plural, printable, spending, table } from "./format.ts";
 
@@ -59,12 +60,28 @@ export function reportText(report: Report): string {
       report.rankedBy ? rankingNote(report.rankedBy) : "",
       shownPairs(report).flatMap(pairLines).join("\n"),
       ...methods.filter(({ baselineFor }) => !baselineFor).map(curves),
-      ...(grouped ?? []),
+      // With a line for every set in every group, the table that sums them up would be lost.
+      ...(isAllSets(report) ? [] : (grouped ?? [])),
+      setsText(report),
       recommendation
         ? `Recommendation: ${recommendation.text}\n  ${recommendation.flags}`
         : "These results support no recommendation.",
     ]),
   );
+}
+
+function isAllSets({ methods, overSets = [] }: Report): boolean {
+  return overSets.flatMap(({ sets }) => sets).length === methods.length;
+}
+
+function setsText(report: Report): string {
+  if (!report.overSets) return "";
+  const { headings, rows } = setsGrid(report);
+  const lines = rows.map(({ name, statistic, cells }) => [
+    `${name}, ${statistic}`,
+    ...cells.map((cell) => (cell ? percent(cell.accuracy) : "-")),
+  ]);
+  return `${table([["Over sets of examples", ...headings.map((heading) => brief(heading, 20))], ...lines])}\n${BEST_NOTE}`;
 }
 
 function paragraphs(parts: readonly string[]): string {

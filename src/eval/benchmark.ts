@@ -30,6 +30,8 @@ export interface Benchmark {
   readonly main?: MainMetric;
   /** The least and the most that each metric can be. */
   readonly ranges?: Readonly<Record<string, Interval>>;
+  /** The column by which its rows come grouped, and the order in which to report the groups. */
+  readonly groups?: { readonly column: string; readonly order: readonly string[] };
   grade(attempt: Attempt): Grade;
   /**
    * Measures that take a model's opinion. It runs on the chosen answer as a run of its own, so that its draws are not

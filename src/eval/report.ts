@@ -30,6 +30,8 @@ export interface Report {
   readonly comparisons: readonly Comparison[];
   /** The same results for each value of the `--group-by` column. */
   readonly groups?: { readonly column: string; readonly values: readonly Group[] };
+  /** Methods that were run with several sets of examples. Absent when there are none. */
+  readonly overSets?: readonly OverSets[];
   /**
    * Rows that one method got right and another wrong, or where they differ on the `rankedBy` metric. `rows` has the
    * first 200 of `total`, with long text cut.
@@ -152,6 +154,25 @@ export interface Group {
   readonly rows: number;
   readonly methods: readonly MethodResult[];
   readonly comparisons: readonly Comparison[];
+}
+
+/** Entries of `methods` that differ only in their `set` of worked examples. */
+export interface OverSets extends SetScores {
+  /** Their `name`, without the `set`. */
+  readonly name: string;
+  readonly sets: readonly { readonly set: number; readonly name: string }[];
+  /** The same within each of the report's groups. Each has a best set of its own. */
+  readonly groups: readonly (SetScores & { readonly value: string })[];
+}
+
+/** Accuracy over sets of examples. */
+export interface SetScores {
+  readonly mean: number;
+  /** It is chosen on the rows that it is scored on, so it overstates what that set would get on others. */
+  readonly best: number;
+  readonly bestSet: number;
+  /** The sets that had a row graded. The others are left out. */
+  readonly count: number;
 }
 
 export interface DifferingRow {

@@ -22,7 +22,11 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
       : await listTable(path, [...source]);
   if (table.columns.length === 0) throw problem(path, "there are no rows.");
 
-  const layout = chooseLayout(path, table.columns, options);
+  const layout = chooseLayout(path, table.columns, {
+    ...options,
+    formats: table.format ? [table.format] : options.formats,
+    groupBy: options.groupBy ?? table.groupBy,
+  });
   const readLabel = layout.answer.length > 0 ? await labelReader(table, layout, options.decimal) : undefined;
   const rows = () => selectRows(path, table, layout, readLabel, options);
 
@@ -32,10 +36,12 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
     hash.update(canonical({ id, question, label, group }));
     count++;
   }
+  const skipped = table.skipped?.();
+  const note = skipped ? ` (${skipped})` : "";
   if (count === 0)
-    throw problem(path, `there are no rows${options.offset ? ` after the first ${options.offset}` : ""}.`);
+    throw problem(path, `there are no rows${options.offset ? ` after the first ${options.offset}` : ""}${note}.`);
   const fingerprint = hash.digest("hex").slice(0, 24);
-  return { name, columns: table.columns, count, fingerprint, format: layout.format, rows };
+  return { name: name + note, columns: table.columns, count, fingerprint, format: layout.format, rows };
 }
 
 function checkOptions({ limit = 1, offset = 0, decimal = "." }: DatasetOptions): void {
@@ -56,7 +62,7 @@ async function* selectRows(
   for await (const record of table.records()) {
     const index = number++ - offset;
     if (index < 0) continue;
-    const { line, fields } = record;
+    const { line, fields, source } = record;
     const place = table.place?.(record) ?? atLine(path, line);
     const read = layout.format
       ? readFormat(place, layout.format, fields)
@@ -67,7 +73,7 @@ async function* selectRows(
       index,
       line,
       id: (layout.id !== undefined && textOf(fields[layout.id])) || String(number),
-      question: read.question,
+      ...(layout.format && source ? { question: source, shown: read.question } : { question: read.question }),
       ...(labelled && label !== undefined && { label }),
       ...(layout.group !== undefined && { group: textOf(fields[layout.group]) || "(empty)" }),
       fields,

@@ -8,11 +8,15 @@ import type { Table } from "./types.ts";
 /** Hidden files, and what Windows and Office leave beside documents. */
 const HIDDEN = /^\.|^~\$|^(thumbs\.db|desktop\.ini|__MACOSX)$/i;
 
-/** One row for each document. Files that are not text are refused, all in one message. */
-export async function openFolder(folder: string): Promise<Table> {
-  const files = await listFiles(folder, "", []).catch((error: unknown) => {
+/** The paths of the files under a folder, from that folder. */
+export function filesIn(folder: string): Promise<string[]> {
+  return listFiles(folder, "", []).catch((error: unknown) => {
     throw problem(folder, `the folder cannot be read (${messageOf(error)}).`);
   });
+}
+
+/** One row for each document. Files that are not text are refused, all in one message. */
+export async function openFolder(folder: string, files: readonly string[]): Promise<Table> {
   const binary: string[] = [];
   for (const file of files) {
     if (await isBinary(join(folder, file))) binary.push(file);

@@ -29,12 +29,24 @@ function matchingSets(name: string): PublicSet[] {
   return PUBLIC_SETS.filter((set) => [set.name, set.name.replace(/-\d+$/, "")].map(plain).includes(plain(name)));
 }
 
-export function cachedPath(set: PublicSet, file: SetFile = set.files[0]): string {
-  return join(cacheDir(), "data", set.name, posix.basename(file.url));
+/** With `folder`, the set is all of its files, each at its path under that address. */
+type Pullable = PublicSet & { readonly folder?: string };
+
+/** Where a file of a set is kept, or with no file, what the set's name stands for. */
+export function cachedPath({ name, files, folder }: Pullable, file?: SetFile): string {
+  const root = join(cacheDir(), "data", name);
+  if (folder === undefined) return join(root, posix.basename((file ?? files[0]).url));
+  return file ? join(root, file.url.slice(folder.length)) : root;
 }
 
-/** Downloads what the cache lacks of a set, and returns the paths of its files. */
-export async function pullSet(set: PublicSet, options: PullOptions = {}): Promise<string[]> {
+/** Part of a folder, left by a broken download, would pass for the whole benchmark. */
+export function isPulled(set: Pullable): boolean {
+  const needed = set.folder === undefined ? [set.files[0]] : set.files;
+  return needed.every((file) => existsSync(cachedPath(set, file)));
+}
+
+/** Downloads what the cache lacks of a set, and returns the paths of its files, or of its folder. */
+export async function pullSet(set: Pullable, options: PullOptions = {}): Promise<string[]> {
   const paths: string[] = [];
   for (const file of set.files) {
     const [url, to] = [mirrored(file.url), cachedPath(set, file)];
@@ -42,7 +54,7 @@ export async function pullSet(set: PublicSet, options: PullOptions = {}): Promis
     await download({ url, to, sha256: file.sha256, ...options });
     paths.push(to);
   }
-  return paths;
+  return set.folder === undefined ? paths : [cachedPath(set)];
 }
 
 async function sha256Of(path: string): Promise<string> {
@@ -67,6 +79,6 @@ export function locate(source: string): { name: string; path: string } {
     const guess = /[./\\]/.test(source) ? undefined : nearest(source, NAMES);
     throw problem(source, `there is no such file or folder.${guess ? ` Did you mean the public set "${guess}"?` : ""}`);
   }
-  if (existsSync(cachedPath(set))) return { name: set.name, path: cachedPath(set) };
+  if (isPulled(set)) return { name: set.name, path: cachedPath(set) };
   throw problem(source, `this public set has not been downloaded. Run \`coppice data pull ${set.name}\` first.`);
 }

@@ -6,19 +6,24 @@ import { filledLines, firstChunk, openText, readBytes, type TextFile } from "../
 import { countUsualNames, isNameLike } from "./columns.ts";
 import { openCsv } from "./csv.ts";
 import { findHeader, type Header } from "./csv-header.ts";
-import { openFolder } from "./folder.ts";
+import { filesIn, openFolder } from "./folder.ts";
+import { isGame, openGame, openGames } from "./games.ts";
 import { openJson } from "./json.ts";
 import type { Table, TableOptions } from "./types.ts";
 
 export type { Table, TableOptions } from "./types.ts";
 
-/** Opens a data file or a folder of documents. The content decides the format; the extension only breaks ties. */
+/** Opens a data file, or a folder of documents or games. The content decides the format; the extension only breaks ties. */
 export async function openTable(path: string, { recognise = countUsualNames }: TableOptions = {}): Promise<Table> {
   const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
     throw problem(path, error.code === "ENOENT" ? "there is no such file or folder." : messageOf(error));
   });
-  if (entry.isDirectory()) return openFolder(path);
+  if (entry.isDirectory()) {
+    const files = await filesIn(path);
+    return files.some(isGame) ? openGames(path, files.filter(isGame)) : openFolder(path, files);
+  }
   if (!entry.isFile()) throw problem(path, "data is read more than once, so it cannot be a pipe. Save it to a file.");
+  if (isGame(path)) return openGame(path);
 
   if ((await firstChunk(readBytes(path, false))).toString("latin1", 0, 4) === "PAR1") {
     const { openParquet } = await import("./parquet.ts");

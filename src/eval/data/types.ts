@@ -4,6 +4,8 @@ export interface TableRecord {
   /** The line on which the record starts, or its number where there are no lines (Parquet, a folder). */
   readonly line: number;
   readonly fields: JsonObject;
+  /** What an environment loads, such as a game file. The fields then only describe it. */
+  readonly source?: string;
 }
 
 export interface Table {
@@ -14,6 +16,12 @@ export interface Table {
   readonly separator?: string;
   /** Names a record in a message, where "path, line N" would be wrong. */
   readonly place?: (record: TableRecord) => string;
+  /** Set where the kind of file says what the rows are, whatever their columns. */
+  readonly format?: RowFormat;
+  /** The column to group by, unless the user names one. */
+  readonly groupBy?: string;
+  /** Says what has been passed over in the records read so far, if anything. */
+  readonly skipped?: () => string | undefined;
 }
 
 export interface TableOptions {
@@ -36,6 +44,8 @@ export interface Row {
   /** From an id column, else the row's number in the file, from 1. A file's own ids may repeat. */
   readonly id: string;
   readonly question: string;
+  /** What reports show in place of a question that is a whole file. */
+  readonly shown?: string;
   readonly label?: Json;
   readonly group?: string;
   /** The row as the file has it, its label included. */

@@ -7,6 +7,7 @@ import { type Content, html, type Markup, render } from "./markup.ts";
 import { accuracyWithInterval, methodNotes, methodsTable, metricsTable } from "./methods.ts";
 import { pairs } from "./pairs.ts";
 import { agreementChart, costChart, keyOf, samplesChart, withCurve } from "./plots.ts";
+import { setsTable } from "./sets.ts";
 import { PAGE_STYLE } from "./style.ts";
 import { spec, table, withSpecs } from "./table.ts";
 
@@ -28,6 +29,7 @@ export function renderHtml(report: Report): string {
     warnings(report),
     cost && section(cost.title, figure(cost, costCaption(report))),
     section("Methods", [methodsTable(methods, report.recommendation?.name), methodNotes(methods)]),
+    section("Over sets of examples", setsTable(report)),
     section("The task's own measures", metricsTable(methods)),
     cost && comparisons.length > 0 && section("Pair by pair", [pairs(comparisons), PAIRS_NOTE]),
     samples(report),

@@ -1,8 +1,10 @@
 import { resolveTask } from "../../catalog/tasks.ts";
 import type { Task } from "../../core/task.ts";
+import { problem } from "../../files/problem.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
 import { type DatasetOptions, openDataset } from "../data/dataset.ts";
+import { GAME_FORMAT } from "../data/games.ts";
 import type { Data } from "./options.ts";
 
 /** Opens the rows, and settles the task: the one named, or else the one that a published file is for. */
@@ -15,6 +17,9 @@ export async function openData(data: Data, named: Task | string | undefined, opt
     formats: [...(own?.formats ?? []), ...BENCHMARKS.flatMap(({ formats = [] }) => formats)],
   });
   const task = given ?? resolveTask(dataset.format?.task);
+  if (dataset.format === GAME_FORMAT && !task.environment?.load) {
+    throw problem(dataset.name, `these are ALFWorld games, which the task ${task.name} cannot play. Leave out --task.`);
+  }
   return { dataset, task, benchmark: benchmarkOf(task) };
 }
 

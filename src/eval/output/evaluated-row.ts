@@ -53,13 +53,13 @@ const COLUMNS: readonly (keyof EvaluatedRow)[] = [
 
 export const EVALUATED_LAYOUT: Layout = { columns: COLUMNS, marks: ["status", "correct", "runId"] };
 
-export function evaluatedRow({ id, group, question, label }: Row, arm: Arm, mark: Marked): EvaluatedRow {
+export function evaluatedRow({ id, group, question, shown, label }: Row, arm: Arm, mark: Marked): EvaluatedRow {
   const { status, answer, agreement, oracle, seconds, reason, runId, grade } = mark;
   const { calls, inputTokens, outputTokens, costUsd } = mark.usage;
   return {
     id,
     group: group ?? null,
-    question,
+    question: shown ?? question,
     label: label ?? null,
     method: arm.spec,
     model: arm.model.name,

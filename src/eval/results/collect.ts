@@ -1,5 +1,6 @@
 import type { Json } from "../../core/json.ts";
 import { type Match, withBaselines } from "../baselines.ts";
+import type { Benchmark } from "../benchmark.ts";
 import type { Row } from "../data/dataset.ts";
 import type { Arm } from "../job/trial.ts";
 import type { Marked } from "../mark.ts";
@@ -8,14 +9,23 @@ import type { DifferingRow, Report } from "../report.ts";
 import { methodTally } from "./method.ts";
 import { pairsTally } from "./pairs.ts";
 import { recommend } from "./recommend.ts";
+import { overSets } from "./sets.ts";
 
 const MOST_DIFFERENCES = 200;
 const LONGEST_TEXT = 2000;
 
-type Findings = Pick<Report, "rankedBy" | "methods" | "comparisons" | "groups" | "differences" | "recommendation">;
+type Findings = Pick<
+  Report,
+  "rankedBy" | "methods" | "comparisons" | "groups" | "overSets" | "differences" | "recommendation"
+>;
 
 /** Turns a stream of graded rows into findings. `arms` has the `asked` arms first, and then the baselines. */
-export function collector(arms: readonly Arm[], asked: number, matches: ReadonlyMap<Arm, Match>, measures: Measures) {
+export function collector(
+  arms: readonly Arm[],
+  asked: number,
+  matches: ReadonlyMap<Arm, Match>,
+  measures: Measures & Pick<Benchmark, "groups">,
+) {
   function section() {
     const methods = arms.map((arm) => methodTally(arm, measures));
     const pairs = pairsTally(
@@ -65,19 +75,23 @@ export function collector(arms: readonly Arm[], asked: number, matches: Readonly
       };
     });
     const { id, question, label, group } = row;
-    differences.rows.push({ id, question: cut(question), label: bounded(label), group, answers });
+    differences.rows.push({ id, question: cut(row.shown ?? question), label: bounded(label), group, answers });
   }
 
   function findings(rows: number, groupBy: string | undefined): Findings {
     const { methods, comparisons } = whole.result(rows);
+    const column = groupBy ?? (groups.size > 0 ? measures.groups?.column : undefined);
+    const rank = (value: string) => measures.groups?.order.indexOf(value) ?? 0;
     const values = [...groups]
-      .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
+      .sort(([a], [b]) => rank(a) - rank(b) || a.localeCompare(b, "en", { numeric: true }))
       .map(([value, group]) => ({ value, rows: group.rows, ...group.result(group.rows) }));
+    const families = overSets(methods.slice(0, asked), values);
     return {
       ...(main && { rankedBy: main }),
       methods,
       comparisons,
-      ...(groupBy !== undefined && { groups: { column: groupBy, values } }),
+      ...(column !== undefined && { groups: { column, values } }),
+      ...(families.length > 0 && { overSets: families }),
       differences,
       recommendation: recommend(methods, comparisons, measures),
     };

@@ -1,0 +1,75 @@
+import type { Trajectory } from "../../core/environment.ts";
+import { APPLIANCES, ERRANDS, type Errand, LAMP, WITH_DOORS } from "./errands.ts";
+import type { Fact } from "./facts.ts";
+import { type Game, gameOf } from "./game.ts";
+import { meter } from "./limits.ts";
+import type { Room } from "./pddl.ts";
+import { outcomes } from "./play.ts";
+import { scriptOf } from "./script.ts";
+import { type TaskType, taskTypeOf } from "./task-type.ts";
+
+type Style = "reasoning" | "monologue";
+
+/**
+ * The six ordered pairs of three examples of the game's task type. Each is played under the game's own domain and
+ * grammar, so it is in the game's dialect. A domain in which they cannot be played has none.
+ */
+export function examplesFor(game: Game, style: Style): Trajectory[][] {
+  const type = taskTypeOf(game.goal);
+  const examples = ERRANDS[type].flatMap((errand) => played(game, type, errand, style) ?? []);
+  return examples.flatMap((first) => examples.filter((second) => second !== first).map((second) => [first, second]));
+}
+
+function played({ domain, grammar }: Game, type: TaskType, errand: Errand, style: Style): Trajectory | undefined {
+  const rules = new Map(grammar.rules).set("task", [{ condition: [], phrase: [`Your task is to: ${errand.task}.`] }]);
+  const game = gameOf(domain, { ...grammar, rules }, roomOf(type, errand));
+  const steps: Trajectory["steps"][number][] = [];
+  let facts = game.start;
+  for (const stage of scriptOf(type, errand)) {
+    for (const [i, { action, names }] of stage.deeds.entries()) {
+      const command = game.commands.find(({ name }) => name === action);
+      const situation = { things: game.things, facts, spend: meter() };
+      const [outcome] = command ? outcomes(game, situation, command, new Map(Object.entries(names))) : [];
+      if (!outcome) return undefined;
+      steps.push({
+        ...(i === 0 && { thought: stage[style] }),
+        action: outcome.typed,
+        observation: outcome.observation,
+      });
+      facts = outcome.facts;
+    }
+  }
+  return { opening: game.opening, steps };
+}
+
+function roomOf(type: TaskType, { search, target }: Errand): Room {
+  const appliance = APPLIANCES[type];
+  const contents = { ...search, ...(appliance && { [appliance]: [] }), [target]: type === "look" ? [LAMP] : [] };
+  const objects = [
+    { name: "agent", type: "agent" },
+    { name: "middle", type: "location" },
+  ];
+  const facts: Fact[] = [["atlocation", "agent", "middle"]];
+
+  function declare(name: string, pddlType: string): string {
+    objects.push({ name, type: pddlType });
+    return name;
+  }
+
+  for (const [place, kinds] of Object.entries(contents)) {
+    const receptacle = declare(`${place.replace("basin", "")}_bar_${place}`, "receptacle");
+    const placeType = declare(`${place}type`, "rtype");
+    const location = declare(`loc_bar_${objects.length}`, "location");
+    facts.push(["receptacleatlocation", receptacle, location], ["receptacletype", receptacle, placeType]);
+    if (WITH_DOORS.includes(place)) facts.push(["openable", receptacle]);
+    for (const [i, kind] of kinds.entries()) {
+      const object = declare(`${kind}_bar_${i}`, "object");
+      const objectType = declare(`${kind}type`, "otype");
+      const traits = kind === LAMP ? ["toggleable"] : ["pickupable", "cleanable", "heatable", "coolable"];
+      facts.push(["inreceptacle", object, receptacle], ["objecttype", object, objectType]);
+      facts.push(["cancontain", `${target}type`, objectType], ...traits.map((trait): Fact => [trait, object]));
+    }
+  }
+  // The script says when an example ends, so it needs no goal.
+  return { objects, facts, goal: { kind: "and", parts: [] } };
+}
