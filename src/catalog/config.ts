@@ -7,15 +7,17 @@ import { unknownName } from "../core/suggest.ts";
 import { loadModule } from "./modules.ts";
 import { readSetting, SETTING_NAMES, SETTINGS, type SettingName, type Settings } from "./settings.ts";
 import type { Choices } from "./solve.ts";
+import type { ToolSources } from "./tools.ts";
 
 export interface Config {
   /** What could also be a flag. */
   readonly settings: Settings;
   /** What only a config file can hold. It may hold keys, so it is never stored. */
-  readonly objects: Omit<Choices, "budget"> & { readonly server?: unknown };
+  readonly objects: Omit<Choices, "budget" | "tools"> & ToolSources & { readonly server?: unknown };
 }
 
 const EXTENSIONS = ["ts", "mts", "js", "mjs", "cjs", "json"];
+const NEVER_STORED = ["models", "server", "mcpServers", "tools", "approvalTools", "readOnlyTools"];
 
 /** Adds the variables of a folder's `.env` to the environment, under those already set. */
 export function loadDotEnv(folder: string): void {
@@ -39,20 +41,21 @@ export async function loadConfig(folder: string): Promise<Config> {
   for (const [key, value] of Object.entries(config)) {
     if (value === undefined || value === null) continue;
     if (key === "models") checkModels(value, path);
+    if (key === "mcpServers") checkServers(value, path);
+    if (key === "approvalTools" || key === "readOnlyTools") checkNames(value, `"${key}" in ${path}`);
     if (key === "apiKey") {
       const where = 'Set COPPICE_API_KEY or the provider\'s variable in .env, or write "model": { name, apiKey }.';
       throw new CoppiceError("input", `"apiKey" in ${path} belongs to no model. ${where}`);
     }
     if (
-      key === "models" ||
-      key === "server" ||
+      NEVER_STORED.includes(key) ||
       (["model", "task", "method", "knowledge"].includes(key) && typeof value !== "string")
     ) {
       objects[key] = value;
-    } else if (Object.hasOwn(SETTINGS, key)) {
+    } else if (SETTING_NAMES.some((name) => name === key)) {
       const text = key === "price" && value.input !== undefined ? `${value.input},${value.output}` : String(value);
       settings[key] = readSetting<unknown>(SETTINGS[key as SettingName], text, `"${key}" in ${path}`);
-    } else throw unknownName(`setting in ${path}:`, key, [...SETTING_NAMES, "models", "server"]);
+    } else throw unknownName(`setting in ${path}:`, key, [...SETTING_NAMES, "models", "server", "mcpServers"]);
   }
   return { settings, objects };
 }
@@ -61,6 +64,17 @@ function checkModels(models: unknown, path: string): void {
   const isModel = (model: unknown) => typeof model === "string" || Object(model) === model;
   if (isRecord(models) && Object.values(models).every(isModel)) return;
   throw new CoppiceError("input", `"models" in ${path} must give each name a model, as in { cheap: { name: "…" } }.`);
+}
+
+function checkServers(servers: unknown, path: string): void {
+  if (isRecord(servers) && Object.values(servers).every(isRecord)) return;
+  const example = '{ files: { command: "…", args: [] }, tickets: { url: "…" } }';
+  throw new CoppiceError("input", `"mcpServers" in ${path} must give each name a server, as in ${example}.`);
+}
+
+function checkNames(names: unknown, place: string): void {
+  if (Array.isArray(names) && names.every((name) => typeof name === "string")) return;
+  throw new CoppiceError("input", `${place} must be a list of the names of tools.`);
 }
 
 function readJson(path: string): unknown {

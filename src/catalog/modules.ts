@@ -4,9 +4,11 @@ import { basename, extname, resolve } from "node:path";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Task } from "../core/task.ts";
+import type { Tool } from "../core/tool.ts";
+import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
 import { defineTask } from "../tasks/define.ts";
 
-/** Whether a task or a method is given as a file. Only the command line takes files: a spec can never name one. */
+/** Whether a task, a method or a tool is given as a file. Only the command line takes files: a spec can never name one. */
 export function isModulePath(value: string): boolean {
   return /\.[cm]?[jt]s$/.test(value);
 }
@@ -23,6 +25,16 @@ export async function loadMethod(path: string): Promise<Method> {
   if (typeof method !== "function") throw wrongExport(path, "async (cx, problem) => …");
   const run: Method = (cx, problem) => method(cx, problem);
   return Object.assign(run, { spec: basename(path, extname(path)), models: (method as Method).models });
+}
+
+export async function loadTools(path: string): Promise<readonly Tool[]> {
+  const tools = await loadModule(path, "tools");
+  if (typeof tools !== "object" || tools === null) throw wrongExport(path, "[defineTool({ … })]");
+  try {
+    return toolsOf(("run" in tools ? [tools] : tools) as Tools);
+  } catch (error) {
+    throw new CoppiceError("input", `${path}: ${messageOf(error)}`, { cause: error });
+  }
 }
 
 /** The default export of a user's JavaScript or TypeScript file, or else its export called `name`. */

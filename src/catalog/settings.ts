@@ -1,5 +1,6 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Price } from "../core/model.ts";
+import { holdsSecret } from "../environments/mcp/secrets.ts";
 import { CREDENTIAL } from "../models/providers.ts";
 
 /** One setting, as a flag, a `COPPICE_*` variable and a key of the config file. */
@@ -9,6 +10,8 @@ interface Setting<T> {
   readonly expects: string;
   /** Gives undefined for a value that it does not accept. */
   readonly read: (text: string) => T | undefined;
+  /** Its flag repeats, and the values are a list under this name. */
+  readonly many?: string;
 }
 
 const text = { expects: "some text", read: (value: string) => value.trim() || undefined };
@@ -56,6 +59,17 @@ const address = {
   },
 };
 
+const tool = {
+  ...text,
+  read(value: string): string | undefined {
+    if (!holdsSecret(value)) return text.read(value);
+    throw new CoppiceError(
+      "input",
+      `--tool seems to hold a key or a password, and flags are stored with the run. Put it in a variable and write \${NAME} inside single quotes, or give the server under "mcpServers" in the config file.`,
+    );
+  },
+};
+
 export const KINDS = {
   count,
   amount,
@@ -82,6 +96,19 @@ export const SETTINGS = {
   store: { ...text, value: "DIR", help: "where runs are kept (default: .coppice)" },
   knowledge: { ...text, value: "FILE|DIR", help: "worked examples or documents, for fot and augment to retrieve from" },
   memory: { ...text, value: "FILE", help: "keep self-correction's failures here, from one solve to the next" },
+  tool: {
+    ...tool,
+    many: "tools",
+    value: "TOOL",
+    help: "calculator, wikipedia, docs:DIR, mcp:COMMAND, mcp:URL, or a module that exports tools; repeat it for more",
+  },
+  requireApproval: { ...text, many: "approvalTools", value: "NAME", help: "a tool whose calls wait for a person" },
+  readOnly: {
+    ...text,
+    many: "readOnlyTools",
+    value: "NAME",
+    help: "a tool that changes nothing, so votes may call it",
+  },
   temperature: { ...amount, value: "T", help: "the model's temperature" },
   reasoningEffort: { ...text, value: "LEVEL", help: "such as low, medium or high" },
   replyTokens: { ...count, value: "N", help: "the longest reply" },
@@ -90,9 +117,21 @@ export const SETTINGS = {
 } as const satisfies Record<string, Setting<unknown>>;
 
 export type SettingName = keyof typeof SETTINGS;
-export type Settings = { readonly [Name in SettingName]?: NonNullable<ReturnType<(typeof SETTINGS)[Name]["read"]>> };
+type KeyOf<Name extends SettingName> = (typeof SETTINGS)[Name] extends { many: infer Key extends string } ? Key : Name;
+type ValueOf<Name extends SettingName> = (typeof SETTINGS)[Name] extends { many: string }
+  ? readonly string[]
+  : NonNullable<ReturnType<(typeof SETTINGS)[Name]["read"]>>;
+export type Settings = { readonly [Name in SettingName as KeyOf<Name>]?: ValueOf<Name> };
 
-export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+const NAMES = Object.keys(SETTINGS) as SettingName[];
+
+/** The keys of `Settings`, and of the config file. */
+export const SETTING_NAMES = NAMES.map(keyOf);
+
+function keyOf(name: SettingName): keyof Settings {
+  const { many = name }: Setting<unknown> = SETTINGS[name];
+  return many as keyof Settings;
+}
 
 export const flagOf = (name: string): string => `--${name.replaceAll(/[A-Z]/g, "-$&").toLowerCase()}`;
 const variableOf = (name: SettingName): string => `COPPICE_${name.replaceAll(/[A-Z]/g, "_$&").toUpperCase()}`;
@@ -107,9 +146,11 @@ export function readSetting<T>(setting: Pick<Setting<T>, "expects" | "read">, va
 
 export function settingsFromEnvironment(environment: NodeJS.ProcessEnv): Settings {
   return Object.fromEntries(
-    SETTING_NAMES.flatMap((name) => {
-      const value = environment[variableOf(name)];
-      return value ? [[name, readSetting<unknown>(SETTINGS[name], value, variableOf(name))]] : [];
+    NAMES.flatMap((name) => {
+      const given = environment[variableOf(name)];
+      if (!given) return [];
+      const value = readSetting<unknown>(SETTINGS[name], given, variableOf(name));
+      return [[keyOf(name), "many" in SETTINGS[name] ? [value] : value]];
     }),
   );
 }

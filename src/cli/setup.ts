@@ -6,11 +6,13 @@ import { isModulePath, loadMethod, loadTask } from "../catalog/modules.ts";
 import { SETTING_NAMES, type Settings, settingsFromEnvironment } from "../catalog/settings.ts";
 import type { Choices } from "../catalog/solve.ts";
 import { resolveTask } from "../catalog/tasks.ts";
+import type { ToolSources } from "../catalog/tools.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Budget } from "../core/result.ts";
 import type { Task } from "../core/task.ts";
 import { openStore, type RunStore } from "../store/index.ts";
+import { printable } from "./format.ts";
 
 export type Flags = Settings & { readonly json?: boolean };
 
@@ -70,7 +72,7 @@ export async function withStore<T>(flags: Flags, use: (store: RunStore) => T | P
 export async function choicesOf(setup: Setup): Promise<Choices> {
   const { folder, settings, objects } = setup;
   const { task = objects.task } = settings;
-  return {
+  const choices = {
     model: modelOf(setup, settings.model),
     models: objects.models,
     task: typeof task === "string" ? await taskOf(folder, task) : task,
@@ -79,6 +81,21 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
     knowledge: settings.knowledge ? await knowledgeAt(resolve(folder, settings.knowledge)) : objects.knowledge,
     memory: settings.memory && resolve(folder, settings.memory),
   };
+  // Last, so that a slip in another flag starts no server.
+  return { ...choices, ...(await toolsFor(setup, choices.task)) };
+}
+
+/** The tools of the flags and the config file together. They join the task's own, so that one mark covers all. */
+async function toolsFor({ folder, settings, objects }: Setup, task?: Task): Promise<Pick<Choices, "task">> {
+  const sources: readonly ToolSources[] = [objects, settings];
+  if (!sources.some((one) => one.tools ?? one.mcpServers ?? one.approvalTools ?? one.readOnlyTools)) return {};
+  const { openTools } = await import("../catalog/tools.ts");
+  const onWarning = (message: string) => process.stderr.write(`Warning: ${printable(message)}\n`);
+  const { tools, close } = await openTools([{ tools: task?.tools }, ...sources], { folder, onWarning });
+  // An idle server keeps no process alive, so this is the end of whichever command is running.
+  process.once("beforeExit", close);
+  // An evaluation or a batch takes its tools from the task alone.
+  return tools.length === 0 ? {} : { task: { ...resolveTask(task), tools } };
 }
 
 async function taskOf(folder: string, name: string): Promise<Task> {
@@ -114,7 +131,9 @@ export function budgetOf({ maxCalls, maxTokens, maxCost, timeout }: Settings): B
 }
 
 function settingsIn(flags: Flags): Settings {
-  return defined(Object.fromEntries(SETTING_NAMES.map((name) => [name, flags[name]])));
+  // A flag that repeats is an empty list when it was not given.
+  const given = SETTING_NAMES.filter((name) => !(Array.isArray(flags[name]) && flags[name].length === 0));
+  return defined(Object.fromEntries(given.map((name) => [name, flags[name]])));
 }
 
 function defined<T extends object>(values: T): Partial<T> {

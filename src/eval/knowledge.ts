@@ -2,14 +2,14 @@ import { stat } from "node:fs/promises";
 import { retrieverOf } from "../catalog/knowledge.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Passage, Retriever } from "../core/knowledge.ts";
+import { readDocument } from "../files/documents.ts";
+import { passagesOf } from "../files/passages.ts";
 import { problem } from "../files/problem.ts";
 import { termsOf } from "../methods/retrieval/terms.ts";
 import { textOf } from "./data/columns.ts";
 import { type Dataset, type DatasetOptions, openDataset } from "./data/dataset.ts";
-import { readDocument } from "./data/folder.ts";
 import { openTable } from "./data/table.ts";
 
-const PASSAGE_CHARACTERS = 1200;
 const WORKING = /^(?:solution|reasoning|explanation|rationale)$/i;
 const ANSWER = /^(?:answer|target|label|expected|output|response)$/i;
 const ROWS_CHECKED = 10_000;
@@ -45,16 +45,8 @@ function solutionIn(fields: JsonObject): string | undefined {
   return text?.replace(/<<[^<>=]*=[^<>]*>>/g, "").replace(/^#### (?=.*$(?!\n))/m, "Answer: ") || undefined;
 }
 
-/** Whole paragraphs where they fit, with a new passage at each heading. */
 function cut(document: string): Passage[] {
-  const piece = new RegExp(String.raw`.{1,${PASSAGE_CHARACTERS}}(?:\s+|$)|.{1,${PASSAGE_CHARACTERS}}`, "gsu");
-  const texts: string[] = [];
-  for (const paragraph of document.split(/\n\s*\n/).flatMap((whole) => whole.trim().match(piece) ?? [])) {
-    const last = texts.at(-1);
-    const joins = last && !paragraph.startsWith("#") && last.length + paragraph.length <= PASSAGE_CHARACTERS;
-    texts.push(joins ? `${texts.pop()}\n\n${paragraph.trim()}` : paragraph.trim());
-  }
-  return texts.map((text) => ({ text }));
+  return passagesOf(document).map((text) => ({ text }));
 }
 
 /** A warning about test questions that the knowledge base holds word for word, whatever their case and punctuation. */

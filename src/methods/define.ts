@@ -48,8 +48,11 @@ export function defineMethod<Shape extends z.ZodRawShape>(
     if (stray) throw unknownName(`${name} option`, stray[0], Object.keys(shape));
     const parsed = schema.safeParse(Object.fromEntries(given));
     if (!parsed.success) throw badOption(name, parsed.error, Object.fromEntries(given));
-    const settings = given.map(([key, value]) => `${key}=${inSpec(value)}`).join(",");
-    const models = given.flatMap(([key, value]): readonly ModelRef[] =>
+    // Tools may come as a record. Once checked they are a list, in which each has its name.
+    const checked: Record<string, unknown> = parsed.data;
+    const set = given.map(([key, value]) => [key, key === "tools" ? checked.tools : value] as const);
+    const settings = set.map(([key, value]) => `${key}=${inSpec(value)}`).join(",");
+    const models = set.flatMap(([key, value]): readonly ModelRef[] =>
       isKind(shape[key], option.model) || isKind(shape[key], option.models)
         ? [value].flat()
         : [value].flat().flatMap((one) => one.models ?? []),

@@ -2,11 +2,17 @@ import { type AnswerOf, type AnswerSpec, answerType } from "../answers/types.ts"
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
+import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
 
-export type TaskDefinition<Spec extends AnswerSpec = "auto"> = Omit<Task<AnswerOf<Spec>>, "name" | "answer"> & {
+export type TaskDefinition<Spec extends AnswerSpec = "auto"> = Omit<
+  Task<AnswerOf<Spec>>,
+  "name" | "answer" | "tools"
+> & {
   readonly name?: string;
   /** A kind of answer, a list of labels, or a Standard Schema. The default suits any question. */
   readonly answer?: Spec;
+  /** What an agent may call. */
+  readonly tools?: Tools;
 };
 
 const FIELD_TYPES: Readonly<Record<string, string>> = {
@@ -19,7 +25,6 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
   oracle: "boolean",
   tree: "object",
   graph: "object",
-  tools: "object",
   environment: "object",
   trajectories: "object",
 };
@@ -28,10 +33,10 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
 export function defineTask<const Spec extends AnswerSpec = "auto">(
   definition: TaskDefinition<Spec> = {},
 ): Task<AnswerOf<Spec>> {
-  const { answer = "auto", ...hints } = definition;
+  const { answer = "auto", tools, ...hints } = definition;
   for (const [field, value] of Object.entries(hints)) {
     const wanted = FIELD_TYPES[field];
-    if (!wanted) throw unknownName("task field", field, ["answer", ...Object.keys(FIELD_TYPES)]);
+    if (!wanted) throw unknownName("task field", field, ["answer", "tools", ...Object.keys(FIELD_TYPES)]);
     if (value !== undefined && typeof value !== wanted) {
       throw new CoppiceError("input", `A task's "${field}" must be of type ${wanted}, not ${typeof value}.`);
     }
@@ -43,5 +48,10 @@ export function defineTask<const Spec extends AnswerSpec = "auto">(
   ) {
     throw new CoppiceError("input", 'A task\'s "examples" must be a list of { question, reasoning, answer }.');
   }
-  return { ...hints, name: hints.name ?? "custom", answer: answerType(answer) as Task<AnswerOf<Spec>>["answer"] };
+  return {
+    ...hints,
+    ...(tools !== undefined && { tools: toolsOf(tools) }),
+    name: hints.name ?? "custom",
+    answer: answerType(answer) as Task<AnswerOf<Spec>>["answer"],
+  };
 }

@@ -1,0 +1,87 @@
+import { createRequire } from "node:module";
+import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
+import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { untilAborted } from "../../core/halt.ts";
+import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
+import type { Sdk } from "./sdk.ts";
+import type { Server } from "./server.ts";
+import { type Link, stdioLink } from "./stdio.ts";
+
+/** One life of a server, or one session with it. */
+export interface Connection {
+  readonly client: Client;
+  readonly tools: readonly Listed[];
+  /** What went wrong, with the server's last words if it has ended. It holds no secret. */
+  explain(error: unknown): string;
+  close(): Promise<void>;
+}
+
+const GOODBYE_MS = 2000;
+
+export async function connect(sdk: Sdk, server: Server): Promise<Connection> {
+  const { title, command, url = "", headers, startSeconds, hide } = server;
+  const { version } = createRequire(import.meta.url)("../../../package.json");
+  const client = new sdk.Client({ name: "coppice", version });
+  const link: Link = command
+    ? stdioLink(sdk, command, server)
+    : new sdk.StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: fetchWithoutListening });
+
+  function explain(error: unknown): string {
+    const lastWords = client.transport ? undefined : link.lastWords?.();
+    return hide(lastWords || causeOf(sdk, error));
+  }
+
+  async function close(): Promise<void> {
+    if (link instanceof sdk.StreamableHTTPClientTransport) {
+      // A server that cannot be told will expire the session by itself.
+      await untilAborted(AbortSignal.timeout(GOODBYE_MS), () => link.terminateSession()).catch(() => {});
+    }
+    await link.close();
+  }
+
+  const late = AbortSignal.timeout(Math.min(Math.ceil(startSeconds * 1000), LONGEST_TIMER_MS));
+  try {
+    const tools = await untilAborted(late, async () => {
+      await client.connect(link, { timeout: LONGEST_TIMER_MS });
+      return listTools(client);
+    });
+    return { client, tools, explain, close };
+  } catch (error) {
+    const silence = `It gave no answer in ${startSeconds} s. Check that it speaks MCP, or raise "startSeconds".`;
+    const cause = late.aborted ? `${silence} ${link.lastWords?.() ?? ""}`.trim() : explain(error);
+    await close();
+    throw new CoppiceError("input", `${title} ${command ? "did not start" : "could not be used"}. ${cause}`);
+  }
+}
+
+async function listTools(client: Client): Promise<Listed[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  const tools: Listed[] = [];
+  const seen = new Set<string | undefined>();
+  let cursor: string | undefined;
+  do {
+    if (seen.has(cursor)) throw new Error("Its list of tools goes round in a circle.");
+    seen.add(cursor);
+    const page = await client.listTools({ cursor }, { timeout: LONGEST_TIMER_MS });
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return tools;
+}
+
+/** Declines the optional stream of notifications, which nothing here reads and which would keep the process alive. */
+async function fetchWithoutListening(url: string | URL, init?: RequestInit): Promise<Response> {
+  const listens = init?.method === "GET" && !new Headers(init.headers).has("last-event-id");
+  return listens ? new Response(null, { status: 405 }) : fetch(url, init);
+}
+
+function causeOf(sdk: Sdk, error: unknown): string {
+  const { code, syscall, cause } = Object(error);
+  if (error instanceof sdk.StreamableHTTPError && code > 0) {
+    const advice = code === 401 || code === 403 ? ' Check the key in its "headers".' : "";
+    return `It answered HTTP ${code}.${advice} ${error.message}`;
+  }
+  if (code === "ENOENT" && String(syscall).startsWith("spawn")) return 'Its command, or its "cwd", was not found.';
+  return cause ? `${messageOf(error)} (${messageOf(cause) || cause.code}).` : messageOf(error);
+}

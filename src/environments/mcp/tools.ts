@@ -1,0 +1,104 @@
+import type { CallToolResult, ContentBlock, Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
+import { CoppiceError, messageOf } from "../../core/errors.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { Tool } from "../../core/tool.ts";
+import { toolsOf } from "../../methods/react/tool-set.ts";
+import { markTools, toolsNamed } from "../tools/marks.ts";
+import { loadSdk, type Sdk } from "./sdk.ts";
+import { type McpServer, readServer, type Server } from "./server.ts";
+import { openSession, type Session } from "./session.ts";
+
+export interface McpTools {
+  /** The name that it was given, or else the one that it gives itself. */
+  readonly name: string;
+  readonly tools: readonly Tool[];
+  /** Ends the server's process, or the session with it. */
+  close(): Promise<void>;
+}
+
+const LONGEST_NAME = 64;
+
+/** Starts an MCP server, or connects to one over HTTP, and gives its tools. */
+export async function mcpTools(given: McpServer): Promise<McpTools> {
+  const server = readServer(given);
+  const sdk = await loadSdk();
+  const session = await openSession(sdk, server).catch((error: unknown) => {
+    if (error instanceof CoppiceError) throw error;
+    throw new CoppiceError("input", `${server.title} did not start. ${server.hide(messageOf(error))}`);
+  });
+  try {
+    return {
+      name: server.name ?? session.ownName ?? "mcp",
+      tools: offered(sdk, server, session),
+      close: session.close,
+    };
+  } catch (error) {
+    await session.close();
+    throw new CoppiceError("input", `${server.title}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** MCP allows names, such as `files.read`, that providers refuse. */
+export function portableName(name: string): string {
+  const portable = name.replace(/[^\w-]/g, "_").slice(0, LONGEST_NAME);
+  return portable.toLowerCase() === "finish" ? `${portable}_tool` : portable;
+}
+
+function offered(sdk: Sdk, server: Server, session: Session): readonly Tool[] {
+  // A tool that runs only as a background task cannot be called and waited for.
+  const callable = session.listed.filter(({ execution }) => execution?.taskSupport !== "required");
+  if (callable.length === 0) throw new Error("it offers no tools.");
+  const checks = new sdk.AjvJsonSchemaValidator();
+  const all = callable.map((listed): Tool => {
+    const { name, title, description = title, inputSchema, annotations: hints = {} } = listed;
+    return {
+      name: portableName(server.prefix + name),
+      description,
+      parameters: inputSchema as JsonObject,
+      validate: validatorOf(checks, inputSchema),
+      run: async (input, { signal }) => textOf(server, await session.call(name, input as JsonObject, signal)),
+      readOnly: hints.readOnlyHint === true,
+      // Left unset, it follows `readOnly`, which the user may still mark.
+      repeatable: hints.idempotentHint || undefined,
+      timeoutSeconds: server.timeoutSeconds,
+    };
+  });
+
+  // The user's settings name tools as the server does.
+  const renamed = (names: boolean | readonly string[]) =>
+    typeof names === "boolean" ? names : names.map((name) => portableName(server.prefix + name));
+  const { only = true, approval = false, readOnly = false } = server;
+  const chosen = toolsOf(toolsNamed(all, renamed(only)));
+  return markTools(chosen, { approval: renamed(approval), readOnly: renamed(readOnly) });
+}
+
+function validatorOf(checks: InstanceType<Sdk["AjvJsonSchemaValidator"]>, schema: Listed["inputSchema"]) {
+  let check: ReturnType<typeof checks.getValidator> | undefined;
+  return (input: Json): void => {
+    try {
+      check ??= checks.getValidator(schema);
+    } catch {
+      // The server checks its own input too, so a schema that cannot be compiled here is left to it.
+      return;
+    }
+    const { valid, errorMessage } = check(input);
+    if (!valid) throw new Error(errorMessage);
+  };
+}
+
+function textOf({ hide }: Server, result: unknown): string {
+  const { content = [], structuredContent, isError } = result as CallToolResult;
+  const parts = content.map(partText);
+  if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));
+  const text = hide(parts.join("\n"));
+  if (isError) throw new Error(text || "the server gave no reason.");
+  return text;
+}
+
+/** An observation is text, and pages of base64 would only fill the context. */
+function partText(part: ContentBlock): string {
+  if (part.type === "text") return part.text;
+  if (part.type === "resource_link") return `[${part.name}: ${part.uri}]`;
+  if (part.type !== "resource") return `[${part.mimeType}, not shown]`;
+  return "text" in part.resource ? part.resource.text : `[${part.resource.uri}, not shown]`;
+}

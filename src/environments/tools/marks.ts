@@ -1,0 +1,33 @@
+import { unknownName } from "../../core/suggest.ts";
+import type { Tool } from "../../core/tool.ts";
+import { type Tools, toolsOf } from "../../methods/react/tool-set.ts";
+
+/** Each is a list of names, or true for every tool. */
+export interface Marks {
+  readonly approval?: boolean | readonly string[];
+  readonly readOnly?: boolean | readonly string[];
+}
+
+const MARKS = ["approval", "readOnly"] as const;
+
+/** Requires approval for tools that you did not write, or vouches that they change nothing. It removes no mark. */
+export function markTools(given: Tools, marks: Marks): readonly Tool[] {
+  const stray = Object.keys(marks).find((key) => !MARKS.some((mark) => mark === key));
+  if (stray) throw unknownName("mark", stray, MARKS);
+  const tools = toolsOf(given);
+  const [asks, reads] = MARKS.map((mark) => toolsNamed(tools, marks[mark] ?? false));
+  return tools.map((tool) => {
+    const asking = asks?.includes(tool) ? { ...tool, approval: true } : tool;
+    return reads?.includes(tool) ? { ...asking, readOnly: true } : asking;
+  });
+}
+
+/** A name that matches nothing is refused, since a slip would leave a tool unguarded. */
+export function toolsNamed(tools: readonly Tool[], names: boolean | readonly string[]): readonly Tool[] {
+  if (typeof names === "boolean") return names ? tools : [];
+  const known = tools.map(({ name }) => name);
+  const wanted = [names].flat();
+  const stray = wanted.find((name) => !known.includes(name));
+  if (stray !== undefined) throw unknownName("tool", stray, known);
+  return tools.filter(({ name }) => wanted.includes(name));
+}
