@@ -50,3 +50,18 @@ dataTest("every task type has six different pairs of examples, whose styles diff
     for (const { opening } of reasoning.flat()) expect(tasks).not.toContain(opening.split("\n").at(-1));
   }
 });
+
+const CDS = "alfworld/valid_unseen/pick_two_obj_and_place-CD-None-Safe-308/trial_T20190907_050942_897916/game.tw-pddl";
+
+dataTest("a published game, reworded in the move dialect, is won in that dialect and gives its examples in it", () => {
+  const text = read(CDS)
+    .replaceAll("put {o} in/on {r}", "move {o} to {r}")
+    .replace("You put the {o.name} in/on", "You move the {o.name} to")
+    .replace("{lend.name}", "{r.name}");
+  const game = alfworldEnvironment().open(text);
+  const end = walkthrough(text).reduce(({ state }, command) => game.step(state, command), game.start());
+  expect(end).toMatchObject({ done: true, observation: expect.stringMatching(/^You move the cd \d to the safe 1\.$/) });
+  const examples = JSON.stringify(game.examples("reasoning"));
+  expect(examples).toContain("move candle 2 to cabinet 1");
+  expect(examples).not.toMatch(/in\/on|loc \d/);
+});

@@ -20,7 +20,7 @@ export interface Grammar {
   readonly wordings: ReadonlyMap<string, Wording>;
 }
 
-const TOKEN = /""".*?"""|"[^"]*"|#[^\n]*|::|[\w-]+|\S/gs;
+const TOKEN = /""".*?"""|"[^"]*"|#[^\n]*|::|[\w/-]+|\S/gs;
 const table = z.record(z.string(), z.array(z.object({ rhs: z.string(), condition: z.string().optional() })));
 
 /** Reads TextWorld's format: `grammar :: """JSON""";` and `action NAME { template :: "…"; feedback :: "…"; }`. */
@@ -47,7 +47,7 @@ export function readGrammar(text: string): Grammar {
 
   function action(): void {
     tokens.pop();
-    const name = take(/^[\w-]+$/, "the name of an action");
+    const name = take(/^[\w/-]+$/, "the name of an action");
     take(/^\{$/, '"{"');
     const fields = new Map<string, string>();
     while (tokens.at(-1) !== "}") fields.set(...field());
