@@ -11,6 +11,7 @@ import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Budget } from "../core/result.ts";
 import type { Task } from "../core/task.ts";
+import type { Tool } from "../core/tool.ts";
 import { openStore, type RunStore } from "../store/index.ts";
 import { printable } from "./format.ts";
 
@@ -82,20 +83,22 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
     memory: settings.memory && resolve(folder, settings.memory),
   };
   // Last, so that a slip in another flag starts no server.
-  return { ...choices, ...(await toolsFor(setup, choices.task)) };
+  const tools = await toolsFor(setup, choices.task);
+  if (tools.length === 0) return choices;
+  // An evaluation or a batch takes its tools from the task alone.
+  return { ...choices, task: { ...resolveTask(choices.task), tools }, method: choices.method ?? "react" };
 }
 
 /** The tools of the flags and the config file together. They join the task's own, so that one mark covers all. */
-async function toolsFor({ folder, settings, objects }: Setup, task?: Task): Promise<Pick<Choices, "task">> {
+async function toolsFor({ folder, settings, objects }: Setup, task?: Task): Promise<readonly Tool[]> {
   const sources: readonly ToolSources[] = [objects, settings];
-  if (!sources.some((one) => one.tools ?? one.mcpServers ?? one.approvalTools ?? one.readOnlyTools)) return {};
+  if (!sources.some((one) => one.tools ?? one.mcpServers ?? one.approvalTools ?? one.readOnlyTools)) return [];
   const { openTools } = await import("../catalog/tools.ts");
   const onWarning = (message: string) => process.stderr.write(`Warning: ${printable(message)}\n`);
   const { tools, close } = await openTools([{ tools: task?.tools }, ...sources], { folder, onWarning });
   // An idle server keeps no process alive, so this is the end of whichever command is running.
   process.once("beforeExit", close);
-  // An evaluation or a batch takes its tools from the task alone.
-  return tools.length === 0 ? {} : { task: { ...resolveTask(task), tools } };
+  return tools;
 }
 
 async function taskOf(folder: string, name: string): Promise<Task> {
