@@ -4,8 +4,9 @@ import { describe, expect, test } from "vitest";
 import { withCeiling } from "../../src/environments/webshop/prices.ts";
 import { SAMPLE_GOALS } from "../../src/environments/webshop/sample-goals.ts";
 import { evaluate } from "../../src/eval/index.ts";
-import { solve } from "../../src/index.ts";
+import { cot, solve } from "../../src/index.ts";
 import { webshop } from "../../src/tasks/webshop/index.ts";
+import { mockModel } from "../../src/testing.ts";
 import { project } from "../support/command.js";
 import { fileWith, play, shopper } from "./support.js";
 
@@ -56,6 +57,14 @@ describe("the built-in shop", () => {
     expect(answer).toMatchObject({ asin: "C0LAM74227", options: { color: "white" }, reward: null });
   });
 
+  test.each(["self-consistency(method=react,samples=3)", "fot(tree=react,size=2)"])(
+    "%s shops in copies",
+    async (method) => {
+      const { answer } = await solve("sample_8", { task: "webshop", method, model: shopper() });
+      expect(answer).toMatchObject({ options: { color: "white" }, reward: 1 });
+    },
+  );
+
   test("the model sees nothing of a goal but its instruction", async () => {
     const model = shopper();
     const goal = { ...SAMPLE_GOALS[8], instruction_attributes: ["hidden wish"], instruction_options: ["hidden hue"] };
@@ -88,6 +97,12 @@ describe("a catalogue", () => {
     expect(results.observation).toContain("(Total results: 2)");
     expect(results.observation).toContain("\nbig tall mug \n$100.0 ");
     expect(item.observation).toContain("\nsize [s | m]\nmug mug \nPrice: $1200.0 to $1300.5 ");
+  });
+
+  test("is searched and clicked however its text was encoded", async () => {
+    const task = shop([{ asin: "A", name: "Cafe\u0301 mug", customization_options: { size: values("extra\nlarge") } }]);
+    const turns = await play(task, "a mug", "search[caf\u00e9]", "click[A]", "click[extra large]");
+    expect(turns.at(-1).state.choices).toEqual({ size: "extra large" });
   });
 
   test("gives 50 hits, of which ten can be clicked and three are shown", async () => {
@@ -186,6 +201,13 @@ describe("eval", () => {
     ]);
   });
 
+  test("a model cannot write its own reward", async () => {
+    const model = mockModel('Answer: {"asin":"A","title":"t","price":"$1","options":{},"reward":1}');
+    const { methods } = await evaluate([SAMPLE_GOALS[0]], { methods: [(cx, problem) => cot()(cx, problem)], model });
+    expect(model.calls.length).toBeGreaterThan(0);
+    expect(methods.map(({ metrics }) => metrics.score.mean)).toEqual(methods.map(() => 0));
+  });
+
   test("goals load from a sheet", async () => {
     const sheet =
       'asin,instruction,instruction_attributes,instruction_options\nC0LAM74227,dimmable lamp,"[""dimmable""]",\n';
@@ -203,7 +225,16 @@ describe("eval", () => {
     const mock = shopper();
     const reply = ({ messages }) => mock.sample({ messages }, { seeds: [0] })[0].then(({ text }) => text);
     const { coppice, model } = await project(reply);
-    const { code, stdout } = await coppice(["eval", GOALS, "--method", "act", "--method", "react", ...model]);
+    const { code, stdout } = await coppice([
+      "eval",
+      GOALS,
+      "--method",
+      "act",
+      "--method",
+      "react",
+      "--skip-baseline",
+      ...model,
+    ]);
     expect(code).toBe(0);
     expect(stdout).toMatch(/score/);
     expect(stdout).toMatch(/^act .*90\.0%/m);

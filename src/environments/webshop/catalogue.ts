@@ -32,7 +32,7 @@ const values = z.array(z.object({ value: z.string() })).nullable();
 
 const entrySchema = z.object({
   asin: z.string().min(1),
-  name: z.string().trim(),
+  name: z.string(),
   full_description: text,
   small_description: z.union([z.array(text), text]).optional(),
   pricing: z.union([z.number().min(0), text]).optional(),
@@ -82,7 +82,7 @@ function productOf(place: string, entry: Entry, attributes: readonly string[]): 
   const [low = UNPRICED, high = low] = prices;
   return {
     asin,
-    title: name,
+    title: oneLine(name),
     price: (prices.length > 1 ? [low, high] : [low]).map((amount) => `$${asFloat(amount)}`).join(" to "),
     cost: priceWithin(asin, low, high),
     options: optionsOf(entry),
@@ -103,9 +103,14 @@ function pricesIn(place: string, pricing: string | number): number[] {
   return amounts.map(([, amount = ""]) => Number(amount.replaceAll(",", "")));
 }
 
+/** An action is one line, so an option with a line break could never be clicked. */
+function oneLine(value: string): string {
+  return value.trim().replace(/\s/g, " ");
+}
+
 function optionsOf({ customization_options }: Entry): OptionGroups {
   return Object.entries(customization_options || {}).flatMap(([group, choices]) => {
-    const names = (choices ?? []).map(({ value }) => value.trim().replaceAll("/", " | ").toLowerCase());
+    const names = (choices ?? []).map(({ value }) => oneLine(value).replaceAll("/", " | ").toLowerCase());
     return names.length > 0 ? [[group.toLowerCase(), names] as const] : [];
   });
 }

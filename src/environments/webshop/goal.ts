@@ -18,7 +18,7 @@ const goalSchema = z.object({
 const hiddenSchema = z.strictObject({ goal: goalSchema.optional(), session: z.int().min(0).optional() });
 
 export type Goal = z.output<typeof goalSchema>;
-export type Hidden = z.output<typeof hiddenSchema>;
+type Hidden = z.output<typeof hiddenSchema>;
 
 /** Reads a session of the server (`7` or `fixed_7`), a built-in goal (`sample_7`), a goal in JSON, or an instruction. */
 export function loadProblem(given: string): { question: string; world: Hidden } {
@@ -37,18 +37,18 @@ export function sessionIn(text: string): number | undefined {
 }
 
 export function readGoal(value: unknown): Goal {
-  return checked(goalSchema, value, "a WebShop goal, which has asin, instruction and instruction_attributes");
+  return checked(goalSchema, value, "a WebShop goal");
 }
 
 export function readHidden(world: unknown): Hidden {
-  return checked(hiddenSchema, world ?? {}, "a WebShop world, which is { goal } or { session }");
+  return checked(hiddenSchema, world ?? {}, "a WebShop world of { goal } or { session }");
 }
 
 function checked<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
-  throw new CoppiceError("input", `This is not ${what} (${faults.join("; ")}).`);
+  throw new CoppiceError("input", `As ${what}, this needs correcting (${faults.join("; ")}).`);
 }
 
 function sampleGoal(name: string): unknown {

@@ -1,11 +1,10 @@
-import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
 import { nativeEnvironment, serverEnvironment } from "../../environments/webshop/index.ts";
 import type { Purchase } from "../../environments/webshop/shop.ts";
 import { quote } from "../../files/problem.ts";
-import { defineTask } from "../define.ts";
+import { purchase } from "./answer.ts";
 
 export interface WebShopOptions {
   /** The address of an original WebShop server. There is no default. */
@@ -22,19 +21,11 @@ const OPTIONS = ["url", "timeout", "catalogue", "attributes"];
 const TIMEOUT_SECONDS = 120;
 const LONGEST_TIMEOUT_SECONDS = 300;
 
-export const purchaseSchema = z.object({
-  asin: z.string(),
-  title: z.string(),
-  price: z.string(),
-  options: z.record(z.string(), z.string()),
-  reward: z.number().min(0).max(1).nullable(),
-});
-
 /** Buy what an instruction asks for, on the original WebShop server or in a native shop. */
 export function webshop(options: WebShopOptions = {}): Task<Purchase> {
   const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
   if (stray) throw unknownName("option of webshop", stray, OPTIONS);
-  return defineTask({ name: "webshop", answer: purchaseSchema, environment: environmentOf(options) });
+  return { name: "webshop", answer: purchase, environment: environmentOf(options) };
 }
 
 function environmentOf({ url, timeout, catalogue, attributes }: WebShopOptions) {
