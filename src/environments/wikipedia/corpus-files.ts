@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { isRecord } from "../../answers/json.ts";
 import { messageOf } from "../../core/errors.ts";
 import { atLine, problem, quote } from "../../files/problem.ts";
-import { filledLines, openText, type TextFile } from "../../files/text.ts";
+import { filledLines, openText } from "../../files/text.ts";
 import { parseJson } from "../../models/remote/loose.ts";
 import { documentPages, isDocument } from "./corpus-documents.ts";
 import type { Page } from "./source.ts";
@@ -17,11 +17,14 @@ export async function readCorpus(path: string): Promise<Page[]> {
   const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
     throw problem(path, error.code === "ENOENT" ? "there is no such file or folder." : messageOf(error));
   });
-  if (!entry.isDirectory() && !entry.isFile()) throw problem(path, "a corpus cannot be a pipe. Save it to a file.");
-  const pages = entry.isDirectory() || isDocument(path) ? await documentPages(path, entry) : jsonPages(path);
+  const isFolder = entry.isDirectory();
+  if (!isFolder && !entry.isFile()) throw problem(path, "a corpus cannot be a pipe. Save it to a file.");
+  const pages = isFolder || isDocument(path) ? await documentPages(path, isFolder) : jsonPages(path);
   const passages = new Map<string, Set<string>>();
   for await (const page of pages) {
-    const [title, text] = [page.title.trim(), page.text.trim()];
+    // An action is one line, so a title has to be.
+    const title = page.title.replace(/[\s\p{Cc}]+/gu, " ").trim();
+    const text = page.text.trim();
     if (text) passages.set(title, (passages.get(title) ?? new Set<string>()).add(text));
   }
   if (passages.size === 0) throw problem(path, `there are no pages. ${FORMS}`);
@@ -43,11 +46,11 @@ async function* jsonPages(path: string): AsyncGenerator<Page> {
       if (length > LONGEST_JSON) throw problem(path, "one JSON value may have 400 MB at most. Use JSON Lines.");
     } else yield* pagesOf(atLine(path, line), parsed(path, line, text.trim()));
   }
-  if (whole) yield* wholePages(file, whole.join("\n"));
+  if (whole) yield* wholePages(path, whole.join("\n"));
 }
 
 /** A list of rows, one row, or an object around the list. */
-function wholePages({ path }: TextFile, text: string): Page[] {
+function wholePages(path: string, text: string): Page[] {
   const value = parsed(path, 1, text);
   const lists = isRecord(value) && !isRow(value) ? Object.values(value).filter(Array.isArray) : [];
   const rows: unknown[] = Array.isArray(value) ? value : lists.length === 1 ? lists.flat() : [value];
@@ -77,8 +80,9 @@ function pagesOf(place: string, row: unknown): Page[] {
     const [name, body]: unknown[] = Array.isArray(pair) ? pair : [];
     const written = typeof name === "string" || typeof name === "number" ? String(name).trim() : "";
     const parts: unknown[] = [body].flat();
-    if (!written || !parts.every((part) => typeof part === "string")) {
-      throw problem(place, `${quote(row)} has no title and text. ${FORMS}`);
+    if (!written) throw problem(place, `there is no title. ${FORMS}`);
+    if (!parts.every((part) => typeof part === "string")) {
+      throw problem(place, `${quote(written)} has no text. ${FORMS}`);
     }
     // HotpotQA leaves HTML's escapes in its titles.
     return {

@@ -1,7 +1,7 @@
 import type { Page } from "./source.ts";
 
 const SUMMARY_SENTENCES = 5;
-const FOOTNOTES = /(?<=[.,;:!?)"”])(?:\[(?:\d{1,3}|[a-z]|note \d{1,3}|citation needed)\])+/g;
+const FOOTNOTES = /(?<=[.,;:!?)"”。])(?:\[(?:\d{1,3}|[a-z]|note \d{1,3}|citation needed)\])+/g;
 const INITIAL = /(?:^|[\s(.])\p{Lu}\.$/u;
 const ABBREVIATION = /\b(?:Mrs?|Ms|Dr|Prof|Rev|St|Mt|Ft|Adm|Gen|Col|Lt|Sgt|Capt|Gov|Sen|Bros|vs?|e\.g|i\.e|lit)\.$/;
 /** After one of these, a capital letter and a stop ended a sentence, as in "World War I. The". */
