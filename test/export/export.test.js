@@ -59,6 +59,7 @@ const turns = (messages) => messages.map(({ role, content }) => [role, content])
 
 test.each([
   ["react", "react(examples=0)"],
+  ["react(thoughts=sparse)", "react(thoughts=sparse,examples=0)"],
   ["act", "act(examples=0)"],
   ["react(protocol=native)", "react(protocol=native,examples=0)"],
   ["self-consistency(method=react,samples=2)", "react(examples=0)"],

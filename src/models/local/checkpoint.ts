@@ -15,6 +15,8 @@ export interface Checkpoint {
   readonly tokens: readonly string[];
   readonly tokenTypes: readonly number[];
   readonly merges: readonly string[];
+  /** llama.cpp's name for the way that text is split before merging. */
+  readonly preTokenizer: "smollm" | "gpt-2";
   readonly bos: number;
   readonly eos: number;
   readonly chatTemplate: string;
@@ -111,6 +113,7 @@ export async function readCheckpoint(folder: string, label: string): Promise<Che
     tokens,
     tokenTypes,
     merges,
+    preTokenizer: tokenizer.pre_tokenizer?.pretokenizers?.[0]?.type === "Digits" ? "smollm" : "gpt-2",
     bos: bos < 0 ? eos : bos,
     eos,
     chatTemplate: await chatTemplateOf(folder, settings, label),
@@ -132,7 +135,10 @@ function uncheckedInConfig(config: Checkpoint["config"]): string | undefined {
   return undefined;
 }
 
-/** The one checked tokenizer is SmolLM's: byte-level BPE over text whose digits are split, with no token added. */
+/**
+ * The one checked tokenizer is SmolLM's: byte-level BPE over text whose digits are split, with no token added.
+ * Transformers 5 drops the splitting of digits when it loads one, so what it trains and saves splits as GPT-2 does.
+ */
 function uncheckedInTokenizer(tokenizer: z.infer<typeof Tokenizer>): string | undefined {
   const { model, normalizer, pre_tokenizer, post_processor } = tokenizer;
   if (model.type !== "BPE") return `a ${model.type} tokenizer`;
@@ -140,9 +146,10 @@ function uncheckedInTokenizer(tokenizer: z.infer<typeof Tokenizer>): string | un
   if (normalizer) return `a tokenizer with the normalizer ${normalizer.type}`;
   const stages = pre_tokenizer?.pretokenizers ?? (pre_tokenizer ? [pre_tokenizer] : []);
   const names = stages.map((stage) => stage.type).join(" + ") || "none";
-  const [digits, bytes] = stages;
-  if (names !== "Digits + ByteLevel") return `a tokenizer with the pre-tokenizer ${names}`;
-  if (!digits?.individual_digits || bytes?.add_prefix_space || bytes?.use_regex === false || model.ignore_merges) {
+  const [bytes, digits] = stages.toReversed();
+  if (names !== "Digits + ByteLevel" && names !== "ByteLevel") return `a tokenizer with the pre-tokenizer ${names}`;
+  const groupsDigits = digits && !digits.individual_digits;
+  if (groupsDigits || bytes?.add_prefix_space || bytes?.use_regex === false || model.ignore_merges) {
     return `a tokenizer with the pre-tokenizer ${names} under other options than SmolLM's`;
   }
   if (JSON.stringify(post_processor ?? null).includes('"SpecialToken"')) return "a tokenizer that adds special tokens";

@@ -163,7 +163,7 @@ function metadataOf({ config, ...model }: Checkpoint, tensors: number): GGUFType
     "llama.rope.dimension_count": count(model.headSize),
     "llama.rope.freq_base": { type: FLOAT32, value: model.ropeBase },
     "tokenizer.ggml.model": text("gpt2"),
-    "tokenizer.ggml.pre": text("smollm"),
+    "tokenizer.ggml.pre": text(model.preTokenizer),
     "tokenizer.ggml.tokens": { type: ARRAY, subType: STRING, value: [...model.tokens] },
     "tokenizer.ggml.token_type": { type: ARRAY, subType: INT32, value: [...model.tokenTypes] },
     "tokenizer.ggml.merges": { type: ARRAY, subType: STRING, value: [...model.merges] },
