@@ -12,27 +12,27 @@ export function lineReader(): LineReader {
   const terminal = Boolean(input.isTTY && output.isTTY);
   let suggested = "";
   let closed = false;
+  let prompting = false;
   const completer = (typed: string) => [suggested.startsWith(typed) ? [suggested] : [], typed];
   const reader = createInterface({ input, output, terminal, completer, crlfDelay: Infinity });
   const lines = reader[Symbol.asyncIterator]();
   // A terminal in raw mode delivers Ctrl-C as a key.
-  reader.on("SIGINT", () => {
-    output.write("\n");
-    process.emit("SIGINT");
-  });
+  reader.on("SIGINT", () => process.emit("SIGINT"));
   reader.on("close", () => {
     closed = true;
+    if (prompting) output.write("\n");
   });
 
   return {
     async ask(prompt, suggestion = "") {
       suggested = suggestion;
-      if (input.isTTY && !closed) {
+      prompting = input.isTTY && !closed;
+      if (prompting) {
         reader.setPrompt(prompt);
         reader.prompt();
       }
       const { value, done } = await lines.next();
-      if (done && terminal) output.write("\n");
+      prompting = false;
       return done ? undefined : value.replace(/^\uFEFF/, "");
     },
     close: () => reader.close(),

@@ -18,6 +18,7 @@ export function person(line: StatusLine, settled: ReadonlySet<string>) {
   let queue: Promise<unknown> = Promise.resolve();
   let ended = false;
   let asking = false;
+  let cutShort = false;
   if (process.stdin.isTTY) line.say(HELP);
 
   /** One question at a time, with progress held back meanwhile. */
@@ -61,9 +62,11 @@ export function person(line: StatusLine, settled: ReadonlySet<string>) {
   return {
     review: (review: Review) => (settled.has(review.thought.id) ? undefined : inTurn(() => rewriteOf(review))),
     approve: (call: PendingCall) => inTurn(() => decisionOn(call)),
-    isBeingAsked: () => asking,
+    /** Whether a question was still open at `close`. */
+    wasCutShort: () => cutShort,
     close(): void {
       ended = true;
+      cutShort = asking;
       lines.close();
     },
   };

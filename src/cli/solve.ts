@@ -15,7 +15,12 @@ import { statusLine } from "./status-line.ts";
 /** Time starts again on resume. Under any other limit, a run would stop again where it did. */
 const RAISE = { calls: " --max-calls N", tokens: " --max-tokens N", cost: " --max-cost USD", time: "" };
 const MOST_EVIDENCE = 5;
-const UNREVIEWED = { status: "interrupted", reason: "The run ended before its last thought was accepted." } as const;
+const UNREVIEWED = {
+  status: "interrupted",
+  reason: "The run ended before its last thought was accepted.",
+  answer: null,
+  thought: undefined,
+} as const;
 
 export type RunFlags = Flags & { readonly interactive?: boolean };
 
@@ -53,10 +58,12 @@ export async function watch(options: RunOptions, flags: RunFlags, settled = new 
     approve: async (call) => (await options.approve?.(call)) ?? asked?.approve(call),
     signal: interruption(),
     onEvent: runProgress(line, flags.interactive),
-  }).finally(() => line.close());
+  }).finally(() => {
+    asked?.close();
+    line.close();
+  });
   // A method whose last thought was under review still returns it, though nobody has accepted it.
-  const isCutShort = summary.status === "answered" && asked?.isBeingAsked();
-  asked?.close();
+  const isCutShort = summary.status === "answered" && asked?.wasCutShort();
   if (options.edit && !isApplied(options.edit, graph)) line.say(`Warning: ${NOT_REACHED}`);
   return printSummary(isCutShort ? { ...summary, ...UNREVIEWED } : summary, flags);
 }
