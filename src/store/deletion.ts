@@ -1,6 +1,7 @@
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Database } from "./database.ts";
-import { RUN_JSON, type RunRow, type Runs, stillRunning } from "./runs.ts";
+import { openLog } from "./log.ts";
+import { openRuns, RUN_JSON, type RunRow, type Runs, stillRunning } from "./runs.ts";
 
 interface Family {
   readonly numbers: readonly number[];
@@ -22,19 +23,46 @@ const OLD = `
   SELECT json_group_array(id) FROM runs AS run
   WHERE active_at < ? AND NOT EXISTS (SELECT 1 FROM runs WHERE id = run.parent)`;
 
-export function openDeletion(db: Database, runs: Runs, logs: readonly { clear(run: number): void }[]) {
+/** Found through the index of start times, so that it costs nothing while no run is old. */
+const EXPIRED = `
+  SELECT json_group_array(${RUN_JSON}) FROM (
+    SELECT * FROM runs WHERE parent IS NULL AND started_at < ?1 AND active_at < ?1 AND instr(id, ?2) = 1
+    ORDER BY started_at LIMIT ?3)`;
+
+type Logs = readonly { clear(run: number): void }[];
+
+function remove(db: Database, logs: Logs, numbers: readonly number[]): number {
+  for (const number of numbers) {
+    for (const log of logs) log.clear(number);
+    db.run("DELETE FROM details WHERE number = ?", [number]);
+    db.run("DELETE FROM runs WHERE number = ?", [number]);
+  }
+  return numbers.length;
+}
+
+/**
+ * Erases a few of the runs whose ids start with `prefix` and that were last active before `cutoff`, and returns how
+ * many. It does not rebuild the file, which would hold up a live process: later runs take over the freed pages.
+ */
+export function openExpiry(db: Database, prefix: string) {
+  const runs = openRuns(db);
+  const logs = [openLog(db, "events"), openLog(db, "journal")];
+  return (cutoff: number, most: number): number =>
+    db.write(() => {
+      const expired = db.json<RunRow[]>(EXPIRED, [cutoff, prefix, most]) ?? [];
+      return remove(
+        db,
+        logs,
+        expired.filter((run) => !runs.isLive(run)).map(({ number }) => number),
+      );
+    });
+}
+
+export function openDeletion(db: Database, runs: Runs, logs: Logs) {
   const familyOf = (id: string) => db.json<Family>(FAMILY, [id]) ?? { numbers: [], activeAt: 0, unfinished: [] };
 
   function erase(choose: () => readonly number[]): number {
-    const count = db.write(() => {
-      const numbers = choose();
-      for (const number of numbers) {
-        for (const log of logs) log.clear(number);
-        db.run("DELETE FROM details WHERE number = ?", [number]);
-        db.run("DELETE FROM runs WHERE number = ?", [number]);
-      }
-      return numbers.length;
-    });
+    const count = db.write(() => remove(db, logs, choose()));
     try {
       // Also when nothing matched, which finishes an earlier deletion that was cut short here.
       db.compact();

@@ -16,8 +16,10 @@ export function graphOf(run: RunRow, log: EventLog): Graph {
   return builder.build();
 }
 
-export function callsOf(run: RunRow, log: EventLog, journal: JournalTable): StoredCall[] {
+export function traceOf(run: RunRow, log: EventLog, journal: JournalTable) {
+  const builder = graphBuilder();
   const calls = new Map<string, StoredCall>();
+  const times = new Map<string, number>();
   for (const event of unpack(itemsOf(log, run))) {
     if (event.type === "request") {
       const { model, request, at } = event;
@@ -25,11 +27,15 @@ export function callsOf(run: RunRow, log: EventLog, journal: JournalTable): Stor
     } else if (event.type === "reply") {
       const { key, cached, at } = event;
       calls.set(key, { key, cached, endedAt: at, ...calls.get(key) });
+    } else {
+      builder.add(event);
+      if (event.type === "thought") times.set(event.thought.id, event.at);
+      if (event.type === "dead-end") times.set(event.deadEnd.id, event.at);
     }
   }
   for (const { entries } of journal.batchesOf(run.number, run.id)) {
     for (const entry of entries.filter(({ key, reply }) => reply || calls.has(key)))
       calls.set(entry.key, { ...calls.get(entry.key), key: entry.key, entry });
   }
-  return [...calls.values()];
+  return { graph: builder.build(), calls: [...calls.values()], times };
 }

@@ -5,11 +5,11 @@ import { questionOf } from "../core/task.ts";
 import { openDatabase } from "./database.ts";
 import { openDeletion } from "./deletion.ts";
 import { storeError } from "./errors.ts";
-import { callsOf, graphOf } from "./history.ts";
+import { graphOf, traceOf } from "./history.ts";
 import { openJournal } from "./journal.ts";
 import { openLog } from "./log.ts";
 import { type EventLog, openRecorder } from "./recorder.ts";
-import { openRuns } from "./runs.ts";
+import { openRuns, placeOf } from "./runs.ts";
 import type { RunStore } from "./types.ts";
 
 export type * from "./types.ts";
@@ -81,7 +81,18 @@ export function openStore(dir: string): RunStore {
     list: (options = {}) => query(() => runs.list(options)),
     get: (id) => query(() => runs.get(id)),
     graph: (id) => query(() => graphOf(runs.find(id), events)),
-    calls: (id) => query(() => callsOf(runs.find(id), events, journal)),
+    calls: (id) => query(() => traceOf(runs.find(id), events, journal).calls),
+    trace: (id) => query(() => traceOf(runs.find(id), events, journal)),
+    revision: (id) =>
+      query(() => {
+        const run = runs.find(id);
+        return [run.id, runs.statusOf(run), run.activeAt, events.length(run.number), journal.length(run.number)].join();
+      }),
+    runningIn: (id) =>
+      query(() => {
+        const run = runs.find(id);
+        return runs.isLive(run) ? placeOf(run) : undefined;
+      }),
     startJob(header) {
       recorder.reportFailure();
       const { runId: id, kind, method, model, title } = header;

@@ -55,5 +55,5 @@ export function openJournal(db: Database, runOf: (runId: string) => Run | undefi
     else insert();
   }
 
-  return { read, append, batchesOf, clear: log.clear };
+  return { read, append, batchesOf, length: log.length, clear: log.clear };
 }

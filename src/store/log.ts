@@ -4,6 +4,8 @@ import type { Database } from "./database.ts";
 export interface Log<Row> {
   append(run: number, json: string): void;
   rows(run: number): Iterable<Row>;
+  /** How many rows the run has. */
+  length(run: number): number;
   clear(run: number): void;
 }
 
@@ -29,6 +31,7 @@ export function openLog<Row>(db: Database, table: "journal" | "events"): Log<Row
         after = end;
       }
     },
+    length: (run) => db.json<number>(`SELECT max(id) & 0xffffffff FROM ${table} WHERE ${ofRun}`, [run]) ?? 0,
     clear: (run) => void db.run(`DELETE FROM ${table} WHERE ${ofRun}`, [run]),
   };
 }

@@ -1,6 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Database } from "./database.ts";
 import { isAlive, type Owner, thisProcess } from "./owner.ts";
+import { matching } from "./search.ts";
 import type { JobStatus, ListOptions, RunListing, RunStatus, StoredRun } from "./types.ts";
 
 type Caption = Pick<RunListing, "method" | "model" | "question">;
@@ -54,8 +55,12 @@ export function openRuns(db: Database) {
     return isAlive(run.owner, run.activeAt, self);
   }
 
+  function statusOf(run: RunRow): RunStatus {
+    return run.status === "running" && !isLive(run) ? "interrupted" : run.status;
+  }
+
   function listing(run: RunRow): RunListing {
-    const status = run.status === "running" && !isLive(run) ? "interrupted" : run.status;
+    const status = statusOf(run);
     const { answer = null, usage = null, seconds = null } = run.progress;
     return { runId: run.id, kind: run.kind, status, ...run.caption, answer, usage, startedAt: run.startedAt, seconds };
   }
@@ -72,13 +77,23 @@ export function openRuns(db: Database) {
     throw new CoppiceError("input", `Several runs start with ${shown}: ${ids}. Give more of the id.`);
   }
 
-  function list({ limit, parent }: ListOptions): RunListing[] {
+  function list({ limit, parent, search = "", after }: ListOptions): RunListing[] {
     if (limit !== undefined && !(Number.isSafeInteger(limit) && limit >= 0)) {
       throw new CoppiceError("input", `The limit on runs listed must be a whole number, 0 or more, not ${limit}.`);
     }
+    const { startedAt = Number.MAX_SAFE_INTEGER, number = 0 } = after === undefined ? {} : find(after);
+    const words = matching(search, () => diedUnder(parent));
     const sql = `SELECT json_group_array(${RUN_JSON}) FROM (
-      SELECT * FROM runs WHERE parent IS ? ORDER BY started_at DESC, number DESC LIMIT ?)`;
-    return (db.json<RunRow[]>(sql, [parent ?? null, limit ?? -1]) ?? []).map(listing);
+      SELECT * FROM runs WHERE parent IS ? AND (started_at, number) < (?, ?) AND ${words.sql}
+      ORDER BY started_at DESC, number DESC LIMIT ?)`;
+    const values = [parent ?? null, startedAt, number, ...words.values, limit ?? -1];
+    return (db.json<RunRow[]>(sql, values) ?? []).map(listing);
+  }
+
+  /** The numbers of the runs that are stored as running, though their process is gone. */
+  function diedUnder(parent: string | undefined): number[] {
+    const sql = `SELECT json_group_array(${RUN_JSON}) FROM runs WHERE +parent IS ? AND status = 'running'`;
+    return (db.json<RunRow[]>(sql, [parent ?? null]) ?? []).filter((run) => !isLive(run)).map((run) => run.number);
   }
 
   function get(prefix: string): StoredRun {
@@ -120,13 +135,17 @@ export function openRuns(db: Database) {
     db.run("UPDATE details SET outcome = ? WHERE number = ?", [JSON.stringify(outcome) ?? null, number]);
   }
 
-  return { byId, find, list, get, isLive, claim, update, finish, abandon: (id: string) => void abandoned.add(id) };
+  const abandon = (id: string) => void abandoned.add(id);
+  return { byId, find, list, get, isLive, statusOf, claim, update, finish, abandon };
 }
 
-export function stillRunning({ id, owner }: RunRow, verb: "resume" | "delete"): CoppiceError {
-  const where = `process ${owner?.pid} on ${owner?.host.split(" ")[0]}`;
+export function placeOf({ owner }: RunRow): string {
+  return `process ${owner?.pid} on ${owner?.host.split(" ")[0]}`;
+}
+
+export function stillRunning(run: RunRow, verb: "resume" | "delete"): CoppiceError {
   return new CoppiceError(
     "input",
-    `Cannot ${verb} ${id}: it is still running, in ${where}. Stop it, or let it finish.`,
+    `Cannot ${verb} ${run.id}: it is still running, in ${placeOf(run)}. Stop it, or let it finish.`,
   );
 }

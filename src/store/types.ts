@@ -76,6 +76,18 @@ export interface ListOptions {
   readonly limit?: number;
   /** Lists the rows of this evaluation or batch, in place of the top-level runs. */
   readonly parent?: string;
+  /** Words that must all be in a run's id, kind, status, method, model, answer or the start of its question. */
+  readonly search?: string;
+  /** The id of the last run of the page before. */
+  readonly after?: string;
+}
+
+/** All that the latest attempt of a run did, from one state of the store. */
+export interface Trace {
+  readonly graph: Graph;
+  readonly calls: readonly StoredCall[];
+  /** When each thought and dead end came about, by its id, in milliseconds since the epoch. */
+  readonly times: ReadonlyMap<string, number>;
 }
 
 /** Ids and prefixes that match no run, or several, are an "input" error. */
@@ -87,6 +99,11 @@ export interface RunStore extends Store {
   graph(idOrPrefix: string): Graph;
   /** In the order in which they were asked for. */
   calls(idOrPrefix: string): StoredCall[];
+  trace(idOrPrefix: string): Trace;
+  /** Cheap to ask for, and different whenever the run's status, graph or calls are. */
+  revision(idOrPrefix: string): string;
+  /** The process that is running it, in words. Undefined when none is. */
+  runningIn(idOrPrefix: string): string | undefined;
   /** Call it again to resume. Refused while the job is running. */
   startJob(header: JobHeader): void;
   /** `usage` is what lists show for the job. */
