@@ -1,0 +1,119 @@
+// What the server sends to the page, and a shared file holds. Any string may be a model's or a user's text.
+import type { Edit } from "../core/edits.ts";
+import type { Summary, Vote } from "../core/result.ts";
+import type { DeadEnd, Score } from "../core/thought.ts";
+import type { RunListing, StoredCall } from "../store/types.ts";
+
+/** What a thought is, as far as its look goes. */
+export type Kind = "problem" | "fork" | "generate" | "merge" | "refine" | "judge" | "code" | "tool" | "vote";
+
+/** What became of a thought. `winning` leads to the answer, and `open` was neither chosen nor given up. */
+export type Standing = "winning" | "open" | "pruned" | "outvoted" | "failed";
+
+/** A thought or a dead end, as the graph shows it. */
+export interface Card {
+  readonly id: string;
+  readonly kind: Kind;
+  readonly step: string;
+  readonly index: number;
+  readonly parents: readonly string[];
+  readonly standing: Standing;
+  /** The start of what it says, on one line. */
+  readonly gist: string;
+  readonly answer?: string;
+  /** The mean of its scores. */
+  readonly score?: number;
+  readonly votes?: readonly Vote<string>[];
+  /** A person wrote it. */
+  readonly edited?: boolean;
+  /** It poses a problem to an inner method. */
+  readonly poses?: boolean;
+}
+
+/** A call to a model or a tool. Times are milliseconds from the start of the run's latest attempt. */
+export interface Span {
+  readonly step: string;
+  readonly kind: Kind;
+  readonly start: number;
+  /** Absent while it is in flight. */
+  readonly end?: number;
+  /** The first thought that it gave. */
+  readonly thought?: string;
+  readonly tokens: number;
+  /** Null when the price is unknown. */
+  readonly costUsd: number | null;
+  /** Its reply came from the store. */
+  readonly stored?: boolean;
+}
+
+/** One line of an agent's transcript. */
+export interface Line {
+  readonly thought: string;
+  readonly role: "Thought" | "Action" | "Observation" | "Answer" | "Stopped";
+  readonly text: string;
+  readonly edited?: boolean;
+  /** The action was malformed, or did nothing. */
+  readonly fault?: boolean;
+}
+
+export interface SolveView extends RunListing {
+  readonly kind: "solve";
+  readonly revision: string;
+  readonly task: string;
+  readonly seed: number;
+  /** The evaluation or batch that it is a row of. */
+  readonly parent?: string;
+  readonly edit?: Edit;
+  readonly summary?: Summary;
+  /** Parents come before children. */
+  readonly cards: readonly Card[];
+  /** When the latest attempt began, in milliseconds since the epoch. */
+  readonly began: number;
+  readonly spans: readonly Span[];
+  readonly episodes: readonly (readonly Line[])[];
+}
+
+export interface JobView extends RunListing {
+  readonly kind: "eval" | "batch";
+  readonly revision: string;
+  /** An evaluation's report, as an HTML document, once it has ended. */
+  readonly report?: string;
+}
+
+export type RunView = SolveView | JobView;
+
+export interface ThoughtView {
+  readonly id: string;
+  /** All that it says. */
+  readonly text: string;
+  /** Absent for a dead end. */
+  readonly value?: unknown;
+  readonly cause?: DeadEnd["cause"];
+  readonly call?: StoredCall;
+  readonly scores: readonly Score[];
+  /** The id of the thought that a person wrote it in place of. */
+  readonly replaces?: string;
+  /** What it said before it was refined or edited. */
+  readonly before?: string;
+  /** The text that an edit starts from. Absent where no model wrote it, so that it cannot be edited. */
+  readonly draft?: string;
+}
+
+export interface RunPage {
+  readonly runs: readonly RunListing[];
+  readonly more: boolean;
+}
+
+/** A question from the page. What it leaves out is as the command was started. */
+export interface Question {
+  readonly question: string;
+  readonly method?: string;
+  readonly task?: string;
+}
+
+/** What a question is asked with, unless it says otherwise. */
+export interface Defaults {
+  readonly model: string;
+  readonly method?: string;
+  readonly task?: string;
+}

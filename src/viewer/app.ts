@@ -1,0 +1,71 @@
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import type { RunOptions } from "../core/run.ts";
+import type { RunStore } from "../store/types.ts";
+import type { Defaults, Question, RunPage } from "./api.ts";
+import { pageDocument } from "./document.ts";
+import { sameOriginOnly } from "./guard.ts";
+import { bodyOf, EDIT, QUESTION } from "./requests.ts";
+import type { Runner } from "./runner.ts";
+import { openViews } from "./views.ts";
+
+const PAGE_ROWS = 50;
+const BODY_MB = 20;
+
+export interface ViewerOptions {
+  readonly store: RunStore;
+  readonly defaults: Defaults;
+  /** These two say what to run, and throw on bad input. The viewer runs it. */
+  readonly prepareQuestion: (question: Question) => Promise<RunOptions>;
+  readonly prepareEdit: (runId: string, thought: string, text: string) => Promise<RunOptions>;
+}
+
+/** The page, and what it asks for. */
+export function viewerApp({ store, defaults, prepareQuestion, prepareEdit }: ViewerOptions, runner: Runner): Hono {
+  const page = pageDocument();
+  const views = openViews(store);
+  const app = new Hono();
+
+  app.use(sameOriginOnly);
+  app.use(
+    bodyLimit({
+      maxSize: BODY_MB * 1_000_000,
+      onError: (c) => c.json({ error: `A request may hold ${BODY_MB} MB at most.` }, 413),
+    }),
+  );
+
+  app.get("/", (c) => c.html(page));
+  app.get("/api/defaults", (c) => c.json(defaults));
+  app.get("/api/runs", (c) => {
+    const { search, parent, after } = c.req.query();
+    const runs = store.list({ search, parent, after, limit: PAGE_ROWS + 1 });
+    return c.json<RunPage>({ runs: runs.slice(0, PAGE_ROWS), more: runs.length > PAGE_ROWS });
+  });
+  app.get("/api/runs/:id", (c) => {
+    const id = c.req.param("id");
+    return c.req.query("known") === store.revision(id) ? c.body(null, 204) : c.json(views.run(id));
+  });
+  app.get("/api/runs/:id/thoughts/:thought", (c) => c.json(views.thought(c.req.param("id"), c.req.param("thought"))));
+
+  app.post("/api/runs", async (c) => {
+    const options = await prepareQuestion(await bodyOf(c.req, QUESTION));
+    return c.json({ runId: await runner.start(options) }, 201);
+  });
+  app.post("/api/runs/:id/edits", async (c) => {
+    const { thought, text } = await bodyOf(c.req, EDIT);
+    const options = await prepareEdit(c.req.param("id"), thought, text);
+    return c.json({ runId: await runner.start(options) }, 201);
+  });
+  app.post("/api/runs/:id/stop", async (c) => {
+    await runner.stop(c.req.param("id"));
+    return c.body(null, 204);
+  });
+
+  app.notFound((c) => c.json({ error: "There is nothing at this address. The viewer is at /." }, 404));
+  app.onError((error, c) => {
+    const isCallers = error instanceof CoppiceError && error.code !== "store";
+    return c.json({ error: messageOf(error) }, isCallers ? 400 : 500);
+  });
+  return app;
+}

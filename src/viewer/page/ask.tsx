@@ -1,0 +1,60 @@
+import type { SubmitEvent } from "react";
+import type { Defaults } from "../api.ts";
+import { focused, submitOnControlEnter } from "./forms.ts";
+import { useAction, useData } from "./hooks.ts";
+import { Notice } from "./parts.tsx";
+import { go } from "./route.ts";
+import { post } from "./source.ts";
+
+const METHODS = ["io", "cot", "self-consistency", "best-of", "tot", "got", "mctsr", "fot", "react"];
+const TASKS = ["general", "math", "choice", "game24", "writing", "sorting", "keywords", "hotpotqa", "fever"];
+
+export function Ask() {
+  const { data: defaults } = useData<Defaults>("defaults");
+  const { busy, error, perform } = useAction();
+
+  function ask(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const given = [...new FormData(event.currentTarget)].filter(([, value]) => value !== "");
+    void perform(async () => go({ run: (await post<{ runId: string }>("runs", Object.fromEntries(given))).runId }));
+  }
+
+  return (
+    <form className="ask" onSubmit={ask}>
+      <h1>Ask a question</h1>
+      <label>
+        Question
+        <textarea ref={focused} name="question" rows={7} dir="auto" required onKeyDown={submitOnControlEnter} />
+      </label>
+      <div className="ask-choices">
+        <Choice label="Method" name="method" usual={defaults?.method ?? "the default"} options={METHODS} />
+        <Choice label="Task" name="task" usual={defaults?.task ?? "general"} options={TASKS} />
+      </div>
+      {error && <Notice tone="bad">{error}</Notice>}
+      <div className="actions">
+        <button type="submit" className="primary" aria-disabled={busy}>
+          {busy ? "Starting…" : "Ask"}
+        </button>
+        <p className="muted">
+          Model: <b>{defaults?.model}</b>. The flags of <code>coppice view</code> set the model and the budget.
+        </p>
+      </div>
+    </form>
+  );
+}
+
+function Choice({ label, name, usual, options }: { label: string; name: string; usual: string; options: string[] }) {
+  return (
+    <div>
+      <label>
+        {label}
+        <input name={name} list={`${name}s`} placeholder={usual} autoComplete="off" spellCheck={false} />
+      </label>
+      <datalist id={`${name}s`}>
+        {options.map((option) => (
+          <option key={option} value={option} />
+        ))}
+      </datalist>
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import type { Card } from "../../api.ts";
+import { without } from "../../without.ts";
+import { type Group, innerMethods, twins, withFirstForks } from "./groups.ts";
+
+/** A card on the screen. */
+export interface Item extends Card {
+  /** Set on a folded group, and on the first card of one that is open. */
+  readonly group?: Group;
+  readonly folded?: boolean;
+}
+
+/** What the user has chosen. */
+export interface Folding {
+  readonly judges: boolean;
+  /** Whether groups are folded. With none, it depends on how crowded the graph is. */
+  readonly all?: boolean;
+  /** The same for single groups, by their ids. */
+  readonly chosen: ReadonlyMap<string, boolean>;
+}
+
+/** Up to this many cards, nothing is folded unasked. */
+const ROOMY = 16;
+
+/** The cards to draw. Those in `needed`, such as the selected one, are not folded away unless the user does it. */
+export function fold(all: readonly Card[], answer: string | undefined, folding: Folding, needed: ReadonlySet<string>) {
+  const cards = withFirstForks(without(all, ({ id, kind }) => kind === "judge" && !folding.judges && !needed.has(id)));
+  const methods = innerMethods(cards, answer);
+  const heads = new Map(methods.map((group) => [group.id, group]));
+  const shown: Item[] = without(cards, ({ id, kind }) => kind === "fork" && !heads.has(id)).map((card) =>
+    heads.has(card.id) ? { ...card, group: heads.get(card.id) } : card,
+  );
+
+  function isFolded({ id, members }: Group, unasked: boolean): boolean {
+    return folding.chosen.get(id) ?? (!members.some((card) => needed.has(card.id)) && (folding.all ?? unasked));
+  }
+
+  // One winning method stays open, to show how such an answer came about. So does one that is all there is.
+  const example = methods.find(({ members }) => members.some(({ standing }) => standing === "winning")) ?? methods[0];
+  const crowded = shown.length > ROOMY;
+  const outer = collapse(
+    shown,
+    methods.filter((group) => isFolded(group, crowded && group !== example)),
+  );
+  const alike = twins(outer);
+  const items = collapse(
+    outer,
+    alike.filter((group) => isFolded(group, outer.length > ROOMY)),
+  );
+  return { items, foldable: methods.length + alike.length > 0 };
+}
+
+/** Puts one card in the place of each group. Of groups within groups, the first wins. */
+function collapse(items: readonly Item[], groups: readonly Group[]): Item[] {
+  const groupOf = new Map<string, Group>();
+  for (const group of groups.toReversed()) for (const { id } of group.members) groupOf.set(id, group);
+  const placed = new Set<Group>();
+  return items.flatMap((item) => {
+    const group = groupOf.get(item.id);
+    if (group && placed.has(group)) return [];
+    const parents = [...new Set(item.parents.map((id) => groupOf.get(id)?.id ?? id))];
+    if (!group) return [{ ...item, parents }];
+    placed.add(group);
+    return [{ ...summaryOf(group, item), parents }];
+  });
+}
+
+/** A folded group looks like its best thought. */
+function summaryOf(group: Group, first: Item): Item {
+  const { id, members } = group;
+  const winner = members.findLast(({ standing }) => standing === "winning");
+  const isMethod = first.id === id;
+  const highest = members.reduce((best, card) => ((card.score ?? -Infinity) > (best.score ?? -Infinity) ? card : best));
+  const last = members.findLast((card) => card.answer !== undefined || card.step === "inactive") ?? members.at(-1);
+  const { standing, gist, answer, score } = winner ?? (isMethod ? last : highest) ?? first;
+  return { ...first, id, standing, gist, answer, score, votes: undefined, group, folded: true };
+}

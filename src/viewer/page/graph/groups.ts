@@ -1,0 +1,90 @@
+import type { Card } from "../../api.ts";
+
+/** Thoughts that can fold into one card. */
+export interface Group {
+  readonly id: string;
+  readonly name: string;
+  readonly members: Card[];
+}
+
+/** An inner method of fewer thoughts takes no more room than its folded card would. */
+const SMALLEST_METHOD = 3;
+const FEWEST_TWINS = 3;
+
+const opens = ({ kind, poses }: Card): boolean => kind === "fork" || poses === true;
+
+function nameOf({ kind, step, index }: Card): string {
+  if (kind === "fork") return `sample ${index + 1}`;
+  return step === "tree" ? `tree ${index + 1}` : step;
+}
+
+/**
+ * The engine records nothing for fork 0, whose thoughts hang from the forked thought itself. This gives it a card like
+ * the other forks', where it can be told which thoughts are its own.
+ */
+export function withFirstForks(cards: readonly Card[]): Card[] {
+  const children = childrenOf(cards);
+  const stepsOf = (some: readonly Card[]) =>
+    some
+      .map(({ step }) => step)
+      .sort()
+      .join();
+  const moved = new Map<string, string>();
+  return cards.flatMap((card) => {
+    const fork = moved.get(card.id);
+    const own = fork ? { ...card, parents: [fork] } : card;
+    const below = children.get(card.id) ?? [];
+    const sibling = below.find(({ kind }) => kind === "fork");
+    const pattern = children.get(sibling?.id ?? "")?.filter(({ parents }) => parents.length === 1) ?? [];
+    const first = below.filter((one) => one.parents.length === 1 && pattern.some(({ step }) => step === one.step));
+    if (!sibling || first.length === 0 || stepsOf(first) !== stepsOf(pattern)) return [own];
+    const id = `${card.id}/0`;
+    for (const one of first) moved.set(one.id, id);
+    const standing = first.some((one) => one.standing === "winning") ? "winning" : "open";
+    return [own, { ...sibling, id, index: 0, standing }];
+  });
+}
+
+/** Trees and other inner methods, outermost first: a thought that opens one, and all that descends from it alone. */
+export function innerMethods(cards: readonly Card[], answer: string | undefined): Group[] {
+  const groups: Group[] = [];
+  const within = new Map<string, readonly Group[]>();
+  for (const card of cards) {
+    const [first = [], ...others] = card.parents.map((id) => within.get(id) ?? []);
+    const around =
+      card.id === answer ? [] : first.filter((group, depth) => others.every((one) => one[depth] === group));
+    if (opens(card)) {
+      const group = { id: card.id, name: nameOf(card), members: [] };
+      groups.push(group);
+      around.push(group);
+    }
+    for (const group of around) group.members.push(card);
+    within.set(card.id, around);
+  }
+  return groups.filter(({ members }) => members.filter(({ kind }) => kind !== "judge").length >= SMALLEST_METHOD);
+}
+
+/** Siblings that went the same way: they were all given up, or all gave one answer. */
+export function twins(cards: readonly Card[]): Group[] {
+  const children = childrenOf(cards);
+  const groups = new Map<string, Group>();
+  for (const card of cards) {
+    const { id, step, parents, standing, answer, edited } = card;
+    const isLost = standing === "pruned" || standing === "failed";
+    if (edited || opens(card) || (!isLost && answer === undefined)) continue;
+    const after = children.get(id)?.map((child) => child.id);
+    const key = JSON.stringify([step, parents, standing, isLost || answer, after]);
+    const group = groups.get(key) ?? { id: `${id}/twins`, name: step, members: [] };
+    group.members.push(card);
+    groups.set(key, group);
+  }
+  return [...groups.values()].filter(({ members }) => members.length >= FEWEST_TWINS);
+}
+
+function childrenOf(cards: readonly Card[]): Map<string, Card[]> {
+  const children = new Map<string, Card[]>();
+  for (const card of cards) {
+    for (const id of card.parents) if (!children.get(id)?.push(card)) children.set(id, [card]);
+  }
+  return children;
+}

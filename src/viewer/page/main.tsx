@@ -1,0 +1,10 @@
+import { createRoot } from "react-dom/client";
+import { App } from "./app.tsx";
+import "./styles/base.css";
+import "./styles/list.css";
+import "./styles/run.css";
+import "./styles/graph.css";
+import "./styles/thought.css";
+import "./styles/timeline.css";
+
+createRoot(document.getElementById("page") as HTMLElement).render(<App />);

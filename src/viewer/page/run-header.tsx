@@ -1,0 +1,132 @@
+import { money, plural } from "../../eval/format.ts";
+import type { RunView, SolveView } from "../api.ts";
+import { asText } from "../text.ts";
+import { useAction, useNow } from "./hooks.ts";
+import { Icon } from "./icon.tsx";
+import { Notice, Status, timeText } from "./parts.tsx";
+import { hrefOf } from "./route.ts";
+import { post, runPath, snapshot } from "./source.ts";
+
+export function RunHeader({ run }: { run: SolveView }) {
+  return (
+    <>
+      <header className="run-header">
+        <div className="run-about">
+          <h1 dir="auto" title={run.question}>
+            {run.question}
+          </h1>
+          <Facts run={run} />
+        </div>
+        <Outcome run={run} />
+      </header>
+      <Notices run={run} />
+    </>
+  );
+}
+
+export function Facts({ run }: { run: RunView }) {
+  const { runId, status, method, model, usage, seconds } = run;
+  const isLive = status === "running" && !snapshot;
+  const now = useNow(isLive);
+  const stop = useAction();
+  const elapsed = isLive && run.kind === "solve" ? Math.max(0, now - run.began) / 1000 : seconds;
+  const parent = run.kind === "solve" && !snapshot ? run.parent : undefined;
+  const tokens =
+    usage && `${usage.estimated ? "about " : ""}${plural(usage.inputTokens + usage.outputTokens, "token")}`;
+  return (
+    <>
+      <div className="facts">
+        <Status status={status} />
+        <span className="strong" title={run.kind === "solve" ? `Task ${run.task}, seed ${run.seed}` : undefined}>
+          {method}
+        </span>
+        <span>{model}</span>
+        {usage && (
+          <>
+            <span>
+              {plural(usage.calls, "call")}
+              {usage.cachedCalls > 0 && ` (${usage.cachedCalls} stored)`}
+            </span>
+            <span>{tokens}</span>
+            <span>{money(usage.costUsd)}</span>
+          </>
+        )}
+        {elapsed !== null && <span>{timeText(elapsed)}</span>}
+        {parent && <a href={hrefOf({ run: parent, tab: "rows" })}>A row of {parent}</a>}
+        {isLive && (
+          <button type="button" onClick={() => stop.perform(() => post(`${runPath(runId)}/stop`))}>
+            <Icon name="stop" />
+            {stop.busy ? "Stopping…" : "Stop"}
+          </button>
+        )}
+      </div>
+      {isLive && stop.error && <Notice tone="bad">{stop.error}</Notice>}
+    </>
+  );
+}
+
+export function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
+  if (summary?.thought !== undefined) {
+    const answer = asText(summary.answer).slice(0, 2000);
+    return (
+      <section className="outcome answered" aria-label="Answer">
+        <h2>Answer</h2>
+        <p className={answer.length > 28 ? "answer long" : "answer"} dir="auto" title={answer}>
+          {answer}
+        </p>
+        {status === "answered" && <p className="reason">{summary.reason}</p>}
+      </section>
+    );
+  }
+  const inFlight = spans.filter(({ end }) => end === undefined).length;
+  return (
+    <section className="outcome" aria-label="Answer">
+      <h2>Answer</h2>
+      <p className="answer muted">{["running", "waiting"].includes(status) ? "Not yet" : "None"}</p>
+      {status === "running" && <p className="reason">{plural(inFlight, "call")} under way</p>}
+    </section>
+  );
+}
+
+function Notices({ run: { runId, status, summary, parent } }: { run: SolveView }) {
+  if (status === "running") return null;
+  const { reason = "Its process ended before the run did.", pending = [], warnings = [] } = summary ?? {};
+  const resume = `coppice resume ${parent ?? runId}`;
+  const cautions = [
+    ...(summary?.ungrounded ? ["Ungrounded: no observation supports this answer."] : []),
+    ...(summary?.oracle ? ["An oracle steered this run: its scorer works out the true answer."] : []),
+    ...warnings,
+  ];
+  return (
+    <div className="notices">
+      {status !== "answered" && (
+        <Notice tone={status === "failed" ? "bad" : "warn"}>
+          {reason}
+          {pending.map(({ id, tool, input }) => (
+            <code key={id} className="pending">
+              {tool} {asText(input)}
+            </code>
+          ))}
+          {!snapshot && status === "interrupted" && (
+            <>
+              {" "}
+              To continue: <code>{resume}</code>
+            </>
+          )}
+          {!snapshot && status === "waiting" && (
+            <>
+              Decide with <code>{resume} --approve</code> or <code>--deny</code>
+            </>
+          )}
+        </Notice>
+      )}
+      {cautions.length > 0 && (
+        <Notice>
+          {cautions.map((caution) => (
+            <p key={caution}>{caution}</p>
+          ))}
+        </Notice>
+      )}
+    </div>
+  );
+}

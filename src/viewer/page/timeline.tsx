@@ -1,0 +1,93 @@
+import { money, plural, quantity } from "../../eval/format.ts";
+import { useNow } from "./hooks.ts";
+import { Icon } from "./icon.tsx";
+import { mostAtOnce, type Track, ticksUpTo, tracksOf } from "./lanes.ts";
+import { Empty, timeText } from "./parts.tsx";
+import type { Selecting } from "./selection.ts";
+import { snapshot } from "./source.ts";
+
+const LANE = 14;
+const TALLEST = 100;
+
+export function Timeline({ run, selected, onSelect }: Selecting) {
+  const isLive = run.status === "running" && !snapshot;
+  const now = useNow(isLive) - run.began;
+  const last = run.spans.reduce((latest, { start, end = start }) => Math.max(latest, end), 1);
+  const length = isLive ? Math.max(now, last) : last;
+  const tracks = tracksOf(run.spans, length);
+  if (tracks.length === 0) return <Empty title={isLive ? "No call yet" : "This run made no call"} />;
+
+  const bars = tracks.flatMap((track) => track.bars);
+  const busy = tracks.reduce((sum, { ms }) => sum + ms, 0);
+  const ticks = ticksUpTo(length);
+  const share = (ms: number) => `${(100 * ms) / length}%`;
+
+  function barsOf({ bars, lanes, kind }: Track) {
+    const lane = Math.min(LANE, TALLEST / lanes);
+    return (
+      <div className={`lanes kind-${kind}`} style={{ height: lanes * lane }}>
+        {ticks.map((tick) => (
+          <span key={tick} className="rule" style={{ left: share(tick) }} />
+        ))}
+        {bars.map(({ span, end, lane: row }, i) => (
+          <button
+            // biome-ignore lint/suspicious/noArrayIndexKey: a call in flight has no thought to go by.
+            key={i}
+            type="button"
+            className={`span${span.stored ? " stored" : ""}${span.end === undefined ? " unfinished" : ""}`}
+            style={{ left: share(span.start), width: share(end - span.start), top: row * lane, height: lane * 0.75 }}
+            title={`${span.step}: ${span.stored ? "from the store" : timeText((end - span.start) / 1000)}`}
+            aria-pressed={span.thought !== undefined && span.thought === selected}
+            disabled={span.thought === undefined}
+            onClick={() => onSelect(span.thought)}
+          />
+        ))}
+      </div>
+    );
+  }
+
+  return (
+    <div className="pane timeline">
+      <p className="muted">
+        <b>{plural(bars.length, "call")}</b> took <b>{timeText(length / 1000)}</b>, with up to <b>{mostAtOnce(bars)}</b>{" "}
+        under way at once. A bar runs from request to reply, so it includes any wait for the model.
+      </p>
+      <table>
+        <thead>
+          <tr>
+            <th className="column-step">Step</th>
+            <th className="axis">
+              {ticks.map((tick) => (
+                <span key={tick} style={{ left: share(tick) }}>
+                  {length < 1000 ? `${tick} ms` : `${quantity(tick / 1000)} s`}
+                </span>
+              ))}
+            </th>
+            {["Calls", "Call time", "Tokens", "Cost"].map((name) => (
+              <th key={name} className={name === "Call time" ? "figure column-share" : "figure"}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {tracks.map((track) => (
+            <tr key={`${track.kind} ${track.step}`}>
+              <th className={`clip kind-${track.kind}`} title={track.step}>
+                <Icon name={track.kind} /> {track.step}
+              </th>
+              <td>{barsOf(track)}</td>
+              <td className="figure">{quantity(track.bars.length)}</td>
+              <td className="figure">
+                {timeText(track.ms / 1000)}
+                <small>{busy > 0 && `${Math.round((100 * track.ms) / busy)}%`}</small>
+              </td>
+              <td className="figure">{quantity(track.tokens)}</td>
+              <td className="figure">{track.costUsd === null ? "unknown" : money(track.costUsd)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

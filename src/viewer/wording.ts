@@ -1,0 +1,72 @@
+import { isRecord } from "../answers/json.ts";
+import type { Move, Observed } from "../core/environment.ts";
+import { type Problem, questionOf } from "../core/task.ts";
+import type { DeadEnd, Thought } from "../core/thought.ts";
+import { asText } from "./text.ts";
+
+/** A thought, or a call that gave none. */
+export type Node = Thought | DeadEnd;
+
+const CAUSES: Readonly<Record<DeadEnd["cause"], string>> = {
+  unparsable: "The reply could not be read",
+  truncated: "The reply was cut short",
+  refusal: "The model refused",
+  lost: "The call failed",
+  stopped: "The run stopped first",
+};
+
+/** A user's own method may put anything in a thought, so each of these checks all that is later read. */
+export function isProblem(value: unknown): value is Problem {
+  const isMessage = (one: unknown) =>
+    isRecord(one) && (typeof one.content === "string" || (Array.isArray(one.content) && one.content.every(isRecord)));
+  return isRecord(value) && Array.isArray(value.messages) && value.messages.every(isMessage);
+}
+
+export function isObserved(value: unknown): value is Observed {
+  return isRecord(value) && typeof value.observation === "string" && typeof value.action === "string";
+}
+
+export function moveOf(node: Node): Move | undefined {
+  if (!("value" in node && isRecord(node.value) && ["thought", "action"].includes(node.step))) return undefined;
+  const { thought, action, final, calls = [] } = node.value;
+  const areTexts = [thought, action, final].every((one) => one === undefined || typeof one === "string");
+  const says = [thought, action, final, node.value.calls].some((one) => one !== undefined);
+  return says && areTexts && Array.isArray(calls) && calls.every(isRecord) ? node.value : undefined;
+}
+
+export function actionsOf({ action, calls = [] }: Move): string[] {
+  return action === undefined ? calls.map(({ name, arguments: input }) => `${name}[${input}]`) : [action];
+}
+
+export function fieldsOf(node: Node): Record<string, unknown> {
+  return "value" in node && isRecord(node.value) ? node.value : {};
+}
+
+/** What a thought says, in words: the part of its value that is new in it. */
+export function wordsOf(node: Node): string {
+  if ("cause" in node) {
+    if (node.detail === "waiting") return "It waits for approval.";
+    return `${CAUSES[node.cause]}${node.detail ? `: ${node.detail}` : "."}`;
+  }
+  const move = moveOf(node);
+  if (move) {
+    const actions = actionsOf(move).map((action) => `Action: ${action}`);
+    return [move.thought, ...actions, move.final].filter(Boolean).join("\n");
+  }
+  const { value } = node;
+  if (isObserved(value)) return value.observation || value.said || value.action;
+  if (isProblem(value)) return questionOf(value);
+  if (!isRecord(value)) return asText(value);
+  const { steps } = isRecord(value.plan) ? value.plan : value;
+  if (Array.isArray(steps)) return stepsText(steps);
+  const reply = isRecord(value.reply) ? value.reply.text : undefined;
+  const texts = [value.decision, reply, value.text, value.critique, value.invalid, value.reason];
+  return asText(texts.find((text) => typeof text === "string" && text !== "") ?? value.answer ?? value.input ?? value);
+}
+
+/** A plan's questions, or the last step of a path through a tree. */
+function stepsText(steps: readonly unknown[]): string {
+  if (steps.length === 0) return "No steps yet.";
+  if (!steps.every(isRecord)) return asText(steps.at(-1));
+  return steps.map((step, i) => `${i + 1}. ${asText(step.question ?? step)}`).join("\n");
+}
