@@ -156,11 +156,27 @@ test("a prompt that is too long is an error, and a reply is held to the room tha
   });
 });
 
-test("a request that needs larger slots waits for the batch, and both are answered", async () => {
-  const first = ask(model, "Hi", { grammar: 'root ::= "one two three"' });
-  await new Promise((resolve) => setTimeout(resolve, 20));
-  const second = ask(model, "Hi", { grammar: 'root ::= "four"', maxTokens: 900 });
-  expect((await Promise.all([first, second])).flat()).toMatchObject([{ text: "one two three" }, { text: "four" }]);
+test("slots grow under a reply that is being written, and nothing is read twice", async () => {
+  const fresh = await localModel(NAME, { contextTokens: 1024, replyTokens: 12, concurrency: 2 });
+  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
+  const stepping = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithMetadata");
+  const first = ask(fresh, "What is the capital of France?", { temperature: 0 });
+  await vi.waitFor(() => expect(stepping).toHaveBeenCalled(), { timeout: 60_000, interval: 1 });
+  const second = ask(fresh, "What is the capital of France?", { temperature: 0, maxTokens: 900 });
+  const texts = (await Promise.all([first, second])).flat().map(({ text }) => text);
+  expect(texts).toEqual(Array(2).fill("The capital of France is Paris."));
+  expect(reading.mock.calls.flatMap(([tokens]) => tokens).length).toBeLessThan(37);
+});
+
+test("an episode's next step finds its earlier steps still held, though other prompts are waiting", async () => {
+  const narrow = await localModel(NAME, { contextTokens: 512, replyTokens: 2, concurrency: 2 });
+  const long = (maxTokens) => ({ grammar: 'root ::= "a" root', maxTokens });
+  const story = `A zebra. ${"It ran on. ".repeat(20)}`;
+  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
+  const episode = async () => [await ask(narrow, story, long(2)), await ask(narrow, `${story}And then?`, long(2))];
+  await Promise.all([episode(), ask(narrow, "Keep going.", long(12)), ask(narrow, "Wait your turn.", long(12))]);
+  const read = reading.mock.calls.map(([tokens], i) => reading.mock.contexts[i].model.detokenize(tokens)).join("");
+  expect(read.match(/zebra/g)).toHaveLength(1);
 });
 
 test("an abort drops its own samples and no others", async () => {

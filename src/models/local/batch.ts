@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
-import { closestTo, openSlots, type Slots, sharedLength } from "./slots.ts";
+import { closestTo, openSlots, type Slots, setAside, sharedLength } from "./slots.ts";
 
 /** One reply being written. It keeps no state in a slot that its tokens cannot rebuild, so it can change slots. */
 export interface Generation {
@@ -33,6 +33,8 @@ const SIZE_STEP = 512;
 const GRACE_STEPS = 2;
 const MOST_OVERTAKES = 256;
 const LONGEST_SEARCH = 1000;
+/** A prompt overtakes another when a free slot spares it the reading of this many more tokens. */
+const WORTH_OVERTAKING = 64;
 
 /** Writes any number of generations as one batch, whose slots are refilled as replies end. */
 export function createBatch(model: LlamaModel, options: BatchOptions): (generation: Generation) => Promise<void> {
@@ -78,15 +80,14 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
   /** Prompts are read one at a time and apart from the steps, so that the next can copy what this one shares with it. */
   async function work(): Promise<void> {
     const next = waiting[0];
-    const fits = next !== undefined && next.generation.capacity <= (slots?.size ?? 0);
-    if (!slots || (!fits && active.size === 0)) return grow();
+    if (!slots || (next && next.generation.capacity > slots.size)) return grow();
 
     for (const [sequence, { generation }] of active) {
       const unread = generation.tokens.slice(sequence.nextTokenIndex, -1);
       if (unread.length > 0) return sequence.evaluateWithoutGeneratingNewTokens(unread.slice(0, piece));
     }
     const free = slots.sequences.filter((sequence) => !active.has(sequence));
-    const job = fits && free.length > 0 && nextInLine(slots, free);
+    const job = next && free.length > 0 && nextInLine(slots, free);
     const place = job && closestTo(job.generation.tokens, free);
     if (job && place) {
       overtaken = job === next ? 0 : overtaken + 1;
@@ -108,7 +109,18 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
       return waiting.find(({ generation }) => generation.capacity <= size && isHeld(generation.tokens));
     };
     justFreed &&= active.size > 0;
-    return heldBy(free) ?? (justFreed ? undefined : (heldBy(sequences) ?? waiting[0]));
+    return heldBy(free) ?? (justFreed ? undefined : (heldBy(sequences) ?? followUp(free, size) ?? waiting[0]));
+  }
+
+  /** The next step of an episode or a search, whose earlier steps a free slot still holds. */
+  function followUp(free: readonly LlamaContextSequence[], size: number): Job | undefined {
+    if (overtaken >= MOST_OVERTAKES || waiting.length > LONGEST_SEARCH) return undefined;
+    const held = free.map((sequence) => sequence.contextTokens);
+    const spared = waiting.map(({ generation: { tokens, capacity } }) =>
+      capacity > size ? 0 : Math.max(...held.map((own) => sharedLength(own, tokens))),
+    );
+    const most = Math.max(...spared);
+    return most - (spared[0] ?? 0) >= WORTH_OVERTAKING ? waiting[spared.indexOf(most)] : undefined;
   }
 
   async function seat({ reuse }: Slots, job: Job, sequence: LlamaContextSequence): Promise<void> {
@@ -150,13 +162,19 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
     await Promise.all(advancing);
   }
 
+  /** Replies under way go back to the head of the line, and find their tokens in the larger slots. */
   async function grow(): Promise<void> {
+    waiting.unshift(...active.values());
+    active.clear();
     const needed = waiting.reduce((most, job) => Math.max(most, job.generation.capacity), 0);
     const size = Math.min(options.contextTokens, Math.ceil(needed / SIZE_STEP) * SIZE_STEP);
-    await close();
-    // A context never uses more threads than were allowed when it was made.
-    model.llama.maxThreads = options.threads;
-    slots = await openSlots(model, options.slots, size, options.threads);
+    await setAside(slots?.sequences ?? [], async () => {
+      await close();
+      // A context never uses more threads than were allowed when it was made.
+      model.llama.maxThreads = options.threads;
+      slots = await openSlots(model, options.slots, size, options.threads);
+      return slots.sequences;
+    });
   }
 
   async function close(): Promise<void> {

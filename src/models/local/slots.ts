@@ -63,6 +63,28 @@ export async function openSlots(model: LlamaModel, wanted: number, size: number,
   return { sequences, size, reuse, tidy, dispose: () => context.dispose() };
 }
 
+/** Keeps what `old` holds in files while `reopen` replaces it. Whatever cannot be kept is only evaluated again. */
+export async function setAside(
+  old: readonly LlamaContextSequence[],
+  reopen: () => Promise<readonly LlamaContextSequence[]>,
+): Promise<void> {
+  const filled = old.filter((sequence) => sequence.nextTokenIndex > 0);
+  if (filled.length === 0) return void (await reopen());
+  const folder = mkdtempSync(join(tmpdir(), "coppice-"));
+  const tidy = () => rmSync(folder, { recursive: true, force: true });
+  const fileOf = (index: number) => join(folder, String(index));
+  process.once("exit", tidy);
+  try {
+    for (const [i, sequence] of filled.entries()) await sequence.saveStateToFile(fileOf(i)).catch(() => {});
+    for (const [i, sequence] of (await reopen()).slice(0, filled.length).entries()) {
+      await sequence.loadStateFromFile(fileOf(i), { acceptRisk: true }).catch(() => sequence.clearHistory());
+    }
+  } finally {
+    tidy();
+    process.off("exit", tidy);
+  }
+}
+
 /** The first of the sequences that share the longest prefix with `tokens`. */
 export function closestTo(tokens: readonly Token[], sequences: readonly LlamaContextSequence[]) {
   const lengths = sequences.map((sequence) => sharedLength(sequence.contextTokens, tokens));
