@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { CoppiceError } from "../core/errors.ts";
-import { cachedPath, pullSet, setsNamed } from "../eval/data/pull.ts";
+import { cachedPath, isPulled, pullSet, setsNamed } from "../eval/data/pull.ts";
 import { PUBLIC_SETS, type PublicSet } from "../eval/data/sets.ts";
 
 /** `coppice data pull [NAME]`. Returns the exit code. */
@@ -42,7 +41,7 @@ function listing(): string {
   const width = Math.max(...PUBLIC_SETS.map(({ name }) => name.length)) + 2;
   const entries = PUBLIC_SETS.map(
     (set) =>
-      `${set.name.padEnd(width)}${set.about}${existsSync(cachedPath(set)) ? " (pulled)" : ""}\n` +
+      `${set.name.padEnd(width)}${set.about}${isPulled(set) ? " (pulled)" : ""}\n` +
       `${" ".repeat(width)}${set.credit}. Licence: ${set.licence}\n`,
   );
   return `${entries.join("")}\nDownload one with: coppice data pull NAME\n`;
@@ -51,7 +50,7 @@ function listing(): string {
 function asJson(sets: readonly PublicSet[]): string {
   const described = sets.map((set) => ({
     ...set,
-    pulled: existsSync(cachedPath(set)),
+    pulled: isPulled(set),
     files: set.files.map((file) => ({ ...file, path: cachedPath(set, file) })),
   }));
   return `${JSON.stringify(described, null, 2)}\n`;

@@ -1,6 +1,6 @@
 import { asCoppiceError, CoppiceError, messageOf } from "./errors.ts";
 import type { Halt } from "./halt.ts";
-import type { Entry } from "./journal.ts";
+import type { Entry, Stop } from "./journal.ts";
 import { hash } from "./json.ts";
 import type { DeadEnd, Thought } from "./thought.ts";
 
@@ -26,6 +26,7 @@ interface EditOptions {
   readonly runId: string;
   readonly history: readonly Entry[];
   readonly halt: Halt;
+  readonly stops: Set<Stop>;
   readonly review: Reviewer | undefined;
   readonly append: (entries: readonly Entry[]) => Promise<void>;
 }
@@ -40,7 +41,7 @@ export function inheritance(runId: string, { runId: parent, thought, text }: Edi
 }
 
 /** Puts people's text in place of the model's. Gives nothing for a run with no person in it, which is most. */
-export function openEditor({ runId, history, halt, review, append }: EditOptions) {
+export function openEditor({ runId, history, halt, stops, review, append }: EditOptions) {
   const reviewed = history.filter((entry) => entry.runId === runId && entry.review);
   if (reviewed.length === 0 && !review) return undefined;
   const texts = new Map(reviewed.map((entry) => [entry.key, entry.review?.text]));
@@ -81,6 +82,10 @@ export function openEditor({ runId, history, halt, review, append }: EditOptions
       }
     } catch (error) {
       if (!halt.stop) halt.fail(asCoppiceError(error, "method"));
+      // Nobody accepted it, so nothing may be built on it.
+      const { operation, step, parents, index, call } = node;
+      stops.add(halt.stop ?? "failed");
+      return { id: node.id, operation, step, parents, index, call, cause: "stopped", detail: halt.stop } as const;
     }
     return current;
   };

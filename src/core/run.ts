@@ -83,7 +83,7 @@ export async function run(options: RunOptions): Promise<Result> {
   const journal = { runId, history, replay, halt, append, emit };
   const door = new Door({ ...journal, deadline, ledger, preferred: edit?.runId });
   const effects = openEffects({ ...journal, stops: door.stops, context, approve });
-  const editor = openEditor({ ...journal, review: replay ? undefined : options.review });
+  const editor = openEditor({ ...journal, stops: door.stops, review: replay ? undefined : options.review });
   const { resolveModel, knowledge: retrieve } = options;
   let retrieved = false;
   const knowledge: Retriever | undefined =

@@ -107,3 +107,15 @@ test("a rewritten thought gets a new action, and resume does not ask about it ag
   expect((await run({ review })).graph).toEqual(graph);
   expect(errors).toHaveLength(2);
 });
+
+test("a run that is interrupted while its last thought is under review has no answer", async () => {
+  const stop = new AbortController();
+  const review = () => new Promise(() => stop.abort());
+  const result = await solve("How many?", {
+    model: agentModel(["Answer: 12"]),
+    method: "cot",
+    review,
+    signal: stop.signal,
+  });
+  expect(result).toMatchObject({ status: "interrupted", answer: null });
+});

@@ -1,19 +1,8 @@
-import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
-import { MAX_PROBLEM_BYTES, problem, quoteAll } from "../../files/problem.ts";
-import { isBinary, openText } from "../../files/text.ts";
+import { readDocument } from "../../files/documents.ts";
+import { problem, quoteAll } from "../../files/problem.ts";
+import { isBinary } from "../../files/text.ts";
 import type { Table } from "./types.ts";
-
-/** Hidden files, and what Windows and Office leave beside documents. */
-const HIDDEN = /^\.|^~\$|^(thumbs\.db|desktop\.ini|__MACOSX)$/i;
-
-/** The paths of the files under a folder, from that folder. */
-export function filesIn(folder: string): Promise<string[]> {
-  return listFiles(folder, "", []).catch((error: unknown) => {
-    throw problem(folder, `the folder cannot be read (${messageOf(error)}).`);
-  });
-}
 
 /** One row for each document. Files that are not text are refused, all in one message. */
 export async function openFolder(folder: string, files: readonly string[]): Promise<Table> {
@@ -37,27 +26,4 @@ export async function openFolder(folder: string, files: readonly string[]): Prom
       }
     },
   };
-}
-
-async function listFiles(root: string, prefix: string, ancestors: readonly string[]): Promise<string[]> {
-  const here = await realpath(join(root, prefix));
-  if (ancestors.includes(here)) return [];
-  const files: string[][] = [];
-  // Sorted by code unit, not by locale, so that every machine numbers the rows alike.
-  for (const name of (await readdir(here)).sort()) {
-    if (HIDDEN.test(name)) continue;
-    const entry = await stat(join(here, name));
-    if (entry.isDirectory()) files.push(await listFiles(root, `${prefix}${name}/`, [...ancestors, here]));
-    if (entry.isFile()) files.push([prefix + name]);
-  }
-  return files.flat();
-}
-
-export async function readDocument(path: string): Promise<string> {
-  let text = "";
-  for await (const chunk of (await openText(path)).chunks()) {
-    text += chunk;
-    if (text.length > MAX_PROBLEM_BYTES) throw problem(path, "the document is over the limit of 2 MB. Split it.");
-  }
-  return text;
 }

@@ -4,9 +4,9 @@ import { messageOf } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { readGame, sourceIn, taskOf } from "../../environments/alfworld/file.ts";
 import { isSlicedOrMovable, taskTypeOf } from "../../environments/alfworld/task-type.ts";
+import { readDocument } from "../../files/documents.ts";
 import { problem } from "../../files/problem.ts";
 import { plural } from "../format.ts";
-import { readDocument } from "./folder.ts";
 import type { RowFormat, Table } from "./types.ts";
 
 export const TYPE_COLUMN = "task_type";

@@ -74,6 +74,8 @@ async function unwrap(path: string, whole: Piece, { recognise }: Required<TableO
     const member = fieldsOf(path, parsePiece(path, { line: piece.line, text: `{${piece.text}}` }));
     for (const [key, value] of Object.entries(member)) members.push({ key, value, piece });
   }
+  const goals = members.flatMap(({ key, value }) => goalsUnder(key, value));
+  if (goals.length > 0) return listTable(path, goals);
   const texts = members.filter(({ value }) => typeof value === "string");
   const lists = members.filter(({ value }) => isList(value) && value.length > 0 && value.every(isObject));
   const known = lists.filter(({ value }) => isList(value) && recognise(Object.keys(value[0] ?? {})) > 0);
@@ -94,6 +96,13 @@ async function unwrap(path: string, whole: Piece, { recognise }: Required<TableO
   }
   const rows = rowsOfFrame(Object.fromEntries(members.map(({ key, value }) => [key, value])), recognise);
   return rows && listTable(path, rows);
+}
+
+/** WebShop lists its goals under their product's id, and skips those that name no attribute. */
+function goalsUnder(id: string, value: Json | undefined): JsonObject[] {
+  const rows = isList(value) ? value.filter(isObject) : [];
+  const goals = rows.filter(({ instruction_attributes: wanted }) => isList(wanted) && wanted.length > 0);
+  return goals.map((goal) => ({ asin: id, ...goal }));
 }
 
 /** The layouts that pandas writes: by column (its default), by index, and "split". */

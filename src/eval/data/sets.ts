@@ -1,3 +1,5 @@
+import { ALFWORLD_SET } from "./alfworld-set.ts";
+
 export interface PublicSet {
   readonly name: string;
   readonly about: string;
@@ -22,6 +24,8 @@ const PRM800K = `${LFS}/openai/prm800k/7ecc794703b2877f63226f2477a49b34f9b25163/
 const QWEN = `${RAW}/QwenLM/Qwen2.5-Math/a45202bd16f1ec06f433442dc1152d0074773465/evaluation/data`;
 const TOT = `${RAW}/princeton-nlp/tree-of-thought-llm/ab400345c5ea39d28ea6d7d3be0e417b11113c87/src/tot/data`;
 const GOT = `${RAW}/spcl/graph-of-thoughts/3d9d9dbd8937d47a4441f681b8b40e3c5b054f16/examples`;
+const REACT = `${RAW}/ysymyth/ReAct/6bdb3a1fd38b8188fc7ba4102969fe483df8fdc9/data`;
+const MEVE = `${RAW}/nakulbh/Meve-framework/a83b659f7790e00217073720506d453bec192a35/data`;
 
 const BY_TOT = { licence: "MIT", credit: "Yao et al. 2023, Tree of Thoughts" };
 const BY_GOT = { licence: "BSD-style, ETH Zurich", credit: "Besta et al. 2024, Graph of Thoughts" };
@@ -172,6 +176,53 @@ export const PUBLIC_SETS: readonly PublicSet[] = [
       {
         url: `${GOT}/doc_merge/documents.csv`,
         sha256: "5274e8674fb265e3122d113d926a9d8d6645dccecec45b112cfaade8b9fab0b0",
+      },
+    ],
+  },
+  {
+    name: "hotpotqa",
+    about: "7,405 questions that take two pages of Wikipedia (use --task hotpotqa)",
+    licence: "CC BY-SA 4.0",
+    credit: "Yang et al. 2018, HotpotQA; file by Yao et al. 2023, ReAct",
+    files: [
+      {
+        url: `${REACT}/hotpot_dev_v1_simplified.json`,
+        sha256: "05001dcdeb2b2b2243a88f23daaf8de9237494cd387e13bc25854d3e031101d3",
+      },
+    ],
+  },
+  // Not "hotpotqa-100": pull.ts would take that for a size of the family "hotpotqa".
+  {
+    name: "hotpotqa-contexts",
+    about: "The first 100 HotpotQA questions, with 991 pages that serve as an offline corpus",
+    licence: "CC BY-SA 4.0",
+    credit: "Yang et al. 2018, HotpotQA; text by Wikipedia's editors; copy in nakulbh/Meve-framework",
+    files: [
+      {
+        url: `${MEVE}/hotpot_dev_distractor_v1.json`,
+        sha256: "32ed3ffab548f1d57ba65365bd581d17b428980fa7be881ab0c45f79d9fe6827",
+      },
+    ],
+  },
+  {
+    name: "fever",
+    about: "9,999 claims to check against Wikipedia",
+    licence: "CC BY-SA",
+    credit: "Thorne et al. 2018, FEVER; file by way of Yao et al. 2023, ReAct",
+    files: [
+      { url: `${REACT}/paper_dev.jsonl`, sha256: "41158707810008747946bf23471e82df53e77a513524b9e3ec1c2e674ef5ef8c" },
+    ],
+  },
+  ALFWORLD_SET,
+  {
+    name: "webshop",
+    about: "WebShop's first 100 test sessions, for its original server",
+    licence: "Apache-2.0",
+    credit: "Yao et al. 2022, WebShop, and its crowd workers; file by Zhao et al. 2024, ExpeL",
+    files: [
+      {
+        url: `${RAW}/LeapLabTHU/ExpeL/e9fa78bde2633e43d09ec9328157e60c4de7607f/data/webshop/webshop.fixed100.json`,
+        sha256: "5a46d7690fcc0cd8b5f3a3e28165ee7c8a3053e62c8a8e43534d057f71c60887",
       },
     ],
   },

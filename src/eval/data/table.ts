@@ -1,12 +1,13 @@
 import { stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { messageOf } from "../../core/errors.ts";
+import { listDocuments } from "../../files/documents.ts";
 import { problem } from "../../files/problem.ts";
 import { filledLines, firstChunk, openText, readBytes, type TextFile } from "../../files/text.ts";
 import { countUsualNames, isNameLike } from "./columns.ts";
 import { openCsv } from "./csv.ts";
 import { findHeader, type Header } from "./csv-header.ts";
-import { filesIn, openFolder } from "./folder.ts";
+import { openFolder } from "./folder.ts";
 import { isGame, openGame, openGames } from "./games.ts";
 import { openJson } from "./json.ts";
 import type { Table, TableOptions } from "./types.ts";
@@ -19,7 +20,7 @@ export async function openTable(path: string, { recognise = countUsualNames }: T
     throw problem(path, error.code === "ENOENT" ? "there is no such file or folder." : messageOf(error));
   });
   if (entry.isDirectory()) {
-    const files = await filesIn(path);
+    const files = await listDocuments(path);
     return files.some(isGame) ? openGames(path, files.filter(isGame)) : openFolder(path, files);
   }
   if (!entry.isFile()) throw problem(path, "data is read more than once, so it cannot be a pipe. Save it to a file.");

@@ -58,7 +58,7 @@ async function episode(
     const end = results.find(({ value }) => value.done);
     if (end) return finished(scene, end, exchanges);
     if (scene.protocol !== "paper") why = whyStuck(exchanges);
-    if (exchanges.length >= scene.steps) why ??= `The agent used all of its ${scene.steps} steps.`;
+    if (exchanges.length >= scene.steps) why ??= `The agent reached its limit of steps, which is ${scene.steps}.`;
   }
 
   const answer = concludes ? await concluded(scene, last, exchanges, why) : undefined;
