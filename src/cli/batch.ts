@@ -17,8 +17,12 @@ export async function batchCommand(data: string, flags: JobFlags): Promise<numbe
 
 export async function runBatch(command: JobCommand): Promise<number> {
   const choices = await choicesOf(command.setup);
-  const { method, model } = choices;
-  const summary = await watchJob(command, choices, (data, options) => batch(data, { ...options, method, model }));
+  const { method } = choices;
+  const { settings } = command.setup;
+  const lineup = { methods: [{ typed: settings.method, method }], models: [settings.model] };
+  const summary = await watchJob(command, choices, lineup, (data, [model], options) =>
+    batch(data, { ...options, method, model }),
+  );
   if (command.json) printJson(summary);
   else process.stdout.write(`${batchText(summary)}\n`);
   // A script has to be able to tell that rows are missing.

@@ -12,6 +12,23 @@ interface Flag {
 const text = { expects: "some text", read: (value: string) => value || undefined };
 const mark = { expects: '"." or ","', read: (value: string) => (value === "." || value === "," ? value : undefined) };
 
+const stall = {
+  expects: "a time from 1s to 1d",
+  read(value: string): number | undefined {
+    const seconds = KINDS.duration.read(value) ?? 0;
+    return seconds >= 1 && seconds <= 86_400 ? seconds : undefined;
+  },
+};
+
+/** It takes any text, since an error here would quote it, password and all. */
+export const QUEUE_FLAG = { ...text, value: "URL" };
+
+const QUEUE_FLAGS = {
+  queue: { ...QUEUE_FLAG, help: "run the rows on workers, through the Redis or Valkey at redis://HOST:6379" },
+  rateLimit: { ...KINDS.count, value: "N", help: "with --queue: the most calls a minute, over all workers" },
+  stallTimeout: { ...stall, value: "TIME", help: "with --queue: when a silent worker loses its rows (default: 15s)" },
+};
+
 const ROW_FLAGS = {
   limit: { ...KINDS.count, value: "N", help: "use only this many rows" },
   offset: { ...KINDS.whole, value: "N", help: "skip this many rows first" },
@@ -25,6 +42,7 @@ const ROW_FLAGS = {
 export const BATCH_FLAGS: Record<string, Flag> = {
   out: { ...text, value: "FILE", help: "where the rows go, with their answers: .csv, .tsv or .jsonl" },
   ...ROW_FLAGS,
+  ...QUEUE_FLAGS,
 };
 
 export const EVAL_FLAGS: Record<string, Flag> = {
@@ -35,6 +53,7 @@ export const EVAL_FLAGS: Record<string, Flag> = {
   decimal: { ...mark, value: ".|,", help: "the decimal mark of the labels, where the file leaves it in doubt" },
   skipBaseline: { help: "draw no self-consistency baseline beside costlier methods" },
   ...ROW_FLAGS,
+  ...QUEUE_FLAGS,
 };
 
 /** The flags above, once read, with the repeated --method and --model. */
@@ -54,6 +73,9 @@ export interface OwnFlags {
   readonly rowTokens?: number;
   readonly rowCost?: number;
   readonly rowTimeout?: number;
+  readonly queue?: string;
+  readonly rateLimit?: number;
+  readonly stallTimeout?: number;
 }
 
 export type JobFlags = Flags & OwnFlags;

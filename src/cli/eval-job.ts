@@ -1,14 +1,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { ModelChoice } from "../catalog/models.ts";
 import type { Choices } from "../catalog/solve.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Outcome } from "../eval/job/health.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";
 import type { RunStore } from "../store/index.ts";
 import { EVAL_FLAGS, type JobFlags, type OwnFlags } from "./eval-flags.ts";
+import { type JobQueue, type Lineup, openQueue } from "./eval-queue.ts";
 import { duration, money, plural, printable, resumeCommand } from "./format.ts";
 import { EXIT, interruption } from "./interrupt.ts";
-import { type Recipe, recipeOf, type Setup, storeOf } from "./setup.ts";
+import { modelOf, type Recipe, recipeOf, type Setup, storeOf } from "./setup.ts";
 import { bar, statusLine } from "./status-line.ts";
 
 /** Off a terminal, a line of progress is printed this often. */
@@ -46,19 +48,24 @@ export function pathOf({ setup }: JobCommand, path: string | undefined): string 
 export async function watchJob<Result extends Outcome & { readonly runId: string }>(
   command: JobCommand,
   { task, models, budget, knowledge }: Choices,
-  start: (data: string, options: JobOptions) => Promise<Result>,
+  lineup: Lineup,
+  start: (data: string, models: readonly ModelChoice[], options: JobOptions) => Promise<Result>,
 ): Promise<Result> {
   const { data, flags, setup, resumed } = command;
   const { limit, offset, questionColumn, rowCalls, rowTokens, rowCost, rowTimeout } = flags;
-  const recipe: JobRecipe = { ...recipeOf(setup), data, flags };
   const located = pathOf(command, data) ?? data;
   const own = lazyStore(setup);
+  const store = resumed?.store ?? own;
   const line = statusLine(QUIET_MS);
   let projected = false;
+  let queue: JobQueue | undefined;
   if (setup.settings.memory) line.say("Warning: --memory is left unused, so that no row depends on those before it.");
   try {
+    queue = await openQueue(command, lineup, { store, knowledge, say: line.say });
+    const recipe: JobRecipe = { ...recipeOf(setup), data, flags: { ...flags, queue: queue?.address } };
+    const chosen = queue?.models ?? lineup.models.map((name) => modelOf(setup, name));
     // What is not a path may be the name of a public set.
-    return await start(existsSync(located) ? located : data, {
+    return await start(existsSync(located) ? located : data, chosen, {
       task,
       models,
       budget,
@@ -66,7 +73,9 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       limit,
       offset,
       questionColumn,
-      store: resumed?.store ?? own,
+      store,
+      remote: queue?.remote,
+      requests: setup.settings.concurrency,
       rowBudget: { calls: rowCalls, tokens: rowTokens, costUsd: rowCost, seconds: rowTimeout },
       seed: setup.settings.seed,
       runId: resumed?.runId,
@@ -83,13 +92,14 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       },
     });
   } finally {
+    queue?.close();
     line.close();
     own.close();
   }
 }
 
 /** Opens on first use, which is after the input has been checked, so that bad input leaves no empty store behind. */
-function lazyStore(setup: Setup): Pick<RunStore, "journal" | "record" | "startJob" | "finishJob" | "close"> {
+function lazyStore(setup: Setup): Pick<RunStore, "journal" | "record" | "get" | "startJob" | "finishJob" | "close"> {
   let store: RunStore | undefined;
   function opened(): RunStore {
     store ??= storeOf(setup);
@@ -100,6 +110,7 @@ function lazyStore(setup: Setup): Pick<RunStore, "journal" | "record" | "startJo
       return opened().journal;
     },
     record: (event) => opened().record(event),
+    get: (id) => opened().get(id),
     startJob: (header) => opened().startJob(header),
     finishJob: (...ending) => opened().finishJob(...ending),
     close: () => store?.close(),

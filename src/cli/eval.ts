@@ -4,7 +4,7 @@ import type { JobFlags } from "./eval-flags.ts";
 import { type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
 import { reportText } from "./eval-text.ts";
 import { printJson } from "./format.ts";
-import { choicesOf, methodOf, modelOf, type Setup, setUp } from "./setup.ts";
+import { choicesOf, methodOf, type Setup, setUp } from "./setup.ts";
 
 /** `coppice eval DATA`. Returns the exit code. */
 export async function evalCommand(data: string, flags: JobFlags): Promise<number> {
@@ -15,13 +15,16 @@ export async function runEval(command: JobCommand): Promise<number> {
   const { flags, setup } = command;
   const { groupBy, answerColumn, decimal } = flags;
   const choices = await choicesOf(setup);
-  const named = await Promise.all(flags.methods?.map((spec) => methodAsTyped(setup, spec)) ?? [choices.method]);
-  const methods = named.filter((method) => method !== undefined);
-  const report = await watchJob(command, choices, (data, options) =>
+  const named = flags.methods
+    ? await Promise.all(flags.methods.map(async (typed) => ({ typed, method: await methodAsTyped(setup, typed) })))
+    : [{ typed: setup.settings.method, method: choices.method }];
+  const methods = named.flatMap(({ method }) => method ?? []);
+  const lineup = { methods: named, models: flags.models ?? [setup.settings.model] };
+  const report = await watchJob(command, choices, lineup, (data, model, options) =>
     evaluate(data, {
       ...options,
       methods: methods.length > 0 ? methods : undefined,
-      model: flags.models?.map((name) => modelOf(setup, name)) ?? choices.model,
+      model,
       baseline: !flags.skipBaseline,
       report: pathOf(command, flags.report),
       groupBy,

@@ -38,6 +38,7 @@ export interface BatchSummary extends Outcome {
   readonly data: { readonly name: string; readonly rows: number };
   readonly method: string;
   readonly model: string;
+  /** Absent when no file was written. */
   readonly out?: string;
   /** How many rows ended in each way. */
   readonly rows: Readonly<Record<RowStatus, number>>;
@@ -94,7 +95,7 @@ export async function batch<A = string>(data: Data, options: BatchOptions<A> = {
       options.onRow?.(row);
     },
   });
-  job.closeOutput(out);
+  const isWritten = await job.close(out);
 
   const { usage, projected } = meter.progress();
   const summary = (): BatchSummary => ({
@@ -103,7 +104,7 @@ export async function batch<A = string>(data: Data, options: BatchOptions<A> = {
     data: { name: dataset.name, rows: dataset.count },
     method: arm.spec,
     model: arm.model.name,
-    out: options.out,
+    out: isWritten ? options.out : undefined,
     rows,
     oracle,
     usage,

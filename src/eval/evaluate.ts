@@ -31,10 +31,11 @@ export interface EvaluateOptions<A = unknown>
   /** An .html file for the report. */
   readonly report?: string;
   /** Hears each row under each method, in input order. */
-  readonly onRow?: (row: EvaluatedRow) => void;
+  readonly onRow?: (row: EvaluatedRow & { readonly decidedBy: NonNullable<Marked["decidedBy"]> | null }) => void;
 }
 
 const OPTIONS = ["methods", "model", "grade", "baseline", "report", "onRow", "answerColumn", "groupBy", "decimal"];
+const LAYOUT = { ...EVALUATED_LAYOUT, columns: [...EVALUATED_LAYOUT.columns, "decidedBy"] };
 const USUAL_METHODS = ["io", "cot", "self-consistency"];
 
 /** Compares methods on labelled rows. It throws on bad input, before any call. After that, every ending is in the report. */
@@ -45,7 +46,7 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   const { dataset, task, benchmark } = await openData(data, options.task, reading);
   if (groupBy !== undefined) await checkGroups(dataset, groupBy);
   const input = typeof data === "string" ? data : undefined;
-  const out = options.out === undefined ? undefined : await rowFile(options.out, input, EVALUATED_LAYOUT);
+  const out = options.out === undefined ? undefined : await rowFile(options.out, input, LAYOUT);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
   const models = [options.model].flat();
   const asked = await armsOf([options.methods ?? USUAL_METHODS].flat(), models, task, options);
@@ -78,13 +79,13 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
         const mark = marked[index] ?? NOT_RUN;
         health.count(arm, mark);
         if (!out && !options.onRow) continue;
-        const line = evaluatedRow(row, arm, mark);
+        const line = { ...evaluatedRow(row, arm, mark), decidedBy: mark.decidedBy ?? null };
         out?.write(line);
         options.onRow?.(line);
       }
     },
   });
-  job.closeOutput(out);
+  await job.close(out);
 
   const findings = results.findings(dataset.count, groupBy);
   for (const message of doubtsAbout(findings)) health.warn(message);

@@ -50,6 +50,7 @@ export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, 
       const judged = await solve({
         ...armBeside(judgeArm, judging(judge, trial.answer), `judge of ${arm.name}`),
         budget: {},
+        judged: trial.answer,
       });
       if (!isFinished(judged)) return { ...trial, status: judged.status, reason: judged.reason, error: judged.error };
       opinions = judged.answer ?? {};
@@ -77,7 +78,8 @@ async function checkedGrade(grader: Grader, { id, question, label }: Row, answer
   }
 }
 
-function judging(judge: NonNullable<Benchmark["judge"]>, answer: unknown): Method {
+/** The method that has the benchmark's judge rate one answer. */
+export function judging(judge: NonNullable<Benchmark["judge"]>, answer: unknown): Method {
   return async function grade(cx, problem) {
     // A thought of its own, so that no draw is one of those that chose the answer.
     const apart = cx.derive(problem, "grade", problem.value);

@@ -1,5 +1,6 @@
 import { resolveKnowledge } from "../../catalog/knowledge.ts";
-import type { ModelChoice } from "../../catalog/models.ts";
+import { methodFor } from "../../catalog/methods.ts";
+import { type ModelChoice, resolveModel } from "../../catalog/models.ts";
 import { prepare } from "../../catalog/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
@@ -7,7 +8,8 @@ import type { Method } from "../../core/method.ts";
 import { methodName } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { JobOptions } from "./options.ts";
-import type { Arm } from "./trial.ts";
+import { sharedRequests } from "./requests.ts";
+import { type Arm, modelsThrough } from "./trial.ts";
 
 const ROWS_AT_ONCE = { remote: 16, local: 8 };
 
@@ -28,16 +30,21 @@ export async function armsOf(
   // A money budget of either kind needs every model's price.
   const priced = { costUsd: rowBudget.costUsd ?? budget?.costUsd };
   const knowledge = resolveKnowledge(options.knowledge);
+  const share = options.requests === undefined ? undefined : sharedRequests(options.requests);
   const arms: Arm[] = [];
   for (const model of models) {
     for (const method of methods) {
-      const prepared = await prepare({ model, models: options.models, task, method, knowledge, budget: priced });
+      // Where trials run elsewhere, so do the checks of keys and prices, and the models that a method names.
+      const prepared = options.remote
+        ? { task, method: methodFor(task, method), knowledge, model: await resolveModel(model), resolveModel }
+        : await prepare({ model, models: options.models, task, method, knowledge, budget: priced });
       const spec = methodName(prepared.method);
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
       let name = plain;
       for (let copy = 2; arms.some((arm) => arm.name === name); copy++) name = `${plain} #${copy}`;
       const key = hash([name, prepared.model.id]);
-      arms.push({ ...prepared, budget: rowBudget, name, spec, key, votes: PLAIN_VOTE.test(spec) });
+      const shared = share && modelsThrough(share, prepared);
+      arms.push({ ...prepared, ...shared, budget: rowBudget, name, spec, key, votes: PLAIN_VOTE.test(spec) });
     }
   }
   return arms;
@@ -50,7 +57,7 @@ export function armBeside(arm: Arm, method: Method, name: string): Arm {
 }
 
 /** A row has at least one call waiting, so as many rows as a model has slots keep it full. */
-export function rowsAtOnce(models: readonly (ModelChoice | undefined)[], arms: readonly Arm[]): number {
+export function rowsAtOnce(models: readonly (ModelChoice | undefined)[], arms: readonly Pick<Arm, "model">[]): number {
   const usual = arms.every(({ model }) => model.name.startsWith("local:")) ? ROWS_AT_ONCE.local : ROWS_AT_ONCE.remote;
   const slots = models.map(
     (model) => (typeof model === "object" && "concurrency" in model && model.concurrency) || usual,

@@ -1,6 +1,9 @@
 /** How far work may run ahead of one slow row. Past either, results would pile up in memory. */
 const AHEAD = { rows: 2000, characters: 32_000_000 };
 
+/** Room also appears with no row ending, when a worker joins. */
+const LOOK_AGAIN_MS = 500;
+
 interface Pool<Row, Result> {
   work(row: Row): Promise<Result>;
   /** Gets each result in input order. */
@@ -50,6 +53,7 @@ export async function inOrder<Row extends { readonly question: string }, Result>
   }
 
   const isFull = () => !hasRoom(active) || queue.length >= active + AHEAD.rows || characters >= AHEAD.characters;
+  const looking = setInterval(() => wake(), LOOK_AGAIN_MS).unref();
   try {
     for await (const row of rows) {
       while (active > 0 && isFull()) await oneEnds();
@@ -59,5 +63,6 @@ export async function inOrder<Row extends { readonly question: string }, Result>
   } catch (error) {
     fail(error);
   }
+  clearInterval(looking);
   while (active > 0) await oneEnds();
 }

@@ -12,8 +12,9 @@ import { jobHealth } from "./health.ts";
 import { inOrder } from "./in-order.ts";
 import { jobMeter } from "./meter.ts";
 import type { JobOptions } from "./options.ts";
+import type { Remote } from "./remote.ts";
 import { paidBy } from "./row-journal.ts";
-import { openTotal } from "./total.ts";
+import { openTotal, type Total } from "./total.ts";
 import { type Arm, isFinished, NOT_RUN, runTrial, type Trial } from "./trial.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
@@ -59,17 +60,6 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const underWay = new Map<string, Promise<unknown>>();
   let rowsCounted = 0;
 
-  if (total && store) {
-    const seen = new Set<string>();
-    for await (const { question } of dataset.rows()) {
-      const root = rootOf(question);
-      const history = seen.has(root) ? [] : await store.journal.read(root);
-      if (history.length > 0) seen.add(root);
-      for (const entry of paidBy(history, (runId) => runId.endsWith(`-${jobId}`))) total.chargeEarlier(entry);
-    }
-  }
-  const usedEarlier = total?.used() ?? 0;
-
   const listed = (name: (arm: Arm) => string) => [...new Set(arms.map(name))].join(", ");
   const caption = { method: listed((arm) => arm.spec), model: listed((arm) => arm.model.name), title: dataset.name };
   store?.startJob?.({ runId: jobId, kind, ...caption, recipe: options.recipe ?? {} });
@@ -80,9 +70,36 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   if (options.signal?.aborted) health.interrupt();
   options.signal?.addEventListener("abort", health.interrupt);
 
+  let remote: Remote | undefined;
+  try {
+    // Only once the store has made this process the job's owner, or it could take over from one that is alive.
+    remote = await options.remote?.({
+      id: jobId,
+      arms,
+      total,
+      signal: health.signal,
+      warn: health.warn,
+      fail: health.fail,
+    });
+    if (total && store) await chargeEarlier(total, store);
+  } catch (error) {
+    health.fail(error);
+  }
+  const usedEarlier = total?.used() ?? 0;
+
+  async function chargeEarlier({ charge }: Total, { journal }: Store): Promise<void> {
+    const seen = new Set<string>();
+    for await (const { question } of dataset.rows()) {
+      const root = rootOf(question);
+      const history = seen.has(root) ? [] : await journal.read(root);
+      if (history.length > 0) seen.add(root);
+      for (const entry of paidBy(history, (runId) => runId.endsWith(`-${jobId}`))) charge(entry);
+    }
+  }
+
   /** Near the end of a budget fewer rows run at once, so that it buys whole rows and not the start of many. */
   function hasRoom(active: number): boolean {
-    if (active >= (options.concurrency ?? plan.rowsAtOnce)) return false;
+    if (active >= (options.concurrency ?? remote?.rowsAtOnce() ?? plan.rowsAtOnce)) return false;
     if (!total || health.isEnding()) return true;
     const perRow = (total.used() - usedEarlier) / meter.paidRows();
     return active <= 4 * meter.paidRows() && total.used() + (active + 1) * perRow <= 1;
@@ -119,7 +136,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
         health.isEnding() && (health.signal.aborted || (await rowStore.journal.read(root)).length === 0);
       if (isHopeless || health.signal.aborted) return NOT_RUN;
       const runId = `r${hash([root, arm.key]).slice(0, 15)}-${jobId}`;
-      return runTrial(arm, { ...input, runId, store: rowStore, signal: health.signal });
+      return (remote?.runTrial ?? runTrial)(arm, { ...input, runId, store: rowStore, signal: health.signal });
     }
   }
 
@@ -148,13 +165,18 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       rowsCounted = Math.max(rowsCounted, seen);
     },
 
-    closeOutput(out: RowFile | undefined): void {
+    /** Call it after the last pass. It says whether the output now holds this attempt's rows. */
+    async close(out: RowFile | undefined): Promise<boolean> {
+      await remote?.close();
+      const isPart = options.limit !== undefined || Boolean(options.offset);
       try {
-        if (out?.close(health.outcome().status !== "finished") !== false) return;
-        health.warn(`${options.out} is left as it was, because it has more finished rows than this attempt.`);
+        if (out?.close(isPart || health.outcome().status !== "finished") !== false) return true;
+        const advice = isPart ? " To write these rows, name another file with --out." : "";
+        health.warn(`${options.out} is left as it was, because it has more finished rows than this attempt.${advice}`);
       } catch (error) {
         health.fail(error);
       }
+      return false;
     },
 
     /** Records the end. A store that fails here must not take the result with it. */

@@ -9,6 +9,7 @@ import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
 import type { RunStore } from "../../store/types.ts";
 import type { DatasetOptions } from "../data/dataset.ts";
+import type { OpenRemote } from "./remote.ts";
 
 /** A path, the name of a public set, or the rows themselves. */
 export type Data = string | Iterable<JsonObject>;
@@ -38,6 +39,8 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
   readonly rowBudget?: Budget;
   /** Rows under way at once. The default is enough to keep the model busy. */
   readonly concurrency?: number;
+  /** Model requests in flight at once, over all the models. Give each model the same `concurrency`. */
+  readonly requests?: number;
   /** The default is 0. */
   readonly seed?: number;
   /** With a store, the same call again pays only for what failed or never ran. */
@@ -54,6 +57,8 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
   readonly onEvent?: (event: RunEvent) => void;
   /** Kept with the job in the store, for whatever starts it again. It must hold no key. */
   readonly recipe?: JsonObject;
+  /** @internal Runs the trials in other processes. The command line fills it for `--queue`. */
+  readonly remote?: OpenRemote;
 }
 
 const SHARED: readonly (keyof JobOptions)[] = [
@@ -63,6 +68,7 @@ const SHARED: readonly (keyof JobOptions)[] = [
   "budget",
   "rowBudget",
   "concurrency",
+  "requests",
   "seed",
   "store",
   "runId",
@@ -75,16 +81,18 @@ const SHARED: readonly (keyof JobOptions)[] = [
   "onWarning",
   "onEvent",
   "recipe",
+  "remote",
 ];
 
 export function checkOptions(caller: string, options: JobOptions, own: readonly string[]): void {
   const names = [...own, ...SHARED];
   const stray = Object.keys(options).find((name) => !names.includes(name));
   if (stray) throw unknownName(`option of ${caller}`, stray, names);
-  const { seed = 0, concurrency = 1, budget = {}, rowBudget = {} } = options;
+  const { seed = 0, concurrency = 1, requests = 1, budget = {}, rowBudget = {} } = options;
   if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
-  if (!Number.isInteger(concurrency) || concurrency < 1) {
-    throw new CoppiceError("input", `concurrency must be a whole number from 1, not ${concurrency}.`);
+  for (const [name, count] of Object.entries({ concurrency, requests })) {
+    if (Number.isInteger(count) && count >= 1) continue;
+    throw new CoppiceError("input", `${name} must be a whole number from 1, not ${count}.`);
   }
   checkBudget(budget);
   checkBudget(rowBudget);

@@ -3,11 +3,12 @@ import { newRunId } from "../../core/run.ts";
 
 const WASTED = "wasted-";
 
-const isUsable = ({ reply, stop }: Entry): boolean => reply !== undefined && stop === undefined;
+export const isUsable = ({ reply, stop }: Entry): boolean => reply !== undefined && stop === undefined;
 
 /**
  * One run's view of the journal. Its own earlier replies are offered as any other run's would be, so that it counts
- * only those that it uses: a prompt that has changed since the last attempt must not add to the method's cost.
+ * only those that it uses: a prompt that has changed since the last attempt must not add to the method's cost. They
+ * come first, because its tool calls and reviews, which stay its own, followed from those replies and no others.
  */
 export function rowJournal(journal: Journal, runId: string) {
   const entries = new Map<string, Entry>();
@@ -15,11 +16,10 @@ export function rowJournal(journal: Journal, runId: string) {
   const view: Journal = {
     async read(root) {
       const history = (await journal.read(root)).filter(({ key }) => !key.startsWith(WASTED));
-      return history.map((entry) => {
-        if (entry.runId !== runId || !isUsable(entry)) return entry;
-        kept.add(entry.key);
-        return { ...entry, runId: "" };
-      });
+      const isOwnReply = (entry: Entry) => entry.runId === runId && isUsable(entry);
+      const offered = history.filter(isOwnReply).map((entry) => ({ ...entry, runId: "" }));
+      for (const { key } of offered) kept.add(key);
+      return [...offered, ...history.filter((entry) => !isOwnReply(entry))];
     },
     async append(root, ended) {
       for (const entry of ended) entries.set(entry.key, entry);

@@ -1,137 +1,97 @@
 import type { Entry, Stop } from "../../core/journal.ts";
 import { costOf, Ledger, type Reservation } from "../../core/ledger.ts";
-import type { Model, ModelRequest, Reply, SampleOptions } from "../../core/model.ts";
+import type { Model, ModelRequest, Reply } from "../../core/model.ts";
 import type { Budget } from "../../core/result.ts";
 import { tokensOf } from "./usage.ts";
 
-/** What the total needs of the run that a call belongs to. */
-export interface Spender {
-  /** Ends the run. It is called once the run's other calls have landed, so that nothing paid for is dropped. */
-  stop(): void;
-  /** Records a reply that the total cut short: it is paid for, but must not be taken for the model's own. */
-  waste(reply: Reply, costUsd: number | undefined): Promise<void>;
+/** Leave to make one call. */
+export interface Permit {
+  /** The reply limit to send. */
+  readonly maxTokens?: number;
+  /** The budget set that limit below what was asked for. */
+  readonly isClipped?: boolean;
+  /** Gives the room back, and charges the reply if one came. */
+  settle(reply: Reply | undefined): void;
 }
 
-interface Account extends Spender {
-  inFlight: number;
-  refused: boolean;
-}
-
-interface Sample {
-  readonly seed: number;
-  readonly resolve: (reply: Reply) => void;
-  readonly reject: (error: unknown) => void;
-}
-
-interface Order {
-  readonly account: Account;
+/** Asks for leave to draw `count` samples of one request. */
+export interface Order {
   readonly model: Model;
   readonly request: ModelRequest;
-  readonly options: SampleOptions;
-  readonly samples: Sample[];
+  readonly count: number;
+  /** Withdraws what has not been granted. */
+  readonly signal: AbortSignal;
+  /** It may be called several times, as room comes free. */
+  grant(permits: readonly Permit[]): void;
+  /** No more of it will be granted. */
+  refuse(): void;
 }
 
 export type Total = ReturnType<typeof openTotal>;
 
-/**
- * Holds a whole job to its budget, with one ledger that every row reserves from. A call that does not fit is never
- * answered: its run is stopped from outside, so no method mistakes the job's limit for its own.
- */
+/** Holds a whole job to its budget, with one ledger that every row reserves from, in this process or on a worker. */
 export function openTotal(budget: Budget, main: Model, onSpent: (limit: Stop) => void) {
   const { calls = Infinity, tokens = Infinity, costUsd = Infinity } = budget;
   const ledger = new Ledger({ calls, tokens, costUsd }, main);
-  const waiting: Order[] = [];
+  const waiting: { readonly order: Order; left: number }[] = [];
   let spent = false;
 
+  function spend(limit: Stop): void {
+    spent = true;
+    onSpent(limit);
+  }
+
   function pump(): void {
-    for (let order = waiting[0]; order; order = waiting[0]) {
-      if (!order.options.signal.aborted && admit(order) === "wait") return;
+    for (let first = waiting[0]; first; first = waiting[0]) {
+      const { order } = first;
+      if (!order.signal.aborted) {
+        const permits = reserve(order, first.left);
+        first.left -= permits.length;
+        if (permits.length > 0) order.grant(permits);
+        if (first.left > 0 && !spent) return;
+        if (first.left > 0) order.refuse();
+      }
       waiting.shift();
     }
   }
 
-  function admit(order: Order): "wait" | "done" {
-    const admitted: [Sample, Reservation][] = [];
-    for (const sample of order.samples) {
-      const reservation = spent ? undefined : ledger.reserve(order.model, order.request);
-      if (typeof reservation === "object") admitted.push([sample, reservation]);
-      else {
-        if (reservation && reservation !== "wait") {
-          spent = true;
-          onSpent(reservation);
-        }
-        break;
-      }
+  function reserve({ model, request }: Order, count: number): Permit[] {
+    const permits: Permit[] = [];
+    while (permits.length < count && !spent) {
+      const reservation = ledger.reserve(model, request);
+      if (reservation === "wait") break;
+      if (typeof reservation === "string") spend(reservation);
+      else permits.push(permitFor(reservation, model));
     }
-    order.samples.splice(0, admitted.length);
-    if (admitted.length > 0) send(order, admitted);
-    if (order.samples.length === 0) return "done";
-    if (!spent) return "wait";
-    order.account.refused = true;
-    stopIfIdle(order.account);
-    return "done";
+    return permits;
   }
 
-  function send({ account, model, request, options }: Order, admitted: readonly [Sample, Reservation][]): void {
-    // Only a call that is alone in flight is ever clipped, so these all share one limit.
-    const maxTokens = admitted[0]?.[1].maxTokens;
-    const seeds = admitted.map(([{ seed }]) => seed);
-    const ask = async () => model.sample(maxTokens ? { ...request, maxTokens } : request, { ...options, seeds });
-    const replies = ask();
-    admitted.forEach(async ([sample, reservation], index) => {
-      account.inFlight++;
-      let reply: Reply | undefined;
-      try {
-        reply = await ((await replies)[index] as Promise<Reply>);
-        const cost = costOf(reply, model.price);
-        if (reply.finish === "length" && reservation.clippedBy) {
-          account.refused = true;
-          spent = true;
-          onSpent(reservation.clippedBy);
-          await account.waste(reply, cost);
-        } else sample.resolve(reply);
-      } catch (error) {
-        sample.reject(error);
-      }
+  function permitFor(reservation: Reservation, { price }: Model): Permit {
+    const { maxTokens, clippedBy } = reservation;
+    function settle(reply: Reply | undefined): void {
+      if (clippedBy && reply?.finish === "length") spend(clippedBy);
       ledger.release(reservation, reply);
-      if (reply) ledger.charge({ runId: "", key: "", reply, costUsd: costOf(reply, model.price) }, false);
-      account.inFlight--;
-      stopIfIdle(account);
+      if (reply) ledger.charge({ runId: "", key: "", reply, costUsd: costOf(reply, price) }, false);
       pump();
-    });
-  }
-
-  function stopIfIdle(account: Account): void {
-    // A turn later, when the run has taken in its last reply.
-    if (account.refused && account.inFlight === 0) setImmediate(account.stop);
+    }
+    return { maxTokens, isClipped: clippedBy !== undefined, settle };
   }
 
   return {
-    /** Counts what an earlier attempt at this job paid for. */
-    chargeEarlier: (entry: Entry): void => ledger.charge(entry, false),
+    place(order: Order): void {
+      waiting.push({ order, left: order.count });
+      pump();
+    },
+
+    /** Counts a call that holds no permit, such as one that an earlier attempt at this job paid for. */
+    charge: (entry: Entry): void => ledger.charge(entry, false),
+
+    isSpent: (): boolean => spent,
 
     /** The share of the tightest limit that is used. */
     used(): number {
       const { usage } = ledger;
       return Math.max(usage.calls / calls, tokensOf(usage) / tokens, (usage.costUsd ?? 0) / costUsd || 0) || 0;
-    },
-
-    /** Gives a function that puts one run's models under the total. */
-    guard(spender: Spender): (model: Model) => Model {
-      const account: Account = { ...spender, inFlight: 0, refused: false };
-      return (model) => {
-        const { name, id, price, contextTokens, replyTokens } = model;
-        const sample: Model["sample"] = (request, options) => {
-          const samples: Sample[] = [];
-          const replies = options.seeds.map(
-            (seed) => new Promise<Reply>((resolve, reject) => samples.push({ seed, resolve, reject })),
-          );
-          waiting.push({ account, model, request, options, samples });
-          pump();
-          return replies;
-        };
-        return { name, id, price, contextTokens, replyTokens, sample };
-      };
     },
   };
 }

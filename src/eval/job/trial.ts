@@ -2,11 +2,13 @@ import type { Prepared } from "../../catalog/solve.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { Entry } from "../../core/journal.ts";
+import type { ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import type { Result, Usage } from "../../core/result.ts";
 import { run } from "../../core/run.ts";
 import type { Problem } from "../../core/task.ts";
 import type { RowStatus } from "../report.ts";
+import { guard } from "./guard.ts";
 import { rowJournal, wasted } from "./row-journal.ts";
 import { candidatesOf, type Sample, samplesOf } from "./samples.ts";
 import type { Total } from "./total.ts";
@@ -20,6 +22,8 @@ export interface Arm extends Prepared {
   readonly key: string;
   /** It is self-consistency over single chains, so that its samples can be voted on again. */
   readonly votes: boolean;
+  /** Set on a run of the benchmark's judge: the answer that it rates. */
+  readonly judged?: unknown;
 }
 
 /** How one row went under one arm. It is plain JSON, and knows nothing of the label. */
@@ -28,6 +32,7 @@ export interface Trial {
   readonly runId: string | null;
   readonly answer: unknown;
   readonly agreement: number | null;
+  readonly decidedBy?: Result["decidedBy"];
   /** Why there is no answer, or why it was cut short. */
   readonly reason?: string;
   readonly error?: ErrorCode;
@@ -65,7 +70,7 @@ export interface TrialInput {
   readonly parent: string;
   readonly store: Store;
   readonly signal: AbortSignal;
-  readonly total?: Total;
+  readonly total?: Pick<Total, "place">;
   readonly onEvent?: (event: RunEvent) => void;
 }
 
@@ -77,8 +82,9 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
   const stop = (): void => own.abort();
   const waste = (reply: Entry["reply"], costUsd?: number) =>
     store.journal.append(root, [wasted(runId, { reply, costUsd })]);
-  const guard = total?.guard({ stop, waste }) ?? ((model: Model) => model);
+  const guarded = total ? guard(total, { stop, waste }) : (model: Model) => model;
 
+  if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
   const result = await run({
     problem,
@@ -89,8 +95,7 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     method: arm.method,
     budget: arm.budget,
     knowledge: arm.knowledge,
-    model: guard(arm.model),
-    resolveModel: (model) => arm.resolveModel(model).then(guard),
+    ...modelsThrough(guarded, arm),
     store: { journal: view, record: (event) => store.record(event) },
     signal: own.signal,
     onEvent(event) {
@@ -99,7 +104,7 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     },
   }).finally(() => signal.removeEventListener("abort", stop));
 
-  const { answer, agreement, error, usage, warnings, graph } = result;
+  const { answer, agreement, decidedBy, error, usage, warnings, graph } = result;
   const status = statusOf(result);
   if (status === "not-run") return { ...NOT_RUN, usage };
   const reason = status === "answered" ? undefined : inRowTerms(result.reason);
@@ -109,6 +114,7 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     runId,
     answer,
     agreement,
+    decidedBy,
     reason,
     usage,
     seconds: clock.seconds(),
@@ -117,6 +123,11 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     candidates: candidatesOf(graph),
     samples: arm.votes ? samplesOf(graph, entries) : undefined,
   };
+}
+
+/** An arm's model, and those that its method names, each passed through `wrap`. */
+export function modelsThrough(wrap: (model: Model) => Model, { model, resolveModel }: Prepared) {
+  return { model: wrap(model), resolveModel: (other: ModelRef) => resolveModel(other).then(wrap) };
 }
 
 function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus {

@@ -1,0 +1,78 @@
+import { flagOf } from "../catalog/settings.ts";
+import type { Choices } from "../catalog/solve.ts";
+import { CoppiceError } from "../core/errors.ts";
+import type { Method } from "../core/method.ts";
+import type { Model } from "../core/model.ts";
+import type { OpenRemote } from "../eval/job/remote.ts";
+import { queueAddress } from "../workers/address.ts";
+import { connect } from "../workers/connection.ts";
+import { type CoordinatorOptions, coordinate } from "../workers/coordinator/coordinator.ts";
+import { checkPortable } from "../workers/coordinator/manifest.ts";
+import { isFileName } from "../workers/fingerprint.ts";
+import { namedModel, nameOf, standIn } from "../workers/models.ts";
+import type { OwnFlags } from "./eval-flags.ts";
+import { modelOf, type Setup } from "./setup.ts";
+
+const STALL_SECONDS = 15;
+
+/** A job's methods and models, each with what the user typed for it. What was not typed is from the config file. */
+export interface Lineup {
+  readonly methods: readonly { readonly typed?: string; readonly method: Method | string | undefined }[];
+  readonly models: readonly (string | undefined)[];
+}
+
+export interface JobQueue {
+  /** With no password. */
+  readonly address: string;
+  /** In place of the lineup's models. */
+  readonly models: readonly Model[];
+  readonly remote: OpenRemote;
+  close(): void;
+}
+
+interface Surroundings extends Pick<CoordinatorOptions, "store" | "say"> {
+  readonly knowledge: Choices["knowledge"];
+}
+
+/** Connects to the job's queue, if it has one. */
+export async function openQueue(
+  { flags, setup }: { readonly flags: OwnFlags; readonly setup: Setup },
+  lineup: Lineup,
+  { store, say, knowledge }: Surroundings,
+): Promise<JobQueue | undefined> {
+  if (flags.queue === undefined) {
+    const stray = (["rateLimit", "stallTimeout"] as const).find((name) => flags[name] !== undefined);
+    if (stray) throw new CoppiceError("input", `${flagOf(stray)} is for workers. Give --queue too, or leave it out.`);
+    return undefined;
+  }
+  const { folder, settings, objects } = setup;
+  const address = queueAddress(flags.queue);
+  const models = lineup.models.map((typed) => {
+    const choice = modelOf(setup, typed);
+    return namedModel(typed ?? nameOf(choice), choice);
+  });
+  const files = lineup.methods.flatMap(({ typed, method }) =>
+    typed !== undefined && isFileName(typed) && typeof method === "function" ? [[method, typed] as const] : [],
+  );
+  const terms = {
+    folder,
+    task: settings.task,
+    knowledge: settings.knowledge,
+    methodFiles: new Map(files),
+    models,
+    stallMs: Math.round((flags.stallTimeout ?? STALL_SECONDS) * 1000),
+    callsPerMinute: flags.rateLimit,
+    needsPrices: (settings.maxCost ?? flags.rowCost) !== undefined,
+  };
+  checkPortable({ task: objects.task, methods: lineup.methods.map(({ method }) => method), knowledge }, terms);
+
+  const connection = await connect(address, say);
+  const unused = (["baseUrl", "concurrency"] as const).filter((name) => settings[name] !== undefined).map(flagOf);
+  if (unused.length > 0) say(`Under --queue, each worker has its own ${unused.join(" and ")}. None is passed on.`);
+  return {
+    address: address.shown,
+    models: models.map(standIn),
+    remote: (job) => coordinate(job, { ...terms, connection, store, say }),
+    close: connection.close,
+  };
+}

@@ -1,0 +1,67 @@
+import type { Model } from "../../core/model.ts";
+import { newRunId } from "../../core/run.ts";
+import type { Permit, Total } from "../../eval/job/total.ts";
+import type { Grant, Note } from "../protocol.ts";
+
+export type Account = ReturnType<typeof openAccount>;
+
+/** What one attempt on a worker has asked of the job's budget, and holds of it. `model` is the trial's stand-in. */
+export function openAccount(total: Total, model: Model, mail: (grant: Grant) => void) {
+  const held = new Map<string, Permit>();
+  const unfilled = new Set<string>();
+  const closing = new AbortController();
+
+  function refuse(order: string): void {
+    unfilled.delete(order);
+    mail({ order, permits: [] });
+  }
+
+  function hold(permit: Permit): Grant["permits"][number] {
+    const id = newRunId();
+    held.set(id, permit);
+    return { id, maxTokens: permit.maxTokens, isClipped: permit.isClipped };
+  }
+
+  return {
+    order({ order, request, count, model: theirs }: Extract<Note, { type: "order" }>): void {
+      if (closing.signal.aborted) {
+        refuse(order);
+        return;
+      }
+      let left = count;
+      unfilled.add(order);
+      total.place({
+        model: { ...model, ...theirs },
+        request,
+        count,
+        signal: closing.signal,
+        grant(permits) {
+          left -= permits.length;
+          if (left === 0) unfilled.delete(order);
+          mail({ order, permits: permits.map(hold) });
+        },
+        refuse: () => refuse(order),
+      });
+    },
+
+    settle({ permit: id, reply, costUsd }: Extract<Note, { type: "settle" }>): void {
+      const permit = held.get(id);
+      held.delete(id);
+      if (permit) permit.settle(reply);
+      // The worker was given up on, and came back with a reply that was paid for.
+      else total.charge({ runId: "", key: "", reply, costUsd });
+    },
+
+    /**
+     * Gives back the tokens and money that are held. The calls stay counted, since they may have been made. If the
+     * worker is alive after all, it is refused from here on, and so hands the trial back.
+     */
+    close(): void {
+      closing.abort();
+      for (const order of unfilled) refuse(order);
+      const permits = [...held.values()];
+      held.clear();
+      for (const permit of permits) permit.settle(undefined);
+    },
+  };
+}

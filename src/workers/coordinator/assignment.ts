@@ -1,0 +1,121 @@
+import type { Entry } from "../../core/journal.ts";
+import type { Usage } from "../../core/result.ts";
+import { newRunId } from "../../core/run.ts";
+import { isUsable } from "../../eval/job/row-journal.ts";
+import type { Total } from "../../eval/job/total.ts";
+import { type Arm, NOT_RUN, type Trial, type TrialInput } from "../../eval/job/trial.ts";
+import { addUsage, NO_USAGE } from "../../eval/job/usage.ts";
+import type { Grant, Note, Report, Ticket } from "../protocol.ts";
+import { type Account, openAccount } from "./account.ts";
+import { openLanding } from "./landing.ts";
+
+/** Tries at a trial that fails for want of replies. */
+const MOST_TRIES = 3;
+
+interface Attempt {
+  readonly number: number;
+  readonly worker: string;
+  readonly account?: Account;
+  reports: number;
+}
+
+interface Dealings {
+  /** What a worker knows the arm's method by. */
+  readonly method: string;
+  readonly total?: Total;
+  readonly mail: (worker: string, grant: Grant) => void;
+}
+
+export type Assignment = ReturnType<typeof openAssignment>;
+
+/** The coordinator's side of one trial, over all its tickets and attempts. */
+export function openAssignment(arm: Arm, input: TrialInput, { method, total, mail }: Dealings) {
+  const { problem, root, seed, runId, store } = input;
+  const landing = openLanding(store, input.onEvent);
+  /** What each reply that was drawn for this trial cost, by its key. */
+  const drawn = new Map<string, number>();
+  let storedBefore: ReadonlySet<string> | undefined;
+  let attempt: Attempt | undefined;
+  let attempts = 0;
+  let unluckyTries = 0;
+
+  function drop(): void {
+    attempt?.account?.close();
+    attempt = undefined;
+    landing.abandon();
+  }
+
+  function begin({ attempt: number, worker }: Report): Attempt {
+    drop();
+    attempts++;
+    const account = total && openAccount(total, arm.model, (grant) => mail(worker, grant));
+    return { number, worker, account, reports: 0 };
+  }
+
+  async function journal(entries: readonly Entry[]): Promise<void> {
+    await store.journal.append(root, entries);
+    for (const { key, reply, stop, costUsd = 0 } of entries) {
+      if (reply && (stop || !storedBefore?.has(key))) drawn.set(key, costUsd);
+    }
+  }
+
+  /** A successor finds its predecessor's replies stored, but this job paid for them. */
+  function billed(usage: Usage): Usage {
+    if (attempts < 2) return usage;
+    const spent = [...drawn.values()].reduce((sum, cost) => sum + cost, 0);
+    const unspent = { ...usage, cachedCalls: Math.max(0, usage.calls - drawn.size), spentUsd: 0 };
+    return addUsage(unspent, { ...NO_USAGE, spentUsd: usage.spentUsd === null ? null : spent });
+  }
+
+  function outcome({ trial, isUnlucky }: Extract<Note, { type: "end" }>): Trial | "again" {
+    drop();
+    const isHandedBack = trial.status === "not-run" && !total?.isSpent();
+    if (isHandedBack || (isUnlucky && ++unluckyTries < MOST_TRIES)) return "again";
+    return { ...trial, usage: billed(trial.usage) };
+  }
+
+  return {
+    drop,
+
+    async ticket(): Promise<Ticket> {
+      const history = usableBy(runId, await store.journal.read(root));
+      storedBefore ??= new Set(history.filter(isUsable).map(({ key }) => key));
+      const { name, spec, key, votes, budget, judged } = arm;
+      const described = { arm: { name, spec, key, votes, budget, judged }, method, model: arm.model.id };
+      return { id: newRunId(), problem, root, seed, runId, ...described, history };
+    },
+
+    /** Takes in a report on the latest ticket. After its last, it gives the trial, or asks for another ticket. */
+    async take(report: Report): Promise<Trial | "again" | undefined> {
+      if (!attempt || report.attempt > attempt.number) attempt = begin(report);
+      if (report.attempt < attempt.number || report.number <= attempt.reports) return undefined;
+      attempt.reports = report.number;
+      const { account } = attempt;
+      for (const note of report.notes) {
+        if (note.type === "event") landing.record(note.event);
+        else if (note.type === "entries") await journal(note.entries);
+        else if (note.type === "order") account?.order(note);
+        else if (note.type === "settle") account?.settle(note);
+        else return outcome(note);
+      }
+      return undefined;
+    },
+
+    /** Its successor may itself be stuck behind calls that wait for the room that a dead worker holds. */
+    releaseHeldBy(worker: string): void {
+      if (attempt?.worker === worker) attempt.account?.close();
+    },
+
+    unfinished: (): Trial => (attempts === 0 ? NOT_RUN : { ...NOT_RUN, usage: billed(landing.usage()) }),
+  };
+}
+
+/** The run's own entries, and of the others' only the first reply to each call, which is all that it would read. */
+function usableBy(runId: string, history: readonly Entry[]): Entry[] {
+  const seen = new Set<string>();
+  return history.filter((entry) => {
+    const isFirst = isUsable(entry) && !seen.has(entry.key);
+    if (isFirst) seen.add(entry.key);
+    return isFirst || entry.runId === runId;
+  });
+}

@@ -1,0 +1,90 @@
+import { relative, resolve, sep } from "node:path";
+import type { Knowledge } from "../../catalog/knowledge.ts";
+import { resolveMethod } from "../../catalog/methods.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import type { Method } from "../../core/method.ts";
+import type { RemoteJob } from "../../eval/job/remote.ts";
+import type { Arm } from "../../eval/job/trial.ts";
+import { codePrint, digestsOf, isFileName, traitsOf } from "../fingerprint.ts";
+import { type Manifest, type Source, VERSION } from "../protocol.ts";
+
+/** How the user named the parts of a job, and set up its queue. */
+export interface Terms extends Pick<Manifest, "models" | "stallMs" | "callsPerMinute" | "needsPrices"> {
+  /** Where relative paths start. */
+  readonly folder: string;
+  /** Absent when the data chose the task. */
+  readonly task?: string;
+  readonly knowledge?: string;
+  /** The methods that were loaded from files, with their paths. */
+  readonly methodFiles: ReadonlyMap<Method, string>;
+}
+
+interface Parts {
+  readonly task: unknown;
+  readonly methods: readonly (Method | string | undefined)[];
+  readonly knowledge: Knowledge | undefined;
+}
+
+/** Refuses what only exists as code in this process, before anything is stored. */
+export function checkPortable({ task, methods, knowledge }: Parts, terms: Terms): void {
+  if (task !== undefined && terms.task === undefined) throw unnamed("task", "--task");
+  for (const method of methods) {
+    if (typeof method === "function" && !terms.methodFiles.has(method) && !hasWholeSpec(method)) {
+      throw unnamed("method", "--method");
+    }
+  }
+  if (typeof knowledge === "function" && knowledge.id === undefined) {
+    throw new CoppiceError(
+      "input",
+      "The config file's retriever has no id, so a worker cannot tell whether its own is the same. Give the function an id, or use --knowledge FILE.",
+    );
+  }
+}
+
+function unnamed(part: string, flag: string): CoppiceError {
+  return new CoppiceError(
+    "input",
+    `The config file's ${part} is an object, and code is never sent through a queue. Export it from a file of its own, put that file on every worker, and name it with ${flag} FILE.`,
+  );
+}
+
+function hasWholeSpec({ spec, models = [] }: Method): boolean {
+  try {
+    return spec !== undefined && resolveMethod(spec).spec === spec && models.every((one) => typeof one === "string");
+  } catch {
+    return false;
+  }
+}
+
+export function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): Omit<Manifest, "round"> {
+  const { folder, models, stallMs, callsPerMinute, needsPrices } = terms;
+  const [{ task, knowledge }] = arms as [Arm];
+  const methods = new Set(arms.map((arm) => terms.methodFiles.get(arm.method) ?? arm.spec));
+  return {
+    version: VERSION,
+    jobId: id,
+    stallMs,
+    task: { ...sourceOf(folder, terms.task ?? task.name), title: task.name, traits: traitsOf(task) },
+    methods: [...methods].map((name) => sourceOf(folder, name)),
+    models,
+    knowledge: knowledge && { id: knowledge.id ?? "", path: terms.knowledge && portable(folder, terms.knowledge) },
+    callsPerMinute,
+    hasBudget: total !== undefined,
+    needsPrices,
+  };
+}
+
+/** The name under which a worker finds an arm's method. */
+export function methodNameOf({ method, spec }: Arm, { folder, methodFiles }: Terms): string {
+  const file = methodFiles.get(method);
+  return file === undefined ? spec : portable(folder, file);
+}
+
+function sourceOf(folder: string, name: string): Source {
+  if (!isFileName(name)) return { name };
+  return { name: portable(folder, name), code: codePrint(digestsOf(resolve(folder, name))) };
+}
+
+function portable(folder: string, path: string): string {
+  return relative(folder, resolve(folder, path)).replaceAll(sep, "/") || ".";
+}

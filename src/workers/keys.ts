@@ -1,0 +1,47 @@
+import type { Redis } from "ioredis";
+
+/** What a coordinator that died leaves in Redis waits this long for a resume. */
+export const KEPT_MS = 7 * 86_400_000;
+
+/** The manifest of each job, by the job's key. */
+export const JOBS = "coppice:jobs";
+
+/** What outlives a round. */
+export function jobKeys(job: string) {
+  return {
+    /** A stream of what workers send the coordinator. */
+    inbox: `coppice:job:${job}:inbox`,
+    /** The coordinator keeps setting it to expire in `KEPT_MS`, so its age needs no machine's clock. */
+    pulse: `coppice:job:${job}:pulse`,
+  };
+}
+
+export function roundKeys(round: string) {
+  const prefix = `coppice:round:${round}`;
+  return {
+    prefix,
+    /** BullMQ's name for the queue, under `prefix`. */
+    queue: "trials",
+    /** For each open ticket, the number of the only attempt that may write. */
+    holders: `${prefix}:holders`,
+    /** For each open ticket, the attempts begun since one got a reply. */
+    starts: `${prefix}:starts`,
+    /** Each worker's presence, by its id. */
+    workers: `${prefix}:workers`,
+    /** When the rate limit next has room. */
+    turn: `${prefix}:turn`,
+    journal: (ticket: string) => `${prefix}:journal:${ticket}`,
+    /** A stream of the coordinator's answers to one worker's orders. */
+    mail: (worker: string) => `${prefix}:mail:${worker}`,
+  };
+}
+
+export async function eraseRound(redis: Redis, round: string): Promise<void> {
+  const match = `${roundKeys(round).prefix}:*`;
+  for await (const keys of redis.scanStream({ match, count: 1000 })) if (keys.length > 0) await redis.unlink(keys);
+}
+
+export async function eraseJob(redis: Redis, job: string): Promise<void> {
+  const { inbox, pulse } = jobKeys(job);
+  await redis.multi().unlink(inbox, pulse).hdel(JOBS, job).exec();
+}

@@ -1,0 +1,39 @@
+import type { ModelChoice, ModelOptions } from "../catalog/models.ts";
+import { CoppiceError } from "../core/errors.ts";
+import { hash } from "../core/json.ts";
+import type { ModelRef } from "../core/method.ts";
+import type { Model } from "../core/model.ts";
+import { settingsId } from "../models/remote/settings.ts";
+import type { NamedModel } from "./protocol.ts";
+
+/** Leaves out the address and the key, so that replies are shared by all the workers that answer to `name`. */
+export function namedModel(name: string, choice: ModelChoice | ModelRef): NamedModel {
+  const options: ModelOptions = typeof choice === "object" ? choice : {};
+  const { temperature, reasoningEffort, replyTokens, contextTokens, price, providerOptions, reasoningMarkers } =
+    options;
+  return {
+    name,
+    id: `queue ${name} ${settingsId(options)}`,
+    settings: { temperature, reasoningEffort, replyTokens, contextTokens, price },
+    configured: providerOptions || reasoningMarkers ? hash([providerOptions, reasoningMarkers]) : undefined,
+  };
+}
+
+/** The name that a choice carries in itself. With none, it is the embedded model. */
+export function nameOf(choice: ModelChoice): string {
+  if (typeof choice === "string") return choice;
+  if ("modelId" in choice) return choice.modelId;
+  return nameOf(choice.name ?? "local");
+}
+
+/** What the coordinator has in place of a model. It needs no key, and loads nothing. */
+export function standIn({ name, id, settings }: NamedModel): Model {
+  return {
+    name,
+    id,
+    price: settings.price,
+    sample() {
+      throw new CoppiceError("model", `Under --queue, only workers can call ${name}.`);
+    },
+  };
+}

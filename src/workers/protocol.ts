@@ -1,0 +1,111 @@
+/**
+ * All that goes through Redis. It has no place for a label, a key, a model's address or code.
+ *
+ * The coordinator's store is the truth, and Redis only carries work that is under way. A *round* is one coordinator's
+ * use of one life of Redis. Whenever either may have lost something, the coordinator takes in what workers sent, erases
+ * the round, and posts its open trials again in a new one. So no state in Redis ever needs repair.
+ *
+ * A *ticket* is one posting of a trial. BullMQ hands it to a worker, and to another if that one goes silent. Each of
+ * these *attempts* has a higher number than the last, and Redis refuses the writes of any but the highest.
+ */
+import { createRequire } from "node:module";
+import type { ErrorCode } from "../core/errors.ts";
+import type { RunEvent } from "../core/events.ts";
+import type { Entry } from "../core/journal.ts";
+import type { Model, ModelRequest, ModelSettings, Reply } from "../core/model.ts";
+import type { Permit } from "../eval/job/total.ts";
+import type { Arm, Trial, TrialInput } from "../eval/job/trial.ts";
+
+export const VERSION: string = createRequire(import.meta.url)("../../package.json").version;
+
+/** How often each side says that it is alive, and looks for the other. */
+export const BEAT_MS = 400;
+
+/** A built-in's name, or the path of a file, with the fingerprint of its code if it has any. */
+export interface Source {
+  readonly name: string;
+  readonly code?: string;
+}
+
+/** A model as the coordinator knows it. */
+export interface NamedModel {
+  readonly name: string;
+  readonly id: string;
+  readonly settings: Pick<ModelSettings, "temperature" | "reasoningEffort" | "replyTokens" | "contextTokens" | "price">;
+  /** A fingerprint of the settings that only a config file can hold, if there are any. */
+  readonly configured?: string;
+}
+
+/** What a worker must know, and match, before it takes any of a job's trials. Every version reads the first four. */
+export interface Manifest {
+  readonly version: string;
+  readonly jobId: string;
+  readonly round: string;
+  /** A worker or a coordinator that is silent for this long counts as gone. */
+  readonly stallMs: number;
+  readonly task: Source & { readonly title: string; readonly traits: string };
+  /** The methods that were asked for. */
+  readonly methods: readonly Source[];
+  readonly models: readonly NamedModel[];
+  readonly knowledge?: { readonly id: string; readonly path?: string };
+  readonly callsPerMinute?: number;
+  /** Each call needs the coordinator's leave. */
+  readonly hasBudget: boolean;
+  readonly needsPrices: boolean;
+}
+
+/** What a worker says of itself. Every version reads and writes this form. */
+export interface Presence {
+  readonly name: string;
+  /** Goes up with each beat. */
+  readonly beat: number;
+  /** Trials that it takes at once: none before it is ready, or once it has stopped. */
+  readonly slots: number;
+  readonly warning?: string;
+  /** Why it takes no trials. It has a code if the worker began, and then met an error that would end an evaluation. */
+  readonly problem?: { readonly message: string; readonly code?: ErrorCode };
+}
+
+/** One row under one method: the data of a BullMQ job. */
+export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "runId"> {
+  readonly id: string;
+  readonly arm: Pick<Arm, "name" | "spec" | "key" | "votes" | "budget" | "judged">;
+  /** The name of a source, or a spec. */
+  readonly method: string;
+  /** The id of one of the manifest's models. */
+  readonly model: string;
+  /** What the store has that this run could use. */
+  readonly history: readonly Entry[];
+}
+
+export type Note =
+  | { readonly type: "event"; readonly event: RunEvent }
+  | { readonly type: "entries"; readonly entries: readonly Entry[] }
+  | {
+      readonly type: "order";
+      readonly order: string;
+      readonly model: Omit<Model, "sample">;
+      readonly request: ModelRequest;
+      readonly count: number;
+    }
+  /** `reply` has its counts, and no text. */
+  | { readonly type: "settle"; readonly permit: string; readonly reply?: Reply; readonly costUsd?: number }
+  /** `isUnlucky`: it failed for want of replies, which another worker might get. */
+  | { readonly type: "end"; readonly trial: Trial; readonly isUnlucky?: boolean };
+
+/** From a worker to the coordinator. */
+export interface Report {
+  readonly ticket: string;
+  readonly root: string;
+  readonly worker: string;
+  readonly attempt: number;
+  /** Counts from 1 in each attempt. A connection that drops can deliver a report twice. */
+  readonly number: number;
+  readonly notes: readonly Note[];
+}
+
+/** From the coordinator to a worker. With no permits, the rest of the order is refused. */
+export interface Grant {
+  readonly order: string;
+  readonly permits: readonly (Omit<Permit, "settle"> & { readonly id: string })[];
+}

@@ -1,0 +1,93 @@
+import { CoppiceError, isFatal } from "../../core/errors.ts";
+import type { Store } from "../../core/events.ts";
+import type { Order } from "../../eval/job/total.ts";
+import { type Arm, NOT_RUN, runTrial, type Trial } from "../../eval/job/trial.ts";
+import type { Note, Ticket } from "../protocol.ts";
+import type { Line } from "./line.ts";
+import type { Permits } from "./permits.ts";
+
+/** Attempts that may die with nothing to show, before the trial is taken to be the cause. */
+const MOST_STARTS = 3;
+/** How often events are sent when no reply carries them, and a fence is looked for. */
+const REPORT_MS = 1000;
+
+const KILLS_WORKERS: Trial = {
+  ...NOT_RUN,
+  status: "failed",
+  error: "method",
+  reason: `${MOST_STARTS} workers in a row died or stalled on this row. See their logs. If a step blocks for long, raise --stall-timeout.`,
+};
+
+interface Setting {
+  readonly jobId: string;
+  readonly permits: Permits;
+  /** Fires when the round is over, and nothing more can be delivered. */
+  readonly over: AbortSignal;
+  /** Hears of an error that every trial on this worker would meet. */
+  readonly retire: (error: unknown) => void;
+  readonly onProgress: (message: string) => void;
+}
+
+/** Runs one ticket and reports its end. It gives what it reported, or nothing if the trial was taken from it. */
+export async function attempt(ticket: Ticket, arm: Arm, line: Line, setting: Setting) {
+  const ran = line.starts > MOST_STARTS ? { trial: KILLS_WORKERS } : await run(ticket, arm, line, setting);
+  if (line.fenced.aborted || setting.over.aborted) return undefined;
+  const { error, reason = "" } = ran.trial;
+  // A bad key or a missing model is this worker's own, so the trial goes back for another.
+  const isOurs = error !== undefined && error !== "budget" && isFatal(error);
+  if (isOurs) setting.retire(new CoppiceError(error, reason));
+  const end: Extract<Note, { type: "end" }> = { type: "end", ...(isOurs ? { trial: NOT_RUN } : ran) };
+  await line.send(end);
+  return line.fenced.aborted ? undefined : end;
+}
+
+async function run(ticket: Ticket, arm: Arm, line: Line, { jobId, permits, over, retire, onProgress }: Setting) {
+  const { problem, root, seed, runId, history } = ticket;
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort();
+  let hasLost = false;
+
+  function sendNow(note?: Note): void {
+    line.send(note).catch((error: unknown) => {
+      retire(error);
+      stop();
+    });
+  }
+  const notes = { add: line.add, sendNow };
+  const total = { place: (order: Order) => permits.place(order, notes) };
+  const store: Store = {
+    record: (event) =>
+      event.type === "progress" ? onProgress(event.progress.message) : line.add({ type: "event", event }),
+    journal: {
+      read: async () => [...history, ...line.inherited],
+      async append(_, entries) {
+        hasLost ||= entries.some(({ lost }) => lost !== undefined);
+        await line.send({ type: "entries", entries });
+        // Nothing may follow from an entry that was not written, least of all a tool call.
+        line.fenced.throwIfAborted();
+      },
+    },
+  };
+
+  const timer = setInterval(sendNow, REPORT_MS);
+  line.fenced.addEventListener("abort", stop);
+  over.addEventListener("abort", stop);
+  if (over.aborted) stop();
+  try {
+    const trial = await runTrial(arm, {
+      problem,
+      root,
+      seed,
+      runId,
+      parent: jobId,
+      store,
+      total,
+      signal: stopping.signal,
+    });
+    return { trial, isUnlucky: hasLost && trial.status === "failed" };
+  } finally {
+    clearInterval(timer);
+    over.removeEventListener("abort", stop);
+    permits.withdraw(notes);
+  }
+}

@@ -1,0 +1,110 @@
+import { resolveKnowledge } from "../../catalog/knowledge.ts";
+import type { ModelChoice } from "../../catalog/models.ts";
+import { type Choices, type Prepared, prepare } from "../../catalog/solve.ts";
+import { resolveTask } from "../../catalog/tasks.ts";
+import type { Method, ModelRef } from "../../core/method.ts";
+import type { Model } from "../../core/model.ts";
+import { BENCHMARKS } from "../../eval/benchmarks/index.ts";
+import { rowsAtOnce } from "../../eval/job/arms.ts";
+import { withSample } from "../../eval/job/guard.ts";
+import type { Arm } from "../../eval/job/trial.ts";
+import { judging } from "../../eval/mark.ts";
+import { isFileName, traitsOf } from "../fingerprint.ts";
+import { namedModel } from "../models.ts";
+import { type Manifest, type NamedModel, type Ticket, VERSION } from "../protocol.ts";
+import { type OwnFiles, refusal } from "./files.ts";
+
+/** What a worker has of its own: its flags, its config file and its keys. */
+export interface Supplies {
+  readonly folder: string;
+  /** The task that the worker was told to run. With none, it runs whichever a job names. */
+  readonly task?: string;
+  readonly knowledge?: string;
+  /** Loads a task, by its name or path, with this worker's tools, and a knowledge base. */
+  load(task: string, knowledge: string | undefined): Promise<Pick<Choices, "task" | "knowledge" | "models">>;
+  loadMethod(path: string): Promise<Method | string | undefined>;
+  /** This worker's model for the coordinator's, and its own name for it. `isOnly`: the job has no other. */
+  modelFor(model: NamedModel, isOnly: boolean): { readonly choice: ModelChoice; readonly name: string };
+}
+
+export type Kit = Awaited<ReturnType<typeof assembleKit>>;
+
+/** Builds a job's task, methods and models from what this worker has. It throws where they would not be the same. */
+export async function assembleKit(manifest: Manifest, supplies: Supplies, files: OwnFiles) {
+  if (manifest.version !== VERSION) {
+    throw refusal(`It runs Coppice ${VERSION}, and the coordinator ${manifest.version}. Install the same on both.`);
+  }
+  const { task, knowledge, models: aliases } = await loadParts(manifest, supplies, files);
+  const methods = new Map<string, Method | string | undefined>();
+  for (const source of manifest.methods) {
+    const isFile = source.code !== undefined;
+    methods.set(source.name, isFile ? await supplies.loadMethod(files.moduleFor("method", source)) : source.name);
+  }
+  const models = manifest.models.map((named) => ({ named, ...supplies.modelFor(named, manifest.models.length === 1) }));
+  for (const { named, choice } of models) {
+    if (named.configured === undefined || named.configured === namedModel(named.name, choice).configured) continue;
+    throw refusal(
+      `Its providerOptions or reasoningMarkers for ${named.name} differ from the coordinator's. Match them.`,
+    );
+  }
+
+  async function prepared(id: string, method: Method | string | undefined): Promise<Prepared> {
+    const own = models.find(({ named }) => named.id === id);
+    if (!own) throw refusal(`The job names no model ${id}.`);
+    const budget = manifest.needsPrices ? { costUsd: Infinity } : {};
+    const parts = await prepare({ model: own.choice, models: aliases, task, method, knowledge, budget });
+    const resolveModel = async (ref: ModelRef) => {
+      const model = await parts.resolveModel(ref);
+      return knownAs(model, namedModel(typeof ref === "string" ? ref : model.name, ref));
+    };
+    return { ...parts, model: knownAs(parts.model, own.named), resolveModel };
+  }
+
+  // A missing key or price is found now, before any trial is taken.
+  for (const { named } of models) for (const method of methods.values()) await prepared(named.id, method);
+  const choices = models.map(({ choice }) => choice);
+  const opened = await Promise.all(choices.map((model) => prepare({ model, models: aliases })));
+  const judge = BENCHMARKS.find((benchmark) => benchmark.task === task.name)?.judge;
+  const renamed = models.find(({ named, name }) => name !== named.name);
+  return {
+    slots: rowsAtOnce(choices, opened),
+    warning:
+      renamed &&
+      `A worker answers for ${renamed.named.name} with its own model, ${renamed.name}. The results and the stored replies go by the first name.`,
+
+    async armOf({ arm, method: name, model }: Ticket): Promise<Arm> {
+      const method = judge && arm.judged !== undefined ? judging(judge, arm.judged) : (methods.get(name) ?? name);
+      return { ...(await prepared(model, method)), ...arm };
+    },
+  };
+}
+
+async function loadParts({ task: wanted, knowledge: base }: Manifest, supplies: Supplies, files: OwnFiles) {
+  const given = supplies.task;
+  const isModule = wanted.code !== undefined;
+  const family = (spec: string) => spec.split("(")[0];
+  if (given !== undefined && (isModule ? !isFileName(given) : family(given) !== family(wanted.name))) {
+    throw refusal(
+      `Its task, ${given}, differs from the coordinator's, ${wanted.name}. Change or leave out its --task.`,
+    );
+  }
+  const source = isModule ? files.moduleFor("task", wanted, given) : (given ?? wanted.name);
+  const path = base && (supplies.knowledge ?? (base.path && files.inFolder(base.path)));
+  const loaded = await supplies.load(source, path);
+  const task = { ...resolveTask(loaded.task), name: wanted.title };
+  if (traitsOf(task) !== wanted.traits) {
+    throw refusal(
+      `Its task ${wanted.name} differs from the coordinator's in its instructions, examples, answer, tools or environment. Give it the same data and tools.`,
+    );
+  }
+  const knowledge = base && resolveKnowledge(loaded.knowledge);
+  if (base && knowledge?.id !== base.id) {
+    throw refusal("Its knowledge base differs from the coordinator's. Give it a copy with --knowledge.");
+  }
+  return { task, knowledge, models: loaded.models };
+}
+
+/** The keys of stored replies hold a model's id, so under a queue that is the coordinator's, and no worker's address. */
+function knownAs(model: Model, { name, id }: NamedModel): Model {
+  return { ...withSample(model, (request, options) => model.sample(request, options)), name, id };
+}

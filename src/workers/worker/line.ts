@@ -1,0 +1,75 @@
+import type { Redis } from "ioredis";
+import type { Entry } from "../../core/journal.ts";
+import { isUsable } from "../../eval/job/row-journal.ts";
+import { jobKeys, roundKeys } from "../keys.ts";
+import type { Note, Report, Ticket } from "../protocol.ts";
+
+const BEGIN = `
+local holders, starts, journal = KEYS[1], KEYS[2], KEYS[3]
+local ticket, attempt = ARGV[1], ARGV[2]
+local holder = redis.call("HGET", holders, ticket)
+if not holder or tonumber(holder) > tonumber(attempt) then return {} end
+redis.call("HSET", holders, ticket, attempt)
+return { redis.call("HINCRBY", starts, ticket, 1), redis.call("LRANGE", journal, 0, -1) }`;
+
+const SEND = `
+local holders, starts, journal, inbox = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local ticket, attempt, report, entries, news = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+if redis.call("HGET", holders, ticket) ~= attempt then return 0 end
+if report ~= "" then redis.call("XADD", inbox, "*", "json", report) end
+if entries ~= "" then redis.call("RPUSH", journal, entries) end
+if news == "reply" then redis.call("HSET", starts, ticket, 1) end
+if news == "end" then
+  redis.call("HDEL", holders, ticket)
+  redis.call("HDEL", starts, ticket)
+  redis.call("UNLINK", journal)
+end
+return 1`;
+
+export interface Place {
+  readonly redis: Redis;
+  /** The job's key. */
+  readonly job: string;
+  readonly round: string;
+  /** This worker's id. */
+  readonly worker: string;
+}
+
+export type Line = NonNullable<Awaited<ReturnType<typeof openLine>>>;
+
+/** An attempt's only way to write. There is none if the ticket is closed, or a later attempt has it. */
+export async function openLine({ redis, job, round, worker }: Place, { id, root }: Ticket, attempt: number) {
+  const { holders, starts, journal } = roundKeys(round);
+  const keys = [holders, starts, journal(id), jobKeys(job).inbox];
+  const run = (script: string, ...rest: string[]) => redis.eval(script, keys.length, ...keys, id, attempt, ...rest);
+  const [begun, batches = []] = (await run(BEGIN)) as [number?, string[]?];
+  if (begun === undefined) return undefined;
+
+  const fence = new AbortController();
+  const fenced: AbortSignal = fence.signal;
+  let notes: Note[] = [];
+  let reports = 0;
+
+  return {
+    /** Attempts that have begun, this one included, since one of them got a reply. */
+    starts: begun,
+    /** What earlier attempts journalled. */
+    inherited: batches.flatMap((json): Entry[] => JSON.parse(json)),
+    /** Fires when a write has been refused, because the trial is no longer this attempt's. */
+    fenced,
+
+    /** Keeps a note for the next report. */
+    add: (note: Note): void => void notes.push(note),
+
+    /** Sends the notes that were kept, and then `last`. With nothing to send, it still learns of a fence. */
+    async send(last?: Note): Promise<void> {
+      const sent = last ? [...notes, last] : notes;
+      notes = [];
+      const report: Report = { ticket: id, root, worker, attempt, number: ++reports, notes: sent };
+      const entries = last?.type === "entries" ? last.entries : undefined;
+      const news = last?.type === "end" ? "end" : entries?.some(isUsable) ? "reply" : "";
+      const json = sent.length > 0 ? JSON.stringify(report) : "";
+      if ((await run(SEND, json, entries ? JSON.stringify(entries) : "", news)) === 0) fence.abort();
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Redis } from "ioredis";
+import { asCoppiceError } from "../../core/errors.ts";
+import type { Model } from "../../core/model.ts";
+import { admittedBy } from "../../eval/job/requests.ts";
+import { createSlots } from "../../models/remote/slots.ts";
+
+/** Books the next turns, by the clock of Redis, and gives the milliseconds until the last of them. */
+const BOOK = `
+local time = redis.call("TIME")
+local now = time[1] * 1000 + time[2] / 1000
+local gap, count = tonumber(ARGV[1]), tonumber(ARGV[2])
+local free = math.max(now, tonumber(redis.call("GET", KEYS[1]) or 0)) + gap * count
+redis.call("SET", KEYS[1], string.format("%.3f", free))
+return math.ceil(free - gap - now)`;
+
+interface Rate {
+  readonly redis: Redis;
+  readonly key: string;
+  readonly callsPerMinute: number;
+  /** Requests that the model takes at once. */
+  readonly concurrency: number;
+}
+
+/** Spaces calls evenly over all the workers that share `key`. */
+export function paced({ redis, key, callsPerMinute, concurrency }: Rate): (model: Model) => Model {
+  // A turn is booked only when the model can take the request, or those that waited there would go out in a burst.
+  const slots = createSlots(concurrency);
+  return admittedBy(async (_, { seeds, signal }) => {
+    await slots.acquire(signal);
+    try {
+      const waitMs = Number(await redis.eval(BOOK, 1, key, 60_000 / callsPerMinute, seeds.length));
+      if (waitMs > 0) await sleep(waitMs, undefined, { signal });
+    } catch (error) {
+      slots.release();
+      throw asCoppiceError(error, "store");
+    }
+    let left = seeds.length;
+    return () => {
+      if (--left === 0) slots.release();
+    };
+  });
+}

@@ -1,0 +1,112 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Job } from "bullmq";
+import type { Model } from "../../core/model.ts";
+import { modelsThrough } from "../../eval/job/trial.ts";
+import { type Connection, ignore } from "../connection.ts";
+import { roundKeys } from "../keys.ts";
+import type { Manifest, Ticket } from "../protocol.ts";
+import { consume } from "../stream.ts";
+import { attempt } from "./attempt.ts";
+import type { Kit } from "./kit.ts";
+import { openLine, type Place } from "./line.ts";
+import { openPermits } from "./permits.ts";
+import type { Quarantine } from "./quarantine.ts";
+import { paced } from "./rate.ts";
+
+/** A ticket whose workers went silent this often may be what killed them. */
+const STALLS_OF_A_SUSPECT = 2;
+const MAIL_WAIT_MS = 5000;
+
+export interface ShiftOptions {
+  readonly connection: Connection;
+  readonly place: Place;
+  readonly manifest: Manifest;
+  readonly kit: Kit;
+  /** These two hold over all of the process's shifts. */
+  readonly admit: Quarantine;
+  readonly share: (model: Model) => Model;
+  readonly onTrial: () => void;
+  readonly onProgress: (message: string) => void;
+  /** Hears of an error that every trial on this worker would meet. The shift is then leaving. */
+  readonly onFailure: (error: unknown) => void;
+}
+
+export type Shift = ReturnType<typeof startShift>;
+
+/** Takes the trials of one round. */
+export function startShift(options: ShiftOptions) {
+  const { connection, place, manifest, kit, admit, share, onTrial, onFailure } = options;
+  const { jobId, stallMs, callsPerMinute, hasBudget } = manifest;
+  const { redis, bullmq } = connection;
+  const keys = roundKeys(place.round);
+  const leaving = new AbortController();
+  const over = new AbortController();
+  setMaxListeners(0, leaving.signal, over.signal);
+  const permits = openPermits(hasBudget, leaving.signal);
+  const pace = callsPerMinute && paced({ redis, key: keys.turn, callsPerMinute, concurrency: kit.slots });
+  const limited = (model: Model) => (pace ? pace(share(model)) : share(model));
+  let closed: Promise<void> | undefined;
+
+  function retire(error: unknown): void {
+    if (!leaving.signal.aborted) onFailure(error);
+    void leave();
+  }
+
+  async function work({ data: ticket, attemptsStarted }: Job<Ticket>) {
+    const line = await openLine(place, ticket, attemptsStarted);
+    if (!line) return undefined;
+    const arm = await kit.armOf(ticket);
+    const setting = { jobId, permits, over: over.signal, retire, onProgress: options.onProgress };
+    return attempt(ticket, { ...arm, ...modelsThrough(limited, arm) }, line, setting);
+  }
+
+  async function take(job: Job<Ticket>): Promise<void> {
+    const end = await admit(job.stalledCounter >= STALLS_OF_A_SUSPECT, () => work(job)).catch((error: unknown) => {
+      retire(error);
+      throw error;
+    });
+    if (end && end.trial.status !== "not-run") onTrial();
+    // A worker whose model is down fails quickly, and would otherwise take most of the rows and all their retries.
+    if (end?.isUnlucky) await sleep(stallMs, undefined, { signal: leaving.signal }).catch(ignore);
+  }
+
+  const worker = new bullmq.Worker<Ticket>(keys.queue, take, {
+    connection: redis,
+    prefix: keys.prefix,
+    concurrency: kit.slots,
+    lockDuration: stallMs,
+    lockRenewTime: stallMs / 3,
+    stalledInterval: Math.ceil(stallMs / 4),
+    maxStalledCount: 1e9,
+    runRetryDelay: 1000,
+  }).on("error", ignore);
+
+  const mailbox = hasBudget ? connection.another() : undefined;
+  async function readMail(): Promise<void> {
+    while (mailbox && !leaving.signal.aborted)
+      await consume(mailbox, keys.mail(place.worker), permits.hear, MAIL_WAIT_MS);
+  }
+  readMail().catch(retire);
+
+  function close(isForced: boolean): Promise<void> {
+    leaving.abort();
+    mailbox?.disconnect();
+    closed ??= worker.close(isForced);
+    return closed;
+  }
+
+  /** Starts no more calls. Those in flight land and are journalled, and then their trials go back to the queue. */
+  function leave(): Promise<void> {
+    return close(false);
+  }
+
+  return {
+    leave,
+    /** For a round that is over: drops the calls in flight, whose replies Redis would refuse. */
+    abandon(): Promise<void> {
+      over.abort();
+      return close(true);
+    },
+  };
+}
