@@ -1,18 +1,18 @@
-/** A map from text that forgets its oldest entries once their keys hold more than `characters` in all. */
-export function boundedMap<V>(characters: number) {
+/** A map from text that forgets its oldest entries once their keys, and what `sizeOf` counts, pass `characters`. */
+export function boundedMap<V>(characters: number, sizeOf: (value: V) => number = () => 0) {
   const entries = new Map<string, V>();
   // An entry costs memory however short its key is.
-  const weigh = (key: string) => key.length + 50;
+  const weigh = (key: string, value: V) => key.length + sizeOf(value) + 50;
   let held = 0;
   return {
     get: (key: string) => entries.get(key),
     set(key: string, value: V): void {
-      if (!entries.has(key)) held += weigh(key);
+      if (!entries.has(key)) held += weigh(key, value);
       entries.set(key, value);
       if (held <= characters) return;
-      for (const oldest of entries.keys()) {
+      for (const [oldest, forgotten] of entries) {
         entries.delete(oldest);
-        held -= weigh(oldest);
+        held -= weigh(oldest, forgotten);
         if (held <= characters / 2) return;
       }
     },

@@ -2,6 +2,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { AnswerType } from "../core/task.ts";
+import { withCalls } from "./calls.ts";
 import { autoAnswer } from "./kinds/auto.ts";
 import { choiceAnswer, labelAnswer } from "./kinds/choice.ts";
 import { mathAnswer } from "./kinds/math.ts";
@@ -27,6 +28,10 @@ export type AnswerOf<Spec> = Spec extends string
 
 export function answerType<const Spec extends AnswerSpec>(spec: Spec): AnswerType<AnswerOf<Spec>>;
 export function answerType(spec: AnswerSpec): AnswerType {
+  return withCalls(kindOf(spec));
+}
+
+function kindOf(spec: AnswerSpec): AnswerType {
   if (typeof spec === "string") {
     if (!Object.hasOwn(NAMED, spec)) throw unknownName("kind of answer", spec, Object.keys(NAMED));
     return NAMED[spec];

@@ -1,5 +1,6 @@
 import type { AnswerType } from "../core/task.ts";
 import type { Ballot } from "./ballot.ts";
+import { isCalls } from "./calls.ts";
 import { isStructured, voteByField } from "./fields.ts";
 import { isRecord } from "./json.ts";
 import { isTied, tally } from "./tally.ts";
@@ -8,7 +9,8 @@ export type { Ballot } from "./ballot.ts";
 
 /** Counts answers by meaning. Ties go to the first seen. Undefined when there are no answers. */
 export async function vote<A>(type: AnswerType<A>, answers: readonly A[]): Promise<Ballot<A> | undefined> {
-  const objects = isStructured(type) ? answers.filter(isRecord).length : 0;
+  // A tool call has no fields in common with an answer, so where one competes, answers are compared whole.
+  const objects = isStructured(type) && !answers.some(isCalls) ? answers.filter(isRecord).length : 0;
   if (isStructured(type) && objects > answers.length / 2) return voteByField(type, answers);
 
   const groups = tally(answers, (a, b) => type.same(a, b));

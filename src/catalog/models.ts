@@ -60,16 +60,27 @@ export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
   });
 }
 
-/** Resolves the models that a method names. A name at the main model's provider, or at none, shares its endpoint. */
-export function resolverBeside(main: ModelRef | undefined, aliases: Readonly<Record<string, ModelRef>> = {}) {
+type Aliases = Readonly<Record<string, ModelRef>>;
+
+/** Resolves the models that a method names. */
+export function resolverBeside(main: ModelRef | undefined, aliases?: Aliases) {
+  return (model: ModelRef): Promise<Model> => resolveModel(choiceBeside(model, main, aliases));
+}
+
+/** A name at the main model's provider, or at none, shares its endpoint. */
+export function choiceBeside(model: ModelRef, main: ModelRef | undefined, aliases: Aliases = {}): ModelRef {
+  if (typeof model !== "string") return model;
+  if (Object.hasOwn(aliases, model)) return aliases[model] ?? model;
   const { name, baseUrl, apiKey, concurrency } = main === undefined ? {} : toOptions(main);
-  return (model: ModelRef): Promise<Model> => {
-    if (typeof model !== "string") return resolveModel(model);
-    if (Object.hasOwn(aliases, model)) return resolveModel(aliases[model]);
-    const { prefix } = split(model);
-    const beside = baseUrl && (!prefix || (typeof name === "string" && prefix === split(name).prefix));
-    return resolveModel(beside ? { name: model, baseUrl, apiKey, concurrency } : { name: model, concurrency });
-  };
+  const { prefix } = splitName(model);
+  const beside = baseUrl && (!prefix || (typeof name === "string" && prefix === splitName(name).prefix));
+  return beside ? { name: model, baseUrl, apiKey, concurrency } : { name: model, concurrency };
+}
+
+/** The same choice under other settings. A model that is already built has none to change. */
+export function withSettings(choice: ModelRef, settings: ModelSettings): ModelRef | undefined {
+  const options = toOptions(choice);
+  return "sample" in options ? undefined : { ...options, ...settings };
 }
 
 function toOptions(choice: ModelRef): ModelOptions {
@@ -90,7 +101,7 @@ function remember(models: Map<string, Promise<Model>>, key: string, make: () => 
 }
 
 /** Plain names hold colons too (`llama3:8b`), so only a known provider counts as a prefix. */
-function split(name: string): { prefix?: ProviderName | "local"; rest: string } {
+export function splitName(name: string): { prefix?: ProviderName | "local"; rest: string } {
   const [first = "", ...rest] = name.split(":");
   if (first === "local" || Object.hasOwn(providers, first))
     return { prefix: first as ProviderName, rest: rest.join(":") };
@@ -98,7 +109,7 @@ function split(name: string): { prefix?: ProviderName | "local"; rest: string } 
 }
 
 async function open(name: string, { baseUrl, apiKey, ...settings }: Omit<ModelOptions, "name">): Promise<Model> {
-  const { prefix, rest } = split(name);
+  const { prefix, rest } = splitName(name);
   if (prefix === "local" && !(baseUrl && !rest)) {
     const { localModel } = await import("../models/local/model.ts");
     return localModel(rest || undefined, settings);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkOffer } from "../answers/calls.ts";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
 import { type Message, textOf } from "../core/model.ts";
 import { type Problem, questionOf, type Task } from "../core/task.ts";
@@ -9,7 +10,7 @@ export type ProblemInput = string | readonly Message[] | Problem;
 
 const part = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string() }),
-  z.object({ type: z.literal("image"), url: z.string() }),
+  z.object({ type: z.literal("image"), url: z.string(), detail: z.string().optional() }),
 ]);
 
 const problemSchema = z.object({
@@ -31,6 +32,8 @@ const problemSchema = z.object({
       z.object({ name: z.string(), description: z.string().optional(), parameters: z.record(z.string(), z.json()) }),
     )
     .optional(),
+  toolChoice: z.union([z.literal("required"), z.object({ name: z.string() })]).optional(),
+  oneCall: z.boolean().optional(),
   world: z.json().optional(),
 });
 
@@ -44,6 +47,7 @@ export function toProblem(input: ProblemInput): Problem {
   const asks = ({ role, content }: Message) =>
     role === "user" && (typeof content === "string" ? content.trim() : content).length > 0;
   if (!problem.messages.some(asks)) throw new CoppiceError("input", "The problem is empty. Give a question.");
+  checkOffer(problem);
   return problem;
 }
 
@@ -51,6 +55,10 @@ export function toProblem(input: ProblemInput): Problem {
 export function problemFor(task: Task, input: ProblemInput): Problem {
   const { environment } = task;
   const given = toProblem(input);
+  if (given.tools?.length && task.check) {
+    const advice = "Leave the tools out, or use a task with no check.";
+    throw new CoppiceError("input", `The check of the task ${task.name} cannot judge a call to your tools. ${advice}`);
+  }
   try {
     const loaded = given.world === undefined ? environment?.load?.(questionOf(given)) : undefined;
     const problem = loaded ? { ...toProblem(loaded.question), world: loaded.world } : given;

@@ -1,7 +1,9 @@
 import type { Json, JsonObject } from "./json.ts";
 
-/** An image's `url` is an https or a data URL. */
-export type Part = { readonly type: "text"; readonly text: string } | { readonly type: "image"; readonly url: string };
+/** An image's `url` is an https or a data URL. Its `detail` is OpenAI's setting of that name. */
+export type Part =
+  | { readonly type: "text"; readonly text: string }
+  | { readonly type: "image"; readonly url: string; readonly detail?: string };
 
 export interface ToolCall {
   readonly id: string;
@@ -17,6 +19,15 @@ export interface ToolDefinition {
   readonly parameters: JsonObject;
 }
 
+/** Tools that a model may call, and on what terms. */
+export interface ToolOffer {
+  readonly tools?: readonly ToolDefinition[];
+  /** The reply must call a tool, or this tool. The default leaves it to the model. */
+  readonly toolChoice?: "required" | { readonly name: string };
+  /** The reply may make one call at most. */
+  readonly oneCall?: boolean;
+}
+
 export type Message =
   | { readonly role: "system"; readonly content: string }
   | { readonly role: "user"; readonly content: string | readonly Part[] }
@@ -29,10 +40,15 @@ export type Message =
     }
   | { readonly role: "tool"; readonly toolCallId: string; readonly content: string };
 
-export interface ModelRequest {
+export interface ModelRequest extends ToolOffer {
   readonly messages: readonly Message[];
   /** Wins over the model's own setting. */
   readonly temperature?: number;
+  /** Wins over the model's own setting. */
+  readonly reasoningEffort?: string;
+  readonly topP?: number;
+  readonly presencePenalty?: number;
+  readonly frequencyPenalty?: number;
   /** Wins over the model's `replyTokens`. */
   readonly maxTokens?: number;
   /** The visible text is cut before the first of these. Reasoning text is not searched. */
@@ -41,7 +57,6 @@ export interface ModelRequest {
   readonly schema?: JsonObject;
   /** A GBNF grammar for the whole reply. Only the embedded model enforces it, so the prompt must stand without. */
   readonly grammar?: string;
-  readonly tools?: readonly ToolDefinition[];
   /** Asks for the reply's `logprob`. Many models give none. */
   readonly logprobs?: boolean;
 }

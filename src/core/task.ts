@@ -2,14 +2,13 @@ import type { Environment, Trajectory } from "./environment.ts";
 import type { Fault } from "./forest-hints.ts";
 import type { GraphHints } from "./graph-hints.ts";
 import type { Json, JsonObject } from "./json.ts";
-import { type Message, type ToolDefinition, textOf } from "./model.ts";
+import { type Message, type ToolOffer, textOf } from "./model.ts";
 import type { Tool } from "./tool.ts";
 import type { TreeHints } from "./tree-hints.ts";
 
-export interface Problem {
+/** Its tools are the caller's to run: a call to them is an answer. */
+export interface Problem extends ToolOffer {
   readonly messages: readonly Message[];
-  /** Tools that the caller runs. */
-  readonly tools?: readonly ToolDefinition[];
   /** What the task's environment is set up from, such as a game. The model sees it only through observations. */
   readonly world?: Json;
 }

@@ -1,6 +1,7 @@
+import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/calls.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
-import type { Message, ModelRequest, Reply } from "../core/model.ts";
+import type { Message, ModelRequest, Reply, ToolOffer } from "../core/model.ts";
 import type { Solution } from "../core/result.ts";
 import { type AnswerType, type Example, type Problem, questionOf, type Reading } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
@@ -16,38 +17,41 @@ export interface Asking {
   readonly temperature?: number;
 }
 
-/** A typed reply that failed validation. It stays in the graph as the parent of its repair. */
+/** A typed reply or a tool call that failed validation. It stays in the graph as the parent of its repair. */
 interface Invalid {
   readonly invalid: string;
   readonly error: string;
+  /** What is wanted is a tool call. */
+  readonly calling?: boolean;
 }
 
-/** Asks for the answer in one call. A typed answer that is invalid is repaired once, from the validation error. */
+/** Asks for the answer in one call. A typed answer or a tool call that is invalid is repaired once, from the error. */
 export async function askForAnswer(cx: Context, problem: Thought<Problem>, asking: Asking) {
-  const type = cx.task.answer;
+  const type = problem.value.tools?.length ? withCalls(cx.task.answer, problem.value) : cx.task.answer;
   const request = answerRequest(cx, problem.value, asking);
   const question = questionOf(problem.value);
   const ask: Step<Problem, Solution | Invalid> = {
     name: asking.name,
     prompt: () => request,
     async parse(reply) {
-      const reading = await readAnswer(type, reply.text, question);
+      const reading = await readReply(type, reply, question);
       if ("answer" in reading) return [solutionOf(reading.answer, reply)];
-      if (reply.toolCalls?.length) {
-        const names = reply.toolCalls.map(({ name }) => name).join(", ");
-        throw new Error(
-          `The model called ${names}, and this method runs no tools. Send the tool's result as a message.`,
-        );
-      }
-      if (isTyped(type) && reply.text) return [{ invalid: reply.text, error: reading.error }];
+      const { tools, toolChoice } = problem.value;
+      const calling = reply.toolCalls?.length ? tools?.length : toolChoice;
+      const invalid = shown(reply);
+      if (invalid && (calling || isTyped(type)))
+        return [{ invalid, error: reading.error, ...(calling && { calling: true }) }];
       throw new Error(reading.error);
     },
   };
   const [first] = await cx.generate(problem, ask);
   if (!first || "answer" in first.value) return first as Thought<Solution> | undefined;
 
-  const { invalid, error } = first.value;
-  const complaint = `That reply cannot be used. ${error}\nSend the whole JSON again, corrected, and nothing else.`;
+  const { invalid, error, calling } = first.value;
+  const remedy = calling
+    ? "Make the tool call now, corrected."
+    : "Send the whole JSON again, corrected, and nothing else.";
+  const complaint = `That reply cannot be used. ${error}\n${remedy}`;
   const [repaired] = await cx.refine(first, {
     name: "repair",
     prompt: () => ({
@@ -61,7 +65,7 @@ export async function askForAnswer(cx: Context, problem: Thought<Problem>, askin
 
 /** A step's parser for a reply that ends in the task's answer. */
 export async function parseSolution(type: AnswerType, reply: Reply, question: string): Promise<Solution[]> {
-  const reading = await readAnswer(type, reply.text, question);
+  const reading = await readReply(type, reply, question);
   if ("error" in reading) throw new Error(reading.error);
   return [solutionOf(reading.answer, reply)];
 }
@@ -71,10 +75,11 @@ export function answerRequest(cx: Context, problem: Problem, asking: Asking, lea
   const { task } = cx;
   const type = task.answer;
   const schema = type.schema && (asking.reason ? withReasoning(type.schema) : type.schema);
-  const instruction =
+  const form =
     schema && asking.reason
       ? `Reply with one JSON object. Think step by step in its "reasoning" field, then put the result in its "answer" field. It must match this JSON Schema:\n${JSON.stringify(schema)}`
       : `${asking.reason ? "Think step by step." : "Answer at once, with no working or explanation."} ${type.format}`;
+  const instruction = problem.tools?.length ? withTools(form, problem, asking) : form;
   const examples = (task.examples ?? []).slice(0, asking.examples).flatMap((example): Message[] => [
     { role: "user", content: example.question },
     { role: "assistant", content: workedReply(type, example, asking.reason) },
@@ -91,14 +96,30 @@ export function answerRequest(cx: Context, problem: Problem, asking: Asking, lea
     schema,
     grammar: oneLine ? 'root ::= "Answer: " [^\\n]{1,120}' : undefined,
     tools: problem.tools,
+    toolChoice: problem.toolChoice,
+    oneCall: problem.oneCall,
   };
+}
+
+/** A model that is told only how to answer will answer, where it should have called a tool. */
+function withTools(form: string, { toolChoice }: ToolOffer, { reason }: Asking): string {
+  if (!toolChoice) return `If you need one of the tools, call it and give no answer yet. If not:\n${form}`;
+  const tool = toolChoice === "required" ? "the tool that fits" : toolChoice.name;
+  return reason ? `Work out the right arguments, then call ${tool}.` : `Call ${tool}.`;
 }
 
 function paragraphs(...texts: readonly (string | undefined)[]): string {
   return texts.filter(Boolean).join("\n\n");
 }
 
-function solutionOf(answer: unknown, { text, reasoning, toolCalls, outputTokens }: Reply): Solution {
+/** Judges and repairs read only a reply's text, so its calls are spelled out there. */
+function shown({ text, toolCalls = [] }: Reply): string {
+  return paragraphs(text, writeCalls(toolCalls));
+}
+
+function solutionOf(answer: unknown, reply: Reply): Solution {
+  const { reasoning, toolCalls, outputTokens } = reply;
+  const text = shown(reply);
   return { answer, reply: { text, ...(reasoning && { reasoning }), ...(toolCalls && { toolCalls }), outputTokens } };
 }
 
@@ -126,6 +147,11 @@ function withReasoning(schema: JsonObject): JsonObject {
     $defs,
     definitions,
   };
+}
+
+async function readReply(type: CallingType, { text, toolCalls = [] }: Reply, question: string) {
+  const { offer = {} } = type;
+  return toolCalls.length > 0 || offer.toolChoice ? readCalls(toolCalls, offer) : readAnswer(type, text, question);
 }
 
 /** A model that is not held to the schema may send the answer bare, or its wrapper in a code fence. */

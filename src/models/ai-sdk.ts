@@ -69,7 +69,7 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
 }
 
 function callOptions(model: AiSdkModel, vendor: string, call: Call, { providerOptions }: ModelSettings): Fields {
-  const { messages, tools } = call.request;
+  const { messages, tools, toolChoice, topP, presencePenalty, frequencyPenalty } = call.request;
   const schema = call.json?.schema;
   const isV4 = model.specificationVersion === "v4";
   // Providers ignore options that they do not know. OpenAI's would otherwise send every schema as strict.
@@ -81,6 +81,9 @@ function callOptions(model: AiSdkModel, vendor: string, call: Call, { providerOp
   return {
     prompt: toPrompt(messages, model.specificationVersion),
     temperature: call.temperature,
+    topP,
+    presencePenalty,
+    frequencyPenalty,
     maxOutputTokens: call.maxTokens,
     stopSequences: call.stop,
     responseFormat: call.json && { type: "json", ...(schema && { name: "answer", schema }) },
@@ -92,6 +95,8 @@ function callOptions(model: AiSdkModel, vendor: string, call: Call, { providerOp
           inputSchema: parameters,
         }))
       : undefined,
+    toolChoice:
+      typeof toolChoice === "object" ? { type: "tool", toolName: toolChoice.name } : toolChoice && { type: toolChoice },
     providerOptions: own ? { ...providerOptions, ...own } : providerOptions,
     ...(isV4 && { reasoning: call.reasoningEffort }),
   };

@@ -33,7 +33,11 @@ export function toPrompt(messages: readonly Message[], version: Version): Fields
 
 function userParts(content: string | readonly Part[], version: Version): Fields[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
-  return content.map((part) => (part.type === "text" ? part : image(part.url, version)));
+  return content.map((part) => {
+    if (part.type === "text") return part;
+    const detail = part.detail && { providerOptions: { openai: { imageDetail: part.detail } } };
+    return { ...image(part.url, version), ...detail };
+  });
 }
 
 function image(url: string, version: Version): Fields {

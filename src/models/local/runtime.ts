@@ -65,9 +65,11 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
   return async (request, { seeds, signal }) => {
     const notes: string[] = [];
     const grammar = await grammarOf(request, notes);
+    const { reasoningEffort = settings.reasoningEffort } = request;
+    const { temperature = settings.sampling.temperature, topP = settings.sampling.topP } = request;
     const prompt = promptFor(request.messages, {
-      ...(settings.reasoningEffort && { reasoning_effort: settings.reasoningEffort }),
-      ...((grammar || settings.reasoningEffort === "none") && { enable_thinking: false }),
+      ...(reasoningEffort && { reasoning_effort: reasoningEffort }),
+      ...((grammar || reasoningEffort === "none") && { enable_thinking: false }),
     });
     const room = contextTokens - prompt.tokens.length;
     if (room < 1) {
@@ -83,7 +85,7 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
       const generation = createGeneration(model, {
         prompt,
         maxTokens: Math.min(wanted, room),
-        sampling: { ...settings.sampling, temperature: request.temperature ?? settings.sampling.temperature },
+        sampling: { ...settings.sampling, temperature, topP },
         seed,
         signal,
         grammar: grammar && new library.LlamaGrammarEvaluationState({ model, grammar }),

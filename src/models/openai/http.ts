@@ -18,6 +18,8 @@ export interface HttpResponse {
 export interface Http {
   /** Rejects only when no whole response came. */
   post(path: string, body: unknown, signal: AbortSignal): Promise<HttpResponse>;
+  /** Resolves at the headers, and leaves the body to be read as it comes. */
+  open(path: string, body: unknown, signal: AbortSignal): Promise<Dispatcher.ResponseData>;
   /** A quick, optional look-up: its JSON, or no fields when anything goes wrong. */
   get(path: string, signal: AbortSignal): Promise<Fields>;
 }
@@ -28,10 +30,14 @@ export function createHttp({ base, query, authorization }: Address, env: Env): H
   const dispatcher = createDispatcher(root, env);
   const headers = { "content-type": "application/json", "user-agent": "coppice", authorization };
 
-  async function send(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<HttpResponse> {
+  function request(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<Dispatcher.ResponseData> {
     const target = { origin: root.origin, path: new URL(path, root).pathname + query };
+    return dispatcher.request({ method: "GET", headers, ...options, ...target });
+  }
+
+  async function send(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<HttpResponse> {
     try {
-      const response = await dispatcher.request({ method: "GET", headers, ...options, ...target });
+      const response = await request(path, options);
       return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
     } catch (error) {
       throw networkFailure(error);
@@ -40,6 +46,7 @@ export function createHttp({ base, query, authorization }: Address, env: Env): H
 
   return {
     post: (path, body, signal) => send(path, { method: "POST", body: JSON.stringify(body), signal }),
+    open: (path, body, signal) => request(path, { method: "POST", body: JSON.stringify(body), signal }),
     get: (path, signal) =>
       send(path, { signal, headersTimeout: LOOK_UP_MS, bodyTimeout: LOOK_UP_MS }).then(
         ({ status, text }) => (status === 200 ? fields(parseJson(text)) : {}),

@@ -1,16 +1,17 @@
 import { CoppiceError } from "../../core/errors.ts";
 import { digest } from "../../core/json.ts";
-import type { Model, ModelSettings } from "../../core/model.ts";
+import type { ModelSettings } from "../../core/model.ts";
 import { nearest, unknownName } from "../../core/suggest.ts";
 import { type Provider, providers, type Quirks } from "../providers.ts";
 import type { Backend } from "../remote/backend.ts";
-import { quote } from "../remote/failure.ts";
+import { quote, withoutKeys } from "../remote/failure.ts";
 import { fields, list, string } from "../remote/loose.ts";
 import { pricing } from "../remote/prices.ts";
 import { createSampler } from "../remote/sampler.ts";
 import { checkSettings, settingsId } from "../remote/settings.ts";
 import { type Address, type AddressOptions, resolveAddress } from "./address.ts";
-import { createHttp } from "./http.ts";
+import { createHttp, type Http } from "./http.ts";
+import type { Relaying } from "./relay.ts";
 import { requestBody } from "./request.ts";
 import { readResponse } from "./response.ts";
 import { assertWholePrompt } from "./truncation.ts";
@@ -22,7 +23,7 @@ const RESERVED_OPTIONS = ["model", "messages", "n"];
 const LISTED_MODELS = 10;
 
 /** A model behind an OpenAI-compatible endpoint. Nothing is sent until the first sample. */
-export async function endpointModel(options: EndpointOptions): Promise<Model> {
+export async function endpointModel(options: EndpointOptions): Promise<Relaying> {
   checkOptions(options);
   const { provider, name, baseUrl } = options;
   const address = resolveAddress(options);
@@ -31,13 +32,20 @@ export async function endpointModel(options: EndpointOptions): Promise<Model> {
   const prices = known?.free
     ? await pricing(undefined, name, { ...options, price: options.price ?? { input: 0, output: 0 } })
     : await pricing(known && provider, name, options);
+  const http = createHttp(address, options.env ?? process.env);
   return {
     name: provider ? `${provider}:${name}` : name,
     id: [address.base, address.publicQuery, name, settingsId(options)].filter(Boolean).join(" "),
     price: prices.price,
     contextTokens: prices.contextTokens,
     replyTokens: options.replyTokens,
-    sample: createSampler(createBackend(options, address, known), options, prices),
+    sample: createSampler(createBackend(options, address, http, known), options, prices),
+    relay: {
+      limitField: known?.quirks.limitField ?? "max_tokens",
+      // The model goes last, for servers that read field names in any case and keep the last.
+      send: (path, { model: _model, ...body }, signal) => http.open(path, { ...body, model: name }, signal),
+      withoutKeys: (text) => withoutKeys(text, address.secrets),
+    },
   };
 }
 
@@ -54,9 +62,8 @@ function checkOptions(options: EndpointOptions): void {
   checkSettings(options);
 }
 
-function createBackend(options: EndpointOptions, address: Address, known: Provider | undefined): Backend {
+function createBackend(options: EndpointOptions, address: Address, http: Http, known: Provider | undefined): Backend {
   const { provider, name, providerOptions } = options;
-  const http = createHttp(address, options.env ?? process.env);
   const isHosted = known?.keyVariable !== undefined;
   const label = isHosted ? `${provider}:${name}` : `"${name}" at ${address.base}`;
   const streaming = providerOptions?.stream === true && { stream_options: { include_usage: true } };

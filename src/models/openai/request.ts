@@ -5,12 +5,15 @@ import { isStrict } from "../remote/strict.ts";
 
 /** The body of a chat completion request. Fields that are undefined are not sent. */
 export function requestBody(model: string, call: Call): Fields {
-  const { messages, tools } = call.request;
+  const { messages, tools, toolChoice, oneCall, topP, presencePenalty, frequencyPenalty } = call.request;
   return {
     model,
     messages: messages.map(wireMessage),
     n: call.n > 1 ? call.n : undefined,
     temperature: call.temperature,
+    top_p: topP,
+    presence_penalty: presencePenalty,
+    frequency_penalty: frequencyPenalty,
     reasoning_effort: call.reasoningEffort,
     [call.limitField]: call.maxTokens,
     stop: call.stop,
@@ -21,6 +24,8 @@ export function requestBody(model: string, call: Call): Fields {
           function: { name, description, parameters },
         }))
       : undefined,
+    tool_choice: typeof toolChoice === "object" ? { type: "function", function: toolChoice } : toolChoice,
+    parallel_tool_calls: oneCall ? false : undefined,
     response_format: call.json && responseFormat(call.json),
   };
 }
@@ -51,7 +56,7 @@ function wireMessage(message: Message): Fields {
       const { role, content } = message;
       if (typeof content === "string") return { role, content };
       const parts = content.map((part) =>
-        part.type === "text" ? part : { type: "image_url", image_url: { url: part.url } },
+        part.type === "text" ? part : { type: "image_url", image_url: { url: part.url, detail: part.detail } },
       );
       return { role, content: parts };
     }

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import type { ModelRequest, Reply, ToolCall } from "../../core/model.ts";
 import type { Quirks } from "../providers.ts";
 
-/** One request as it goes out. A back end takes only the messages and tools from `request`. */
+/** One request as it goes out. What is planned here wins over the same field of `request`. */
 export interface Call {
   readonly request: ModelRequest;
   readonly n: number;

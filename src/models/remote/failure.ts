@@ -91,13 +91,16 @@ export function networkFailure(error: unknown): Failure {
 const QUOTED_CHARS = 300;
 const KEY_SHAPES = /\b(?:sk-|gsk_|AIza)[\w*.-]{6,}|(?<=\bBearer )[\w*.~+/=-]{8,}/g;
 
-/** A provider's words, fit to show: one short line, with no key and no control character. */
-export function quote(message: string, secrets: readonly string[]): string {
+export function withoutKeys(message: string, secrets: readonly string[]): string {
   let text = message;
   // A placeholder key of a letter or two would blot out ordinary words.
   for (const secret of secrets) if (secret.length > 3) text = text.replaceAll(secret, "[key]");
-  text = text
-    .replace(KEY_SHAPES, "[key]")
+  return text.replace(KEY_SHAPES, "[key]");
+}
+
+/** A provider's words, fit to show: one short line, with no key and no control character. */
+export function quote(message: string, secrets: readonly string[]): string {
+  const text = withoutKeys(message, secrets)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
   return text.length > QUOTED_CHARS ? `${text.slice(0, QUOTED_CHARS)}…` : text;

@@ -52,7 +52,7 @@ export function createParameters(backend: Backend, settings: ModelSettings) {
     }
 
     const maxTokens = request.maxTokens ?? settings.replyTokens;
-    const stopIsSafe = reasons === false && !request.schema && !request.tools?.length;
+    const stopIsSafe = reasons === false && !request.reasoningEffort && !request.schema && !request.tools?.length;
     const stop = stopIsSafe ? request.stop?.filter((each) => each.trim()).slice(0, MAX_STOPS) : undefined;
     for (const field of ["max_tokens", "max_completion_tokens"]) unlessRefused(field, maxTokens);
     return {
@@ -61,7 +61,7 @@ export function createParameters(backend: Backend, settings: ModelSettings) {
       maxTokens,
       limitField,
       temperature: unlessRefused("temperature", request.temperature ?? settings.temperature),
-      reasoningEffort: unlessRefused("reasoning_effort", settings.reasoningEffort),
+      reasoningEffort: unlessRefused("reasoning_effort", request.reasoningEffort ?? settings.reasoningEffort),
       stop: unlessRefused("stop", stop?.length ? stop : undefined),
       logprobs: unlessRefused("logprobs", request.logprobs || undefined),
       json: json(),

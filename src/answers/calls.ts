@@ -1,0 +1,90 @@
+import { CoppiceError } from "../core/errors.ts";
+import { canonical } from "../core/json.ts";
+import type { ToolCall, ToolDefinition, ToolOffer } from "../core/model.ts";
+import { unknownName } from "../core/suggest.ts";
+import type { AnswerType, Reading } from "../core/task.ts";
+import { isRecord, parseStrictly } from "./json.ts";
+import { type JsonSchema, jsonSchema } from "./json-schema.ts";
+import { withoutProse } from "./values.ts";
+
+interface Call {
+  readonly name: string;
+  readonly arguments: unknown;
+}
+
+/** The answer of a reply that calls the caller's tools. The calls are sorted, since their order means nothing. */
+interface Calls {
+  readonly $toolCalls: readonly Call[];
+}
+
+export interface CallingType extends AnswerType {
+  /** The tools that a reply may call in place of answering. */
+  readonly offer?: ToolOffer;
+}
+
+/** Each is read once for all the samples, so one that runs away costs its time once. */
+const schemas = new WeakMap<ToolDefinition, JsonSchema>();
+
+export function isCalls(answer: unknown): answer is Calls {
+  return isRecord(answer) && Array.isArray(answer.$toolCalls);
+}
+
+/** Lets tool calls compete with answers of this type. Calls are the same only when names and arguments are equal. */
+export function withCalls(type: AnswerType, offer?: ToolOffer): CallingType {
+  return {
+    ...type,
+    ...(offer && { offer }),
+    read: (text, question) => type.read(text, question),
+    write: (answer) => (isCalls(answer) ? writeCalls(answer.$toolCalls) : type.write(answer)),
+    same: (a, b) => (isCalls(a) || isCalls(b) ? canonical(a) === canonical(b) : type.same(a, b)),
+    isOpen: (answer) =>
+      isCalls(answer) ? canonical(withoutProse(answer)) !== canonical(answer) : (type.isOpen?.(answer) ?? false),
+  };
+}
+
+export function writeCalls(calls: readonly Call[]): string {
+  const textOf = (input: unknown) => (typeof input === "string" ? input : JSON.stringify(input));
+  return calls.map((call) => `Tool call: ${call.name}(${textOf(call.arguments)})`).join("\n");
+}
+
+/** Throws when no reply could meet the offer. */
+export function checkOffer({ tools = [], toolChoice }: ToolOffer): void {
+  const names = new Set<string>();
+  for (const tool of tools) {
+    if (names.has(tool.name)) throw new CoppiceError("input", `Two tools are named "${tool.name}". Rename one.`);
+    names.add(tool.name);
+    schemaOf(tool);
+  }
+  if (toolChoice && names.size === 0) {
+    throw new CoppiceError("input", "A tool call is required, but there are no tools. Give some.");
+  }
+  if (typeof toolChoice === "object" && !names.has(toolChoice.name))
+    throw unknownName("tool", toolChoice.name, [...names]);
+}
+
+export function readCalls(made: readonly ToolCall[], { tools = [], toolChoice, oneCall }: ToolOffer): Reading<Calls> {
+  const wanted = typeof toolChoice === "object" ? tools.filter(({ name }) => name === toolChoice.name) : tools;
+  const choices = wanted.map(({ name }) => name).join(" or ");
+  if (made.length === 0) return { error: `The reply calls no tool, and it must call ${choices}.` };
+  if (oneCall && made.length > 1) return { error: `The reply makes ${made.length} calls, and only one is allowed.` };
+  const calls: Call[] = [];
+  for (const { name, arguments: text } of made) {
+    const tool = wanted.find((one) => one.name === name);
+    if (!tool) return { error: `The model called ${name}, but it may call ${choices || "no tool here"}.` };
+    const input = parseStrictly(text);
+    if (!isRecord(input)) return { error: `The arguments of ${name} are not a JSON object.` };
+    const [issue] = schemaOf(tool).issuesIn(input);
+    if (issue) {
+      const where = issue.path?.length ? ` at ${issue.path.join(".")}` : "";
+      return { error: `The arguments of ${name} do not fit its schema${where}: ${issue.message}` };
+    }
+    calls.push({ name, arguments: input });
+  }
+  return { answer: { $toolCalls: calls.sort((a, b) => (canonical(a) < canonical(b) ? -1 : 1)) } };
+}
+
+function schemaOf(tool: ToolDefinition): JsonSchema {
+  const schema = schemas.get(tool) ?? jsonSchema(tool.parameters, `The schema of the tool "${tool.name}"`);
+  schemas.set(tool, schema);
+  return schema;
+}
