@@ -1,0 +1,89 @@
+import { seedOf } from "../catalog/solve.ts";
+import { CoppiceError } from "../core/errors.ts";
+import type { Store } from "../core/events.ts";
+import { canonical } from "../core/json.ts";
+import type { Reply } from "../core/model.ts";
+import type { Result, Summary } from "../core/result.ts";
+import { type RunOptions, run } from "../core/run.ts";
+import { visible } from "../models/visible.ts";
+import type { Job } from "./job.ts";
+
+/** What goes back to the client. */
+export interface Outcome {
+  readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls" | "opaque" | "finish">;
+  readonly summary: Summary;
+}
+
+type Hooks = Pick<RunOptions, "store" | "recipe" | "signal" | "onEvent"> & { readonly runId: string };
+
+/** Runs a job. Throws when it ends with nothing to send. */
+export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
+  const { problem, model, task, method, budget, knowledge, resolveModel, seed = seedOf(hooks.runId) } = job;
+  const replies = new Map<string, Reply>();
+  const store = keeping(replies, hooks.store);
+  const result = await run({ ...hooks, problem, model, task, method, budget, knowledge, resolveModel, seed, store });
+  hooks.signal?.throwIfAborted();
+  const { graph: _graph, ...summary } = result;
+  const reply =
+    result.status === "failed" ? undefined : (winner(job, result, replies) ?? loneReply(job, result, replies));
+  if (reply) return { reply, summary };
+  throw failureOf(result);
+}
+
+function failureOf({ error, status, reason, warnings, graph }: Result): CoppiceError {
+  if (status !== "no-answer") return new CoppiceError(error ?? (status === "stopped" ? "budget" : "method"), reason);
+  // A client has no other way to learn what was wrong with the replies.
+  const why = graph.deadEnds.findLast(({ detail }) => detail)?.detail ?? warnings.at(-1) ?? "";
+  return new CoppiceError("method", reason.includes(why) ? reason : `${reason} ${why}`);
+}
+
+/** What a client is told about the run, beside the protocol's own fields. */
+export function aboutRun({ runId, status, reason, answer, agreement, usage, warnings }: Summary) {
+  return { runId, status, reason, answer, agreement, calls: usage.calls, costUsd: usage.costUsd, warnings };
+}
+
+/** A result holds only part of a reply, so the whole of each is kept on its way to the journal. */
+function keeping(replies: Map<string, Reply>, store: Store | undefined): Store {
+  return {
+    record: (event) => store?.record(event),
+    journal: {
+      read: async (root) => store?.journal.read(root) ?? [],
+      async append(root, entries) {
+        for (const { key, reply } of entries) if (reply) replies.set(key, reply);
+        await store?.journal.append(root, entries);
+      },
+    },
+  };
+}
+
+function winner(job: Job, { reply, answer }: Result, replies: Map<string, Reply>): Outcome["reply"] | undefined {
+  if (!reply || job.passes) return undefined;
+  if (reply.toolCalls?.length) {
+    const calls = canonical(reply.toolCalls);
+    const written = [...replies.values()].find(({ toolCalls }) => canonical(toolCalls) === calls);
+    return { ...(written ?? reply), finish: "tool-calls" };
+  }
+  // The model's text wraps a typed answer in its reasoning, and a vote may have taken each field from another sample.
+  const text = job.task.answer.kind === "json" ? JSON.stringify(answer) : cutAt(reply.text, job.stop);
+  return { text, reasoning: reply.reasoning, finish: "stop" };
+}
+
+/**
+ * A chat can go on without an answer: the model may decline, ask back, or run out of room. When every sample did so,
+ * the first is sent as it is, unless the client or the task counts on a form.
+ */
+function loneReply(job: Job, { graph, status }: Result, replies: Map<string, Reply>): Outcome["reply"] | undefined {
+  if (job.passes) return [...replies.values()][0];
+  const isChat = job.task.answer.kind === "auto" && !job.task.check && !job.problem.toolChoice;
+  if (!isChat || status === "interrupted" || graph.thoughts.some(({ call }) => call)) return undefined;
+  const wholes = graph.deadEnds.filter(({ step }) => step === "cot" || step === "io");
+  const reply = wholes
+    .map(({ call = "" }) => replies.get(call))
+    .find((one) => one && !one.toolCalls && (one.text || one.finish !== "stop"));
+  return reply && { ...reply, text: cutAt(reply.text, job.stop) };
+}
+
+/** A client's stop strings end what it is sent. Given to the model, they would cut its working short. */
+function cutAt(text: string, stop: Job["stop"]): string {
+  return stop?.length ? visible(text, stop).text : text;
+}

@@ -1,0 +1,30 @@
+import { isRecord, parseStrictly } from "../answers/json.ts";
+import { untilAborted } from "../core/halt.ts";
+import type { Fields } from "../models/remote/loose.ts";
+import { badRequest, HttpError } from "./errors.ts";
+
+const LARGEST_BYTES = 20 * 1024 * 1024;
+
+/** The request's JSON. A body that is too large is refused without being read to its end. */
+export async function bodyOf(request: Request, signal: AbortSignal): Promise<Fields> {
+  if (Number(request.headers.get("content-length")) > LARGEST_BYTES) throw tooLarge();
+  const body = parseStrictly(await untilAborted(signal, () => textOf(request)));
+  if (isRecord(body)) return body;
+  throw badRequest(null, "The request's body is not a JSON object. Send one, in UTF-8 and uncompressed.");
+}
+
+async function textOf({ body }: Request): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  // Cancelling would close the connection before the refusal is sent.
+  for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    if (bytes > LARGEST_BYTES) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+function tooLarge(): HttpError {
+  return new HttpError(413, "request_too_large", "The request's body is over the limit of 20 MB. Send less.");
+}

@@ -1,0 +1,91 @@
+import { Hono } from "hono";
+import { cors } from "hono/cors";
+import { gate } from "./access.ts";
+import { openAdmission } from "./admission.ts";
+import { bodyOf } from "./body.ts";
+import { asHttpError, HttpError, jsonResponse } from "./errors.ts";
+import { lifecycle, RUN_HEADER } from "./exchange.ts";
+import { openMenu } from "./menu.ts";
+import { checkOptions, type HandlerOptions } from "./options.ts";
+import { openService, RUN_PREFIX, type ServiceOptions } from "./service.ts";
+import { callersTrace } from "./telemetry.ts";
+import { chat } from "./wire/chat.ts";
+import type { Protocol } from "./wire/protocol.ts";
+import { openResponses } from "./wire/responses.ts";
+
+/** The end of the path, so that the handler can be mounted under any prefix. */
+const ROUTE = /\/(?:v1\/models\/.+|chat\/completions|responses|models|health)(?=\/?$)/;
+
+export interface Handler {
+  (request: Request): Promise<Response>;
+  /** Admits no more requests, waits for those under way, and closes the store. After `seconds` it stops them. */
+  close(seconds?: number): Promise<void>;
+}
+
+/** An OpenAI-compatible endpoint, as a function from Request to Response. It throws now for all that is set wrong. */
+export function createHandler(options: HandlerOptions = {}): Promise<Handler> {
+  return openHandler(options);
+}
+
+export async function openHandler(options: HandlerOptions, recipeFor?: ServiceOptions["recipeFor"]): Promise<Handler> {
+  checkOptions(options);
+  const { maxRequests = 1000, keepAliveSeconds = 5, origins = [], log } = options;
+  const menu = await openMenu(options);
+  const storage = options.store
+    ? (await import("./storage.ts")).openStorage(options.store, RUN_PREFIX, options)
+    : undefined;
+  const serve = openService({ menu, store: storage?.store, keepAliveSeconds, recipeFor });
+  const admission = openAdmission(maxRequests);
+  const admit = gate(options);
+  const logged = lifecycle(admission, log);
+
+  const complete = (request: Request, protocol: Protocol) =>
+    logged(request, async (facts, enter) => {
+      admit(request);
+      const { signal, abandon } = enter();
+      const trace = callersTrace(request.headers);
+      return serve(protocol, await bodyOf(request, signal), request.headers, { signal, abandon, facts, trace });
+    });
+
+  const tell = (request: Request, body: () => unknown) =>
+    logged(request, async () => {
+      admit(request);
+      return { response: jsonResponse(await body()) };
+    });
+
+  const created = Math.floor(Date.now() / 1000);
+  const listing = (id: string) => ({ id, object: "model", created, owned_by: "coppice" });
+  const responses = openResponses();
+  const app = new Hono({ getPath: ({ url }) => ROUTE.exec(new URL(url).pathname)?.[0] ?? "/" });
+  if (origins.length > 0)
+    app.use(cors({ origin: [...origins], exposeHeaders: [RUN_HEADER, "retry-after", "x-should-retry"] }));
+  app.post("/chat/completions", ({ req }) => complete(req.raw, chat));
+  app.post("/responses", ({ req }) => complete(req.raw, responses));
+  app.get("/models", ({ req }) => tell(req.raw, () => ({ object: "list", data: menu.names.map(listing) })));
+  app.get("/v1/models/:id{.+}", ({ req }) =>
+    tell(req.raw, async () => {
+      await menu
+        .find(req.param("id"))
+        .catch((error) => Promise.reject(new HttpError(404, "model_not_found", asHttpError(error).message)));
+      return listing(req.param("id"));
+    }),
+  );
+  app.get("/health", ({ req }) =>
+    logged(req.raw, () => {
+      admission.check();
+      return { response: jsonResponse({ status: "ok" }) };
+    }),
+  );
+  app.notFound(({ req }) =>
+    tell(req.raw, () => {
+      const routes = "POST /v1/chat/completions, POST /v1/responses, GET /v1/models and GET /health";
+      throw new HttpError(404, "not_found", `There is no such route. The server has ${routes}.`);
+    }),
+  );
+
+  async function close(seconds = Infinity): Promise<void> {
+    await admission.drain(seconds);
+    storage?.close();
+  }
+  return Object.assign(async (request: Request) => app.fetch(request), { close });
+}

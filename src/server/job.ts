@@ -1,0 +1,113 @@
+import { withCalls } from "../answers/calls.ts";
+import { jsonSchema } from "../answers/json-schema.ts";
+import { answerType } from "../answers/types.ts";
+import { problemFor } from "../catalog/problem.ts";
+import type { Prepared } from "../catalog/solve.ts";
+import type { Method, ModelRef } from "../core/method.ts";
+import type { Model } from "../core/model.ts";
+import type { Problem, Task } from "../core/task.ts";
+import { estimatePrompt } from "../core/tokens.ts";
+import { general } from "../tasks/basic.ts";
+import type { Ask } from "./ask.ts";
+import { badRequest } from "./errors.ts";
+import { limitsTokens, roomForReplies } from "./limits.ts";
+import { blindToTools } from "./spec-rules.ts";
+import { type Tuned, tuned } from "./tuning.ts";
+
+/** What a request's model name stands for. */
+export interface Target extends Prepared {
+  /** What `model` was made from. */
+  readonly choice: ModelRef;
+  /** The name of the operator's recipe. */
+  readonly recipe?: string;
+  /** The model is asked once, in the client's own words. */
+  readonly passes?: boolean;
+}
+
+/** A request that can be honoured in full. */
+export interface Job extends Target, Pick<Ask, "stop" | "seed"> {
+  readonly problem: Problem;
+  /** The settings that, with the target, start this job again. Absent when none can. */
+  readonly settings: Tuned["settings"];
+}
+
+export function passingThrough(target: Target): Target {
+  return { ...target, task: general, knowledge: undefined, passes: true };
+}
+
+/** Finds all that cannot be honoured, before any call. */
+export async function jobFor(target: Target, ask: Ask): Promise<Job> {
+  const { passes, budget = {} } = target;
+  const { schema, stop, seed, tuning } = ask;
+  const method = passes ? oneCall(ask) : target.method;
+  const problem = problemFor(target.task, problemOf(ask));
+  checkImages(problem);
+  const others = await Promise.all(method.models?.map(target.resolveModel) ?? []);
+  for (const model of [target.model, ...others]) checkAbilities(model, problem, ask);
+  const blind = problem.tools && blindToTools(method);
+  if (blind) {
+    const advice = "Use self-consistency, best-of, escalate, mctsr, cot or fot(tree=cot), or leave the tools out.";
+    throw badRequest("tools", `${blind} cannot hand a tool call back to the client. ${advice}`);
+  }
+  if (limitsTokens(budget)) roomForReplies(budget, target.model, estimatePrompt(problem), tuning.maxTokens);
+
+  const { model, settings } = await tuned(target.model, target.choice, tuning);
+  const task = passes ? target.task : taskFor(target.task, problem, ask);
+  return { ...target, method, model, task, problem, stop, seed, settings: schema ? undefined : settings };
+}
+
+function problemOf({ messages, tools, toolChoice, oneCall }: Ask): Problem {
+  if (toolChoice === "none") return { messages };
+  const forced = toolChoice && toolChoice !== "auto" && { toolChoice };
+  return { messages, ...forced, ...(tools?.length && { tools, ...(oneCall && { oneCall }) }) };
+}
+
+/** The task under the client's schema and tools. It carries the tools for the steps that rewrite a whole reply. */
+function taskFor(task: Task, problem: Problem, { schema }: Ask): Task {
+  if (schema && (task.answer.kind !== "auto" || task.check || task.examples)) {
+    const message = `The task ${task.name} has its own form of answer, so a response format cannot apply. Leave it out.`;
+    throw badRequest("response_format", message);
+  }
+  const answer = schema ? answerType(jsonSchema(schema, "The response's schema")) : task.answer;
+  return { ...task, answer: problem.tools ? withCalls(answer, problem) : answer };
+}
+
+/** Passing through, for a model that cannot be handed the request as it came. */
+function oneCall({ schema, stop }: Ask): Method {
+  const method: Method = async (cx, problem) => {
+    const [written] = await cx.generate(problem, {
+      name: "reply",
+      partial: true,
+      prompt: (asked) => ({ ...asked, schema, stop }),
+      parse: (reply) => [{ answer: reply.text, reply }],
+    });
+    return written;
+  };
+  return Object.assign(method, { spec: "pass-through" });
+}
+
+/** Some model servers open whatever an image's address names, their own files included. */
+export function checkAddress(url: string): void {
+  if (/^data:/i.test(url) || (/^https:/i.test(url) && URL.canParse(url))) return;
+  throw badRequest(null, `"${url.slice(0, 80)}" is not an https or a data URL. Send the file's content as a data URL.`);
+}
+
+function checkImages(problem: Problem): void {
+  for (const url of imagesIn(problem)) checkAddress(url);
+}
+
+function imagesIn({ messages }: Problem): string[] {
+  return messages.flatMap(({ content }) =>
+    typeof content === "string" ? [] : content.flatMap((part) => (part.type === "image" ? part.url : [])),
+  );
+}
+
+/** Only the embedded model is text only. */
+function checkAbilities({ name, textOnly }: Model, problem: Problem, { tuning }: Ask): void {
+  if (!textOnly) return;
+  const refuse = (param: string | null, what: string) =>
+    badRequest(param, `${name} ${what}. Leave that out, or serve another model.`);
+  if (problem.tools) throw refuse("tools", "has no native tool calls");
+  if (imagesIn(problem).length > 0) throw refuse(null, "cannot read images");
+  if (tuning.presencePenalty || tuning.frequencyPenalty) throw refuse(null, "takes no presence or frequency penalty");
+}

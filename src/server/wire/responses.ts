@@ -1,0 +1,48 @@
+import { randomBytes } from "node:crypto";
+import { boundedMap } from "../../answers/memo.ts";
+import { fields, list, string } from "../../models/remote/loose.ts";
+import { badRequest } from "../errors.ts";
+import { readBody } from "./fields.ts";
+import type { Protocol } from "./protocol.ts";
+import { type OutputItem, replyingTo } from "./responses-reply.ts";
+import { askOf, type Item, responsesRequest } from "./responses-request.ts";
+
+const KEPT_CHARACTERS = 16_000_000;
+
+/** A client of this protocol may send an id in place of an earlier turn, so the latest turns are kept in memory. */
+export function openResponses(): Protocol {
+  /** The JSON of the items that each id stands for. */
+  const kept = boundedMap<string>(KEPT_CHARACTERS, (json) => json.length);
+
+  function recall(id: string, param: string): Item[] {
+    const json = kept.get(id);
+    if (json !== undefined) return JSON.parse(json);
+    const advice = "Send the whole conversation. In the AI SDK, set providerOptions: { openai: { store: false } }.";
+    throw badRequest(param, `"${id.slice(0, 100)}" is not in this server's memory. ${advice}`, "item_not_found");
+  }
+
+  return {
+    route: "responses",
+    refersBack: ({ input, previous_response_id: previous }) =>
+      [previous, ...list(input).map((item) => fields(item).id)].some((id) => kept.get(string(id)) !== undefined),
+    read(body) {
+      const request = readBody(responsesRequest, body);
+      const { previous_response_id: previous, input, store = true } = request;
+      const items = [
+        ...(previous === undefined ? [] : recall(previous, "previous_response_id")),
+        ...input.flatMap((item) => (item.type === "item_reference" ? recall(item.id, "input") : item)),
+      ];
+      // Whoever has this id can read the conversation, so it is not the run's, which is logged.
+      const token = randomBytes(16).toString("hex");
+
+      function keep(output: readonly OutputItem[]): void {
+        if (!store) return;
+        const said = output.map((item) => (item.type === "reasoning" ? { type: item.type, id: item.id } : item));
+        for (const item of said) kept.set(item.id, JSON.stringify([item]));
+        kept.set(`resp_${token}`, JSON.stringify([...items, ...said]));
+      }
+
+      return { ask: askOf(request, items), replying: replyingTo(request, token, keep) };
+    },
+  };
+}

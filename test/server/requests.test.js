@@ -1,0 +1,277 @@
+import { describe, expect, test, vi } from "vitest";
+import { createHandler } from "../../src/server/index.ts";
+import { mockModel } from "../../src/testing.ts";
+import { completion, failure, raw } from "../support/endpoint.js";
+import { calling, city, framesOf, inTurn, question, refusal, serving, weather } from "./support.js";
+
+const image = { type: "image_url", image_url: { url: "data:image/png;base64,AAAA", detail: "low" } };
+const never = () => new Promise(() => {});
+const chunk = (delta, finish_reason = null) =>
+  `data: ${JSON.stringify({ id: "up", choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
+const events = (chunks) => raw(200, chunks, { "content-type": "text/event-stream" });
+
+describe("pass-through", () => {
+  test("field case 52: a stream with two tool calls arrives intact, and as it is written", async () => {
+    const [first, second] = calling(["weather", '{"city":'], ["weather", '{"city":"Oslo"}']).tool_calls;
+    const frames = [
+      chunk({ role: "assistant", tool_calls: [{ index: 0, ...first }] }),
+      chunk({
+        tool_calls: [
+          { index: 0, function: { arguments: '"Rome"}' } },
+          { index: 1, ...second },
+        ],
+      }),
+      chunk({}, "tool_calls"),
+      "data: [DONE]\n\n",
+    ];
+    let release;
+    const held = new Promise((resolve) => {
+      release = resolve;
+    });
+    const { client, upstream } = await serving(() =>
+      events(
+        (async function* () {
+          yield frames[0];
+          await held;
+          yield* frames.slice(1);
+        })(),
+      ),
+    );
+    const body = { model: "test", messages: question, tools: [weather], top_k: 3, logprobs: true };
+    const { choices } = await client.chat.completions
+      .stream(body)
+      .on("chunk", () => release())
+      .finalChatCompletion();
+    expect(choices[0].finish_reason).toBe("tool_calls");
+    expect(choices[0].message.tool_calls).toMatchObject([
+      { ...first, function: { arguments: '{"city":"Rome"}' } },
+      second,
+    ]);
+    expect(upstream.requests[0].body).toEqual({ ...body, stream: true });
+  });
+
+  test.each(["org/cot-tuned:8b", "cot-tuned", "tot:latest"])(
+    "field case 56: %s is a model, not a method",
+    async (model) => {
+      const { post, upstream, logs } = await serving(() => "Hello.", { allowModels: [model] });
+      expect((await (await post({ model })).json()).choices[0].message.content).toBe("Hello.");
+      expect(upstream.requests.map(({ body }) => body)).toEqual([{ model, messages: question }]);
+      expect(logs).toMatchObject([{ model, status: 200, inputTokens: 12, outputTokens: 2 }]);
+    },
+  );
+
+  test("an upstream's refusal keeps its status and advice, but not the key", async () => {
+    const { post } = await serving(
+      () => failure(429, "Slow down, hunter22", {}, { "retry-after": "7", "set-cookie": "a=b" }),
+      { model: { apiKey: "hunter22" } },
+    );
+    const response = await post({ model: "test" });
+    expect([response.headers.get("retry-after"), response.headers.get("set-cookie")]).toEqual(["7", null]);
+    expect(await refusal(response)).toMatchObject({ status: 429, message: "Slow down, [key]" });
+  });
+
+  test("a stream that breaks off ends in an error", async () => {
+    const { client } = await serving(() =>
+      events(
+        (async function* () {
+          yield chunk({ role: "assistant", content: "Hal" });
+          await new Promise((resolve) => setTimeout(resolve, 50));
+          throw new Error("cut");
+        })(),
+      ),
+    );
+    await expect(client.chat.completions.stream({ model: "test", messages: question }).done()).rejects.toThrow(
+      /broke off/,
+    );
+  });
+
+  test("responses go to an endpoint's own route where it has one", async () => {
+    const behind = await serving(() => "Answer: 42");
+    const { client, logs } = await serving(never, {
+      model: { name: "coppice", baseUrl: behind.server.url },
+      allowModels: ["cot"],
+    });
+    const response = await client.responses.stream({ model: "cot", input: "What is 6 times 7?" }).finalResponse();
+    expect(behind.logs).toMatchObject([{ path: "/v1/responses", model: "cot", runId: response.coppice.runId }]);
+    await vi.waitFor(() => expect(logs).toMatchObject([{ status: 200, outputTokens: 3 }]), 10_000);
+  });
+
+  test("responses reach an endpoint that knows only chat, with no word added", async () => {
+    const { client, upstream } = await serving(() => ({ content: "Hel", finish_reason: "length" }));
+    const response = await client.responses.create({ model: "test", input: "Hi", max_output_tokens: 20 });
+    expect(response).toMatchObject({ output_text: "Hel", status: "incomplete" });
+    expect(upstream.requests[0].body).toEqual({
+      model: "test",
+      messages: [{ role: "user", content: "Hi" }],
+      max_tokens: 20,
+    });
+  });
+
+  test("Open WebUI's side tasks skip the search", async () => {
+    const { post, upstream } = await serving(() => "A title");
+    await post({}, { headers: { "x-openwebui-task": "title_generation" } });
+    expect(upstream.requests.map(({ body }) => body)).toEqual([{ model: "test", messages: question }]);
+  });
+});
+
+describe("whole conversations", () => {
+  test("field case 53: a schema, an image, earlier tool turns and settings all reach the model", async () => {
+    const { post, upstream } = await serving(
+      inTurn('{"city": 7}', '{"city": "Oslo"}', '{"city": "Oslo"}', '{"city": "Rome"}'),
+    );
+    const messages = [
+      { role: "system", content: "Be exact." },
+      { role: "user", content: [{ type: "text", text: "Where is this?" }, image] },
+      { role: "assistant", content: null, ...calling(["weather", '{"city":"Oslo"}']) },
+      { role: "tool", tool_call_id: "call_0", content: "Snow" },
+    ];
+    const settings = { temperature: 0.2, top_p: 0.9, max_tokens: 300, presence_penalty: 1, reasoning_effort: "low" };
+    const response_format = { type: "json_schema", json_schema: { name: "city", schema: city } };
+    const { choices, coppice } = await (
+      await post({ messages, response_format, tools: [weather], ...settings })
+    ).json();
+    expect([choices[0].message.content, coppice.calls]).toEqual(['{"city":"Oslo"}', 4]);
+    const { body } = upstream.requests[0];
+    expect(body).toMatchObject({
+      ...settings,
+      tools: [weather],
+      response_format: { json_schema: { schema: { properties: { answer: city } } } },
+    });
+    expect(body.messages.slice(0, 4)).toEqual(messages);
+  });
+
+  const user = (part) => [{ role: "user", content: [part] }];
+  const schema = (given) => ({ response_format: { type: "json_schema", json_schema: { schema: given } } });
+  test.each([
+    [{ n: 2 }, /^n: This cannot be honoured/],
+    [{ logprobs: true }, /^logprobs/],
+    [{ logit_bias: { 1: 5 } }, /^logit_bias/],
+    [{ audio: { voice: "x" } }, /^audio/],
+    [{ messages: user({ type: "input_audio", input_audio: {} }) }, /messages\[0\].content\[0\].type.*input_audio/],
+    [{ messages: user({ type: "image_url", image_url: { url: "file:///tmp/a.png" } }) }, /not an https or a data URL/],
+    [{ messages: [] }, /^messages/],
+    [{ messages: [{ role: "user", content: " " }] }, /empty/],
+    [{ temperature: "hot" }, /^temperature/],
+    [{ tools: [{ type: "web_search" }] }, /web_search/],
+    [{ tools: [weather, weather] }, /Two tools/],
+    [{ tool_choice: "required" }, /no tools/],
+    [{ tools: [weather], tool_choice: { type: "function", function: { name: "wether" } } }, /Did you mean "weather"/],
+    [{ tools: [weather], model: "tot" }, /tot cannot hand a tool call back/],
+    [{ tools: [weather], model: "best-of(method=got)" }, /got cannot hand/],
+    [{ tools: [weather], model: "fot" }, /default tree/],
+    [schema({ $ref: "#/$defs/none" }), /points to nothing/],
+    [schema({ type: "string", pattern: "(" }), /regular expression/],
+    [{ model: "react", stream: true }, /something to act with/],
+    [{ model: "cot(temprature=1)" }, /Did you mean "temperature"/],
+    [{ model: "self-consistancy" }, /Did you mean "self-consistency"/],
+    [{ model: undefined }, /Give "model"/],
+  ])("field case 53: %j is refused before any call", async (body, message) => {
+    const { post, upstream } = await serving(never);
+    expect(await refusal(post(body))).toMatchObject({ status: 400, message: expect.stringMatching(message) });
+    expect(upstream.requests).toEqual([]);
+  });
+
+  test("a reference to a reply that is not in memory is refused, with the setting that avoids it", async () => {
+    const { post } = await serving(never);
+    const input = [{ type: "item_reference", id: "msg_1" }, ...question];
+    expect(await refusal(post({ input }, { path: "responses" }))).toMatchObject({
+      status: 400,
+      message: expect.stringContaining("store: false"),
+    });
+  });
+
+  test("a provider's signature on a tool call goes back to it, though the client drops it", async () => {
+    const { post, upstream } = await serving(
+      inTurn({ ...calling(["weather", '{"city":"Oslo"}']), extra_content: "signed" }, "Answer: 1"),
+    );
+    const { message } = (await (await post({ model: "cot", tools: [weather] })).json()).choices[0];
+    await post({
+      model: "cot",
+      tools: [weather],
+      messages: [...question, message, { role: "tool", tool_call_id: "call_0", content: "Snow" }],
+    });
+    expect(upstream.requests[1].body.messages[1].extra_content).toBe("signed");
+  });
+
+  test.each([
+    ["a question back", "Which numbers do you mean?", {}, "Which numbers do you mean?", "stop"],
+    ["a reply cut short", { content: "First,", finish_reason: "length" }, {}, "First,", "length"],
+    ["a reply with a stop string", "Answer: 42\nEND more", { stop: "END" }, "Answer: 42", "stop"],
+  ])("%s is sent as a chat client expects", async (_, reply, body, content, finish_reason) => {
+    const { post } = await serving(() => reply);
+    expect((await (await post(body)).json()).choices).toMatchObject([{ message: { content }, finish_reason }]);
+  });
+
+  test("a model with no endpoint passes through, and a text-only one refuses tools and images", async () => {
+    const model = { ...mockModel("Hello."), textOnly: true };
+    const handler = await createHandler({ model });
+    const post = (body) =>
+      handler(
+        new Request("http://localhost/api/v1/chat/completions", {
+          method: "POST",
+          body: JSON.stringify({ model: "mock", messages: question, ...body }),
+        }),
+      );
+    expect(framesOf(await (await post({ stream: true })).text()).map(({ choices }) => choices[0].delta)).toEqual([
+      { role: "assistant" },
+      { content: "Hello." },
+      {},
+    ]);
+    expect((await refusal(post({ tools: [weather] }))).message).toMatch(/no native tool calls/);
+    expect((await refusal(post({ model: "cot", messages: user(image) }))).message).toMatch(/cannot read images/);
+    expect(model.calls.map(({ request }) => request.messages)).toEqual([question]);
+  });
+});
+
+describe("streams and endings", () => {
+  test("field case 54: the last chunk sums every inner call, input and output", async () => {
+    const { post, upstream } = await serving((_, { call }) =>
+      raw(200, completion([`Answer: ${call}\nScore: 5`], { usage: { prompt_tokens: 100, completion_tokens: 7 } })),
+    );
+    const text = await (
+      await post({ model: "best-of(samples=2)", stream: true, stream_options: { include_usage: true } })
+    ).text();
+    expect(upstream.requests).toHaveLength(4);
+    expect(framesOf(text).at(-1)).toMatchObject({
+      choices: [],
+      usage: { prompt_tokens: 400, completion_tokens: 28, total_tokens: 428 },
+    });
+    expect(text).toMatch(/data: \[DONE\]\n\n$/);
+  });
+
+  test("field case 55: keep-alives while it thinks, and no spending once the client has gone", async () => {
+    const { post, upstream, logs } = await serving(never, { keepAliveSeconds: 0.02 });
+    let text = "";
+    for await (const piece of (await post({ stream: true })).body.pipeThrough(new TextDecoderStream())) {
+      text += piece;
+      if (text.includes(": ping") && upstream.requests.length > 0) break;
+    }
+    await vi.waitFor(() => expect(upstream.requests.map(({ aborted }) => aborted)).toEqual([true]), 10_000);
+    await vi.waitFor(() => expect(logs).toMatchObject([{ status: 499, error: "client_gone" }]), 10_000);
+  });
+
+  test.each(["cot", "test"])(
+    "field case 55: a client that leaves a plain request to %s cancels it too",
+    async (model) => {
+      const { post, upstream } = await serving(never);
+      const leaving = new AbortController();
+      const response = post({ model }, { signal: leaving.signal }).catch(() => {});
+      await vi.waitFor(() => expect(upstream.requests).toHaveLength(1), 10_000);
+      leaving.abort();
+      await response;
+      await vi.waitFor(() => expect(upstream.requests[0].aborted).toBe(true), 10_000);
+    },
+  );
+
+  test.each([
+    [424, () => failure(500, "Down", {}, { "x-should-retry": "false" }), {}],
+    [400, () => failure(400, "maximum context length is 8"), {}],
+    [402, never, { budget: { seconds: 0.05 } }],
+    [422, () => "No JSON here.", {}],
+  ])("a run with nothing to send ends in %i, which no client retries", async (status, script, options) => {
+    const { post } = await serving(script, options);
+    const response = await post({ model: "io", response_format: { type: "json_object" } });
+    expect([response.status, response.headers.get("x-should-retry")]).toEqual([status, "false"]);
+    expect(response.headers.get("x-coppice-run-id")).toMatch(/^api-/);
+  });
+});
