@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { problemFor } from "../catalog/problem.ts";
-import { prepare, seedOf } from "../catalog/solve.ts";
+import { type Choices, prepare, seedOf } from "../catalog/solve.ts";
 import { newRunId, type RunOptions } from "../core/run.ts";
 import type { Defaults, Question } from "../viewer/api.ts";
 import { startViewer } from "../viewer/index.ts";
@@ -22,14 +22,14 @@ export async function viewCommand(flags: Flags & { port?: number; open?: boolean
       {
         store,
         defaults: defaultsOf(setup),
-        prepareQuestion: (question) => prepareQuestion(setup, question),
+        prepareQuestion: questionPreparer(setup),
         prepareEdit: (id, thought, text) => prepareEdit(store, id, thought, text, flags),
       },
       flags.port,
     );
     if (flags.json) printJson({ url: viewer.url });
     else process.stdout.write(`${viewer.url}\n`);
-    process.stderr.write("The viewer is running. Press Ctrl-C to stop it.\n");
+    process.stderr.write(`Showing the runs in ${setup.settings.store ?? ".coppice"}. Press Ctrl-C to stop.\n`);
     if (flags.open !== false && process.stdout.isTTY) openInBrowser(viewer.url);
 
     await interrupted;
@@ -42,14 +42,20 @@ export async function viewCommand(flags: Flags & { port?: number; open?: boolean
   }
 }
 
-/** The model is looked for only now, so that runs can be read with no key. */
-async function prepareQuestion(started: Setup, { question, ...chosen }: Question): Promise<RunOptions> {
-  const setup = { ...started, settings: { ...started.settings, ...chosen } };
-  const prepared = await prepare(await choicesOf(setup));
-  const problem = problemFor(prepared.task, question);
-  const runId = newRunId();
-  const seed = setup.settings.seed ?? seedOf(runId);
-  return { ...prepared, problem, runId, seed, recipe: pinnedRecipe(setup, prepared) };
+/** The model is looked for only at a question, so that runs can be read with no key. */
+function questionPreparer(started: Setup): (question: Question) => Promise<RunOptions> {
+  // Kept for each task, or every question would start the tools' servers again.
+  const loaded = new Map<string | undefined, Choices>();
+  return async ({ question, method, task = started.settings.task }) => {
+    const settings = { ...started.settings, task };
+    const choices = loaded.get(task) ?? (await choicesOf({ ...started, settings }));
+    loaded.set(task, choices);
+    const prepared = await prepare({ ...choices, method: method ?? choices.method });
+    const recipe = pinnedRecipe({ ...started, settings: { ...settings, method: method ?? settings.method } }, prepared);
+    const runId = newRunId();
+    const seed = settings.seed ?? seedOf(runId);
+    return { ...prepared, problem: problemFor(prepared.task, question), runId, seed, recipe };
+  };
 }
 
 function defaultsOf({ settings, objects }: Setup): Defaults {

@@ -58,6 +58,7 @@ function Surface({
   screen,
 }: Props & { screen: Size }) {
   const surface = useRef<HTMLDivElement>(null);
+  const isSteering = useRef(false);
   const layout = useLayout(items, screen);
   const { places } = layout;
   const [cursor, setCursor] = useState<string>();
@@ -92,11 +93,12 @@ function Surface({
     if (anchor) hold(revealing(camera, screen, place), selected);
   }, [selected, screen.width]);
 
-  // The keyboard's focus follows the cursor, whose card may only now have been drawn.
+  // The keyboard's focus follows an arrow key to a card that may only now have been drawn.
   useLayoutEffect(() => {
-    if (!cursor || !surface.current?.contains(document.activeElement)) return;
-    surface.current.querySelector<HTMLElement>('.card[tabindex="0"]')?.focus({ preventScroll: true });
-  }, [cursor]);
+    if (!isSteering.current) return;
+    isSteering.current = false;
+    surface.current?.querySelector<HTMLElement>('.card[tabindex="0"]')?.focus({ preventScroll: true });
+  });
 
   function press(item: Item): void {
     setCursor(item.id);
@@ -108,6 +110,7 @@ function Surface({
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const next = places.get(neighbour(layout, current, event.key) ?? "");
     if (next) {
+      isSteering.current = true;
       setCursor(next.item.id);
       hold(revealing(camera, screen, next), next.item.id);
       if (selected && !next.item.group) onSelect(next.item.id);

@@ -57,14 +57,14 @@ function collapse(items: readonly Item[], groups: readonly Group[]): Item[] {
   return items.flatMap((item) => {
     const group = groupOf.get(item.id);
     if (group && placed.has(group)) return [];
-    const parents = [...new Set(item.parents.map((id) => groupOf.get(id)?.id ?? id))];
+    const parents = [...new Set(item.parents.map((id) => groupOf.get(id)?.members[0]?.id ?? id))];
     if (!group) return [{ ...item, parents }];
     placed.add(group);
     return [{ ...summaryOf(group, item), parents }];
   });
 }
 
-/** A folded group looks like its best thought. */
+/** A folded group looks like its best thought. It keeps its first one's id, and so its place and the focus. */
 function summaryOf(group: Group, first: Item): Item {
   const { id, members } = group;
   const winner = members.findLast(({ standing }) => standing === "winning");
@@ -72,5 +72,5 @@ function summaryOf(group: Group, first: Item): Item {
   const highest = members.reduce((best, card) => ((card.score ?? -Infinity) > (best.score ?? -Infinity) ? card : best));
   const last = members.findLast((card) => card.answer !== undefined || card.step === "inactive") ?? members.at(-1);
   const { standing, gist, answer, score } = winner ?? (isMethod ? last : highest) ?? first;
-  return { ...first, id, standing, gist, answer, score, votes: undefined, group, folded: true };
+  return { ...first, standing, gist, answer, score, votes: undefined, group, folded: true };
 }

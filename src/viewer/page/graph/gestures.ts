@@ -18,7 +18,7 @@ export function useSize(element: RefObject<HTMLElement | null>): Size | undefine
   return size;
 }
 
-/** Dragging and scrolling move. Pinching, or scrolling with Ctrl, zooms. Points are given from the middle. */
+/** Dragging and scrolling move. Pinching, scrolling with Ctrl and a double click zoom. Points are given from the middle. */
 export function useGestures(
   element: RefObject<HTMLElement | null>,
   onMove: (by: Point) => void,
@@ -33,13 +33,19 @@ export function useGestures(
     const options = { signal: leaving.signal, passive: false };
     let held: Point | undefined;
 
+    const pointOf = ({ clientX, clientY }: MouseEvent): Point => {
+      const { left, top, width, height } = surface.getBoundingClientRect();
+      return { x: clientX - left - width / 2, y: clientY - top - height / 2 };
+    };
+    const closeIn = (event: MouseEvent): void => {
+      if (!(event.target instanceof Element && event.target.closest("button"))) zoom(3, pointOf(event));
+    };
     const wheel = (event: WheelEvent): void => {
       event.preventDefault();
       const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PIXELS;
       const by = { x: event.deltaX * unit, y: event.deltaY * unit };
-      const { left, top, width, height } = surface.getBoundingClientRect();
-      const about = { x: event.clientX - left - width / 2, y: event.clientY - top - height / 2 };
-      if (event.ctrlKey || event.metaKey) zoom(Math.exp(-Math.max(-25, Math.min(25, by.y)) / 100), about);
+
+      if (event.ctrlKey || event.metaKey) zoom(Math.exp(-Math.max(-25, Math.min(25, by.y)) / 100), pointOf(event));
       else move(by);
     };
     const press = ({ clientX: x, clientY: y }: PointerEvent): void => {
@@ -58,6 +64,7 @@ export function useGestures(
     };
 
     surface.addEventListener("wheel", wheel, options);
+    surface.addEventListener("dblclick", closeIn, options);
     surface.addEventListener("pointerdown", press, options);
     surface.addEventListener("pointermove", drag, options);
     addEventListener("pointerup", release, options);

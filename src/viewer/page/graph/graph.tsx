@@ -26,7 +26,7 @@ export function Graph({ run, selected, onSelect, marks, changed }: Props) {
   if (items.length === 0) return <Empty title={status === "running" ? "Starting…" : "No thought was stored"} />;
 
   function press({ id, group, folded }: Item): void {
-    if (group) setFolding({ ...folding, chosen: new Map(folding.chosen).set(id, !folded) });
+    if (group) setFolding({ ...folding, chosen: new Map(folding.chosen).set(group.id, !folded) });
     else onSelect(id);
   }
 

@@ -1,0 +1,102 @@
+import { request } from "node:http";
+import { text } from "node:stream/consumers";
+import { expect, test } from "vitest";
+import { mockModel } from "../../src/models/mock.ts";
+import { startViewer } from "../../src/viewer/index.ts";
+import { start } from "../store/support.js";
+import { serve, workspace } from "./support.js";
+
+/** Unlike fetch, it lets a test set any header. */
+function send({ url }, path, { body, headers } = {}) {
+  const options = { method: body ? "POST" : "GET", headers: { "content-type": "application/json", ...headers } };
+  return new Promise((resolve, reject) => {
+    request(url + path, options, async (response) => {
+      const said = await text(response);
+      resolve({ status: response.statusCode, said, ...(said.startsWith("{") && { json: JSON.parse(said) }) });
+    })
+      .on("error", reject)
+      .end(typeof body === "object" ? JSON.stringify(body) : body);
+  });
+}
+
+test("other origins and host names can neither read nor spend", async () => {
+  const model = mockModel("Answer: 12");
+  const viewer = await serve(workspace().store, model);
+  expect(viewer.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+  const body = { question: "How many?" };
+  for (const headers of [
+    { host: "other.example" },
+    { host: "localhost.other.example" },
+    { origin: "http://other.example" },
+    { origin: "http://127.0.0.1:1" },
+    { origin: "null" },
+    { "sec-fetch-site": "cross-site" },
+    { "sec-fetch-site": "same-site", "sec-fetch-dest": "document" },
+  ]) {
+    expect((await send(viewer, "api/runs", { headers })).status).toBe(403);
+    expect((await send(viewer, "api/runs", { headers, body })).status).toBe(403);
+  }
+  expect((await send(viewer, "api/runs", { body, headers: { "content-type": "text/plain" } })).status).toBe(415);
+  expect(model.calls).toEqual([]);
+
+  const link = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
+  expect((await send(viewer, "", { headers: link })).status).toBe(200);
+  expect((await send(viewer, "api/runs", { body, headers: { origin: viewer.url.slice(0, -1) } })).status).toBe(201);
+});
+
+test.each([
+  [{ method: "./mine.js" }, "cannot name a file"],
+  [{ method: "plan.json" }, "cannot name a file"],
+  [{ method: "escalate(model=local:weights)" }, "cannot name a file"],
+  [{ method: "escalate(model=1.5.gguf)" }, "cannot name a file"],
+  [{ task: "task.ts" }, "built-in"],
+  [{ task: "hotpotqa(corpus=notes)" }, "built-in"],
+  [{ tools: ["calculator"] }, "tools"],
+  [{ model: "other" }, "model"],
+  [{ method: "cto" }, "Unknown method"],
+  [{ question: " " }, "Write a question"],
+  [{ question: 3 }, "question: "],
+])("a question with %j is refused, and starts nothing", async (fields, why) => {
+  const { store } = workspace();
+  const { status, json } = await send(await serve(store), "api/runs", { body: { question: "How many?", ...fields } });
+  expect([status, json.error]).toEqual([400, expect.stringContaining(why)]);
+  expect(store.list()).toEqual([]);
+});
+
+test("a body that is not JSON, and an address that is not there, get errors in words", async () => {
+  const viewer = await serve(workspace().store);
+  expect((await send(viewer, "api/runs", { body: "{" })).json.error).toContain("not JSON");
+  expect((await send(viewer, "api/runs/nope")).json.error).toContain('No run "nope"');
+  expect((await send(viewer, "package.json")).status).toBe(404);
+});
+
+test("a run that has not changed is not sent again", async () => {
+  const { store } = workspace();
+  const viewer = await serve(store);
+  const run = start(store, "a");
+  const known = `api/runs/a?known=${(await send(viewer, "api/runs/a")).json.revision}`;
+  expect((await send(viewer, known)).status).toBe(204);
+  await run.call("k");
+  expect((await send(viewer, known)).json.cards).toHaveLength(1);
+});
+
+test("the viewer stops its own runs, on request and as it closes, and says where another's is", async () => {
+  const { store } = workspace();
+  const viewer = await serve(store, mockModel("Answer: 12", { latencyMs: 60_000 }));
+  const body = { question: "How many?", method: "cot(temperature=0.5)" };
+  const ask = async () => (await send(viewer, "api/runs", { body })).json.runId;
+  const [first, second] = [await ask(), await ask()];
+  await send(viewer, `api/runs/${first}/stop`, { body: {} });
+  expect([first, second].map((id) => store.get(id).status)).toEqual(["interrupted", "running"]);
+
+  start(store, "other");
+  expect((await send(viewer, "api/runs/other/stop", { body: {} })).json.error).toContain(`process ${process.pid} on`);
+  expect(await viewer.close()).toEqual([second]);
+  expect(store.get(second).status).toBe("interrupted");
+});
+
+test("a port that is taken is an error that names the flag", async () => {
+  const { store } = workspace();
+  const { port } = new URL((await serve(store)).url);
+  await expect(startViewer({ store }, Number(port))).rejects.toThrow(/in use.*--port/);
+});

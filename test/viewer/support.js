@@ -1,0 +1,63 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { problemFor } from "../../src/catalog/problem.ts";
+import { prepare, solve } from "../../src/catalog/solve.ts";
+import { mockModel } from "../../src/models/mock.ts";
+import { openStore } from "../../src/store/index.ts";
+import { startViewer } from "../../src/viewer/index.ts";
+import { openViews } from "../../src/viewer/views.ts";
+
+export const QUESTION = "How many legs have 3 cats?";
+
+/** An empty store, and a way to fill it. `ask` resolves to the run as the page gets it. */
+export function workspace() {
+  const folder = mkdtempSync(join(tmpdir(), "coppice-viewer-"));
+  const store = openStore(folder);
+  onTestFinished(() => {
+    store.close();
+    rmSync(folder, { recursive: true, force: true });
+  });
+  const views = openViews(store);
+  async function ask(method, model, { question = QUESTION, ...options } = {}) {
+    return views.run((await solve(question, { method, model, store, seed: 1, ...options })).runId);
+  }
+  return { folder, store, views, ask };
+}
+
+/** A viewer whose questions go to `model`. */
+export async function serve(store, model = mockModel("Answer: 12")) {
+  async function prepareQuestion({ question, method = "cot" }) {
+    const prepared = await prepare({ model, method });
+    return { ...prepared, problem: problemFor(prepared.task, question), seed: 1 };
+  }
+  const viewer = await startViewer({ store, defaults: { model: model.name }, prepareQuestion }, 0);
+  onTestFinished(() => viewer.close());
+  return viewer;
+}
+
+export const lookUp = {
+  name: "look",
+  parameters: { type: "object", properties: { animal: { type: "string" } }, required: ["animal"] },
+  readOnly: true,
+  run: ({ animal }) => `A ${animal} has 4 legs.`,
+};
+
+export const agentModel = () =>
+  mockModel(({ request }) =>
+    JSON.stringify(request.messages).includes("has 4 legs")
+      ? "Thought: 3 times 4.\nAnswer: 12"
+      : "Thought: I should look it up.\nAction: look[cat]",
+  );
+
+/** Writes "a red fox", and then refines it. */
+export async function refining(cx, problem) {
+  const step = (name) => ({ name, prompt: () => name, parse: ({ text }) => [text] });
+  const [draft] = await cx.generate(problem, step("draft"));
+  const [better] = await cx.refine(draft, step("improve"));
+  return cx.derive(better, "answer", { answer: better.value, reply: { text: better.value } });
+}
+
+export const refiner = () =>
+  mockModel(({ prompt }) => (prompt === "draft" ? "a red fox" : { text: "a grey fox", reasoning: "It is winter." }));
