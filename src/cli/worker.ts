@@ -1,3 +1,4 @@
+import { resolveModel } from "../catalog/models.ts";
 import type { Choices } from "../catalog/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { queueAddress } from "../workers/address.ts";
@@ -19,6 +20,7 @@ export async function workerCommand(flags: Flags & { readonly queue?: string }):
   const supplies = suppliesOf(setup, flags.task);
   // A slip in the worker's own flags shows now, and not when the first job comes.
   await choicesOf({ ...setup, objects: {}, settings: { task: flags.task, knowledge: flags.knowledge } });
+  if (flags.model !== undefined) await resolveModel(modelOf(setup, flags.model));
 
   const say = (message: string) => void process.stderr.write(`${printable(message)}\n`);
   const connection = await connect(address, say);

@@ -1,6 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
 import { isModulePath } from "../catalog/modules.ts";
+import { parseSpec } from "../catalog/spec.ts";
 import { digest, hash } from "../core/json.ts";
 import type { Task } from "../core/task.ts";
 
@@ -41,8 +43,32 @@ export function codePrint(digests: ReadonlyMap<string, string>): string {
   return hash([...digests.values()]);
 }
 
+/**
+ * The contents of the files and folders in a built-in task's options, as in `hotpotqa(corpus=pages)`. An environment's
+ * own id will not do, since it holds paths and dates, which differ between machines.
+ */
+export async function dataPrint(folder: string, spec: string): Promise<string> {
+  const prints: Record<string, string> = {};
+  for (const [option, { name }] of (spec.includes("(") && parseSpec(spec).options) || []) {
+    const path = resolve(folder, name);
+    if (existsSync(path)) prints[option] = await contentPrint(path);
+  }
+  return hash(prints);
+}
+
+async function contentPrint(path: string): Promise<string> {
+  const listed = isFile(path) ? [""] : readdirSync(path, { recursive: true, encoding: "utf8" });
+  const names = listed.map((name) => name.replaceAll(sep, "/")).filter((name) => !/(?:^|\/)\./.test(name));
+  const sha = createHash("sha256");
+  for (const name of names.sort().filter((one) => isFile(join(path, one)))) {
+    sha.update(`\0${name}\0`);
+    for await (const bytes of createReadStream(join(path, name))) sha.update(bytes);
+  }
+  return sha.digest("hex");
+}
+
 /** What a task shows of itself once loaded. It tells apart equal code that read other data, or was given other tools. */
-export function traitsOf({ instructions, examples, answer, environment, tools = [] }: Task): string {
+export function traitsOf({ instructions, examples, answer, tools = [] }: Task): string {
   const described = tools.map((tool) => [tool.name, tool.description, tool.parameters, !tool.readOnly, !tool.approval]);
-  return hash([instructions, examples, answer.format, answer.schema, environment?.id, described]);
+  return hash([instructions, examples, answer.format, answer.schema, described]);
 }

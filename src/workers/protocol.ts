@@ -21,10 +21,10 @@ export const VERSION: string = createRequire(import.meta.url)("../../package.jso
 /** How often each side says that it is alive, and looks for the other. */
 export const BEAT_MS = 400;
 
-/** A built-in's name, or the path of a file, with the fingerprint of its code if it has any. */
+/** A built-in's name, or the path of a file, with a fingerprint of that file, or of the data in the built-in's options. */
 export interface Source {
   readonly name: string;
-  readonly code?: string;
+  readonly print?: string;
 }
 
 /** A model as the coordinator knows it. */

@@ -1,7 +1,7 @@
 import type { Remote, RemoteJob } from "../../eval/job/remote.ts";
 import { NOT_RUN, type Trial } from "../../eval/job/trial.ts";
 import type { RunStore } from "../../store/types.ts";
-import type { Connection } from "../connection.ts";
+import { type Connection, ignore } from "../connection.ts";
 import { eraseJob, eraseRound, JOBS, jobKeys, roundKeys } from "../keys.ts";
 import { BEAT_MS, type Grant, type Manifest, type Report } from "../protocol.ts";
 import { consume } from "../stream.ts";
@@ -25,7 +25,7 @@ export interface CoordinatorOptions extends Terms {
 export async function coordinate(job: RemoteJob, options: CoordinatorOptions): Promise<Remote> {
   const { connection, store, stallMs, say } = options;
   const { redis } = connection;
-  const manifest = manifestOf(job, options);
+  const manifest = await manifestOf(job, options);
   // The same on a resume, and not for the same work begun in another store.
   const key = `${job.id}-${store.get(job.id).startedAt}`;
   const { inbox } = jobKeys(key);
@@ -108,6 +108,8 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
 
   /** After an error, or in an outage, Redis is left as it is for a resume to take in. */
   async function close(): Promise<void> {
+    // A report on no ticket ends the listener's wait.
+    redis.xadd(inbox, "*", "json", JSON.stringify({ notes: [] })).catch(ignore);
     await connection.whileUp(serving);
     listener.disconnect();
     for (const [assignment, resolve] of waiting) {

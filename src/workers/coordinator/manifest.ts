@@ -5,7 +5,7 @@ import { CoppiceError } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import type { RemoteJob } from "../../eval/job/remote.ts";
 import type { Arm } from "../../eval/job/trial.ts";
-import { codePrint, digestsOf, isFileName, traitsOf } from "../fingerprint.ts";
+import { codePrint, dataPrint, digestsOf, isFileName, traitsOf } from "../fingerprint.ts";
 import { type Manifest, type Source, VERSION } from "../protocol.ts";
 
 /** How the user named the parts of a job, and set up its queue. */
@@ -56,15 +56,17 @@ function hasWholeSpec({ spec, models = [] }: Method): boolean {
   }
 }
 
-export function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): Omit<Manifest, "round"> {
+export async function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): Promise<Omit<Manifest, "round">> {
   const { folder, models, stallMs, callsPerMinute, needsPrices } = terms;
   const [{ task, knowledge }] = arms as [Arm];
   const methods = new Set(arms.map((arm) => terms.methodFiles.get(arm.method) ?? arm.spec));
+  const named = sourceOf(folder, terms.task ?? task.name);
+  const print = named.print ?? (await dataPrint(folder, named.name));
   return {
     version: VERSION,
     jobId: id,
     stallMs,
-    task: { ...sourceOf(folder, terms.task ?? task.name), title: task.name, traits: traitsOf(task) },
+    task: { name: named.name, print, title: task.name, traits: traitsOf(task) },
     methods: [...methods].map((name) => sourceOf(folder, name)),
     models,
     knowledge: knowledge && { id: knowledge.id ?? "", path: terms.knowledge && portable(folder, terms.knowledge) },
@@ -82,7 +84,7 @@ export function methodNameOf({ method, spec }: Arm, { folder, methodFiles }: Ter
 
 function sourceOf(folder: string, name: string): Source {
   if (!isFileName(name)) return { name };
-  return { name: portable(folder, name), code: codePrint(digestsOf(resolve(folder, name))) };
+  return { name: portable(folder, name), print: codePrint(digestsOf(resolve(folder, name))) };
 }
 
 function portable(folder: string, path: string): string {

@@ -1,16 +1,16 @@
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { CoppiceError } from "../../core/errors.ts";
-import { codePrint, digestsOf, isFile } from "../fingerprint.ts";
+import { codePrint, dataPrint, digestsOf, isFile, isFileName } from "../fingerprint.ts";
 import type { Source } from "../protocol.ts";
 
 export type OwnFiles = ReturnType<typeof ownFiles>;
 
 /** Finds this worker's copies of the files that a job names. */
 export function ownFiles(folder: string) {
-  /** A module is loaded once, so what runs is the file as it first was. */
+  /** A module or a corpus is loaded once, so what runs is the file as it first was. */
   const loaded = new Map<string, string>();
 
-  /** A queue never leads a worker out of its folder. Of a path that would, only the last name is used. */
+  /** Of a path that leads out of the worker's folder only the last name is used, so a job cannot load code from there. */
   function inFolder(path: string): string {
     const steps = relative(folder, resolve(folder, path));
     const isOutside = steps.split(sep)[0] === ".." || isAbsolute(steps);
@@ -18,27 +18,54 @@ export function ownFiles(folder: string) {
   }
 
   /** The path of a module that is the same as the coordinator's. It is compared before any of it is run. */
-  function moduleFor(part: "task" | "method", { name, code }: Source, given?: string): string {
+  function moduleFor(part: "task" | "method", { name, print }: Source, given?: string): string {
     const path = given === undefined ? inFolder(name) : resolve(folder, given);
     if (!isFile(path)) {
       const flag = part === "task" ? ", or name the copy with --task" : "";
       throw refusal(`The job's ${part} is ${name}, and there is no file at ${path}. Copy it there${flag}.`);
     }
     const digests = digestsOf(path);
-    if (codePrint(digests) !== code) {
+    if (codePrint(digests) !== print) {
       throw refusal(
         `The ${part} module ${path}, or a file that it imports, differs from the coordinator's ${name}. Copy the coordinator's.`,
       );
     }
-    for (const [file, digest] of digests) {
-      if ((loaded.get(file) ?? digest) === digest) continue;
-      throw new CoppiceError("input", `${file} has changed since this worker loaded it. Start the worker again.`);
-    }
-    for (const [file, digest] of digests) loaded.set(file, digest);
+    for (const [file, digest] of digests) pin(file, digest);
     return path;
   }
 
-  return { inFolder, moduleFor };
+  /** The spec of a built-in task whose data is the same as the coordinator's. */
+  async function builtInFor({ name, print }: Source, given = name): Promise<string> {
+    if (given.split("(")[0] !== name.split("(")[0]) throw otherTask(given, name);
+    const own = await dataPrint(folder, given);
+    if (own !== print) {
+      throw refusal(
+        `The data of its task ${given} is missing, or differs from the coordinator's. Name a copy in --task.`,
+      );
+    }
+    pin(given, own);
+    return given;
+  }
+
+  function pin(what: string, print: string): void {
+    if ((loaded.get(what) ?? print) !== print) {
+      throw new CoppiceError("input", `${what} has changed since this worker loaded it. Start the worker again.`);
+    }
+    loaded.set(what, print);
+  }
+
+  /** The path or the spec under which this worker has the job's task. `given` is its own --task. */
+  async function taskFor(wanted: Source, given: string | undefined): Promise<string> {
+    if (!isFileName(wanted.name)) return builtInFor(wanted, given);
+    if (given !== undefined && !isFileName(given)) throw otherTask(given, wanted.name);
+    return moduleFor("task", wanted, given);
+  }
+
+  return { inFolder, moduleFor, taskFor };
+}
+
+function otherTask(given: string, wanted: string): CoppiceError {
+  return refusal(`Its task, ${given}, differs from the coordinator's, ${wanted}. Change or leave out its --task.`);
 }
 
 export function refusal(why: string): CoppiceError {

@@ -37,7 +37,7 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
   const { task, knowledge, models: aliases } = await loadParts(manifest, supplies, files);
   const methods = new Map<string, Method | string | undefined>();
   for (const source of manifest.methods) {
-    const isFile = source.code !== undefined;
+    const isFile = isFileName(source.name);
     methods.set(source.name, isFile ? await supplies.loadMethod(files.moduleFor("method", source)) : source.name);
   }
   const models = manifest.models.map((named) => ({ named, ...supplies.modelFor(named, manifest.models.length === 1) }));
@@ -73,28 +73,23 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
       `A worker answers for ${renamed.named.name} with its own model, ${renamed.name}. The results and the stored replies go by the first name.`,
 
     async armOf({ arm, method: name, model }: Ticket): Promise<Arm> {
-      const method = judge && arm.judged !== undefined ? judging(judge, arm.judged) : (methods.get(name) ?? name);
+      const asked = methods.get(name) ?? name;
+      // A method from a file goes by the coordinator's name for it in the store.
+      if (typeof asked === "function") Object.assign(asked, { spec: arm.spec });
+      const method = judge && arm.judged !== undefined ? judging(judge, arm.judged) : asked;
       return { ...(await prepared(model, method)), ...arm };
     },
   };
 }
 
 async function loadParts({ task: wanted, knowledge: base }: Manifest, supplies: Supplies, files: OwnFiles) {
-  const given = supplies.task;
-  const isModule = wanted.code !== undefined;
-  const family = (spec: string) => spec.split("(")[0];
-  if (given !== undefined && (isModule ? !isFileName(given) : family(given) !== family(wanted.name))) {
-    throw refusal(
-      `Its task, ${given}, differs from the coordinator's, ${wanted.name}. Change or leave out its --task.`,
-    );
-  }
-  const source = isModule ? files.moduleFor("task", wanted, given) : (given ?? wanted.name);
+  const source = await files.taskFor(wanted, supplies.task);
   const path = base && (supplies.knowledge ?? (base.path && files.inFolder(base.path)));
   const loaded = await supplies.load(source, path);
   const task = { ...resolveTask(loaded.task), name: wanted.title };
   if (traitsOf(task) !== wanted.traits) {
     throw refusal(
-      `Its task ${wanted.name} differs from the coordinator's in its instructions, examples, answer, tools or environment. Give it the same data and tools.`,
+      `Its task ${wanted.name} differs from the coordinator's in its instructions, examples, answer or tools. Give it the same data and tools.`,
     );
   }
   const knowledge = base && resolveKnowledge(loaded.knowledge);

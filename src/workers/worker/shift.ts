@@ -16,6 +16,7 @@ import { paced } from "./rate.ts";
 
 /** A ticket whose workers went silent this often may be what killed them. */
 const STALLS_OF_A_SUSPECT = 2;
+const REST_MS = { first: 250, most: 30_000 };
 const MAIL_WAIT_MS = 5000;
 
 export interface ShiftOptions {
@@ -46,6 +47,7 @@ export function startShift(options: ShiftOptions) {
   const permits = openPermits(hasBudget, leaving.signal);
   const pace = callsPerMinute && paced({ redis, key: keys.turn, callsPerMinute, concurrency: kit.slots });
   const limited = (model: Model) => (pace ? pace(share(model)) : share(model));
+  let unluckyInARow = 0;
   let closed: Promise<void> | undefined;
 
   function retire(error: unknown): void {
@@ -67,8 +69,11 @@ export function startShift(options: ShiftOptions) {
       throw error;
     });
     if (end && end.trial.status !== "not-run") onTrial();
+    if (end) unluckyInARow = end.isUnlucky ? unluckyInARow + 1 : 0;
+    if (!end?.isUnlucky) return;
     // A worker whose model is down fails quickly, and would otherwise take most of the rows and all their retries.
-    if (end?.isUnlucky) await sleep(stallMs, undefined, { signal: leaving.signal }).catch(ignore);
+    const restMs = Math.min(REST_MS.most, REST_MS.first * 2 ** (unluckyInARow - 1));
+    await sleep(restMs, undefined, { signal: leaving.signal }).catch(ignore);
   }
 
   const worker = new bullmq.Worker<Ticket>(keys.queue, take, {

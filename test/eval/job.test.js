@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { memoryJournal } from "../../src/core/journal.ts";
+import { batch, evaluate } from "../../src/eval/index.ts";
+import { rowJournal } from "../../src/eval/job/row-journal.ts";
+import { mockModel } from "../../src/models/mock.ts";
+import { doubler, doubles, folder, linesOf, newStore } from "./support.js";
+
+test("--limit leaves a fuller earlier output in place, and says so", async () => {
+  const options = { model: doubler(), method: "cot", out: join(folder(), "out.jsonl") };
+  await batch(doubles(5), { ...options, limit: 2 });
+  expect(await batch(doubles(5), { ...options, limit: 4 })).toMatchObject({ out: options.out });
+  const { out, warnings } = await batch(doubles(5), { ...options, limit: 3 });
+  expect([out, linesOf(options.out).length]).toEqual([undefined, 4]);
+  expect(warnings).toContainEqual(expect.stringMatching(/left as it was.*name another file/));
+});
+
+test("a resumed row does not repeat a tool call", async () => {
+  let sent = 0;
+  const step = { name: "draft", prompt: () => "Draft it.", parse: ({ text }) => [text] };
+  async function method(cx, problem) {
+    const [draft] = await cx.generate(problem, step);
+    const receipt = await cx.act(draft, { name: "send", input: draft.value, repeatable: false, perform: () => ++sent });
+    return cx.derive(receipt, "end", { answer: receipt.value, reply: { text: "" } });
+  }
+  const answers = [];
+  const options = { model: mockModel("Hello."), method, store: newStore(), onRow: (row) => answers.push(row.answer) };
+  await batch(doubles(1), options);
+  await batch(doubles(1), options);
+  expect([answers, sent]).toEqual([[1, 1], 1]);
+});
+
+test("a run's tool calls and reviews stay its own, and the replies that they followed come before another run's", async () => {
+  const journal = memoryJournal();
+  const theirs = { runId: "other", key: "call", reply: { text: "theirs" } };
+  const ours = { runId: "run", key: "call", reply: { text: "ours" } };
+  const kept = [
+    { runId: "run", key: "tool", effect: { state: "done", result: 1 } },
+    { runId: "run", key: "thought", review: { text: "Better." } },
+  ];
+  await journal.append("root", [theirs, ours, ...kept]);
+  expect(await rowJournal(journal, "run").view.read("root")).toEqual([{ ...ours, runId: "" }, theirs, ...kept]);
+});
+
+test("an evaluation's rows say what decided a forest's answer", async () => {
+  const out = join(folder(), "out.jsonl");
+  await evaluate(doubles(1), { model: doubler(), methods: ["cot", "fot(tree=cot,size=3)"], baseline: false, out });
+  expect(linesOf(out).map(({ decidedBy }) => decidedBy)).toEqual([null, "majority"]);
+});
+
+test("requests in flight are limited over all the models together", async () => {
+  let [inFlight, peak] = [0, 0];
+  async function reply() {
+    peak = Math.max(peak, ++inFlight);
+    await sleep(2);
+    inFlight--;
+    return "Answer: 0";
+  }
+  // Each takes one request at a time, as it would with a concurrency of 1.
+  function serial(name) {
+    let last = Promise.resolve();
+    return mockModel(
+      () => {
+        last = last.then(reply);
+        return last;
+      },
+      { name },
+    );
+  }
+  const run = (options) => evaluate(doubles(8), { model: [serial("a"), serial("b")], methods: ["cot"], ...options });
+  await run({ requests: 1 });
+  expect(peak).toBe(1);
+  await run({});
+  expect(peak).toBe(2);
+});
+
+test("a method sees that its model has no native tool calls, under a budget too", async () => {
+  const seen = [];
+  const method = async (cx) => void seen.push(cx.model.textOnly);
+  await batch(doubles(1), { model: { ...doubler(), textOnly: true }, method, budget: { calls: 5 } });
+  expect(seen).toEqual([true]);
+});

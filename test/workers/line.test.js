@@ -1,0 +1,26 @@
+import { expect } from "vitest";
+import { jobKeys, roundKeys } from "../../src/workers/keys.ts";
+import { openLine } from "../../src/workers/worker/line.ts";
+import { redisTest } from "./support.js";
+
+redisTest("a successor reads the journal, and from then on only it can write", async ({ client, keys }) => {
+  const ticket = { id: "t", root: "root" };
+  const attempt = (number) => openLine({ redis: client, job: "j", round: "r", worker: `w${number}` }, ticket, number);
+  const entry = (key) => ({ runId: "run", key, reply: { text: key } });
+  await client.hset(roundKeys("r").holders, "t", 0);
+
+  const stalled = await attempt(1);
+  await stalled.send({ type: "entries", entries: [entry("in time")] });
+  const successor = await attempt(3);
+  expect(successor.inherited).toEqual([entry("in time")]);
+  expect(await attempt(2)).toBeUndefined();
+
+  await stalled.send({ type: "entries", entries: [entry("too late")] });
+  await stalled.send({ type: "end", trial: {} });
+  await successor.send({ type: "end", trial: {} });
+  expect([stalled.fenced.aborted, successor.fenced.aborted]).toEqual([true, false]);
+  expect(await attempt(4)).toBeUndefined();
+  const reports = (await client.xrange(jobKeys("j").inbox, "-", "+")).map(([, [, json]]) => JSON.parse(json));
+  expect(reports.map(({ worker, notes }) => `${worker} ${notes[0].type}`)).toEqual(["w1 entries", "w3 end"]);
+  expect(await keys()).toEqual([jobKeys("j").inbox]);
+});

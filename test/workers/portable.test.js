@@ -1,0 +1,79 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { selfConsistency } from "../../src/methods/self-consistency.ts";
+import { queueAddress } from "../../src/workers/address.ts";
+import { checkPortable } from "../../src/workers/coordinator/manifest.ts";
+import { codePrint, dataPrint, digestsOf } from "../../src/workers/fingerprint.ts";
+import { namedModel } from "../../src/workers/models.ts";
+import { ownFiles } from "../../src/workers/worker/files.ts";
+import { folder } from "../eval/support.js";
+
+function write(files) {
+  const here = folder();
+  mkdirSync(join(here, "lib"));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(here, name), text);
+  return here;
+}
+
+test.each([
+  ["redis://host", { shown: "redis://host", host: "host", port: 6379, db: 0, tls: false }],
+  ["rediss://me:p%40ss@[::1]:7000/3", { shown: "rediss://me@[::1]:7000/3", host: "::1", db: 3, password: "p@ss" }],
+  ["valkeys://host", { tls: true }],
+  ["redis://secret@host", { shown: "redis://host", password: "secret" }],
+])("the address %s is read", (text, expected) => {
+  expect(queueAddress(text, {})).toMatchObject(expected);
+});
+
+test.each([
+  "host:6379",
+  "http://:secret@host",
+  "redis://host?password=secret",
+  "redis://me:12/secret@host",
+  "redis://",
+])("the address %s is refused, and not quoted", (text) =>
+  expect(() => queueAddress(text, {})).toThrow(/^--queue takes an address(?!.*secret)/),
+);
+
+test("a model's identity has its settings, and neither its address nor its key", () => {
+  const here = namedModel("m", { baseUrl: "http://gpu-1/v1", apiKey: "secret", temperature: 0.5 });
+  expect(here).toEqual(namedModel("m", { baseUrl: "http://gpu-2/v1", temperature: 0.5 }));
+  expect(here.id).not.toBe(namedModel("m", {}).id);
+  expect(JSON.stringify(here)).not.toMatch(/gpu-1|secret/);
+});
+
+test("what exists only as code is refused", () => {
+  const check = (parts) => () => checkPortable({ methods: [], ...parts }, { methodFiles: new Map() });
+  const own = async () => undefined;
+  expect(check({ task: {} })).toThrow(/--task FILE/);
+  expect(check({ methods: [own] })).toThrow(/--method FILE/);
+  expect(check({ methods: [selfConsistency({ method: own })] })).toThrow(/--method FILE/);
+  expect(check({ knowledge: () => [] })).toThrow(/has no id/);
+  expect(check({ methods: [selfConsistency({ samples: 3 }), "cot", undefined] })).not.toThrow();
+});
+
+test("a module matches across line ends, and not when an import differs or changed after it was loaded", () => {
+  const files = { "task.ts": 'import "./lib/rule.js";\nexport default {};\n', "lib/rule.ts": 'import "../task.ts";\n' };
+  const sourceIn = (here) => ({ name: "task.ts", print: codePrint(digestsOf(join(here, "task.ts"))) });
+  const source = sourceIn(write(files));
+  const here = write({ ...files, "task.ts": `\uFEFF${files["task.ts"].replaceAll("\n", "\r\n")}` });
+  const { moduleFor } = ownFiles(here);
+  expect(moduleFor("task", source)).toBe(join(here, "task.ts"));
+  expect(moduleFor("task", { ...source, name: "../../elsewhere/task.ts" })).toBe(join(here, "task.ts"));
+  expect(() => moduleFor("task", { ...source, name: "other.ts" })).toThrow(/there is no file at/);
+
+  writeFileSync(join(here, "lib/rule.ts"), "// Edited.\n");
+  expect(() => moduleFor("task", source)).toThrow(/differs from the coordinator's/);
+  expect(() => moduleFor("task", sourceIn(here))).toThrow(/rule\.ts has changed since this worker loaded it/);
+});
+
+test("a built-in task's corpus matches by its contents, wherever it is", async () => {
+  const pages = { "lib/a.md": "Oslo is in Norway.", "lib/b.md": "Bern is not." };
+  const wanted = { name: "hotpotqa(corpus=lib)", print: await dataPrint(write(pages), "hotpotqa(corpus=lib)") };
+  const elsewhere = `hotpotqa(corpus="${join(write(pages), "lib")}")`;
+  const { taskFor } = ownFiles(write({ ...pages, "lib/b.md": "Bern is too." }));
+  expect(await taskFor(wanted, elsewhere)).toBe(elsewhere);
+  await expect(taskFor(wanted)).rejects.toThrow(/differs from the coordinator's/);
+  await expect(taskFor(wanted, "hotpotqa")).rejects.toThrow(/is missing/);
+  await expect(taskFor(wanted, "fever(corpus=lib)")).rejects.toThrow(/Change or leave out its --task/);
+});
