@@ -124,7 +124,7 @@ test.each([[{ ok: false }], ["wrong"], [undefined], [Number.NaN]])(
 
 test("a reply that calls a tool in place of answering is reported as that", async () => {
   const model = mockModel(() => ({ text: "", toolCalls: [{ id: "1", name: "stock", arguments: "{}" }] }));
-  const problem = { messages: [{ role: "user", content: "How many?" }], tools: [{ name: "stock", parameters: {} }] };
+  const problem = { messages: [{ role: "user", content: "How many?" }] };
   expect((await solve(problem, { model, method: "cot" })).reason).toContain("The model called stock");
 });
 
