@@ -17,7 +17,7 @@ const model = mockModel(
   ({ seed }) => `${`Step ${seed} takes the loaves that are left. `.repeat(8)}\nAnswer: ${seed % 7}`,
 );
 
-/** Every thought is a model's and none is pruned, so nothing folds away. */
+/** Every thought is a model's, with four children. */
 async function wideTree(cx, problem) {
   const step = { name: "step", prompt: (before) => `${QUESTION}\n${before}`, parse: ({ text }) => [text] };
   let layer = [problem];
@@ -68,6 +68,15 @@ async function largeRun(browser, store, name, method) {
     }),
   );
   target(`seconds to open ${name} of ${graph.thoughts.length} thoughts and read one`, usable, { most: 2 });
+  const unfolded = await inPage(browser, store, async (page, url) => {
+    await page.goto(`${url}#/runs/${runId}`);
+    await page.getByText("Unfold all").waitFor();
+    return seconds(async () => {
+      await page.getByText("Unfold all").click();
+      await page.getByText("Fold all", { exact: true }).waitFor();
+    });
+  });
+  target("seconds to unfold all of it", unfolded, { most: 1 });
 }
 
 async function largeStore(browser, store, folder) {

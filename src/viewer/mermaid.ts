@@ -52,7 +52,7 @@ export function mermaidOf(all: readonly Card[]): string {
     ...edges.slice(0, MOST_EDGES),
     ...(omitted.length > 0 ? [`more["Not shown: ${omitted.join(" and ")}"]:::dimmed`] : []),
     "classDef winning stroke:#2f8f5b,stroke-width:3px",
-    "classDef dimmed stroke-dasharray:4 3,opacity:0.6",
+    "classDef dimmed stroke:#888,stroke-dasharray:4 3,fill:none",
   ];
   return `flowchart TD\n${lines.map((line) => `  ${line}\n`).join("")}`;
 }

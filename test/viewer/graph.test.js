@@ -4,7 +4,7 @@ import { fold } from "../../src/viewer/page/graph/fold.ts";
 import { CARD, layOut } from "../../src/viewer/page/graph/layout.ts";
 import { mostAtOnce, tracksOf } from "../../src/viewer/page/lanes.ts";
 import { byKind } from "../fot/support.js";
-import { says, scripted } from "../support/engine.js";
+import { answered, says, scripted } from "../support/engine.js";
 import { agentModel, lookUp, workspace } from "./support.js";
 
 const UNTOUCHED = { judges: false, chosen: new Map() };
@@ -74,6 +74,23 @@ test("a wide vote folds by answer", async () => {
     "6 x 7",
     "6 x 8",
   ]);
+});
+
+test("a large tree opens to its winning path, and a branch unfolds one level at a time", async () => {
+  const run = await workspace().ask(async (cx, problem) => {
+    let layer = [problem];
+    for (let depth = 0; depth < 4; depth++) {
+      layer = layer.flatMap((parent) => [0, 1, 2].map((index) => cx.derive(parent, "step", "x", index)));
+    }
+    return answered(cx, layer[0], 12);
+  }, scripted([]));
+  const items = shown(run);
+  const stacks = items.filter(({ folded }) => folded).map(({ group }) => group);
+  expect(stacks.map(({ members }) => members.length)).toEqual([40, 40, 13, 13, 4, 4]);
+  expect(shown(run, { chosen: new Map([[stacks[0].id, false]]) })).toHaveLength(items.length + 3);
+  const leaf = stacks[0].members.at(-1).id;
+  expect(shown(run, {}, [leaf]).find(({ id }) => id === leaf)).not.toHaveProperty("folded");
+  expect(shown(run, { all: false })).toHaveLength(run.cards.length);
 });
 
 test("calls that overlap take different lanes", () => {

@@ -1,4 +1,4 @@
-import { diffWordsWithSpace } from "diff";
+import { diffWords } from "diff";
 import { useMemo } from "react";
 
 const PATIENCE_MS = 300;
@@ -7,7 +7,7 @@ const PATIENCE_MS = 300;
 export function Changes({ before, after }: { before: string; after: string }) {
   const changes = useMemo(
     () =>
-      diffWordsWithSpace(before, after, { timeout: PATIENCE_MS }) ?? [
+      diffWords(before, after, { timeout: PATIENCE_MS }) ?? [
         { value: before, removed: true, added: false },
         { value: after, removed: false, added: true },
       ],

@@ -1,6 +1,7 @@
 import { createRoot } from "react-dom/client";
 import { App } from "./app.tsx";
 import "./styles/base.css";
+import "./styles/parts.css";
 import "./styles/list.css";
 import "./styles/run.css";
 import "./styles/graph.css";

@@ -49,8 +49,9 @@ export function Timeline({ run, selected, onSelect }: Selecting) {
   return (
     <div className="pane timeline">
       <p className="muted">
-        <b>{plural(bars.length, "call")}</b> took <b>{timeText(length / 1000)}</b>, with up to <b>{mostAtOnce(bars)}</b>{" "}
-        under way at once. A bar runs from request to reply, so it includes any wait for the model.
+        <b>{plural(bars.length, "call")}</b> took <b>{timeText(length / 1000)}</b>, with up to{" "}
+        <b>{quantity(mostAtOnce(bars))}</b> under way at once. A bar runs from request to reply, so it includes any wait
+        for the model.
       </p>
       <table>
         <thead>

@@ -53,7 +53,7 @@ export function CardButton({ place: { x, y, item }, selected, current, isAnswer,
 
 /** The card that opens an inner method is not one of its thoughts. */
 function sizeOf({ group }: Item): number {
-  return group?.members.filter(({ id }) => id !== group.id).length ?? 0;
+  return group ? group.members.length - (group.kind === "method" ? 1 : 0) : 0;
 }
 
 function Body({ item }: { item: Item }) {

@@ -1,6 +1,6 @@
 import type { Card } from "../../api.ts";
 import { without } from "../../without.ts";
-import { type Group, innerMethods, twins, withFirstForks } from "./groups.ts";
+import { type Group, innerMethods, sideBranches, twins, withFirstForks } from "./groups.ts";
 
 /** A card on the screen. */
 export interface Item extends Card {
@@ -20,6 +20,8 @@ export interface Folding {
 
 /** Up to this many cards, nothing is folded unasked. */
 const ROOMY = 16;
+/** Past this many, a run with an answer shows its other branches folded. */
+const CROWDED = 40;
 
 /** The cards to draw. Those in `needed`, such as the selected one, are not folded away unless the user does it. */
 export function fold(all: readonly Card[], answer: string | undefined, folding: Folding, needed: ReadonlySet<string>) {
@@ -36,17 +38,30 @@ export function fold(all: readonly Card[], answer: string | undefined, folding: 
 
   // One winning method stays open, to show how such an answer came about. So does one that is all there is.
   const example = methods.find(({ members }) => members.some(({ standing }) => standing === "winning")) ?? methods[0];
-  const crowded = shown.length > ROOMY;
+  const isTight = shown.length > ROOMY;
   const outer = collapse(
     shown,
-    methods.filter((group) => isFolded(group, crowded && group !== example)),
+    methods.filter((group) => isFolded(group, isTight && group !== example)),
   );
-  const alike = twins(outer);
+  const cutsBack = answer !== undefined && (folding.all ?? outer.length > CROWDED);
+  const inUse = withAncestors(outer, needed);
+  const branches = sideBranches(outer, (id, first) => !cutsBack || folding.chosen.has(id) || inUse.has(first.id));
+  const trimmed = collapse(outer, branches);
+  const stacks = new Set(branches.map(({ members }) => members[0]?.id));
+  const alike = twins(trimmed, ({ id }) => !stacks.has(id));
   const items = collapse(
-    outer,
+    trimmed,
     alike.filter((group) => isFolded(group, outer.length > ROOMY)),
   );
-  return { items, foldable: methods.length + alike.length > 0 };
+  return { items, foldable: methods.length + alike.length > 0 || (answer !== undefined && outer.length > CROWDED) };
+}
+
+function withAncestors(items: readonly Item[], ids: ReadonlySet<string>): Set<string> {
+  const found = new Set(ids);
+  for (const { id, parents } of items.toReversed()) {
+    if (found.has(id)) for (const parent of parents) found.add(parent);
+  }
+  return found;
 }
 
 /** Puts one card in the place of each group. Of groups within groups, the first wins. */
@@ -64,13 +79,12 @@ function collapse(items: readonly Item[], groups: readonly Group[]): Item[] {
   });
 }
 
-/** A folded group looks like its best thought. It keeps its first one's id, and so its place and the focus. */
+/** A folded group looks like its best thought, or a branch like its first. It keeps the first one's id, and so its place and the focus. */
 function summaryOf(group: Group, first: Item): Item {
-  const { id, members } = group;
+  const { kind, members } = group;
   const winner = members.findLast(({ standing }) => standing === "winning");
-  const isMethod = first.id === id;
   const highest = members.reduce((best, card) => ((card.score ?? -Infinity) > (best.score ?? -Infinity) ? card : best));
   const last = members.findLast((card) => card.answer !== undefined || card.step === "inactive") ?? members.at(-1);
-  const { standing, gist, answer, score } = winner ?? (isMethod ? last : highest) ?? first;
+  const { standing, gist, answer, score } = winner ?? { method: last, twins: highest, branch: first }[kind] ?? first;
   return { ...first, standing, gist, answer, score, votes: undefined, group, folded: true };
 }

@@ -3,13 +3,13 @@ import type { Card } from "../../api.ts";
 /** Thoughts that can fold into one card. */
 export interface Group {
   readonly id: string;
+  readonly kind: "method" | "twins" | "branch";
   readonly name: string;
   readonly members: Card[];
 }
 
-/** An inner method of fewer thoughts takes no more room than its folded card would. */
-const SMALLEST_METHOD = 3;
-const FEWEST_TWINS = 3;
+/** A group of fewer cards is not worth folding. */
+const SMALLEST = 3;
 
 const opens = ({ kind, poses }: Card): boolean => kind === "fork" || poses === true;
 
@@ -54,31 +54,49 @@ export function innerMethods(cards: readonly Card[], answer: string | undefined)
     const around =
       card.id === answer ? [] : first.filter((group, depth) => others.every((one) => one[depth] === group));
     if (opens(card)) {
-      const group = { id: card.id, name: nameOf(card), members: [] };
+      const group: Group = { id: card.id, kind: "method", name: nameOf(card), members: [] };
       groups.push(group);
       around.push(group);
     }
     for (const group of around) group.members.push(card);
     within.set(card.id, around);
   }
-  return groups.filter(({ members }) => members.filter(({ kind }) => kind !== "judge").length >= SMALLEST_METHOD);
+  return groups.filter(({ members }) => members.filter(({ kind }) => kind !== "judge").length >= SMALLEST);
 }
 
 /** Siblings that went the same way: they were all given up, or all gave one answer. */
-export function twins(cards: readonly Card[]): Group[] {
+export function twins(cards: readonly Card[], isSingle: (card: Card) => boolean): Group[] {
   const children = childrenOf(cards);
   const groups = new Map<string, Group>();
   for (const card of cards) {
     const { id, step, parents, standing, answer, edited } = card;
     const isLost = standing === "pruned" || standing === "failed";
-    if (edited || opens(card) || (!isLost && answer === undefined)) continue;
+    if (edited || !isSingle(card) || opens(card) || (!isLost && answer === undefined)) continue;
     const after = children.get(id)?.map((child) => child.id);
     const key = JSON.stringify([step, parents, standing, isLost || answer, after]);
-    const group = groups.get(key) ?? { id: `${id}/twins`, name: step, members: [] };
+    const group = groups.get(key) ?? { id: `${id}/twins`, kind: "twins", name: step, members: [] };
     group.members.push(card);
     groups.set(key, group);
   }
-  return [...groups.values()].filter(({ members }) => members.length >= FEWEST_TWINS);
+  return [...groups.values()].filter(({ members }) => members.length >= SMALLEST);
+}
+
+/** The largest branches that do not lead to the answer. One that is `open` is split into the branches below it. */
+export function sideBranches(cards: readonly Card[], isOpen: (branch: string, first: Card) => boolean): Group[] {
+  const children = childrenOf(cards);
+  const groupOf = new Map<string, Group>();
+  for (const card of cards) {
+    const [first, ...others] = card.parents.map((id) => groupOf.get(id));
+    const id = `${card.id}/branch`;
+    const hasSiblings = card.parents.some((parent) => children.get(parent)?.length !== 1);
+    if (first && others.every((other) => other === first)) {
+      first.members.push(card);
+      groupOf.set(card.id, first);
+    } else if (hasSiblings && card.standing !== "winning" && !opens(card) && !isOpen(id, card)) {
+      groupOf.set(card.id, { id, kind: "branch", name: card.step, members: [card] });
+    }
+  }
+  return [...new Set(groupOf.values())].filter(({ members }) => members.length >= SMALLEST);
 }
 
 function childrenOf(cards: readonly Card[]): Map<string, Card[]> {
