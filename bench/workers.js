@@ -14,7 +14,7 @@ import { startLoopback } from "./support/loopback.js";
 import { target } from "./support/targets.js";
 
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const ROWS = Number(process.argv[2] ?? 1920);
+const ROWS = Number(process.argv[2] ?? 1280);
 const LATENCY_MS = 500;
 const CONCURRENCY = 8;
 const REPORT_CPU = "data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.cpuUsage())))";

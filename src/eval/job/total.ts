@@ -72,7 +72,8 @@ export function openTotal(budget: Budget, main: Model, onSpent: (limit: Stop) =>
       if (clippedBy && reply?.finish === "length") spend(clippedBy);
       ledger.release(reservation, reply);
       if (reply) ledger.charge({ runId: "", key: "", reply, costUsd: costOf(reply, price) }, false);
-      pump();
+      // A turn later, so that the room of one request's replies goes to one request, whose prompt is billed once.
+      if (waiting.length > 0) setImmediate(pump);
     }
     return { maxTokens, isClipped: clippedBy !== undefined, settle };
   }
