@@ -1,7 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
-import type { Task } from "../core/task.ts";
+import { mustBePlayed, type Task } from "../core/task.ts";
 import { bestOf } from "../methods/best-of.ts";
 import { cot, io } from "../methods/chain.ts";
 import { isKind, type MethodFactory, option } from "../methods/define.ts";
@@ -34,9 +34,10 @@ const METHODS: readonly MethodFactory[] = [
 ];
 
 /** The method for a task: the given one where it can work, or else the default. */
-export function methodFor({ name, tools, environment }: Task, given: Method | string | undefined): Method {
+export function methodFor(task: Task, given: Method | string | undefined): Method {
+  const { name, tools, environment } = task;
   const method = resolveMethod(given ?? (environment || tools?.length ? "react" : undefined));
-  if (!environment || environment.optional || method.acts !== false) return method;
+  if (!mustBePlayed(task) || method.acts !== false) return method;
   throw new CoppiceError("input", `${name} has to be played, and ${method.spec} never acts. Use react or act.`);
 }
 

@@ -19,7 +19,7 @@ export function parseSpec(text: string): Spec {
 
   const fail = (problem: string): never => {
     const advice = "Write it as name(option=value,option=value), in quotes for the shell.";
-    throw new CoppiceError("input", `In the method spec "${text}", ${problem} at character ${at + 1}. ${advice}`);
+    throw new CoppiceError("input", `In the spec "${text}", ${problem} at character ${at + 1}. ${advice}`);
   };
   const take = (sign: string): boolean => {
     if (text[at] !== sign) return false;

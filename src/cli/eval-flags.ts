@@ -23,7 +23,7 @@ const stall = {
 /** It takes any text, since an error here would quote it, password and all. */
 export const QUEUE_FLAG = { ...text, value: "URL" };
 
-const QUEUE_FLAGS = {
+export const QUEUE_FLAGS = {
   queue: { ...QUEUE_FLAG, help: "run the rows on workers, through the Redis or Valkey at redis://HOST:6379" },
   rateLimit: { ...KINDS.count, value: "N", help: "with --queue: the most calls a minute, over all workers" },
   stallTimeout: { ...stall, value: "TIME", help: "with --queue: when a silent worker loses its rows (default: 15s)" },

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { flagOf, KINDS, readSetting, SETTINGS } from "../catalog/settings.ts";
-import { BATCH_FLAGS, EVAL_FLAGS } from "./eval-flags.ts";
+import { BATCH_FLAGS, EVAL_FLAGS, QUEUE_FLAGS } from "./eval-flags.ts";
 import { SERVE_FLAGS } from "./serve-flags.ts";
 import { VIEW_FLAGS } from "./view-flags.ts";
 import { WORKER_FLAGS } from "./worker-flags.ts";
@@ -37,6 +37,7 @@ const RESUMING = {
   deny: { ...text, value: "[CALL]", many: "deny", help: "refuse the calls that are pending, or this one" },
   report: { ...EVAL_FLAGS.report, help: "for an evaluation: write its report here" },
   out: { ...EVAL_FLAGS.out, help: "for an evaluation or a batch: write its rows here" },
+  ...QUEUE_FLAGS,
 };
 const EXPORTING = {
   out: { ...text, value: "DIR|FILE.jsonl", help: "write the training and test files here (default: print the first)" },

@@ -1,22 +1,22 @@
+import { flagOf } from "../catalog/settings.ts";
 import { type Prepared, prepare } from "../catalog/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
 import { methodName } from "../core/run.ts";
 import type { Approver, PendingCall } from "../core/tool.ts";
 import type { RunStore, StoredSolve } from "../store/index.ts";
+import type { OwnFlags } from "./eval-flags.ts";
 import { choicesOf, type Flags, type Recipe, type Setup, setUpAgain, withStore } from "./setup.ts";
 import { pinnedRecipe, type RunFlags, watch } from "./solve.ts";
 
-interface ResumeFlags extends RunFlags {
-  readonly out?: string;
-  readonly report?: string;
+interface ResumeFlags extends RunFlags, OwnFlags {
   /** Prefixes of the ids of pending calls. The flag by itself gives the empty prefix. */
   readonly approve?: readonly string[];
   readonly deny?: readonly string[];
 }
 
 const NOT_FOR = {
-  solve: ["report", "out"],
+  solve: ["report", "out", "queue", "rateLimit", "stallTimeout"],
   eval: ["approve", "deny", "interactive"],
   batch: ["report", "approve", "deny", "interactive"],
 } as const;
@@ -25,7 +25,7 @@ export function resumeCommand(id: string, flags: ResumeFlags): Promise<number> {
   return withStore(flags, async (store) => {
     const stored = store.get(id);
     const stray = NOT_FOR[stored.kind].find((name) => flags[name]);
-    if (stray) throw new CoppiceError("input", `${stored.runId} is a ${stored.kind}, which takes no --${stray}.`);
+    if (stray) throw new CoppiceError("input", `${stored.runId} is a ${stored.kind}, which takes no ${flagOf(stray)}.`);
     if (stored.kind === "solve") return resumeRun(stored, store, flags);
     return (await import("./eval-resume.ts")).resumeJob(stored, store, flags);
   });

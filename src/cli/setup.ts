@@ -86,7 +86,7 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
   const tools = await toolsFor(setup, choices.task);
   if (tools.length === 0) return choices;
   // An evaluation or a batch takes its tools from the task alone.
-  return { ...choices, task: { ...resolveTask(choices.task), tools }, method: choices.method ?? "react" };
+  return { ...choices, task: { ...resolveTask(choices.task), tools } };
 }
 
 /** The tools of the flags and the config file together. They join the task's own, so that one mark covers all. */

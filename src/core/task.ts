@@ -77,3 +77,8 @@ export interface Task<A = unknown> {
   /** Worked examples for an agent, in place of the environment's. */
   readonly trajectories?: readonly Trajectory[];
 }
+
+/** Whether only an agent can do this task. */
+export function mustBePlayed({ environment }: Task): boolean {
+  return environment !== undefined && !environment.optional;
+}

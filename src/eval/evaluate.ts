@@ -1,5 +1,6 @@
 import type { ModelChoice } from "../catalog/models.ts";
 import type { Method } from "../core/method.ts";
+import { mustBePlayed, type Task } from "../core/task.ts";
 import { type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
 import type { Dataset, DatasetOptions, Row } from "./data/dataset.ts";
 import { gradeByType } from "./grade.ts";
@@ -20,7 +21,7 @@ import { collector } from "./results/collect.ts";
 export interface EvaluateOptions<A = unknown>
   extends JobOptions<A>,
     Pick<DatasetOptions, "answerColumn" | "groupBy" | "decimal"> {
-  /** Methods, or their specs. The default is io, cot and self-consistency. */
+  /** Methods, or their specs. The default is io, cot and self-consistency, with agents where they can act. */
   readonly methods?: readonly (Method | string)[];
   /** Every method runs on each of these. The default is the embedded model. */
   readonly model?: ModelChoice | readonly ModelChoice[];
@@ -31,12 +32,10 @@ export interface EvaluateOptions<A = unknown>
   /** An .html file for the report. */
   readonly report?: string;
   /** Hears each row under each method, in input order. */
-  readonly onRow?: (row: EvaluatedRow & { readonly decidedBy: NonNullable<Marked["decidedBy"]> | null }) => void;
+  readonly onRow?: (row: EvaluatedRow) => void;
 }
 
 const OPTIONS = ["methods", "model", "grade", "baseline", "report", "onRow", "answerColumn", "groupBy", "decimal"];
-const LAYOUT = { ...EVALUATED_LAYOUT, columns: [...EVALUATED_LAYOUT.columns, "decidedBy"] };
-const USUAL_METHODS = ["io", "cot", "self-consistency"];
 
 /** Compares methods on labelled rows. It throws on bad input, before any call. After that, every ending is in the report. */
 export async function evaluate<A = string>(data: Data, options: EvaluateOptions<A> = {}): Promise<Report> {
@@ -46,10 +45,10 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   const { dataset, task, benchmark } = await openData(data, options.task, reading);
   if (groupBy !== undefined) await checkGroups(dataset, groupBy);
   const input = typeof data === "string" ? data : undefined;
-  const out = options.out === undefined ? undefined : await rowFile(options.out, input, LAYOUT);
+  const out = options.out === undefined ? undefined : await rowFile(options.out, input, EVALUATED_LAYOUT);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
   const models = [options.model].flat();
-  const asked = await armsOf([options.methods ?? USUAL_METHODS].flat(), models, task, options);
+  const asked = await armsOf([options.methods ?? usualMethods(task)].flat(), models, task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
   const knowledge = asked[0]?.knowledge;
@@ -66,7 +65,7 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   if (labelWarning) health.warn(labelWarning);
   if (overlapWarning) health.warn(overlapWarning);
   const marks = markBook(marking);
-  const wantsBaselines = options.baseline !== false && asked.some(mayNeedBaseline);
+  const wantsBaselines = options.baseline !== false && !mustBePlayed(task) && asked.some(mayNeedBaseline);
   const matches = wantsBaselines ? await pilot(job, dataset, asked, marks) : new Map<Arm, Match>();
   const arms = [...new Set([...asked, ...[...matches.values()].flatMap((match) => ("arm" in match ? match.arm : []))])];
   const results = collector(arms, asked.length, matches, (options.grade ? undefined : benchmark) ?? {});
@@ -79,7 +78,7 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
         const mark = marked[index] ?? NOT_RUN;
         health.count(arm, mark);
         if (!out && !options.onRow) continue;
-        const line = { ...evaluatedRow(row, arm, mark), decidedBy: mark.decidedBy ?? null };
+        const line = evaluatedRow(row, arm, mark);
         out?.write(line);
         options.onRow?.(line);
       }
@@ -108,6 +107,11 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   }
   job.finish(report());
   return report();
+}
+
+function usualMethods(task: Task): string[] {
+  if (mustBePlayed(task)) return ["act", "react"];
+  return ["io", "cot", "self-consistency", ...(task.environment || task.tools?.length ? ["react"] : [])];
 }
 
 /** Marks rows, and remembers those of the pilot so that the full pass does not run them again. */

@@ -71,7 +71,12 @@ export async function parseSolution(type: AnswerType, reply: Reply, question: st
 }
 
 /** The request for a whole answer. `lead` stands between the problem and the request for the answer's form. */
-export function answerRequest(cx: Context, problem: Problem, asking: Asking, lead?: string): ModelRequest {
+export function answerRequest(
+  cx: Pick<Context, "task">,
+  problem: Problem,
+  asking: Asking,
+  lead?: string,
+): ModelRequest {
   const { task } = cx;
   const type = task.answer;
   const schema = type.schema && (asking.reason ? withReasoning(type.schema) : type.schema);

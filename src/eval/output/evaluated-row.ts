@@ -27,6 +27,8 @@ export type EvaluatedRow = {
   readonly seconds: number;
   readonly reason: string | null;
   readonly runId: string | null;
+  /** What settled a forest's answer. */
+  readonly decidedBy: NonNullable<Marked["decidedBy"]> | null;
 };
 
 const COLUMNS: readonly (keyof EvaluatedRow)[] = [
@@ -49,6 +51,7 @@ const COLUMNS: readonly (keyof EvaluatedRow)[] = [
   "seconds",
   "reason",
   "runId",
+  "decidedBy",
 ];
 
 export const EVALUATED_LAYOUT: Layout = { columns: COLUMNS, marks: ["status", "correct", "runId"] };
@@ -76,5 +79,6 @@ export function evaluatedRow({ id, group, question, shown, label }: Row, arm: Ar
     seconds,
     reason: reason ?? null,
     runId,
+    decidedBy: mark.decidedBy ?? null,
   };
 }
