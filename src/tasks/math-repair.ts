@@ -3,17 +3,24 @@ import type { Fault } from "../core/forest-hints.ts";
 import { evaluate, plainSigns } from "./game24/arithmetic.ts";
 
 const NUMBER = String.raw`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`;
-/** Plain arithmetic and its claimed result. The result must stand alone: in "= 2 * 9" or "= 3x" it is not one. */
+/** Before these a number is not a whole result, as in "= 2 * 9", "= 3x" or "= 1.2 million". */
+const GOES_ON = String.raw`[\w(!{:]|[.,]\d|,\\!|\$? *(?:[-−–+*/×÷·⋅^%(√π\d\p{No}]|\\[a-z%]|[b-z]\b|remainder|with a remainder|mod\b|percent|thousand|[mb]illion)`;
+/** Before these an equation is being tried or denied. */
+const DOUBTED = String.raw`\$?(?:\?|(?:,? which)? is (?:false|not|wrong|impossible|undefined|a contradiction))`;
+/** Plain arithmetic and its claimed result. */
 const SUM = new RegExp(
-  String.raw`(?<sum>[$(\d](?:[-+*/×÷()$ \d]|[.,](?=\d)|\\times|\\cdot|\\div){2,200})= *\$?(?<claimed>-?(?:${NUMBER}))(?![\w(!^%{:/]|[.,]\d| *(?:[-+*/×÷·^%(]|\\[a-z]|x\b|\d|r\b|remainder|with a remainder|mod\b|percent))`,
-  "gi",
+  String.raw`(?<sum>[$(\d](?:[-+*/×÷()$ \d]|[.,](?=\d)|\\times|\\cdot|\\div){2,200})= *\$?(?<claimed>-?(?:${NUMBER}))(?!${GOES_ON}|${DOUBTED})`,
+  "giu",
 );
 /** Arithmetic stands alone at the start of a line, or after an equals sign, punctuation or a word. */
-const OPENING = /(?:^|\n|[=:;] *|[.,] +|\\[([] *|\b[a-z]{2,} +)$/i;
-/** After these, the numbers are part of a longer expression. */
-const OPERATOR = /(?:\\[a-z]+|\b(?:of|times|plus|minus|by|over|than|twice|half|mod|log|ln|sin|cos|tan|sqrt)) +$/i;
+const OPENING = /(?:^|\n|[=;] *|(?<!\d):|[.,:] +|\\[([] *|\b[a-z]{2,} +)$/i;
+/** After these, the numbers are part of a longer expression, or are names, as in "days 1-3". */
+const OPERATOR =
+  /(?:\\[a-z]+|\b(?:of|times|plus|minus|by|over|than|twice|half|mod|log|ln|sin|cos|tan|sqrt|from|days?|weeks?)) +$/i;
 /** There, a true equation can look false. */
-const OTHER_ARITHMETIC = /\bmod(?:ulo)?\b|\\[pb]mod|\\equiv|\bbase[- ]|\bbinary\b|o'clock|\b[ap]\.m\./i;
+const OTHER_ARITHMETIC = /\bmod(?:ulo)?\b|\\[pb]mod|\\equiv|\bbase[- ]|\bbinary\b|o'clock|\b[ap]\.m\.|\d ?[ap]m\b/i;
+/** A result that is off by one of these factors is likelier in another unit than wrong: "3 * 20 = 1 hour". */
+const CONVERSIONS = [7, 12, 24, 60, 100, 1000, 3600];
 const MOST_REPAIRS = 20;
 
 interface Slip {
@@ -37,7 +44,7 @@ export function repairArithmetic(
   for (let i = 0; i < MOST_REPAIRS; i++) {
     const slip = firstSlip(repaired);
     if (!slip) return { ...fault, repaired };
-    const wrong = new RegExp(String.raw`(?<![\d.]|\d,)${slip.claimed.replace(".", "\\.")}(?![.,]?\d)`, "g");
+    const wrong = usesOf(slip.claimed);
     const [before, after] = [repaired.slice(0, slip.at), repaired.slice(slip.at)];
     // Where the wrong number also means something else, code cannot tell which of its later uses to change.
     const ambiguous =
@@ -48,19 +55,25 @@ export function repairArithmetic(
   return fault;
 }
 
+/** Finds a number however it is written: 1,350 is also 1350 and 1350.00. */
+function usesOf(number: string): RegExp {
+  const [whole = "", decimals = ""] = number.replaceAll(",", "").split(".");
+  const places = decimals.replace(/0+$/, "");
+  const end = places ? String.raw`\.${places}0*` : String.raw`(?:\.0+)?`;
+  return new RegExp(String.raw`(?<![\d.]|\d,)${whole.replace(/\B(?=(?:\d{3})+$)/g, ",?")}${end}(?![.,]?\d)`, "g");
+}
+
 function firstSlip(text: string): Slip | undefined {
   for (const match of text.matchAll(SUM)) {
     const { sum = "", claimed = "" } = match.groups ?? {};
     const lead = text.slice(Math.max(0, match.index - 40), match.index);
     if (!OPENING.test(lead) || OPERATOR.test(lead)) continue;
     const at = match.index + match[0].length - claimed.length;
-    const slip = slipIn(
-      plainSigns(sum)
-        .replace(/,(?=\d{3})/g, "")
-        .trim(),
-      claimed,
-    );
-    if (slip) return { ...slip, at, claimed };
+    const plain = plainSigns(sum).replace(/,(?=\d{3})/g, "");
+    const slip = slipIn(plain.trim(), claimed);
+    // In much of the world, 1.200 is twelve hundred.
+    const ungrouped = (written: string) => written.replace(/(?<=[1-9]\d*)\.(?=\d{3}(?!\d))/g, "");
+    if (slip && slipIn(ungrouped(plain), ungrouped(claimed))) return { ...slip, at, claimed };
   }
   return undefined;
 }
@@ -70,11 +83,17 @@ function slipIn(sum: string, claimed: string): Pick<Slip, "cause" | "right"> | u
     const { value, numbers } = evaluate(sum);
     // A result may be rounded or cut off, to as many places as it shows.
     const places = claimed.split(".")[1]?.length ?? 0;
-    const error = value.sub(new Fraction(claimed.replaceAll(",", ""))).abs();
+    const result = new Fraction(claimed.replaceAll(",", ""));
+    const error = value.sub(result).abs();
     const isClose = error.equals(0) || (error.mul(10n ** BigInt(places)).lt(1) && !value.round(places).equals(value));
-    if (numbers.length < 2 || isClose) return undefined;
-    const right = value.round(6).equals(value) ? value.toString() : undefined;
-    return { cause: `${sum} is ${right ?? value.toFraction()}, not ${claimed}.`, right };
+    const isConverted = CONVERSIONS.some((by) => value.mul(by).equals(result) || value.div(by).equals(result));
+    // In "2/5 = 40 students", the fraction is a share of something.
+    const isShare = /^\d+ *\/ *\d+ *$/.test(sum) && value.lt(1) && result.gt(1);
+    if (numbers.length < 2 || isClose || isConverted || isShare) return undefined;
+    const decimal = value.round(6).equals(value) ? value.toString() : undefined;
+    // In "5 - 8 = 3", it may be the order that is wrong.
+    const right = value.neg().equals(result) ? undefined : decimal;
+    return { cause: `${sum} is ${decimal ?? value.toFraction()}, not ${claimed}.`, right };
   } catch (error) {
     // Any other error means that this was not plain arithmetic.
     return /by zero/.test(String(error)) ? { cause: `${sum} divides by zero.` } : undefined;

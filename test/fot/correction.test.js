@@ -61,6 +61,19 @@ test("the task's check outranks log-probabilities", async () => {
   expect(callsOf(model, "correct")[0].prompt).toContain("It is odd.");
 });
 
+test.each(["fot(tree=cot,size=1)", "mctsr(rollouts=1)"])("%s can mend a call to the caller's tool", async (method) => {
+  const calling = (n) => ({ text: "", toolCalls: [{ id: "1", name: "count", arguments: `{"n":${n}}` }] });
+  const reward = ({ prompt }) => (prompt.includes('"n":11') ? "Score: 20" : "Score: 90");
+  const mended = { correct: calling(12), rewrite: calling(12) };
+  const model = byKind({ answer: calling(11), rate: doubting, reward, critique: "One more.", ...mended });
+  const tools = [{ name: "count", parameters: { type: "object" } }];
+  const { answer } = await solve(
+    { messages: [{ role: "user", content: "Count the legs." }], tools },
+    { method, model },
+  );
+  expect(answer).toEqual({ $toolCalls: [{ name: "count", arguments: { n: 12 } }] });
+});
+
 test("the rule of math repairs a step with no call", async () => {
   const model = () => byKind({ sample: withLogprob("3 * 4 = 11 legs. Answer: 11", 0), value: "sure" });
   const result = await ask(`fot(${ONE_STEP})`, model(), { task: "math" });
@@ -93,6 +106,10 @@ test.each([
 test.each([
   ["So 6 * 14 = 82 seats.\nThen 82 - 19 = 63.\nAnswer: 63", "So 6 * 14 = 84 seats.\nThen 84 - 19 = 65.\nAnswer: 65"],
   ["It costs $1,200 + $50 = $1,350.", "It costs $1,200 + $50 = $1250."],
+  ["So 1,200 + 50 = 1,350.\nAnswer: 1350", "So 1,200 + 50 = 1250.\nAnswer: 1250"],
+  ["So 5 * 2.50 = $13.50.\nAnswer: 13.5", "So 5 * 2.50 = $12.5.\nAnswer: 12.5"],
+  ["Step 1: 3 * 4 = 11 a day.\nAnswer: 11.00", "Step 1: 3 * 4 = 12 a day.\nAnswer: 12"],
+  ["The gap is 5 - 8 = 3.\nAnswer: 3", undefined],
   ["Each gets 8 / 0 = 0.", undefined],
   ["Of 7 cats, 2 + 4 = 7 sleep, and all 7 eat.", undefined],
 ])("math finds the fault in %j", (text, repaired) => {
@@ -108,6 +125,23 @@ test.each([
   "half of 8 + 2 = 6",
   "7 / 2 = 3 1/2",
   "5 + 4 = 2 (mod 7)",
+  "3 * 20 = 1 hour",
+  "4 * 25 = $1",
+  "3 * 410,000 = 1.2 million",
+  "2/5 = 40 students",
+  "1 - 0.667 = 33\\%",
+  "625 * 2 = 1,\\!250",
+  "1.200 + 300 = 1.500",
+  "4 + 4 = 2³",
+  "10 - 4 = 8 − 2",
+  "6 * 2 = 6 √4",
+  "2 * 6 = $3$ * 4",
+  "5 + 5 = 5 y",
+  "9:30 + 2 = 11",
+  "8 + 5 = 1 pm",
+  "Days 1-3 = 30 pages",
+  "Then 2 * 3 + 1 = 8? No.",
+  "Then 1 + 1 = 3, which is false.",
 ])("math leaves %s alone", (text) => expect(math.repair(text, { question: "" })).toBeUndefined());
 
 /** Every step is poor, for a reason of its own. */

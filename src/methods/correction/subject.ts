@@ -1,7 +1,8 @@
+import { withCalls } from "../../answers/calls.ts";
 import type { Context, Verdict } from "../../core/method.ts";
 import type { ModelRequest, Reply } from "../../core/model.ts";
 import type { Solution } from "../../core/result.ts";
-import { type Problem, questionOf } from "../../core/task.ts";
+import { type Problem, questionOf, type Task } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { answerRequest, parseSolution } from "../answer-step.ts";
 import { checkJudge } from "../judges.ts";
@@ -27,6 +28,12 @@ export function wholeReplies({ task }: Context, problem: Problem): Subject<Solut
     check: (cx, thought) => (judge && "score" in judge ? judge.score(cx, thought) : undefined),
     request: (cx, _, lead) =>
       answerRequest(cx, problem, { name: "correct", reason: true }, `${lead}\nWrite the whole reply again, corrected.`),
-    read: (reply) => parseSolution(task.answer, reply, questionOf(problem)),
+    read: solutionParser(task, problem),
   };
+}
+
+/** Reads a new version of a whole reply, which may call the caller's tools as the old one could. */
+export function solutionParser(task: Task, problem: Problem): (reply: Reply) => Promise<Solution[]> {
+  const type = problem.tools?.length ? withCalls(task.answer, problem) : task.answer;
+  return (reply) => parseSolution(type, reply, questionOf(problem));
 }

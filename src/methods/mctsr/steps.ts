@@ -1,8 +1,9 @@
 import { readRating } from "../../answers/judgements.ts";
 import type { Context, Judge, ModelRef, Step } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import { type Problem, questionOf } from "../../core/task.ts";
-import { answerRequest, parseSolution } from "../answer-step.ts";
+import type { Problem } from "../../core/task.ts";
+import { answerRequest } from "../answer-step.ts";
+import { solutionParser } from "../correction/subject.ts";
 import { found, roomFor } from "../judges.ts";
 import { clip, conversation, followedBy } from "../prompts.ts";
 import { LINE, REASON } from "../tot/prompts.ts";
@@ -63,7 +64,7 @@ export function rewriteStep(cx: Context, problem: Problem): Step<Critique, Solut
       const lead = `${attempt(cx, problem, of)}\n\nA critique of it:\n${clip(critique, roomFor(cx, problem, 3))}\n\nWrite a better reply in full. Follow the critique only where it is right.`;
       return answerRequest(cx, problem, asking, lead);
     },
-    parse: (reply) => parseSolution(cx.task.answer, reply, questionOf(problem)),
+    parse: solutionParser(cx.task, problem),
   };
 }
 
