@@ -79,6 +79,57 @@ test("the task's check is the reward, is shown to the critic, and ends the searc
   expect(callsOf(model, "critique")[0].prompt).toContain("Too few.");
 });
 
+test("a mark that cannot be read is drawn afresh, and never counts against an answer that has another", async () => {
+  const marks = ["Hard to say.", "Score: 90"];
+  const seeds = [];
+  const model = byKind({
+    answer: "Answer: 1",
+    reward: ({ prompt }) => (prompt.includes("Answer: 1") ? marks.shift() : "Score: 40"),
+    critique: "Critique: Count again.",
+    rewrite: "Answer: 2",
+  });
+  expect(await ask("mctsr(rollouts=1)", model)).toMatchObject({
+    answer: "1",
+    reason: expect.stringContaining("of 90"),
+  });
+
+  const reward = ({ seed }) => (seeds.push(seed) === 1 ? "Score: 90" : "Hard to say.");
+  await ask("mctsr(rollouts=3)", byKind({ answer: "Answer: 1", reward }));
+  expect(new Set(seeds).size).toBe(4);
+});
+
+test("under a check the best score wins, however often a worse answer was visited", async () => {
+  const task = defineTask({ check: (answer) => ({ 1: 0.7, 5: 0.71 })[answer] ?? 0.69 });
+  let written = 1;
+  const model = byKind({ answer: "Answer: 1", critique: "Count again.", rewrite: () => `Answer: ${++written}` });
+  expect((await ask("mctsr(rollouts=4,explore=0)", model, { task })).answer).toBe("5");
+});
+
+test.each([
+  ["top=1", "4"],
+  ["sparse=false", "2"],
+])("in a forest with %s, the fifth rollout expands answer %s", async (option, expanded) => {
+  const shown = ({ prompt }) => /attempt:\nAnswer: (\d+)/.exec(prompt)[1];
+  let written = 1;
+  const model = byKind({
+    answer: "Answer: 1",
+    // 4 is the best of its layer, but its poor child 5 puts its UCB under that of 2.
+    reward: (call) => `Score: ${{ 1: 50, 2: 40, 3: 30, 4: 60 }[shown(call)] ?? 0}`,
+    critique: "Count again.",
+    rewrite: () => `Answer: ${++written}`,
+  });
+  await ask(`fot(tree=mctsr(rollouts=5),size=1,correct=false,${option})`, model);
+  expect(callsOf(model, "rewrite").map(shown)).toEqual(["1", "1", "1", "4", expanded]);
+});
+
+test("exploration draws the search to an answer with few rewards", async () => {
+  const last = async (explore) => {
+    const model = counting((answer) => (answer === 1 ? 50 : 49));
+    return thoughtsOf(await ask(`mctsr(rollouts=2,explore=${explore})`, model), "rewrite").at(-1).value.answer;
+  };
+  expect([await last(0), await last(1.4)]).toEqual(["2", "3"]);
+});
+
 test("a budget leaves the best answer so far", async () => {
   const result = await ask(
     "mctsr",

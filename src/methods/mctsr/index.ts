@@ -24,6 +24,8 @@ const options = {
 
 interface Attempt extends Node {
   readonly answer: Thought<Solution>;
+  /** One for each reward that was asked for, whether or not it came. */
+  readonly marks: (number | undefined)[];
   /** What the task's check said of it. */
   feedback?: string;
 }
@@ -35,21 +37,21 @@ export const mctsr = defineMethod("mctsr", options, (settings) => async (outer, 
   const { review, learn } = corrector(cx, problem.value, wholeReplies(cx, problem.value), correction);
   const check = checkJudge(cx.task, problem.value);
   const nodes: Attempt[] = [];
-  const solved = () => nodes.find(({ rewards }) => check && rewards.some((reward) => reward >= 100 * PERFECT));
+  const solved = () => nodes.some(({ rewards }) => check && rewards.some((reward) => reward >= 100 * PERFECT));
 
   async function reward(node: Attempt): Promise<void> {
-    const [score] = await cx.score(
-      [node.answer],
-      check ?? rewardJudge(problem.value, settings.judge, node.rewards.length),
-    );
+    const judge = check ?? rewardJudge(problem.value, settings.judge, node.marks.length);
+    const [score] = await cx.score([node.answer], judge);
+    node.marks.push(score && 100 * score.value);
     // A mark that never came must not drag down an answer that has others.
-    if (score || node.rewards.length === 0) node.rewards.push(100 * (score?.value ?? 0));
+    const given = node.marks.filter((mark) => mark !== undefined);
+    node.rewards = given.length > 0 ? given : [0];
     node.feedback = score?.feedback;
   }
 
   async function add(written: Thought<Solution> | undefined, parent?: Attempt): Promise<void> {
     if (!written) return;
-    const node: Attempt = { answer: await review(written), parent, children: [], rewards: [] };
+    const node: Attempt = { answer: await review(written), parent, children: [], marks: [], rewards: [] };
     learn();
     await reward(node);
     parent?.children.push(node);
@@ -77,7 +79,8 @@ export const mctsr = defineMethod("mctsr", options, (settings) => async (outer, 
     await (chosen ? expand(chosen, done) : start(done));
   }
 
-  const best = solved() ?? highest(nodes, (node) => merit(node, explore));
+  // A check says the same each time, so more visits are no reason to prefer an answer.
+  const best = highest(nodes, (node) => (check ? quality(node) : merit(node, explore)));
   if (!best) return undefined;
   cx.prune(nodes.filter((node) => node !== best).map(({ answer }) => answer));
   if (check && quality(best) <= 0 && !cx.forest) cx.warn("No answer passed the task's check, so this one failed it.");

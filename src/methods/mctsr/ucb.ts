@@ -2,7 +2,7 @@
 export interface Node {
   readonly parent?: Node;
   readonly children: Node[];
-  readonly rewards: number[];
+  rewards: readonly number[];
 }
 
 /** Halfway between the worst reward and the mean, so that one harsh mark counts. */
