@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { resolveMethod } from "../../src/catalog/methods.ts";
 import { solve } from "../../src/catalog/solve.ts";
+import { CoppiceError } from "../../src/core/errors.ts";
 import { fot } from "../../src/methods/fot/index.ts";
+import { react } from "../../src/methods/react/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
+import { agentModel, stockTool } from "../react/support.js";
 import { ask, byKind, callsOf, everyMove, giving, thoughtsOf } from "./support.js";
 
 const forest = (answers, options, started) =>
@@ -65,7 +69,7 @@ test("an answer that the check accepts ends the forest, and one that fails it ha
   expect(thoughtsOf(result, "inactive").map(({ value }) => value.tree)).toEqual([1, 2, 3]);
   expect((await ask(forest([..."111"]), mockModel(""), { task })).status).toBe("no-answer");
   const dense = await ask(forest([..."111"], { sparse: false }), mockModel(""), { task });
-  expect(dense).toMatchObject({ answer: "1", warnings: [expect.stringContaining("No tree passed")] });
+  expect(dense).toMatchObject({ answer: "1", warnings: [expect.stringContaining("failed the task's check")] });
 });
 
 test("only the top nodes of a layer are expanded", async () => {
@@ -115,6 +119,72 @@ test.each([
 test("when the expert cannot be read, the vote stands and the result says so", async () => {
   const result = await ask(forest([..."2113"]), mockModel("Hard to say."));
   expect(result).toMatchObject({ answer: "1", decidedBy: "vote", reason: expect.stringContaining("gave no choice") });
+});
+
+test("typed answers that differ only in their prose are one candidate", async () => {
+  const task = defineTask({ answer: z.object({ team: z.enum(["a", "b", "c"]), why: z.string() }) });
+  const typed = (teams) =>
+    [...teams].map((team, i) => ({
+      team,
+      why: `This is what the ticket asks for, as line ${i} of it says so plainly.`,
+    }));
+  const model = mockModel("Best: 2");
+  const split = await ask(forest(typed("abbc")), model, { task });
+  expect(split).toMatchObject({ answer: { team: "b" }, agreement: 0.5, decidedBy: "expert" });
+  expect(model.calls[0].prompt).toContain("Here are 3 replies");
+  const agreed = await ask(forest(typed("aaa"), { decide: "expert" }), model, { task });
+  expect(agreed).toMatchObject({ decidedBy: "majority", usage: { calls: 0 } });
+});
+
+test("an object that no tree gave says that it was voted field by field", async () => {
+  const task = defineTask({ answer: z.object({ a: z.number(), b: z.number(), c: z.number() }) });
+  const answers = ["a", "b", "c"].map((odd) => ({ a: 1, b: 1, c: 1, [odd]: 2 }));
+  const result = await ask(forest(answers), mockModel(""), { task });
+  expect(result).toMatchObject({ answer: { a: 1, b: 1, c: 1 }, reason: expect.stringContaining("on every field") });
+});
+
+test("prose goes to the expert, and has no agreement", async () => {
+  const essays = ["sea", "sky", "sun"].map((word) => `The ${word} is what the poem is about, as its first line shows.`);
+  const result = await ask(forest(essays), mockModel("Best: 3"));
+  expect(result).toMatchObject({ answer: essays[2], decidedBy: "expert", agreement: null });
+});
+
+const down = () =>
+  mockModel(
+    () => {
+      throw new CoppiceError("provider", "The provider is down.");
+    },
+    { name: "down" },
+  );
+
+test("a tree that the provider failed is not said to have no valid node", async () => {
+  const result = await ask(fot({ models: [byKind(hopeful), down()], size: 2, correct: false }), mockModel(""));
+  expect(result).toMatchObject({ answer: "12", reason: expect.stringContaining("The provider failed 3 calls") });
+  expect(thoughtsOf(result, "inactive")).toMatchObject([{ value: { reason: expect.stringContaining("provider") } }]);
+});
+
+test("answers that fail the check settle nothing, even beside one that half passes", async () => {
+  const task = defineTask({ check: (answer) => ({ 2: 0.5, 3: 1 })[answer] ?? 0 });
+  expect((await ask(forest([..."21113"], { sparse: false }), mockModel(""), { task })).answer).toBe("3");
+  const outvoted = await ask(forest([..."211"], { sparse: false }), mockModel(""), { task });
+  expect(outvoted).toMatchObject({ answer: "1", warnings: [expect.stringContaining("failed the task's check")] });
+});
+
+const LOOKUP = ["Thought: I will look.\nAction: stock[B7]", "Thought: Now I know.\nAction: finish[12]"];
+
+test.each([
+  ["a forest", (tree) => tree],
+  ["a forest of forests", (tree) => fot({ tree, size: 1 })],
+])("in %s, an agent is neither rated nor asked for log-probabilities", async (_, wrap) => {
+  const model = agentModel(LOOKUP);
+  const result = await ask(fot({ tree: wrap(react()), size: 1 }), model, { tools: [stockTool()] });
+  expect(result).toMatchObject({ answer: "12", evidence: [{ action: expect.stringContaining("stock") }] });
+  expect(model.calls.map(({ request }) => request.logprobs)).toEqual([undefined, undefined]);
+});
+
+test("a forest's correct=false reaches a forest inside it", async () => {
+  const result = await ask("fot(tree=fot(tree=cot,size=1),size=1,correct=false)", byKind(hopeful));
+  expect(result).toMatchObject({ answer: "12", usage: { calls: 1 } });
 });
 
 test("a forest that the budget stops still answers", async () => {

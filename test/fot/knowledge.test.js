@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -8,7 +8,7 @@ import { evaluate, openKnowledge } from "../../src/eval/index.ts";
 import { tfIdf } from "../../src/methods/retrieval/tf-idf.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
-import { ask } from "./support.js";
+import { ask, byKind } from "./support.js";
 
 const search = (texts, query, count = 9) => tfIdf(texts, (text) => text)(query, count);
 const knowledge = [
@@ -101,4 +101,16 @@ test("an evaluation retrieves for the methods that ask, and warns of a test ques
   expect(clean.warnings).toEqual([]);
   expect((await run("how many legs have 2 cats")).warnings).toEqual([expect.stringContaining("holds 1 of the 1 test")]);
   expect((await run("Legs?", ["cot"])).warnings).toContainEqual(expect.stringContaining("is unused"));
+});
+
+test("the manual's ablation runs, and sets each method beside self-consistency at equal cost", async () => {
+  const manual = readFileSync(new URL("../../docs/forest-of-thought.md", import.meta.url), "utf8");
+  const [command] = /^coppice eval [^`]+/m.exec(manual);
+  const methods = [...command.matchAll(/--method "?([^\s"]+)/g)].map(([, spec]) => spec);
+  const model = byKind({ sample: "Answer: 12", answer: "Answer: 12", value: "sure", rate: "Score: 9" });
+  const rows = [{ question: "How many legs have 3 cats?", answer: "12" }];
+  const report = await evaluate(rows, { task: "math", model, methods, knowledge });
+  expect(report.methods.slice(0, methods.length)).toMatchObject(methods.map((method) => ({ method, correct: 1 })));
+  const forests = report.methods.filter(({ method }) => method.startsWith("fot"));
+  expect(forests.map(({ baseline }) => baseline.name)).toEqual(Array(11).fill(expect.stringMatching(/^self-cons/)));
 });

@@ -1,14 +1,13 @@
 import { readPick } from "../../answers/judgements.ts";
-import { tally } from "../../answers/tally.ts";
 import { type Ballot, vote } from "../../answers/vote.ts";
 import type { Context, Judge } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
-import { checkJudge, found, PERFECT, ratingJudge, roomFor } from "../judges.ts";
+import { checkJudge, found, ratingJudge, roomFor } from "../judges.ts";
 import { clip, conversation, followedBy, numbered } from "../prompts.ts";
 import { REASON } from "../tot/prompts.ts";
-import type { Grown } from "./grow.ts";
+import { type Grown, hasFailed, isAccepted } from "./grow.ts";
 import type { Settings } from "./settings.ts";
 
 type Answer = Thought<Solution>;
@@ -27,10 +26,6 @@ export function ballotOf(cx: Context, active: readonly Grown[]): Promise<Ballot<
   return vote(cx.task.answer, answers);
 }
 
-export function isAccepted({ score = 0 }: Grown): boolean {
-  return score >= PERFECT;
-}
-
 /** Decides among the active trees, and says how. */
 export async function decide(
   cx: Context,
@@ -42,25 +37,23 @@ export async function decide(
   const ballot = await ballotOf(cx, active);
   if (!ballot) return undefined;
   const { decidedBy, why, chosen, from } = await choose(cx, problem, active, ballot, settings);
+  const winner = active.find(({ answer }) => answer === chosen) ?? (active[ballot.winner] as Grown);
+  if (hasFailed(winner)) cx.warn("The answer failed the task's check. With sparse=false, such answers have a vote.");
+
+  const { answer, reply, evidence } = winner.answer.value;
   const { votes, agreement, fieldAgreement, tie } = ballot;
-  const decision = `${why} ${active.length} of ${grown} ${grown === 1 ? "tree was" : "trees were"} active.`;
-  if (!chosen) {
-    const { reply, evidence } = (active[ballot.winner] as Grown).answer.value;
-    const counted = { answer: ballot.answer, reply, evidence, votes, agreement, fieldAgreement, tie };
-    return cx.derive<Solution>(from, "decision", { ...counted, decidedBy, decision });
-  }
-  const { answer, reply, evidence } = chosen.value;
-  const backers = active.filter((tree) => cx.task.answer.same(tree.answer.value.answer, answer));
-  const share = ballot.open ? undefined : backers.length / active.length;
-  return cx.derive<Solution>(from, "decision", {
-    answer,
-    reply,
-    evidence,
-    votes,
-    agreement: share,
-    decidedBy,
-    decision,
-  });
+  const counted = chosen
+    ? { answer, agreement: shareOf(cx, answer, ballot, active.length) }
+    : { answer: ballot.answer, agreement, fieldAgreement, tie };
+  const trees = `${active.length} of ${grown} ${grown === 1 ? "tree was" : "trees were"} active.`;
+  const lost = cx.lost > 0 ? ` The provider failed ${cx.lost} ${cx.lost === 1 ? "call" : "calls"}.` : "";
+  const decision = `${why} ${trees}${lost}`;
+  return cx.derive<Solution>(from, "decision", { ...counted, reply, evidence, votes, decidedBy, decision });
+}
+
+/** Prose has no share of the votes. An object that the ballot lists under another wording has at least its own. */
+function shareOf({ task }: Context, answer: unknown, { open, votes }: Ballot<unknown>, voters: number) {
+  return open ? undefined : (votes.find((one) => task.answer.same(one.answer, answer))?.count ?? 1) / voters;
 }
 
 async function choose(
@@ -74,10 +67,11 @@ async function choose(
   if (accepted) return { decidedBy: "check", why: "The task's check accepted it.", chosen: accepted, from: [accepted] };
 
   const answers = active.map(({ answer }) => answer);
-  const count = `${Math.round(ballot.agreement * answers.length)} of ${answers.length}`;
+  const share = `${Math.round(ballot.agreement * answers.length)} of ${answers.length} votes`;
+  const count = ballot.fieldAgreement && !ballot.open ? `at least ${share} on every field` : share;
   const byVote = (lead = ""): Choice => ({
     decidedBy: "vote",
-    why: `${lead}It won a vote with ${count}${ballot.tie ? ", in a tie that goes to the earliest tree" : ""}.`,
+    why: `${lead}It won with ${count}${ballot.tie ? ", in a tie that goes to the earliest tree" : ""}.`,
     from: answers,
   });
   if (rule === "vote") return byVote();
@@ -89,14 +83,11 @@ async function choose(
     return { decidedBy: "score", why: `It scored highest by ${judge.name}.`, chosen, from: [chosen] };
   }
 
-  const groups = tally(
-    answers.map(({ value }) => value.answer),
-    (a, b) => cx.task.answer.same(a, b),
-  );
+  const firsts = ballot.votes.map(({ answer }) => answers.findIndex(({ value }) => value.answer === answer));
   // In the order of the trees, so that the order does not give away the count.
-  const rivals = answers.filter((_, i) => groups.some(({ first }) => first === i));
+  const rivals = answers.filter((_, i) => firsts.includes(i));
   if (rivals.length === 1 || (rule === "consensus" && ballot.agreement > 0.5)) {
-    return { decidedBy: "majority", why: `It has a majority, with ${count} votes.`, from: answers };
+    return { decidedBy: "majority", why: `It has a majority, with ${count}.`, from: answers };
   }
   const pick = await askExpert(await cx.with({ model: expert }), problem, rivals);
   const chosen = pick && rivals[pick.value];

@@ -8,7 +8,7 @@ import type { TreeSettings } from "../../core/tree-hints.ts";
 import { corrector } from "../correction/corrector.ts";
 import { correctionIn, wantsLogprobs } from "../correction/settings.ts";
 import { wholeReplies } from "../correction/subject.ts";
-import { checkJudge } from "../judges.ts";
+import { checkJudge, PERFECT } from "../judges.ts";
 import { augmented } from "../retrieval/augment.ts";
 import { tot } from "../tot/index.ts";
 import type { Settings } from "./settings.ts";
@@ -35,7 +35,7 @@ export async function growTree(
   settings: Settings,
 ): Promise<Grown | undefined> {
   const { index } = root;
-  const correction = { correct: true, ...correctionIn(settings) };
+  const correction = { correct: true, ...outer.forest?.correction, ...correctionIn(settings) };
   let correctsItself = false;
   const forest: Forest = {
     sparse: settings.sparse,
@@ -45,8 +45,11 @@ export async function growTree(
       correctsItself = true;
     },
   };
+  const tree = inTurn(settings.tree, index) ?? tot();
   const model = inTurn(settings.models, index);
-  const cx = await outer.with({ model, forest, lessons, logprobs: wantsLogprobs(outer.task, correction) });
+  // What an agent observes corrects it, so nothing would read its log-probabilities.
+  const ofAnswer = tree.acts ? { ...correction, logprobs: false } : correction;
+  const cx = await outer.with({ model, forest, lessons, logprobs: wantsLogprobs(outer.task, ofAnswer) });
 
   function inactive(reason: string, answer?: Thought<Solution>): undefined {
     cx.prune([root, cx.derive(answer ? [root, answer] : root, "inactive", { tree: index + 1, reason }, index)]);
@@ -54,15 +57,28 @@ export async function growTree(
 
   const { neighbours } = settings;
   const problem = augmented(cx, root, passages.slice(index * neighbours, (index + 1) * neighbours));
-  const found = await cx.run(inTurn(settings.tree, index) ?? tot(), problem);
-  if (!found) return inactive(cx.stopped ? "The run stopped first." : "It has no valid node.");
+  const found = await cx.run(tree, problem);
+  if (!found) return inactive(whyNoAnswer(cx));
   const answer = correctsItself
     ? found
-    : await corrector(cx, problem.value, wholeReplies(cx, problem.value), correction).review(found);
+    : await corrector(cx, problem.value, wholeReplies(cx, problem.value), ofAnswer).review(found);
   const check = checkJudge(cx.task, root.value);
   const [score] = check ? await cx.score([answer], check) : [];
-  if (settings.sparse && score && score.value <= 0) return inactive("Its answer failed the task's check.", answer);
-  return { answer, score: score?.value };
+  const grown = { answer, score: score?.value };
+  return settings.sparse && hasFailed(grown) ? inactive("Its answer failed the task's check.", answer) : grown;
+}
+
+export function isAccepted({ score = 0 }: Grown): boolean {
+  return score >= PERFECT;
+}
+
+export function hasFailed({ score = 1 }: Grown): boolean {
+  return score <= 0;
+}
+
+function whyNoAnswer({ stopped, lost }: Context): string {
+  if (stopped) return "The run stopped first.";
+  return lost > 0 ? `It has no answer, and the provider failed ${lost} of its calls.` : "It has no valid node.";
 }
 
 function searchSettings({ task }: Context, index: number, { sparse, top, finisher }: Settings): TreeSettings {

@@ -3,13 +3,15 @@ import { inFixedOrder } from "../../core/memory.ts";
 import type { Context } from "../../core/method.ts";
 import { defineMethod } from "../define.ts";
 import { retrieve } from "../retrieval/augment.ts";
-import { ballotOf, decide, isAccepted } from "./decide.ts";
-import { type Grown, growTree } from "./grow.ts";
+import { ballotOf, decide } from "./decide.ts";
+import { type Grown, growTree, hasFailed, isAccepted } from "./grow.ts";
 import { options, type Settings } from "./settings.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
 export const fot = defineMethod("fot", options, (settings) => async (cx, problem) => {
   const { size, neighbours, augment = cx.knowledge !== undefined } = settings;
+  // As a tree of another forest, it leaves that one nothing to correct.
+  cx.forest?.claimCorrection();
   const passages = augment ? await retrieve(cx, problem.value, size * neighbours) : [];
   const active: Grown[] = [];
   const failures: Failure[] = [...cx.lessons.known];
@@ -32,14 +34,12 @@ export const fot = defineMethod("fot", options, (settings) => async (cx, problem
     active.push(...trees.filter((tree) => tree !== undefined));
     const ballot = await ballotOf(cx, active);
     if (ballot) cx.report(ballot.votes);
-    leader = Math.round((ballot?.agreement ?? 0) * active.length);
+    // Answers that fail the check settle nothing, however many agree.
+    leader = ballot && !hasFailed(active[ballot.winner] as Grown) ? Math.round(ballot.agreement * active.length) : 0;
   }
 
   if (active.length === 0 && !cx.stopped && cx.lost === 0) {
     cx.warn("Every tree went inactive, with no valid answer. Try a larger size, or wider trees.");
-  }
-  if (active.length > 0 && active.every(({ score }) => score !== undefined && score <= 0)) {
-    cx.warn("No tree passed the task's check, so the answer is one that failed it.");
   }
   return decide(cx, problem.value, active, grown, settings);
 });
@@ -58,9 +58,7 @@ function nextWave({ task }: Context, { active, grown, leader }: Standing, settin
   if (stop === "none") return Math.min(wave ?? left, left);
   const countsVotes = rule === "consensus" || rule === "vote";
   const needed = countsVotes ? Math.floor((active.length + left) / 2) + 1 - leader : left;
-  // Answers that fail the check settle nothing, however many agree.
-  const settled = needed <= 0 && active.some(({ score = 1 }) => score > 0);
-  if (settled || active.some(isAccepted)) return 0;
+  if (needed <= 0 || active.some(isAccepted)) return 0;
   // Under a check any one tree may end the forest, so waves start small and double.
   return Math.min(wave ?? (task.check ? Math.max(grown, 1) : needed), left);
 }
