@@ -27,7 +27,7 @@ interface Invalid {
 
 /** Asks for the answer in one call. A typed answer or a tool call that is invalid is repaired once, from the error. */
 export async function askForAnswer(cx: Context, problem: Thought<Problem>, asking: Asking) {
-  const type = problem.value.tools?.length ? withCalls(cx.task.answer, problem.value) : cx.task.answer;
+  const type = answerTypeFor(cx, problem.value);
   const request = answerRequest(cx, problem.value, asking);
   const question = questionOf(problem.value);
   const ask: Step<Problem, Solution | Invalid> = {
@@ -61,6 +61,11 @@ export async function askForAnswer(cx: Context, problem: Thought<Problem>, askin
     parse: (reply) => parseSolution(type, reply, question),
   });
   return repaired;
+}
+
+/** The task's kind of answer, with which a call of the caller's tools competes. */
+export function answerTypeFor({ task }: Pick<Context, "task">, problem: Problem): AnswerType {
+  return problem.tools?.length ? withCalls(task.answer, problem) : task.answer;
 }
 
 /** A step's parser for a reply that ends in the task's answer. */

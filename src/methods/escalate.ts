@@ -51,7 +51,7 @@ async function findDoubt(cx: Context, problem: Problem, cheap: Thought<Solution>
   const check = checkJudge(cx.task, problem);
   const [score] = check ? await cx.score([cheap], check) : [];
   if (score) return score.value < PERFECT ? "the first answer failed the task's check" : undefined;
-  // A vote with no agreement is a pick among samples that all differ, and may contradict each other.
-  const picked = cheap.step === "vote" && cheap.value.agreement === undefined;
+  // A vote or a forest with no agreement is a pick among samples that all differ, and may contradict each other.
+  const picked = (cheap.step === "vote" || cheap.value.decidedBy === "expert") && cheap.value.agreement === undefined;
   return picked && least > 0 ? "the samples were prose whose agreement cannot be measured" : undefined;
 }

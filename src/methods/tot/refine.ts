@@ -2,7 +2,7 @@ import type { Context, Judge, ModelRef, Step } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import { type Problem, questionOf, type Task } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
-import { answerRequest, askForAnswer, parseSolution } from "../answer-step.ts";
+import { answerRequest, answerTypeFor, askForAnswer, parseSolution } from "../answer-step.ts";
 import { judgeFinder } from "../got/scorers.ts";
 import { settingOf } from "../got/setting.ts";
 import { checkJudge, PERFECT, ratingJudge } from "../judges.ts";
@@ -70,7 +70,7 @@ function qualityJudge(task: Task, problem: Problem, model: ModelRef | undefined)
 }
 
 function correction(cx: Context, problem: Problem, reason: boolean, feedback?: string): Step<Solution, Solution> {
-  const type = cx.task.answer;
+  const type = answerTypeFor(cx, problem);
   const asking = { name: "correct", reason };
   return {
     name: asking.name,
