@@ -1,6 +1,6 @@
 import type { Review } from "../core/edits.ts";
+import { isMove } from "../core/environment.ts";
 import type { PendingCall } from "../core/tool.ts";
-import { isMove } from "../eval/export/steps.ts";
 import { brief, printable } from "./format.ts";
 import { lineReader } from "./interactive-lines.ts";
 import { callText, moveLines } from "./run-progress.ts";

@@ -1,9 +1,8 @@
-import type { Move } from "../core/environment.ts";
+import { isMove, isObserved, type Move } from "../core/environment.ts";
 import type { RunEvent } from "../core/events.ts";
 import type { Usage, Vote } from "../core/result.ts";
 import type { Thought } from "../core/thought.ts";
 import type { PendingCall } from "../core/tool.ts";
-import { isMove, isObserved } from "../eval/export/steps.ts";
 import { brief, duration, spending } from "./format.ts";
 import type { StatusLine } from "./status-line.ts";
 

@@ -1,5 +1,6 @@
 import type { Json } from "./json.ts";
 import type { ToolCall } from "./model.ts";
+import type { Thought } from "./thought.ts";
 
 /** A place in which an agent acts, one line of text at a time. */
 export interface Environment<State = Json> {
@@ -76,4 +77,19 @@ export interface Move {
 /** The value of a thought that holds what came of an action. The first of an episode has an empty action. */
 export interface Observed extends Partial<Turn<unknown>>, Evidence {
   readonly observation: string;
+}
+
+const MOVE_FIELDS = ["thought", "action", "calls", "opaque", "final"];
+
+/** Whether an agent thinks, acts or answers in this thought. */
+export function isMove(thought: Thought): thought is Thought<Move> {
+  const { step, value } = thought;
+  if ((step !== "thought" && step !== "action") || !(value instanceof Object)) return false;
+  return Object.keys(value).every((field) => MOVE_FIELDS.includes(field));
+}
+
+/** Whether this thought holds what came of an agent's action. */
+export function isObserved(thought: Thought): thought is Thought<Observed> {
+  const { value } = thought;
+  return value instanceof Object && "action" in value && "observation" in value;
 }

@@ -24,6 +24,7 @@ import type { Graph, Thought } from "./thought.ts";
 import type { Approver } from "./tool.ts";
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
+const UNUSED_TOOLS = "The tools are unused, since this method never acts. Use react, alone or as in fot(tree=react).";
 
 export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe" | "parent" | "edit"> {
   readonly method: Method;
@@ -108,6 +109,7 @@ export async function run(options: RunOptions): Promise<Result> {
   const last = pending.length > 0 ? undefined : found;
   // An evaluation compares methods with and without it.
   if (knowledge && !retrieved && !parent) emit({ type: "warning", message: UNUSED_KNOWLEDGE });
+  if (task.tools?.length && method.acts === false && !parent) emit({ type: "warning", message: UNUSED_TOOLS });
   await memory?.remember(inFixedOrder(failures)).catch((error) => {
     emit({ type: "warning", message: `This run's failures could not be remembered: ${messageOf(error)}` });
   });

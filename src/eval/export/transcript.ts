@@ -1,7 +1,7 @@
-import type { Move, Observed } from "../../core/environment.ts";
+import { isMove, isObserved, type Move, type Observed } from "../../core/environment.ts";
 import { ancestry } from "../../core/graph.ts";
 import type { Context } from "../../core/method.ts";
-import { type Message, type ModelRequest, textOf } from "../../core/model.ts";
+import type { Message, ModelRequest } from "../../core/model.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem, Task } from "../../core/task.ts";
 import type { Graph, Thought } from "../../core/thought.ts";
@@ -10,13 +10,9 @@ import { turnsOf } from "../../methods/react/chat.ts";
 import type { Exchange } from "../../methods/react/episode.ts";
 import { nudged } from "../../methods/react/stuck.ts";
 import type { RunStore, StoredSolve } from "../../store/types.ts";
-import { isMove, isObserved } from "./steps.ts";
 
 /** A conversation that ends in the model's turn. */
 export type Transcript = Pick<ModelRequest, "messages" | "tools">;
-
-/** Where the worked examples begin in the system message of an agent that makes native calls. */
-const TOLD_EXAMPLES = "\n\nAn example:\n";
 
 /**
  * The episode or chain that gave a run its answer, as the same method would be prompted with no worked examples. A
@@ -67,10 +63,9 @@ function episode(
   const opening = results.find(({ id }) => first.parents.includes(id))?.value.observation;
   const question = problem.messages.slice(problem.messages.findIndex(({ role }) => role !== "system"));
   const asked: Message[] = opening ? [{ role: "user", content: opening }] : question;
-  const [instructions = ""] = tools ? textOf(system).split(TOLD_EXAMPLES, 1) : [textOf(system)];
   const turns = exchangesOf(moves, results).flatMap(turnsOf);
   const taught = turns.slice(0, turns.findLastIndex(({ role }) => role === "assistant") + 1);
-  return { messages: [{ role: "system", content: instructions }, ...asked, ...taught], tools };
+  return { messages: [system, ...asked, ...taught], tools };
 }
 
 /** The steps as the agent saw them, but for malformed ones, which changed nothing and are not to be learned. */

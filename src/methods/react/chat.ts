@@ -3,7 +3,8 @@ import type { Message, Reply } from "../../core/model.ts";
 import { conversation, followedBy } from "../prompts.ts";
 import type { Exchange, Protocol, Scene, Story } from "./episode.ts";
 import { ACKNOWLEDGED, ACT_TOOL, ACTION_CUE, exchangesOf, grammarOf, instructionsOf, skippedNote } from "./prompts.ts";
-import { actionIn, readMove, startsWithThought } from "./read.ts";
+import { actionIn, isHalfWritten, readMove, startsWithThought } from "./read.ts";
+import { isCall } from "./tool-call.ts";
 
 /** The episode as chat turns, in text or with native tool calls. Either way, a reply in the other form is accepted. */
 export const chat: Protocol = {
@@ -13,7 +14,9 @@ export const chat: Protocol = {
     const stop = ["\nObservation:"];
     if (protocol !== "native") return { messages, stop, grammar: grammarOf(scene, story.state, !!story.thought) };
     const definitions = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
-    return { messages, stop, tools: world ? [ACT_TOOL, ...definitions] : definitions };
+    const offered = world ? [ACT_TOOL, ...definitions] : definitions;
+    // Only examples teach a native agent that label. Without them it is a line of the answer, which must not be cut.
+    return { messages, tools: offered, ...(scene.examples.length > 0 && { stop }) };
   },
 
   read(scene, story, reply) {
@@ -22,31 +25,43 @@ export const chat: Protocol = {
   },
 };
 
-function moveIn({ protocol, thoughts, answers }: Scene, story: Story, reply: Reply): Move {
-  const { text, toolCalls: calls, opaque, finish } = reply;
+function moveIn(scene: Scene, story: Story, { text, toolCalls = [], opaque, finish }: Reply): Move {
   const move = readMove(text);
-  if (calls?.length) return { thought: text.trim() || undefined, calls, opaque };
-  // Half an answer is none.
-  if (move.final !== undefined && finish === "length") return { action: "" };
-  if (move.action !== undefined) return move;
-  const isFinal = protocol === "native" && answers && finish !== "length" && !startsWithThought(text);
-  if (isFinal && text.trim()) return { final: text.trim() };
-  if (move.final !== undefined) return move;
+  const isCut = finish === "length";
+  const calls = isCut ? toolCalls.slice(0, -1) : toolCalls;
+  if (calls.length > 0) return { thought: move.thought || undefined, calls, opaque };
+  const isWhole = isAllAnswer(scene, story, text, move);
+  // Half an answer is none, and half an input is not what was meant.
+  if (isCut && (toolCalls.length > 0 || isWhole || isHalfWritten(text))) return { action: "" };
+  if (isWhole) return { final: text.trim() };
+  if (move.action !== undefined || move.final !== undefined) return move;
+  const { thoughts } = scene;
   const mayOnlyThink =
     thoughts === "dense" ? story.thought === undefined : thoughts === "sparse" && startsWithThought(text);
-  return mayOnlyThink && move.thought ? move : { action: actionIn(text) };
+  if (mayOnlyThink && move.thought) return move;
+  return { action: isCut && !text.includes("\n") ? "" : actionIn(text) };
+}
+
+/** Whether the whole of a reply with no native call is the answer. */
+function isAllAnswer(scene: Scene, { exchanges }: Story, text: string, { thought, action }: Move): boolean {
+  if (!scene.answers || !text.trim() || startsWithThought(text)) return false;
+  if (scene.protocol === "native") {
+    // "Action: restart the server" can be a line of a report.
+    return action === undefined || (!scene.world && thought !== undefined && !isCall(scene.tools, action));
+  }
+  // A typed answer that did not fit is asked for again as "the JSON alone".
+  const isRetry = scene.cx.task.answer.kind === "json" && exchanges.at(-1)?.observed[0]?.fault === "malformed";
+  return isRetry && action === undefined && /^\s*(?:```\w*\s*)?[{[]/.test(text);
 }
 
 function messagesOf(scene: Scene, { examples, opening, exchanges, skipped, thought }: Story): Message[] {
   const { cx, problem, protocol } = scene;
   const isNative = protocol === "native";
   const shown = examples.map((example) => exampleTurns(scene, example));
-  // Calls cannot be made up for a provider that signs them, so native examples are told, not played.
-  const told = isNative ? shown.map((turns) => `An example:\n${turns.map(({ content }) => content).join("\n")}`) : [];
-  const instructions = [cx.task.instructions, instructionsOf(scene), ...told].filter(Boolean).join("\n\n");
+  const instructions = [cx.task.instructions, instructionsOf(scene)].filter(Boolean).join("\n\n");
   const system = problem.messages.filter(({ role }) => role === "system");
   const asked = opening ? { messages: [...system, { role: "user" as const, content: opening }] } : problem;
-  const start = conversation({ ...cx.task, instructions }, asked, isNative ? [] : shown.flat());
+  const start = conversation({ ...cx.task, instructions }, asked, isNative ? told(shown) : shown.flat());
   const messages = [...(skipped > 0 ? followedBy(start, skippedNote(skipped)) : start), ...exchanges.flatMap(turnsOf)];
   if (thought === undefined) return messages;
   const cue = isNative ? "Go on from that thought." : ACTION_CUE;
@@ -57,6 +72,16 @@ function exampleTurns(scene: Scene, example: Trajectory): Message[] {
   const turns = exchangesOf(scene, example).flatMap(turnsOf);
   // Some chat templates insist that roles alternate, and the next turn is a user's.
   return [{ role: "user", content: example.opening }, ...turns.slice(0, -1)];
+}
+
+/** Calls cannot be made up for a provider that signs them, so native examples are told, not played. */
+function told(examples: readonly Message[][]): Message[] {
+  if (examples.length === 0) return [];
+  const texts = examples.map((turns) => `An example:\n${turns.map(({ content }) => content).join("\n")}`);
+  return [
+    { role: "user", content: texts.join("\n\n") },
+    { role: "assistant", content: ACKNOWLEDGED },
+  ];
 }
 
 /** One step as the model's turn and the answer to it. */

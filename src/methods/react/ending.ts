@@ -35,8 +35,8 @@ export async function concluded(scene: Scene, last: readonly Thought[], exchange
     return askForAnswer(cx, informed, { name: "conclude", reason: true, examples: 0, temperature: scene.temperature });
   }
 
-  const canShrink = cx.stopped && evidence.some(({ observation }) => observation.length > BRIEF);
-  const found = (await ask(roomFor(cx, problem, evidence.length || 1))) ?? (canShrink ? await ask(BRIEF) : undefined);
+  let found = await ask(roomFor(cx, problem, evidence.length || 1));
+  if (cx.stopped && evidence.some(({ observation }) => observation.length > BRIEF)) found ??= await ask(BRIEF);
   if (!found || readMove(found.value.reply.text).action !== undefined) return undefined;
   const decision = `${why} It then answered${restingOn(evidence)}`;
   return cx.derive<Solution>(found, "answer", { ...found.value, evidence, decision });

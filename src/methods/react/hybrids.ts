@@ -32,9 +32,10 @@ export const scThenReact = defineMethod("sc-then-react", options, ({ samples, ..
     const count = voted?.value.votes?.[0]?.count ?? 0;
     if (count >= samples / 2 || cx.stopped) return voted;
     const doubt = `The vote's winner had ${count} of ${samples} samples`;
+    const lostVotes = cx.lost;
     const acted = await agent({ ...settings, conclude: false })(cx, problem);
     if (acted) return backedOff(cx, voted ? [acted, voted] : [acted], `${doubt}.`);
-    if (!voted || cx.lost > 0) return undefined;
+    if (!voted || cx.lost > lostVotes) return undefined;
     const weak = { ...voted, value: { ...voted.value, evidence: [] } };
     return backedOff(cx, [weak], `${doubt}, but the agent gave no answer, so it stands.`);
   }),

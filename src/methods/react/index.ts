@@ -7,7 +7,7 @@ import { defineMethod } from "../define.ts";
 import { concluded, finished } from "./ending.ts";
 import { type Exchange, type Scene, type Story, sceneOf } from "./episode.ts";
 import { nextMove } from "./move.ts";
-import { begin, perform } from "./perform.ts";
+import { begin, perform, stateAfter } from "./perform.ts";
 import { actOptions, reactOptions, type Settings } from "./settings.ts";
 import { nudged, whyStuck } from "./stuck.ts";
 
@@ -18,7 +18,8 @@ export const react = defineMethod("react", reactOptions, agent);
 export const act = defineMethod("act", actOptions, (settings) => agent({ ...settings, thoughts: "none" }));
 
 export function agent(settings: Settings): Method {
-  const method: Method = (cx, problem) => episode(cx, problem, settings);
+  // A context of its own, so that calls which the caller lost, or was refused, are not taken for the agent's.
+  const method: Method = async (cx, problem) => episode(await cx.with({}), problem, settings);
   return Object.assign(method, { acts: true });
 }
 
@@ -52,7 +53,7 @@ async function episode(
     if (!results) return undefined;
     last = results.length > 0 ? results : [move];
     const observed = results.map(({ value }) => value);
-    state = observed.findLast((one) => one.state !== undefined)?.state ?? state;
+    state = stateAfter(results, state);
     exchanges.push(exchangeOf(scene, move.value, observed, exchanges));
 
     const end = results.find(({ value }) => value.done);

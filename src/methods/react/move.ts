@@ -7,6 +7,8 @@ import { fitted } from "./fit.ts";
 import { paper } from "./paper.ts";
 import { readEdit } from "./read.ts";
 
+const CUT_SHORT = "A reply was cut short before its action or answer ended. Raise --reply-tokens (replyTokens).";
+
 /** Asks for the next move. A dense thought that came with no action costs a second call, but no second step. */
 export async function nextMove(scene: Scene, story: Story, after: readonly Thought[], keepBack: boolean) {
   const first = await ask(scene, story, after, keepBack);
@@ -14,7 +16,7 @@ export async function nextMove(scene: Scene, story: Story, after: readonly Thoug
   return ask(scene, { ...story, thought: first.value.thought }, [first], keepBack);
 }
 
-export function isOnlyThought({ action, calls, final }: Move): boolean {
+function isOnlyThought({ action, calls, final }: Move): boolean {
   return action === undefined && calls === undefined && final === undefined;
 }
 
@@ -25,7 +27,11 @@ async function ask(scene: Scene, story: Story, after: readonly Thought[], keepBa
     name: thoughts === "none" || story.thought !== undefined ? "action" : "thought",
     partial: true,
     prompt: () => ({ ...fitted(scene, story, request), temperature: scene.temperature }),
-    parse: (reply) => [read(scene, story, reply)],
+    parse(reply) {
+      const move = read(scene, story, reply);
+      if (reply.finish === "length" && move.action === "") cx.warn(CUT_SHORT);
+      return [move];
+    },
     edit: (text) => readEdit(scene, story, text),
   };
   const [only, ...others] = after;

@@ -7,7 +7,7 @@ import type { Thought } from "../../core/thought.ts";
 import type { Effect } from "../../core/tool.ts";
 import type { Scene } from "./episode.ts";
 import { ACT_TOOL } from "./prompts.ts";
-import { clipped, inputFor, splitCall, toolEffect } from "./tool-call.ts";
+import { clipped, inputFor, splitCall, toolEffect, toolFor } from "./tool-call.ts";
 
 type Result = Thought<Observed>;
 
@@ -28,29 +28,39 @@ export function begin({ cx }: Scene, world: World<unknown>, problem: Thought): P
 /** Carries out a move. It gives nothing when the run has to wait or stop, or the environment has failed. */
 export async function perform(scene: Scene, move: Thought<Move>, state: unknown): Promise<Result[] | undefined> {
   const { action, calls, final } = move.value;
-  if (final !== undefined) return [await answer(scene, { move, index: 0, action: final }, final)];
+  if (final !== undefined) {
+    const deed = { move, index: 0, action: final };
+    if (!scene.answers) return [malformed(scene, deed, "The task is not done yet. Take an action.")];
+    return [await answer(scene, deed, final)];
+  }
   if (calls === undefined) {
     const result = action === undefined ? undefined : await take(scene, { move, index: 0, action }, state);
     return action === undefined ? [] : result && [result];
   }
 
   const deeds = calls.map(({ name, arguments: input }, index) => ({ move, index, action: asText(scene, name, input) }));
-  const reads = ({ action }: Deed) => toolFor(scene, action)?.readOnly;
+  const reads = ({ action }: Deed) => toolFor(scene.tools, action)?.readOnly;
   const results: (Result | undefined)[] = [];
   if (deeds.every(reads)) results.push(...(await Promise.all(deeds.map((deed) => take(scene, deed, state)))));
   else {
     for (const deed of deeds) {
-      results.push(await take(scene, deed, results.findLast((one) => one?.value.state)?.value.state ?? state));
+      results.push(await take(scene, deed, stateAfter(results, state)));
       if (!results.at(-1) || results.at(-1)?.value.done) break;
     }
   }
   return results.every((result) => result !== undefined) ? results : undefined;
 }
 
+/** A tool's result has no state, and an environment's can be 0 or null. */
+export function stateAfter(results: readonly (Result | undefined)[], before: unknown): unknown {
+  const latest = results.findLast((one) => one?.value.state !== undefined);
+  return latest ? latest.value.state : before;
+}
+
 async function take(scene: Scene, deed: Deed, state: unknown): Promise<Result | undefined> {
   const { cx, world, tools, observationCharacters } = scene;
   const { name, written } = splitCall(deed.action);
-  const tool = toolFor(scene, deed.action);
+  const tool = toolFor(tools, deed.action);
   if (tool) {
     let input: Json;
     try {
@@ -61,14 +71,20 @@ async function take(scene: Scene, deed: Deed, state: unknown): Promise<Result | 
     return cx.act(deed.move, toolEffect(tool, input, observationCharacters), deed.index);
   }
   if (world) return inWorld(scene, world, deed, state);
-  if (name.toLowerCase() === "finish" && written) return answer(scene, deed, `Answer: ${written}`);
+  if (name.toLowerCase() === "finish" && written) {
+    // A label marks one line as the answer, and here the brackets have marked them all.
+    const isOpen = cx.task.answer.kind === "auto" && written.includes("\n");
+    return answer(scene, deed, isOpen ? written : `Answer: ${written}`);
+  }
   const names = [...tools.map((one) => one.name), ...(scene.protocol === "native" ? [] : ["finish"])];
   const form = scene.protocol === "native" ? "Call one, or give your answer." : "Write one as name[input].";
   return malformed(scene, deed, `That is not an action. The actions are: ${names.join(", ")}. ${form}`);
 }
 
 async function inWorld(scene: Scene, world: World<unknown>, deed: Deed, state: unknown) {
-  const action = deed.action.charAt(0).toLowerCase() + deed.action.slice(1);
+  // Models start a line with a capital, but "SELECT" and "Nf3" mean theirs.
+  const capital = scene.protocol === "paper" ? /^./ : /^[A-Z](?=[a-z]+\b)/;
+  const action = deed.action.replace(capital, (letter) => letter.toLowerCase());
   const effect = worldEffect("step", action, async (signal) => {
     const turn = await world.step(state, action, signal);
     return { ...turn, observation: clipped(turn.observation, scene.observationCharacters) };
@@ -80,18 +96,15 @@ async function inWorld(scene: Scene, world: World<unknown>, deed: Deed, state: u
 
 /** Reads the agent's answer as the task's kind. One that does not fit goes back to it, except under the paper's rules. */
 async function answer(scene: Scene, deed: Omit<Deed, "move"> & { move: Thought }, text: string): Promise<Result> {
-  const { cx, problem, answers, protocol } = scene;
-  if (!answers) return malformed(scene, deed, "The task is not done yet. Take an action.");
+  const { cx, problem, protocol } = scene;
   const reading = await cx.task.answer.read(text, questionOf(problem));
   if ("error" in reading && protocol !== "paper") return malformed(scene, deed, reading.error);
-  const found = "answer" in reading ? { answer: reading.answer as Json } : {};
-  return cx.derive<Observed>(deed.move, "finish", {
-    action: deed.action,
-    observation: "",
-    done: true,
-    said: text,
-    ...found,
-  });
+  const end = { action: deed.action, observation: "", done: true, said: text };
+  if ("error" in reading) return cx.derive<Observed>(deed.move, "finish", end);
+  // Prose is kept whole, and the label that was put before it is no part of it.
+  const prose = reading.answer === text ? text.replace(/^Answer: /, "") : undefined;
+  const found = { said: prose ?? text, answer: prose ?? (reading.answer as Json) };
+  return cx.derive<Observed>(deed.move, "finish", { ...end, ...found });
 }
 
 function malformed(
@@ -110,13 +123,6 @@ function worldEffect(name: string, action: string, turn: (signal: AbortSignal) =
     repeatable: true,
     perform: async ({ signal }) => ({ action, ...(await turn(signal)) }),
   } satisfies Effect<Observed>;
-}
-
-function toolFor({ tools }: Scene, action: string) {
-  const { name } = splitCall(action);
-  return (
-    tools.find((tool) => tool.name === name) ?? tools.find((tool) => tool.name.toLowerCase() === name.toLowerCase())
-  );
 }
 
 function asText({ world }: Scene, name: string, input: string): string {

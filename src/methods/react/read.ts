@@ -3,14 +3,21 @@ import type { Scene, Story } from "./episode.ts";
 
 const LABELS = "thought|think|action input|action|input|arguments|observation|result|final answer|answer";
 /** A label at the start of a line, under any numbering, bullet or emphasis. */
-const LABEL = new RegExp(String.raw`^[ \t>#*_-]{0,8}(${LABELS})(?: \d{1,3})?[*_ ]{0,3}:(?:\*\*|__)?[ \t]*`, "gim");
+const LABEL = new RegExp(String.raw`^[ \t>#*_-]{0,8}(${LABELS})(?: \d{1,3})?[*_ ]{0,3}[:：](?:\*\*|__)?[ \t]*`, "gim");
 /** An action that follows its thought on the same line. */
 const RUN_ON = /^([^\n]{0,2000}?[.!?]) (?=Action(?: \d{1,3})?: )/;
 const BRACKETED = /^[\w.-]{1,64}\[[^\n]*\]$/;
+/** A call, as far as the bracket that opens its input. */
+const OPENING = /^[`*> ]{0,8}[\w.-]{0,64} ?([[({])/;
+const QUOTED_OR_BRACKET = /"(?:[^"\\\n]|\\.){0,2000}"|[[\](){}]/g;
+/** The labels that begin another step. Any other, such as "Result:", can be a line of an answer or an input. */
+const NEXT_STEP = ["thought", "think", "observation"];
 
 interface Section {
   readonly label: string;
   readonly text: string;
+  /** The label and the text, as they were written. */
+  readonly written: readonly [label: string, text: string];
 }
 
 /**
@@ -22,12 +29,20 @@ export function readMove(reply: string): Move {
   const at = sections.findIndex(({ label }) => ["action", "final answer", "answer", "observation"].includes(label));
   const thought = joined(at < 0 ? sections : sections.slice(0, at));
   const lead = thought ? { thought } : {};
-  const [deed, next] = at < 0 ? [] : sections.slice(at);
+  const rest = at < 0 ? [] : sections.slice(at);
+  const [deed, next] = rest;
   if (!deed || deed.label === "observation") return withBareAction(thought);
-  if (deed.label !== "action") return { ...lead, final: `Answer: ${deed.text}` };
+  if (deed.label !== "action") return { ...lead, final: `Answer: ${textUntil(rest, NEXT_STEP)}` };
+  if (OPENING.test(deed.text)) return { ...lead, action: actionIn(textUntil(rest, [...NEXT_STEP, "action"])) };
   const hasInput = next && ["action input", "input", "arguments"].includes(next.label);
   const action = hasInput ? `${actionIn(deed.text)}[${unfenced(next.text)}]` : actionIn(deed.text);
   return { ...lead, action };
+}
+
+/** Whether the action or answer of a reply that was cut short runs up to the cut, so that it may be half of one. */
+export function isHalfWritten(reply: string): boolean {
+  const { action, final } = readMove(reply);
+  return final !== undefined || action !== readMove(reply.slice(0, reply.lastIndexOf("\n") + 1)).action;
 }
 
 /** A person's text is a thought, unless it names an action or an answer, or stands where only an action can. */
@@ -36,6 +51,7 @@ export function readEdit({ thoughts }: Scene, story: Story, text: string): Move 
   const move = readMove(text);
   const wantsAction = thoughts === "none" || story.thought !== undefined;
   const acts = move.action !== undefined || move.final !== undefined;
+  if (!acts && !move.thought) throw new Error("It holds no thought and no action.");
   return wantsAction ? { ...(acts ? move : { action: actionIn(text) }), thought: story.thought } : move;
 }
 
@@ -44,23 +60,45 @@ export function startsWithThought(reply: string): boolean {
   return first?.label === "thought" || first?.label === "think" || /^\s*think\[/i.test(reply);
 }
 
-/** The first line, or more where its brackets are still open, without the marks that models put around it. */
+/** The first line, or up to the one that closes a call's input, without the marks that models put around it. */
 export function actionIn(text: string): string {
   const whole = unfenced(text);
-  const [line = ""] = whole.split("\n", 1);
-  const isOpen = /[[({]/.test(line) && !/[\])}]/.test(line);
-  const action = (isOpen ? whole : line).trim().replace(/^[`*>]+ ?/, "");
+  const end = whole.indexOf("\n", endOfInput(whole));
+  const action = (end < 0 ? whole : whole.slice(0, end)).trim().replace(/^[`*>]+ ?/, "");
   return action.replace(/[`*]{0,3}\.?$/, "");
+}
+
+/** Where the bracket that opens a call's input is closed, or 0. */
+function endOfInput(call: string): number {
+  const open = OPENING.exec(call)?.[1];
+  if (!open) return 0;
+  const close = { "[": "]", "(": ")", "{": "}" }[open];
+  let depth = 0;
+  for (const { 0: sign, index } of call.matchAll(QUOTED_OR_BRACKET)) {
+    if (sign === open) depth++;
+    else if (sign === close && --depth === 0) return index;
+  }
+  return 0;
 }
 
 function sectionsOf(reply: string): Section[] {
   const text = /^\W{0,8}(?:final )?answer\b/i.test(reply) ? reply : reply.replace(RUN_ON, "$1\n");
   const labels = [...text.matchAll(LABEL)];
-  const labelled = labels.map((match, i) => ({
-    label: (match[1] as string).toLowerCase(),
-    text: text.slice(match.index + match[0].length, labels[i + 1]?.index).trim(),
-  }));
-  return [{ label: "", text: text.slice(0, labels[0]?.index).trim() }, ...labelled];
+  const labelled = labels.map(({ 0: head, 1: label = "", index }, i) =>
+    section(label.toLowerCase(), head, text.slice(index + head.length, labels[i + 1]?.index)),
+  );
+  return [section("", "", text.slice(0, labels[0]?.index)), ...labelled];
+}
+
+function section(label: string, head: string, body: string): Section {
+  return { label, text: body.trim(), written: [head, body] };
+}
+
+/** All that follows the first section's label, up to the next of these labels. */
+function textUntil(sections: readonly Section[], labels: readonly string[]): string {
+  const end = sections.findIndex(({ label }, i) => i > 0 && labels.includes(label));
+  const [, ...pieces] = sections.slice(0, end < 0 ? undefined : end).flatMap(({ written }) => written);
+  return pieces.join("").trim();
 }
 
 function joined(sections: readonly Section[]): string {
@@ -81,5 +119,5 @@ function withBareAction(text: string): Move {
 function unfenced(text: string): string {
   const trimmed = text.trim();
   if (!trimmed.startsWith("```")) return trimmed;
-  return (trimmed.replace(/^```(?:\w*\n)?/, "").split("```", 1)[0] ?? "").trim();
+  return (trimmed.replace(/^```(?:\w*\r?\n)?/, "").split("```", 1)[0] ?? "").trim();
 }

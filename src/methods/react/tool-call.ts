@@ -19,6 +19,18 @@ export function splitCall(action: string): { name: string; written: string } {
   return { name, written: (closing ? rest.slice(1, end) : rest.replace(/^:/, "")).trim() };
 }
 
+export function toolFor(tools: readonly Tool[], action: string): Tool | undefined {
+  const { name } = splitCall(action);
+  return (
+    tools.find((tool) => tool.name === name) ?? tools.find((tool) => tool.name.toLowerCase() === name.toLowerCase())
+  );
+}
+
+/** Whether an action is an attempt at a call, good or bad, and not a sentence. */
+export function isCall(tools: readonly Tool[], action: string): boolean {
+  return !/^[^\s[({]+ [^[({]/.test(action) || toolFor(tools, action) !== undefined;
+}
+
 /** A tool's input from the model's text, which is JSON, nearly JSON, or the bare value of its one parameter. */
 export async function inputFor(tool: Tool, written: string): Promise<Json> {
   const sole = soleParameter(tool);
@@ -68,9 +80,10 @@ export function clipped(text: string, characters: number): string {
 }
 
 async function inTime(tool: Tool, input: Json, use: ToolUse): Promise<unknown> {
-  const { timeoutSeconds = TIMEOUT_SECONDS } = tool;
+  const { timeoutSeconds = TIMEOUT_SECONDS, repeatable = tool.readOnly } = tool;
   const late = new AbortController();
-  const reason = new Error(`it gave no result in ${timeoutSeconds} s.`);
+  const caution = repeatable ? "" : " It may still have taken effect. Do not make the call again.";
+  const reason = new Error(`it gave no result in ${timeoutSeconds} s.${caution}`);
   const timer = setTimeout(() => late.abort(reason), Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS));
   const signal = AbortSignal.any([use.signal, late.signal]);
   try {
