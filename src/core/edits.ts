@@ -31,13 +31,17 @@ interface EditOptions {
   readonly append: (entries: readonly Entry[]) => Promise<void>;
 }
 
+const BEGUN = { effect: { state: "started" } } as const;
+
 export type Editor = NonNullable<ReturnType<typeof openEditor>>;
 
 /** What an edited run starts with: its parent's tool calls and edits, and the new edit. Deleting the parent loses none. */
 export function inheritance(runId: string, { runId: parent, thought, text }: Edit, history: readonly Entry[]): Entry[] {
   if (history.some((entry) => entry.runId === runId)) return [];
   const kept = history.filter((entry) => entry.runId === parent && (entry.effect || entry.review || entry.recalled));
-  return [...kept.map((entry) => ({ ...entry, runId })), { runId, key: thought, review: { text } }];
+  // The person asked for all that follows the edit to be done again, so an equal call there needs no approval.
+  const copies = kept.map((entry): Entry => ({ ...entry, runId, ...(entry.effect?.state === "started" && BEGUN) }));
+  return [...copies, { runId, key: thought, review: { text } }];
 }
 
 /** Puts people's text in place of the model's. Gives nothing for a run with no person in it, which is most. */

@@ -27,7 +27,7 @@ export type Effects = ReturnType<typeof openEffects>;
 export function openEffects({ runId, history, replay, halt, stops, context, approve, append, emit }: EffectOptions) {
   const own = history.filter((entry) => entry.runId === runId && !entry.reply);
   const latest = new Map(own.map((entry) => [entry.key, entry]));
-  const begun = new Set(own.filter(({ effect }) => effect?.state === "started").map(({ key }) => key));
+  const begun = new Map(own.flatMap(({ key, effect }) => (effect?.state === "started" ? [[key, effect.deed]] : [])));
   const calls = new Map<string, Promise<Outcome>>();
   const pending: PendingCall[] = [];
 
@@ -51,7 +51,10 @@ export function openEffects({ runId, history, replay, halt, stops, context, appr
 
   async function attempt<T>(key: string, effect: Effect<T>): Promise<Outcome> {
     const use: ToolUse = { signal: halt.signal, context, callId: key };
-    const cutOff = begun.has(key) && !effect.repeatable;
+    const deed = hash([effect.name, effect.input]);
+    // A changed prompt or model sends a resumed run down a new path, on which it may come to a call that it has made.
+    const madeElsewhere = [...begun].some(([other, done]) => done === deed && !calls.has(other));
+    const cutOff = (begun.has(key) || madeElsewhere) && !effect.repeatable;
     const call: PendingCall = { id: key, tool: effect.name, input: effect.input, ...(cutOff && { cutOff }) };
     if (cutOff || (!begun.has(key) && (await halt.race(() => effect.needsApproval?.(use))))) {
       const allowed = await halt.race(() => approve?.(call));
@@ -59,7 +62,7 @@ export function openEffects({ runId, history, replay, halt, stops, context, appr
       if (allowed !== true) return { effect: { state: "waiting", call }, stop: "waiting" };
     }
     // The intent is journalled first, so that a resumed run knows that the call may have been made.
-    if (!effect.repeatable && !halt.stop) await journal(key, { effect: { state: "started" } });
+    if (!effect.repeatable && !halt.stop) await journal(key, { effect: { state: "started", deed } });
     const result = await halt.race(() => effect.perform(use));
     return { effect: { state: "done", result: result as Json } };
   }

@@ -58,7 +58,7 @@ export function ending({ solution, error, stops, deadEnds, pending, budget, usag
 
 function whyWaiting({ tool, cutOff }: PendingCall): string {
   return cutOff
-    ? `A call to ${tool} was cut off, and may have taken effect. It is made again only if you approve.`
+    ? `A call to ${tool} was cut off or made before, and may have taken effect. It is made again only if you approve.`
     : `A call to ${tool} needs approval.`;
 }
 

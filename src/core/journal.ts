@@ -24,7 +24,8 @@ export interface Entry {
   /** How far a tool call got. */
   readonly effect?:
     | { readonly state: "waiting"; readonly call: PendingCall }
-    | { readonly state: "started" }
+    /** `deed` is a hash of the tool and its input. */
+    | { readonly state: "started"; readonly deed?: string }
     | { readonly state: "done"; readonly result: Json };
   /** Not a call: a person rewrote the thought whose id is `key`, or with no text accepted it. */
   readonly review?: { readonly text?: string };

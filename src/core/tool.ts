@@ -31,7 +31,7 @@ export interface PendingCall {
   readonly id: string;
   readonly tool: string;
   readonly input: Json;
-  /** An earlier attempt was cut off, and may or may not have taken effect. */
+  /** An earlier attempt at the run began this call, so it may have taken effect. */
   readonly cutOff?: boolean;
 }
 

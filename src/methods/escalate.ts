@@ -14,7 +14,7 @@ const options = {
   method: option.method.optional(),
   /** The least agreement that is accepted. */
   agreement: option.share.default(1),
-  /** What runs on a doubtful answer. The default is `cot`. */
+  /** What runs on a doubtful answer. The default is `cot`, or `method` again where that is an agent. */
   fallback: option.method.optional(),
 };
 
@@ -23,6 +23,7 @@ export const escalate = defineMethod("escalate", options, ({ model, fallback, ag
   const { method = selfConsistency({ samples: 3, stop: "none", check: false }) } = settings;
   return async (cx, problem) => {
     const cheap = await cx.run(method, problem);
+    if (cx.stopped) return cheap;
     const doubt = await findDoubt(cx, problem.value, cheap, agreement);
     if (doubt === undefined) return cheap;
     if (model === undefined && fallback === undefined) {
@@ -30,7 +31,7 @@ export const escalate = defineMethod("escalate", options, ({ model, fallback, ag
       return undefined;
     }
     const stronger = await cx.with({ model });
-    const second = await stronger.run(fallback ?? cot(), problem);
+    const second = await stronger.run(fallback ?? (method.acts ? method : cot()), problem);
     if (!second && cx.stopped) return cheap;
     if (!second) {
       cx.warn(`No answer is given, because ${doubt} and ${stronger.model.name} gave none.`);

@@ -119,3 +119,12 @@ test("a run that is interrupted while its last thought is under review has no an
   });
   expect(result).toMatchObject({ status: "interrupted", answer: null });
 });
+
+test("a run that is resumed under another prompt asks before it makes a finished call again", async () => {
+  const stock = stockTool(undefined, { readOnly: false });
+  const { run } = shop(stock);
+  await run();
+  const resumed = await run({ tools: [{ ...stock, description: "Reworded." }] });
+  expect(resumed.pending).toMatchObject([{ input: { sku: "A" }, cutOff: true }]);
+  expect(stock.inputs).toHaveLength(2);
+});

@@ -129,7 +129,7 @@ test("a typed answer that does not fit goes back to the agent", async () => {
 
 const wanderer = (options) =>
   mockModel(({ request, prompt }) => {
-    const isClosing = request.messages[0].content.includes("can look no further") || prompt.includes("step by step");
+    const isClosing = prompt.includes("step by step");
     return isClosing ? "Answer: 12" : `Thought: More.\nAction: stock[B${request.messages.length}]`;
   }, options);
 
@@ -249,4 +249,10 @@ test("any reply can be read, and an action never holds an invented observation",
     { seed: 1, numRuns: 3000 },
   );
   for (const piece of pieces) expect(readMove(piece.repeat(50_000))).toBeTypeOf("object");
+});
+
+test("a step that keeps its result is no loop while other steps make progress", async () => {
+  const replies = [1, 2, 3, 4, 5].flatMap((n) => [LOOK, `Action: stock[C${n}]`]);
+  const result = await ask(agentModel([...replies, FINISH]), [stockTool()]);
+  expect(result).toMatchObject({ answer: "12", warnings: [], usage: { calls: 11 } });
 });

@@ -1,9 +1,10 @@
 import type { Evidence, Observed } from "../../core/environment.ts";
 import type { Solution } from "../../core/result.ts";
+import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { roomFor } from "../judges.ts";
-import { clip, withSystemNote } from "../prompts.ts";
+import { clip } from "../prompts.ts";
 import type { Exchange, Scene } from "./episode.ts";
 import { readMove } from "./read.ts";
 import { withoutNudge } from "./stuck.ts";
@@ -31,7 +32,7 @@ export async function concluded(scene: Scene, last: readonly Thought[], exchange
   function ask(characters: number) {
     const notes = evidence.map(({ action, observation }) => clip(`${action} gave:\n${observation}`, characters));
     const note = `You looked things up, and can look no further. Answer from what you found.\n\n${notes.join("\n\n")}`;
-    const informed = cx.derive(last, "gather", notes.length > 0 ? withSystemNote(problem, note) : problem);
+    const informed = cx.derive(last, "gather", notes.length > 0 ? afterNote(problem, note) : problem);
     return askForAnswer(cx, informed, { name: "conclude", reason: true, examples: 0, temperature: scene.temperature });
   }
 
@@ -40,6 +41,17 @@ export async function concluded(scene: Scene, last: readonly Thought[], exchange
   if (!found || readMove(found.value.reply.text).action !== undefined) return undefined;
   const decision = `${why} It then answered${restingOn(evidence)}`;
   return cx.derive<Solution>(found, "answer", { ...found.value, evidence, decision });
+}
+
+/** The note is a turn of its own: a tool's words must not get a system message's authority, nor join the question. */
+function afterNote(problem: Problem, note: string): Problem {
+  const { messages } = problem;
+  const opening = messages.findIndex(({ role }) => role !== "system");
+  const turns = [
+    { role: "user", content: note },
+    { role: "assistant", content: "I will answer from that." },
+  ] as const;
+  return { ...problem, messages: messages.toSpliced(opening, 0, ...turns) };
 }
 
 /** Every distinct observation that told the agent something. */

@@ -33,11 +33,18 @@ function isMalformed({ observed }: Exchange): boolean {
   return observed.length > 0 && observed.every(({ fault }) => fault === "malformed");
 }
 
-/** A poll whose result changes is no repeat, and nor is a second visit to a place with other things in hand. */
+/** How often a step has been taken since the agent last learnt something new. So a poll whose result changes is no loop. */
 function repeats(exchange: Exchange, among: readonly Exchange[]): number {
-  const firstAction = ({ observed }: Exchange) => observed[0]?.action;
-  const key = keyOf(exchange);
-  return among.filter((other) => firstAction(other) === firstAction(exchange) && keyOf(other) === key).length;
+  const wanted = keyOf(exchange);
+  const seen = new Set<string>();
+  let count = 0;
+  for (const other of among) {
+    const key = keyOf(other);
+    if (!seen.has(key) && other.observed.some(({ fault }) => !fault)) count = 0;
+    seen.add(key);
+    if (key === wanted) count++;
+  }
+  return count;
 }
 
 function keyOf({ move, observed }: Exchange): string {
