@@ -20,13 +20,14 @@ export async function prepareEdit(
   thought: string,
   text: string,
   flags: Flags,
+  choose = choicesOf,
 ): Promise<RunOptions> {
   const original = editableRun(store, id);
   const change = editOf(store, original, thought, text);
   const { maxCalls, maxTokens, maxCost, timeout, concurrency, price } = flags;
   const limits = { maxCalls, maxTokens, maxCost, timeout, concurrency, price };
   const setup = await setUpAgain(await recipeFor(store, original), limits);
-  const prepared = await prepare(await choicesOf(setup));
+  const prepared = await prepare(await choose(setup));
   return { ...(await editedRun(store, original, change, prepared)), recipe: pinnedRecipe(setup, prepared) };
 }
 

@@ -7,9 +7,10 @@ import { listen } from "../server/listen.ts";
 import { tightest } from "../server/menu.ts";
 import { checkSettings, type HandlerOptions, type Recipe, type ServerSettings } from "../server/options.ts";
 import { EXIT, interruption } from "./interrupt.ts";
+import { keptChoices } from "./kept-choices.ts";
 import { DEFAULT_PORT, DRAIN_SECONDS, type ServeFlags } from "./serve-flags.ts";
 import { recipeMaker } from "./serve-recipe.ts";
-import { choicesOf, methodOf, type Setup, setUp } from "./setup.ts";
+import { methodOf, type Setup, setUp } from "./setup.ts";
 
 export async function serveCommand(flags: ServeFlags): Promise<number> {
   const { port = DEFAULT_PORT, host = "127.0.0.1", drain = DRAIN_SECONDS } = flags;
@@ -36,10 +37,23 @@ export async function serveCommand(flags: ServeFlags): Promise<number> {
 }
 
 async function optionsOf(setup: Setup, settings: ServerSettings, flags: ServeFlags): Promise<HandlerOptions> {
+  const choicesOf = keptChoices();
   const { memory: _memory, budget, ...choices } = await choicesOf(setup);
+
+  /** The operator's recipes may name modules, as --method and --task do. */
+  async function withFilesLoaded({ method, task, ...rest }: Recipe): Promise<Recipe> {
+    const taskNamed = async (name: string) =>
+      (await choicesOf({ ...setup, settings: { ...setup.settings, task: name } })).task;
+    return {
+      ...rest,
+      method: typeof method === "string" ? await methodOf(setup, method) : method,
+      task: typeof task === "string" ? await taskNamed(task) : task,
+    };
+  }
+
   const recipes: Record<string, Recipe> = {};
   for (const [name, recipe] of Object.entries(settings.recipes ?? {})) {
-    recipes[name] = await withFilesLoaded(setup, typeof recipe === "string" ? { method: recipe } : recipe);
+    recipes[name] = await withFilesLoaded(typeof recipe === "string" ? { method: recipe } : recipe);
   }
   const store = flags.store ?? (settings.store === false ? false : (setup.settings.store ?? ".coppice"));
   return {
@@ -52,15 +66,5 @@ async function optionsOf(setup: Setup, settings: ServerSettings, flags: ServeFla
     retention: flags.retention ?? settings.retention,
     store: store && resolve(store),
     log: (record) => void process.stdout.write(`${JSON.stringify(record)}\n`),
-  };
-}
-
-/** The operator's recipes may name modules, as --method and --task do. */
-async function withFilesLoaded(setup: Setup, recipe: Recipe): Promise<Recipe> {
-  const { method, task } = recipe;
-  return {
-    ...recipe,
-    method: typeof method === "string" ? await methodOf(setup, method) : method,
-    task: typeof task === "string" ? (await choicesOf({ ...setup, settings: { ...setup.settings, task } })).task : task,
   };
 }

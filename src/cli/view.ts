@@ -1,15 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { problemFor } from "../catalog/problem.ts";
-import { type Choices, prepare, seedOf } from "../catalog/solve.ts";
-import { newRunId, type RunOptions } from "../core/run.ts";
-import type { Defaults, Question } from "../viewer/api.ts";
+import type { Defaults } from "../viewer/api.ts";
 import { startViewer } from "../viewer/index.ts";
-import { prepareEdit } from "./edit-run.ts";
 import { printJson, resumeCommand } from "./format.ts";
 import { EXIT, interruption } from "./interrupt.ts";
-import { choicesOf, type Flags, type Setup, setUp, storeOf } from "./setup.ts";
-import { pinnedRecipe } from "./solve.ts";
+import { type Flags, type Setup, setUp, storeOf } from "./setup.ts";
+import { pageRuns } from "./view-runs.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
 
@@ -18,15 +14,8 @@ export async function viewCommand(flags: Flags & { port?: number; open?: boolean
   const store = storeOf(setup);
   try {
     const interrupted = once(interruption(), "abort");
-    const viewer = await startViewer(
-      {
-        store,
-        defaults: defaultsOf(setup),
-        prepareQuestion: questionPreparer(setup),
-        prepareEdit: (id, thought, text) => prepareEdit(store, id, thought, text, flags),
-      },
-      flags.port,
-    );
+    const options = { store, defaults: defaultsOf(setup), ...pageRuns(setup, flags, store) };
+    const viewer = await startViewer(options, flags.port);
     if (flags.json) printJson({ url: viewer.url });
     else process.stdout.write(`${viewer.url}\n`);
     process.stderr.write(`Showing the runs in ${setup.settings.store ?? ".coppice"}. Press Ctrl-C to stop.\n`);
@@ -40,22 +29,6 @@ export async function viewCommand(flags: Flags & { port?: number; open?: boolean
   } finally {
     store.close();
   }
-}
-
-/** The model is looked for only at a question, so that runs can be read with no key. */
-function questionPreparer(started: Setup): (question: Question) => Promise<RunOptions> {
-  // Kept for each task, or every question would start the tools' servers again.
-  const loaded = new Map<string | undefined, Choices>();
-  return async ({ question, method, task = started.settings.task }) => {
-    const settings = { ...started.settings, task };
-    const choices = loaded.get(task) ?? (await choicesOf({ ...started, settings }));
-    loaded.set(task, choices);
-    const prepared = await prepare({ ...choices, method: method ?? choices.method });
-    const recipe = pinnedRecipe({ ...started, settings: { ...settings, method: method ?? settings.method } }, prepared);
-    const runId = newRunId();
-    const seed = settings.seed ?? seedOf(runId);
-    return { ...prepared, problem: problemFor(prepared.task, question), runId, seed, recipe };
-  };
 }
 
 function defaultsOf({ settings, objects }: Setup): Defaults {

@@ -1,0 +1,33 @@
+import { problemFor } from "../catalog/problem.ts";
+import { prepare, seedOf } from "../catalog/solve.ts";
+import { newRunId } from "../core/run.ts";
+import type { RunStore } from "../store/index.ts";
+import type { ViewerOptions } from "../viewer/app.ts";
+import { prepareEdit } from "./edit-run.ts";
+import { keptChoices } from "./kept-choices.ts";
+import type { Flags, Setup } from "./setup.ts";
+import { pinnedRecipe } from "./solve.ts";
+
+type Preparers = Pick<ViewerOptions, "prepareQuestion" | "prepareEdit">;
+
+/** What the page's questions and edits run. Nothing is loaded before the first, so that runs can be read with no key. */
+export function pageRuns(started: Setup, flags: Flags, store: RunStore): Preparers {
+  const choicesOf = keptChoices();
+  return {
+    async prepareQuestion({ question, method, task = started.settings.task }) {
+      const settings = { ...started.settings, task };
+      const choices = await choicesOf({ ...started, settings });
+      const prepared = await prepare({ ...choices, method: method ?? choices.method });
+      const asked = { ...started, settings: { ...settings, method: method ?? settings.method } };
+      const runId = newRunId();
+      const seed = settings.seed ?? seedOf(runId);
+      const problem = problemFor(prepared.task, question);
+      return { ...prepared, problem, runId, seed, recipe: pinnedRecipe(asked, prepared) };
+    },
+    prepareEdit(id, thought, text) {
+      // The price of one model says nothing of another, and a money limit would rest on it.
+      const isOtherModel = flags.model !== undefined && flags.model !== store.get(id).model;
+      return prepareEdit(store, id, thought, text, isOtherModel ? { ...flags, price: undefined } : flags, choicesOf);
+    },
+  };
+}
