@@ -6,6 +6,7 @@ import type { Reply } from "../core/model.ts";
 import type { Result, Summary } from "../core/result.ts";
 import { type RunOptions, run } from "../core/run.ts";
 import { visible } from "../models/visible.ts";
+import { HttpError } from "./errors.ts";
 import type { Job } from "./job.ts";
 
 /** What goes back to the client. */
@@ -23,11 +24,19 @@ export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
   const store = keeping(replies, hooks.store);
   const result = await run({ ...hooks, problem, model, task, method, budget, knowledge, resolveModel, seed, store });
   hooks.signal?.throwIfAborted();
+  if (result.status === "waiting") throw unapproved(result, hooks.recipe !== undefined);
   const { graph: _graph, ...summary } = result;
   const reply =
     result.status === "failed" ? undefined : (winner(job, result, replies) ?? loneReply(job, result, replies));
   if (reply) return { reply, summary };
   throw failureOf(result);
+}
+
+function unapproved({ reason, runId }: Result, resumable: boolean): HttpError {
+  const advice = resumable
+    ? `The operator can decide with: coppice resume ${runId} --approve (or --deny)`
+    : "Offer the method only tools that need none.";
+  return new HttpError(422, "approval_required", `${reason} A request cannot give approval. ${advice}`);
 }
 
 function failureOf({ error, status, reason, warnings, graph }: Result): CoppiceError {

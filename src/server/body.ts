@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { isRecord, parseStrictly } from "../answers/json.ts";
 import { untilAborted } from "../core/halt.ts";
 import type { Fields } from "../models/remote/loose.ts";
@@ -10,7 +11,7 @@ export async function bodyOf(request: Request, signal: AbortSignal): Promise<Fie
   if (Number(request.headers.get("content-length")) > LARGEST_BYTES) throw tooLarge();
   const body = parseStrictly(await untilAborted(signal, () => textOf(request)));
   if (isRecord(body)) return body;
-  throw badRequest(null, "The request's body is not a JSON object. Send one, in UTF-8 and uncompressed.");
+  throw badRequest(null, "The request's body is not a JSON object. Send one.");
 }
 
 async function textOf({ body }: Request): Promise<string> {
@@ -22,7 +23,10 @@ async function textOf({ body }: Request): Promise<string> {
     if (bytes > LARGEST_BYTES) throw tooLarge();
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const whole = Buffer.concat(chunks);
+  // Decoding would put a mark in place of each stray letter, and the model would be asked something else.
+  if (!isUtf8(whole)) throw badRequest(null, "The request's body is not UTF-8. Send it in UTF-8, uncompressed.");
+  return new TextDecoder().decode(whole);
 }
 
 function tooLarge(): HttpError {

@@ -15,7 +15,10 @@ const REDIRECTING = [
   "conversation",
   "background",
 ];
-const LIMIT_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+/** Ways to switch on a provider's own tools from outside `tools`. They reach the web, and are billed beside the tokens. */
+const PROVIDERS_TOOLS = ["web_search_options", "search_parameters", "plugins", "mcp_servers", "data_sources"];
+/** The last is llama.cpp's. */
+const LIMIT_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict"];
 /** Providers refuse a limit above the model's own, and nearly every model can write this much. */
 const USUAL_REPLY_TOKENS = 8192;
 /** A quoted name inside a string has a backslash before its closing quote, so this finds only real fields. */
@@ -23,14 +26,17 @@ const REFERENCE = /"(url|\w+_url|file_id)":"([^"]*)"/g;
 const INLINE_FILE = /"data:[^"]*"/g;
 const FILE_TOKENS = 1600;
 
+/** A client sends a reply's citations back with it. Nothing opens those. */
+const withoutCitations = (field: string, value: unknown) => (field === "annotations" ? undefined : value);
+
 /** The body to hand on: the client's own, with a limit on the reply where the budget needs one. Throws where it may not go. */
 export function relayable(body: Fields, limitField: string, { budget = {}, model }: Target): Fields {
-  const redirecting = REDIRECTING.find((field) => body[field]);
-  if (redirecting) throw badRequest(redirecting, `A request cannot set "${redirecting}" here. Leave it out.`);
+  const barred = [...REDIRECTING, ...PROVIDERS_TOOLS].find((field) => body[field]);
+  if (barred) throw badRequest(barred, `A request cannot set "${barred}" here. Leave it out.`);
   if (list(body.tools).some((tool) => !["function", "custom"].includes(String(fields(tool).type)))) {
     throw badRequest("tools", "Only tools that the client runs are served here. Leave out the provider's own.");
   }
-  const conversation = JSON.stringify([body.messages, body.input]);
+  const conversation = JSON.stringify([body.messages, body.input], withoutCitations);
   for (const [, field, value = ""] of conversation.matchAll(REFERENCE)) {
     if (field === "file_id")
       throw badRequest(null, "A request cannot name a stored file. Send its content as a data URL.");

@@ -188,3 +188,18 @@ test("in process: settings and images reach the model, and what cannot is report
   expect(() => withMethod("gpt-5")).toThrow(/AI SDK model object/);
   expect(() => withMethod(model, { metod: "cot" })).toThrow(/Did you mean "method"/);
 });
+
+test("in process: a message's own options are reported, and a refusal is a CoppiceError", async () => {
+  const { upstream } = await serving(sums);
+  const model = createOpenAI({ baseURL: upstream.url, apiKey: "unused" }).chat("test");
+  const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
+  const messages = [{ role: "user", content: [{ type: "text", text: "How many?", providerOptions }] }];
+  const { warnings } = await generateText({ model: withMethod(model, "io"), messages });
+  expect(warnings).toEqual([{ type: "unsupported", feature: "providerOptions on a message" }]);
+
+  const tools = { weather: tool({ inputSchema: z.object({ city: z.string() }) }) };
+  await expect(generateText({ model: withMethod(model, "tot"), messages, tools })).rejects.toMatchObject({
+    name: "CoppiceError",
+    code: "input",
+  });
+});

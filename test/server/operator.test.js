@@ -3,14 +3,17 @@ import { join } from "node:path";
 import { trace } from "@opentelemetry/api";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { prepare } from "../../src/catalog/solve.ts";
 import { solve } from "../../src/index.ts";
+import { openHandler } from "../../src/server/handler.ts";
 import { createHandler, traceRuns } from "../../src/server/index.ts";
+import { openMenu } from "../../src/server/menu.ts";
 import { openStore } from "../../src/store/index.ts";
 import { mockModel } from "../../src/testing.ts";
 import { project } from "../support/command.js";
 import { failure } from "../support/endpoint.js";
 import { scripted } from "../support/engine.js";
-import { folder, question, refusal, serving, VOTE } from "./support.js";
+import { folder, question, refusal, serving, VOTE, weather } from "./support.js";
 
 const ok = () => "Answer: 42";
 const until = (check) => vi.waitFor(check, 20_000);
@@ -80,6 +83,9 @@ describe("what a request may reach and spend", () => {
     { model: "test", api_base: "http://127.0.0.1" },
     { model: "test", models: ["other"] },
     { model: "test", tools: [{ type: "mcp" }] },
+    { model: "test", web_search_options: {} },
+    { model: "test", plugins: [{ id: "web" }] },
+    { model: "test", n_predict: -1 },
     { model: "test", messages: file },
   ])("%j gets a 400 before any call, even where * is allowed", async (body) => {
     const { post, upstream } = await serving(ok, { allowModels: ["*"], budget: { calls: 10, tokens: 4000 } });
@@ -97,6 +103,34 @@ describe("what a request may reach and spend", () => {
     expect(upstream.requests.map(({ body }) => body.model)).toEqual(["small", "team/a", "private"]);
     const listed = (await client.models.list()).data.map(({ id }) => id);
     expect(listed).toEqual(expect.arrayContaining(["coppice", "careful", "self-consistency", "test", "small"]));
+  });
+
+  test("every method of the catalog can be named, and no wildcard takes it for a model", async () => {
+    const listed = await prepare({ model: mockModel(""), method: "?" }).catch(({ message }) => message);
+    const names = /Choose from: (.*)\./.exec(listed)[1].split(", ");
+    const menu = await openMenu({ model: mockModel(""), allowModels: ["*"] });
+    expect(await Promise.all(names.map(async (name) => (await menu.find(name)).method.spec))).toEqual(names);
+  });
+
+  test("a tool that needs approval is not run, and the client is told who can decide", async () => {
+    const run = vi.fn();
+    const tools = [{ ...weather.function, approval: true, run }];
+    const model = mockModel({ toolCalls: [{ id: "1", name: "weather", arguments: '{"city":"Oslo"}' }] });
+    const logs = [];
+    const handler = await openHandler({ model, tools, store: folder(), log: (line) => logs.push(line) }, () => ({}));
+    const body = JSON.stringify({ model: "react", messages: question });
+    const error = await refusal(handler(new Request("http://localhost/v1/chat/completions", { method: "POST", body })));
+    await handler.close();
+    expect(logs).toMatchObject([{ status: 422, error: "approval_required" }]);
+    expect(error.message).toMatch(new RegExp(`weather needs approval.*coppice resume ${logs[0].runId} --approve`));
+    expect(run).not.toHaveBeenCalled();
+  });
+
+  test("a body in another encoding is refused, and not asked with its letters lost", async () => {
+    const { post, upstream } = await serving(ok);
+    const body = Buffer.from('{"model":"io","messages":[{"role":"user","content":"Spell café"}]}', "latin1");
+    expect(await refusal(post({}, { body }))).toMatchObject({ status: 400, message: expect.stringContaining("UTF-8") });
+    expect(upstream.requests).toEqual([]);
   });
 
   test("the limit stops a method with its best answer, and caps a reply that passes through", async () => {

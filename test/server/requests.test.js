@@ -60,6 +60,14 @@ describe("pass-through", () => {
     },
   );
 
+  test("an earlier reply's citations go back as they came", async () => {
+    const { post, upstream } = await serving(() => "Hello.");
+    const annotations = [{ type: "url_citation", url_citation: { url: "http://example.com/page" } }];
+    const messages = [...question, { role: "assistant", content: "42", annotations }, ...question];
+    expect((await post({ model: "test", messages })).status).toBe(200);
+    expect(upstream.requests[0].body.messages).toEqual(messages);
+  });
+
   test("an upstream's refusal keeps its status and advice, but not the key", async () => {
     const { post } = await serving(
       () => failure(429, "Slow down, hunter22", {}, { "retry-after": "7", "set-cookie": "a=b" }),
@@ -169,6 +177,13 @@ describe("whole conversations", () => {
     const { post, upstream } = await serving(never);
     expect(await refusal(post(body))).toMatchObject({ status: 400, message: expect.stringMatching(message) });
     expect(upstream.requests).toEqual([]);
+  });
+
+  test("hints for the provider's cache are accepted, and not sent on", async () => {
+    const { post, upstream } = await serving(() => "Answer: 42");
+    const hints = { prompt_cache_key: "a", prompt_cache_retention: "24h", prompt_cache_options: { ttl: "30m" } };
+    expect((await post({ model: "io", ...hints })).status).toBe(200);
+    expect(JSON.stringify(upstream.requests[0].body)).not.toContain("prompt_cache");
   });
 
   test("a reference to a reply that is not in memory is refused, with the setting that avoids it", async () => {

@@ -6,7 +6,11 @@ import { type Ask, replySchema, type Tuning } from "../ask.ts";
 
 /** As much of the AI SDK's call options as is read here, in specifications v3 and v4. */
 export interface CallOptions extends Omit<Tuning, "maxTokens" | "reasoningEffort"> {
-  readonly prompt: readonly { readonly role: string; readonly content: string | readonly Fields[] }[];
+  readonly prompt: readonly {
+    readonly role: string;
+    readonly content: string | readonly Fields[];
+    readonly providerOptions?: Fields;
+  }[];
   readonly maxOutputTokens?: number;
   readonly reasoning?: string;
   readonly stopSequences?: readonly string[];
@@ -45,10 +49,14 @@ export function askOf(call: CallOptions): Ask {
 }
 
 /** The SDK's way to say that a setting had no effect. */
-export function warningsOf({ topK, headers = {} }: CallOptions) {
-  const hasHeaders = Object.keys(headers).some((name) => name.toLowerCase() !== "user-agent");
-  const features = [...(topK === undefined ? [] : ["topK"]), ...(hasHeaders ? ["headers"] : [])];
-  return features.map((feature) => ({ type: "unsupported", feature }));
+export function warningsOf({ topK, headers = {}, prompt }: CallOptions) {
+  const parts = prompt.flatMap(({ content }) => (typeof content === "string" ? [] : content));
+  const given = {
+    topK: topK !== undefined,
+    headers: Object.keys(headers).some((name) => name.toLowerCase() !== "user-agent"),
+    "providerOptions on a message": [...prompt, ...parts].some(({ providerOptions }) => providerOptions !== undefined),
+  };
+  return Object.entries(given).flatMap(([feature, isGiven]) => (isGiven ? { type: "unsupported", feature } : []));
 }
 
 function messagesOf({ role, content }: CallOptions["prompt"][number]): Message[] {

@@ -5,6 +5,7 @@ import type { RunEvent } from "../../core/events.ts";
 import { newRunId } from "../../core/run.ts";
 import { unknownName } from "../../core/suggest.ts";
 import { aboutRun, answer, type Outcome } from "../answer.ts";
+import { HttpError } from "../errors.ts";
 import { type Job, jobFor } from "../job.ts";
 import { narrator } from "../progress.ts";
 import { openSignatures } from "../signatures.ts";
@@ -44,7 +45,7 @@ export function withMethod<M extends LanguageModel>(
     const choice = { name: model, providerOptions: call.providerOptions };
     const target = { ...(await prepared), model: await resolveModel(choice), choice };
     const ask = askOf(call);
-    return jobFor(target, { ...ask, messages: signatures.restore(ask.messages) });
+    return jobFor(target, { ...ask, messages: signatures.restore(ask.messages) }).catch(rethrow);
   }
 
   async function work(job: Job, signal: AbortSignal | undefined, narrate?: (event: RunEvent) => void) {
@@ -52,7 +53,7 @@ export function withMethod<M extends LanguageModel>(
       narrate?.(event);
       onEvent?.(event);
     };
-    const outcome = await answer(job, { runId: newRunId(), store, signal, onEvent: listener });
+    const outcome = await answer(job, { runId: newRunId(), store, signal, onEvent: listener }).catch(rethrow);
     signatures.keep(job.problem.messages, outcome.reply);
     return outcome;
   }
@@ -97,6 +98,12 @@ export function withMethod<M extends LanguageModel>(
   const { specificationVersion, provider, modelId, supportedUrls } = model;
   const wrapped: LanguageModel = { specificationVersion, provider, modelId, supportedUrls, doGenerate, doStream };
   return wrapped as Pick<M, keyof LanguageModel>;
+}
+
+/** With no server between, a refusal is the library's own kind of error. */
+function rethrow(error: unknown): never {
+  if (!(error instanceof HttpError)) throw error;
+  throw new CoppiceError(error.status === 400 ? "input" : "method", error.message);
 }
 
 function textParts(delta: string): object[] {

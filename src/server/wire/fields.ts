@@ -53,6 +53,7 @@ export const commonFields = {
   user: z.string().optional(),
   safety_identifier: z.string().optional(),
   prompt_cache_key: z.string().optional(),
+  prompt_cache_options: jsonObject.optional(),
   prompt_cache_retention: z.string().optional(),
 };
 
