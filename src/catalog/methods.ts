@@ -33,6 +33,8 @@ const METHODS: readonly MethodFactory[] = [
   scThenReact,
 ];
 
+export const METHOD_NAMES = METHODS.map(({ definition }) => definition.name);
+
 /** The method for a task: the given one where it can work, or else the default. */
 export function methodFor(task: Task, given: Method | string | undefined): Method {
   const { name, tools, environment } = task;
@@ -49,9 +51,8 @@ export function resolveMethod(method: Method | string = "self-consistency"): Met
 }
 
 function build({ name, options = new Map() }: Spec): Method {
-  const names = METHODS.map(({ definition }) => definition.name);
-  const factory = METHODS[names.indexOf(name)];
-  if (!factory) throw unknownName("method", name, names);
+  const factory = METHODS[METHOD_NAMES.indexOf(name)];
+  if (!factory) throw unknownName("method", name, METHOD_NAMES);
   const values = [...options].map(([key, value]) => {
     const kind = factory.definition.options[key];
     if (isKind(kind, option.methods)) return [key, value.items?.map(build) ?? build(value)];

@@ -1,4 +1,4 @@
-import { methodFor } from "../catalog/methods.ts";
+import { METHOD_NAMES, methodFor } from "../catalog/methods.ts";
 import { prepare } from "../catalog/solve.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { DEFAULT_CALLS } from "../core/ledger.ts";
@@ -15,9 +15,8 @@ import { checkSpec } from "./spec-rules.ts";
 /** The name of the server's own method. */
 const DEFAULT_RECIPE = "coppice";
 
-/** The methods that work with no options, tools or knowledge, and those that need one of them. */
+/** The methods that work with no options, tools or knowledge. */
 const LISTED_METHODS = ["io", "cot", "self-consistency", "best-of", "tot", "got", "mctsr", "fot"];
-const METHODS = [...LISTED_METHODS, "escalate", "augment", "act", "react", "react-then-sc", "sc-then-react"];
 
 export type Menu = Awaited<ReturnType<typeof openMenu>>;
 
@@ -64,8 +63,8 @@ export async function openMenu(options: HandlerOptions) {
   async function find(name: string): Promise<Target> {
     const recipe = recipes.get(name);
     if (recipe) return recipe;
-    if (!models.isListed(name) && (METHODS.includes(name) || name.includes("("))) return fromSpec(name);
-    return passingThrough({ ...usual, ...(await allowed(name, [...names, ...METHODS])) });
+    if (!models.isListed(name) && (METHOD_NAMES.includes(name) || name.includes("("))) return fromSpec(name);
+    return passingThrough({ ...usual, ...(await allowed(name, [...names, ...METHOD_NAMES])) });
   }
 
   return { names, find };
