@@ -42,6 +42,10 @@ function callsOf(message: Message): string {
   return calls.map((call) => `\n${call.name}(${call.arguments})`).join("");
 }
 
+export function isRequest(text: string): boolean {
+  return REQUEST.test(text);
+}
+
 export interface Ends {
   readonly opening: string;
   readonly closing: string;
@@ -55,7 +59,7 @@ export function endsOf(text: string, room: number, sure: boolean): Ends {
   const units = unitsWithin(text.trim(), "paragraphs", room);
   const end = (inwards: readonly string[], flip: (units: string[]) => string[]): string => {
     const [near = []] = pack(inwards.slice(0, Math.ceil(inwards.length / 2)), sizeOf, room);
-    const request = near.findLastIndex((unit) => REQUEST.test(unit));
+    const request = near.findLastIndex(isRequest);
     if (request >= 0)
       return flip(near.slice(0, request + 1))
         .join("")

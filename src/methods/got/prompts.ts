@@ -2,7 +2,7 @@ import type { State } from "../../core/graph-hints.ts";
 import type { Message, ModelRequest } from "../../core/model.ts";
 import type { Problem, Task } from "../../core/task.ts";
 import { conversation, numbered } from "../prompts.ts";
-import type { Ends } from "./document.ts";
+import { type Ends, isRequest } from "./document.ts";
 import { said } from "./template.ts";
 
 export const RUBRIC = "{input}\n\nProposed:\n{thought}\n\nDo not answer the request yourself. Judge what is proposed.";
@@ -61,9 +61,12 @@ export function toMergeNotes(ends: Ends, notes: readonly State[]): string {
   return `${listed(ends, notes)}Merge these notes into one shorter set, in order. Keep all that is needed to do what was asked, with names and numbers exact.`;
 }
 
+/** The request comes last and bare. Otherwise a small model goes through the notes one by one, and never answers. */
 export function toConclude(ends: Ends, notes: readonly State[], unread: readonly number[]): string {
   const gap = unread.length > 0 ? ` ${unread.length} of the parts could not be read.` : "";
-  return `${listed(ends, notes)}These notes stand for the whole input.${gap} Use them to do what was asked.`;
+  const side = (["closing", "opening"] as const).find((end) => isRequest(ends[end]));
+  const lead = `${listed(side ? { ...ends, [side]: "" } : ends, notes)}These notes stand for the whole input.${gap}`;
+  return `${lead} Use those that matter to do what was asked, and do not list them.${side ? `\n\n${ends[side]}` : ""}`;
 }
 
 function listed(ends: Ends, notes: readonly State[]): string {
