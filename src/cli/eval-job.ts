@@ -86,7 +86,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       onEvent: (event) => event.type === "progress" && line.progress(event.progress),
       onProgress(progress) {
         line.show(() => progressText(progress));
-        if (projected || !progress.projected || progress.done < ROWS_TO_PROJECT_FROM) return;
+        if (projected || !progress.projected || progress.projected.rows < ROWS_TO_PROJECT_FROM) return;
         projected = true;
         if (progress.done < progress.total) line.say(projectionText(progress, budget?.costUsd));
       },
@@ -136,9 +136,9 @@ function progressText({ done, total, usage, secondsLeft }: JobProgress): string 
   return `${bar(done / total)} ${done}/${total} rows${left}, ${spent}, ${plural(usage.calls - usage.cachedCalls, "new call")}`;
 }
 
-function projectionText({ done, total, projected }: JobProgress, maxCost = Infinity): string {
-  const { tokens = 0, costUsd = null } = projected ?? {};
+function projectionText({ total, projected }: JobProgress, maxCost = Infinity): string {
+  const { rows, tokens = 0, costUsd = null } = projected ?? {};
   const cost = costUsd === null ? "" : ` and ${money(costUsd)}`;
   const over = costUsd !== null && costUsd > maxCost ? " That is more than --max-cost, so it may stop early." : "";
-  return `Projected from the first ${done} rows: about ${plural(tokens, "token")}${cost} for all ${plural(total, "row")}.${over}`;
+  return `Projected from the first ${rows} rows: about ${plural(tokens, "token")}${cost} for all ${plural(total, "row")}.${over}`;
 }

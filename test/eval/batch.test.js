@@ -37,7 +37,7 @@ test("a budget leaves the rest not run, projects the whole, and a second attempt
   const options = { model, method: "cot", store: newStore(), out: join(here, "out.jsonl") };
   const first = await batch(doubles(50), { ...options, budget: { calls: 10 } });
   expect(first).toMatchObject({ status: "stopped", rows: { answered: 10, "not-run": 40 } });
-  expect(first.projected).toEqual({ tokens: 5000, costUsd: expect.closeTo(0.005, 9) });
+  expect(first.projected).toMatchObject({ tokens: 5000, costUsd: expect.closeTo(0.005, 9) });
   expect(linesOf(options.out).map(({ status }) => status)).toEqual([
     ...Array(10).fill("answered"),
     ...Array(40).fill("not-run"),

@@ -81,3 +81,21 @@ test("a method sees that its model has no native tool calls, under a budget too"
   await batch(doubles(1), { model: { ...doubler(), textOnly: true }, method, budget: { calls: 5 } });
   expect(seen).toEqual([true]);
 });
+
+test("the projection is not drawn from the cheap rows that end first", async () => {
+  let release;
+  const others = new Promise((resolve) => {
+    release = resolve;
+  });
+  const model = mockModel(async ({ prompt }) => {
+    if (prompt.startsWith("Slow")) await others;
+    return { text: "Answer: 1", inputTokens: 0, outputTokens: prompt.startsWith("Slow") ? 100 : 1 };
+  });
+  const projections = new Set();
+  const onProgress = ({ done, projected }) => {
+    if (done === 2) release();
+    projections.add(projected?.tokens);
+  };
+  await batch([{ question: "Slow?" }, { question: "A?" }, { question: "B?" }], { model, method: "cot", onProgress });
+  expect([...projections]).toEqual([undefined, 102]);
+});

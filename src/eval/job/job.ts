@@ -126,7 +126,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       return trial;
     });
     if (row.index >= rowsCounted && !health.isEnding()) {
-      meter.addRow(trials.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), trials.every(isFinished));
+      meter.addRow(row.index, trials.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), trials.every(isFinished));
     }
     return result;
 

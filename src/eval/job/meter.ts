@@ -11,11 +11,15 @@ export function jobMeter(total: number, onProgress?: (progress: JobProgress) => 
   let done = 0;
   let finished = 0;
   let paid = 0;
+  /** Cheap rows end first, so a row joins the projection only once all before it have. Null is a row that is not whole. */
+  const ahead = new Map<number, Usage | null>();
+  let next = 0;
 
   function progress(): JobProgress {
     const scale = total / finished;
     const { costUsd } = ofFinishedRows;
-    const projected = { tokens: Math.round(tokensOf(ofFinishedRows) * scale), costUsd: costUsd && costUsd * scale };
+    const tokens = Math.round(tokensOf(ofFinishedRows) * scale);
+    const projected = { rows: finished, tokens, costUsd: costUsd && costUsd * scale };
     const secondsLeft = paid > 0 ? (seconds() / paid) * (total - done) : null;
     return { done, total, usage, secondsLeft, projected: finished > 0 ? projected : null };
   }
@@ -29,12 +33,15 @@ export function jobMeter(total: number, onProgress?: (progress: JobProgress) => 
       usage = addUsage(usage, used);
       onProgress?.(progress());
     },
-    addRow(used: Usage, isWhole: boolean): void {
+    addRow(index: number, used: Usage, isWhole: boolean): void {
       done++;
       if (used.calls > used.cachedCalls) paid++;
-      if (isWhole) {
+      ahead.set(index, isWhole ? used : null);
+      for (; ahead.has(next); ahead.delete(next++)) {
+        const whole = ahead.get(next);
+        if (!whole) continue;
         finished++;
-        ofFinishedRows = addUsage(ofFinishedRows, used);
+        ofFinishedRows = addUsage(ofFinishedRows, whole);
       }
       onProgress?.(progress());
     },

@@ -21,8 +21,8 @@ export interface JobProgress {
   readonly usage: Usage;
   /** From the rows so far that made a new call. */
   readonly secondsLeft: number | null;
-  /** What all the rows will come to, at the mean of those so far. */
-  readonly projected: { readonly tokens: number; readonly costUsd: number | null } | null;
+  /** What all the rows will come to, at the mean of the first `rows`. */
+  readonly projected: { readonly rows: number; readonly tokens: number; readonly costUsd: number | null } | null;
 }
 
 /** What `evaluate` and `batch` share. */
