@@ -61,7 +61,6 @@ export interface Presence {
   readonly beat: number;
   /** Trials that it takes at once: none before it is ready, or once it has stopped. */
   readonly slots: number;
-  readonly warning?: string;
   /** Why it takes no trials. It has a code if the worker began, and then met an error that would end an evaluation. */
   readonly problem?: { readonly message: string; readonly code?: ErrorCode };
 }
@@ -79,6 +78,8 @@ export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "
 }
 
 export type Note =
+  /** About the worker. It comes with each trial, since a worker can do its part and be gone between two beats. */
+  | { readonly type: "warning"; readonly message: string }
   | { readonly type: "event"; readonly event: RunEvent }
   | { readonly type: "entries"; readonly entries: readonly Entry[] }
   | {

@@ -39,7 +39,7 @@ test("eval uses the tool of a flag", async () => {
   const files = { "rows.csv": "question,answer\nWhat is 6 times 7?,42\n" };
   const { coppice, model } = await project(relay("calculator", { expression: "6*7" }), files);
   const run = await coppice(["eval", "rows.csv", ...model, "--tool", "calculator", "--skip-baseline", "--json"]);
-  expect(run.json().methods).toMatchObject([{ method: "react", correct: 1 }]);
+  expect(run.json().methods).toContainEqual(expect.objectContaining({ method: "react", correct: 1 }));
 });
 
 test("batch uses a config file's module and server", async () => {

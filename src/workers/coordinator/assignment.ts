@@ -96,7 +96,7 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
         else if (note.type === "entries") await journal(note.entries);
         else if (note.type === "order") account?.order(note);
         else if (note.type === "settle") account?.settle(note);
-        else return outcome(note);
+        else if (note.type === "end") return outcome(note);
       }
       return undefined;
     },

@@ -57,6 +57,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
   }
 
   async function take(report: Report): Promise<void> {
+    for (const note of report.notes) if (note.type === "warning") job.warn(note.message);
     const assignment = tickets.get(report.ticket);
     const outcome = await assignment?.take(report);
     if (!assignment || !outcome) return;

@@ -7,7 +7,7 @@ import type { Presence } from "../protocol.ts";
 const GRACE_MS = 2000;
 
 interface RosterOptions {
-  readonly job: Pick<RemoteJob, "warn" | "fail">;
+  readonly job: Pick<RemoteJob, "fail">;
   readonly stallMs: number;
   /** The queue's address. */
   readonly shown: string;
@@ -26,8 +26,7 @@ export function openRoster({ job, stallMs, shown, say }: RosterOptions) {
   function hear(id: string, presence: Presence): void {
     if (known.get(id)?.presence.beat === presence.beat) return;
     known.set(id, { presence, heardAt: performance.now() });
-    const { name, warning, problem } = presence;
-    if (warning) job.warn(warning);
+    const { name, problem } = presence;
     const news = problem && `Worker ${name} ${problem.code ? "stopped" : "refuses the job"}. ${problem.message}`;
     if (!news || told.has(news)) return;
     told.add(news);

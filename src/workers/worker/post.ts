@@ -26,7 +26,7 @@ export function takePost({ name, assemble, say, ...options }: PostOptions) {
 
   function start(kit: Kit): void {
     if (isEnded) return;
-    standing = { slots: kit.slots, warning: kit.warning };
+    standing = { slots: kit.slots };
     say(`Working on ${manifest.jobId}, up to ${plural(kit.slots, "row")} at once.`);
     shift = startShift({ ...options, kit, onTrial: () => trials++, onProgress, onFailure });
   }

@@ -58,6 +58,7 @@ export function startShift(options: ShiftOptions) {
   async function work({ data: ticket, attemptsStarted }: Job<Ticket>) {
     const line = await openLine(place, ticket, attemptsStarted);
     if (!line) return undefined;
+    if (kit.warning) line.add({ type: "warning", message: kit.warning });
     const arm = await kit.armOf(ticket);
     const setting = { jobId, permits, over: over.signal, retire, onProgress: options.onProgress };
     return attempt(ticket, { ...arm, ...modelsThrough(limited, arm) }, line, setting);
