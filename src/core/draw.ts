@@ -52,6 +52,8 @@ function toRequest(prompt: ReturnType<Step<unknown, unknown>["prompt"]>): ModelR
   return "messages" in prompt ? prompt : { messages: prompt };
 }
 
+type Failure = Pick<DeadEnd, "cause" | "detail">;
+
 async function toThoughts<I, O>(
   channel: Channel,
   what: Draw<I, O>,
@@ -59,14 +61,26 @@ async function toThoughts<I, O>(
   index: number,
 ): Promise<Thought<O>[]> {
   const { emit, logprobs, editor } = channel;
-  const { reply, key: call } = entry;
-  if (reply && !entry.stop) {
-    if (reply.logprob !== undefined) logprobs.set(call, reply.logprob);
+  const { step, input } = what;
+  const reply = entry.stop ? undefined : entry.reply;
+  let outcome: readonly O[] | Failure = entry.stop
+    ? { cause: "stopped", detail: entry.stop }
+    : { cause: "lost", detail: entry.lost };
+  if (reply) {
+    if (reply.logprob !== undefined) logprobs.set(entry.key, reply.logprob);
     for (const message of reply.notes ?? []) emit({ type: "warning", message });
+    const isParsed = reply.finish !== "refusal" && (reply.finish !== "length" || step.partial);
+    try {
+      const values = isParsed ? await step.parse(reply, input) : [];
+      outcome = values.length > 0 ? values : { cause: mistakeIn(reply) };
+    } catch (error) {
+      outcome = { cause: mistakeIn(reply), detail: messageOf(error) };
+    }
   }
+
   const thoughts: Thought<O>[] = [];
-  for (const written of await parsed(what, entry, index)) {
-    const node = editor && reply && !entry.stop ? await editor(written, reply.text, readerOf(what)) : written;
+  for (const written of nodesOf(what, entry.key, index, outcome)) {
+    const node = editor && reply ? await editor(written, reply.text, readerOf(what)) : written;
     if ("cause" in node) {
       emit({ type: "dead-end", deadEnd: node });
       what.onDeadEnd(node.cause);
@@ -78,28 +92,24 @@ async function toThoughts<I, O>(
   return thoughts;
 }
 
-async function parsed<I, O>(what: Draw<I, O>, entry: Entry, index: number): Promise<(Thought<O> | DeadEnd)[]> {
+function mistakeIn({ finish }: Reply): DeadEnd["cause"] {
+  return finish === "refusal" ? "refusal" : finish === "length" ? "truncated" : "unparsable";
+}
+
+function nodesOf<I, O>(
+  what: Draw<I, O>,
+  call: string,
+  index: number,
+  outcome: readonly O[] | Failure,
+): (Thought<O> | DeadEnd)[] {
   const { operation, parents, step } = what;
-  const { reply, key: call } = entry;
   // The call's key covers the operation, step, index, request and model. A shared call leaves out the parents.
   const id = (part: number | string): string => digest(`${call} ${parents} ${part}`);
-  const deadEnd = (cause: DeadEnd["cause"], detail?: string): DeadEnd[] => [
-    { id: id(cause), operation, step: step.name, parents, index, call, cause, ...(detail && { detail }) },
-  ];
-
-  if (entry.stop) return deadEnd("stopped", entry.stop);
-  if (!reply) return deadEnd("lost", entry.lost);
-  if (reply.finish === "refusal") return deadEnd("refusal");
-  if (reply.finish === "length" && !step.partial) return deadEnd("truncated");
-  const failure = reply.finish === "length" ? "truncated" : "unparsable";
-  let values: readonly O[];
-  try {
-    values = await step.parse(reply, what.input);
-  } catch (error) {
-    return deadEnd(failure, messageOf(error));
+  if ("cause" in outcome) {
+    const { cause, detail } = outcome;
+    return [{ id: id(cause), operation, step: step.name, parents, index, call, cause, ...(detail && { detail }) }];
   }
-  if (values.length === 0) return deadEnd(failure);
-  return values.map((value, part) => {
+  return outcome.map((value, part) => {
     const written = { id: id(part), operation, step: step.name, parents, index, call, value };
     return part > 0 ? { ...written, part } : written;
   });

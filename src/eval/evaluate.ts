@@ -87,7 +87,8 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   await job.close(out);
 
   const findings = results.findings(dataset.count, groupBy);
-  for (const message of doubtsAbout(findings)) health.warn(message);
+  // A lost game has no answer and no label, and is no sign of a wrong setup.
+  for (const message of mustBePlayed(task) ? [] : doubtsAbout(findings)) health.warn(message);
   const report = (): Report => ({
     runId: job.id,
     ...health.outcome(),
