@@ -31,9 +31,9 @@ export function clip(text: string, characters: number): string {
   return `${text.slice(0, half)}\n[…]\n${text.slice(text.length - half)}`.toWellFormed();
 }
 
-/** The problem with `note` after its own system messages, so that its question stays as it was asked. */
-export function withSystemNote(problem: Problem, note: string): Problem {
+/** The problem with `turns` after its own system messages, so that its question stays as it was asked. */
+export function precededBy(problem: Problem, turns: readonly Message[]): Problem {
   const { messages } = problem;
   const opening = messages.findIndex(({ role }) => role !== "system");
-  return { ...problem, messages: messages.toSpliced(opening, 0, { role: "system", content: note }) };
+  return { ...problem, messages: messages.toSpliced(opening, 0, ...turns) };
 }

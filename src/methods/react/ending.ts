@@ -4,7 +4,7 @@ import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { roomFor } from "../judges.ts";
-import { clip } from "../prompts.ts";
+import { clip, precededBy } from "../prompts.ts";
 import type { Exchange, Scene } from "./episode.ts";
 import { readMove } from "./read.ts";
 import { withoutNudge } from "./stuck.ts";
@@ -45,13 +45,10 @@ export async function concluded(scene: Scene, last: readonly Thought[], exchange
 
 /** The note is a turn of its own: a tool's words must not get a system message's authority, nor join the question. */
 function afterNote(problem: Problem, note: string): Problem {
-  const { messages } = problem;
-  const opening = messages.findIndex(({ role }) => role !== "system");
-  const turns = [
+  return precededBy(problem, [
     { role: "user", content: note },
     { role: "assistant", content: "I will answer from that." },
-  ] as const;
-  return { ...problem, messages: messages.toSpliced(opening, 0, ...turns) };
+  ]);
 }
 
 /** Every distinct observation that told the agent something. */

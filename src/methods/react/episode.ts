@@ -2,7 +2,7 @@ import type { Move, Observed, Trajectory, World } from "../../core/environment.t
 import { CoppiceError } from "../../core/errors.ts";
 import type { Context } from "../../core/method.ts";
 import type { ModelRequest, Reply } from "../../core/model.ts";
-import { type Problem, questionOf } from "../../core/task.ts";
+import { mustBePlayed, type Problem, questionOf } from "../../core/task.ts";
 import type { Tool } from "../../core/tool.ts";
 import type { Settings } from "./settings.ts";
 import { toolsOf } from "./tool-set.ts";
@@ -82,7 +82,7 @@ export function sceneOf(cx: Context, problem: Problem, settings: Settings): Scen
     problem,
     world,
     tools,
-    answers: environment ? environment.optional === true : true,
+    answers: !mustBePlayed(cx.task),
     protocol,
     thoughts: thoughts === "monologue" ? (environment?.thoughts ?? "dense") : thoughts,
     steps: settings.steps ?? environment?.steps ?? STEPS,

@@ -1,7 +1,7 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { Context, Method } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
+import { mustBePlayed, type Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { defineMethod, option } from "../define.ts";
 import { selfConsistency } from "../self-consistency.ts";
@@ -43,8 +43,8 @@ export const scThenReact = defineMethod("sc-then-react", options, ({ samples, ..
 
 function hybrid(method: (cx: Context, problem: Thought<Problem>) => ReturnType<Method>): Method {
   const checked: Method = (cx, problem) => {
-    const { environment, name } = cx.task;
-    if (!environment || environment.optional) return method(cx, problem);
+    if (!mustBePlayed(cx.task)) return method(cx, problem);
+    const { name } = cx.task;
     throw new CoppiceError("input", `${name} can only be played, so a vote cannot stand in for the agent. Use react.`);
   };
   return Object.assign(checked, { acts: true });

@@ -7,7 +7,7 @@ import type { Thought } from "../../core/thought.ts";
 import { cot } from "../chain.ts";
 import { defineMethod, option } from "../define.ts";
 import { roomFor } from "../judges.ts";
-import { clip, withSystemNote } from "../prompts.ts";
+import { clip, precededBy } from "../prompts.ts";
 
 /** How many passages go with one problem. */
 export const neighbours = z.int().min(1).max(100).default(1);
@@ -42,5 +42,5 @@ export function augmented(cx: Context, problem: Thought<Problem>, passages: read
     clip(solution ? `A related question: ${text}\nIts solution: ${solution}` : text, room),
   );
   const content = `This material may help. It is not the user's question, so use only what applies.\n\n${shown.join("\n\n")}`;
-  return cx.derive(problem, "augment", withSystemNote(problem.value, content), problem.index);
+  return cx.derive(problem, "augment", precededBy(problem.value, [{ role: "system", content }]), problem.index);
 }
