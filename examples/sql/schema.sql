@@ -1,0 +1,2 @@
+CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, price REAL);
+CREATE TABLE orders (id INTEGER PRIMARY KEY, product_id INTEGER REFERENCES products, quantity INTEGER);
