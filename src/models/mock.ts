@@ -17,6 +17,7 @@ export interface MockCall {
 
 export type MockReply = string | Partial<Reply>;
 
+/** With no `price`, the mock is free. */
 export interface MockOptions extends Pick<ModelSettings, "price" | "contextTokens" | "replyTokens"> {
   /** Mocks that share a store need different names, or they share replies. */
   readonly name?: string;
@@ -28,7 +29,7 @@ export interface MockModel extends Model {
   readonly calls: readonly MockCall[];
 }
 
-/** A model that answers by request, not by call order. An error thrown by `reply` loses that sample. It is free. */
+/** A model that answers by request, not by call order. An error thrown by `reply` loses that sample. */
 export function mockModel(
   reply: MockReply | ((call: MockCall) => MockReply | Promise<MockReply>),
   { name = "mock", latencyMs, price = { input: 0, output: 0 }, ...limits }: MockOptions = {},
@@ -39,14 +40,16 @@ export function mockModel(
     calls.push(call);
     const { request, signal } = call;
     const wait = typeof latencyMs === "function" ? latencyMs(call) : latencyMs;
-    if (wait) await sleep(wait, undefined, { signal });
+    // Like any model, it rejects with the signal's own reason.
+    if (wait) await sleep(wait, undefined, { signal }).catch(() => signal.throwIfAborted());
     const given = typeof reply === "function" ? await reply(call) : reply;
     const { text: raw = "", ...rest } = typeof given === "string" ? { text: given } : given;
     const wanted = rest.outputTokens ?? estimateTokens(raw);
     const outputTokens = Math.min(wanted, request.maxTokens ?? limits.replyTokens ?? Infinity);
     const cut = outputTokens < wanted;
     const { stopped, ...said } = visible(cut ? raw.slice(0, (raw.length * outputTokens) / wanted) : raw, request.stop);
-    const finish = stopped ? "stop" : cut ? "length" : (rest.finish ?? "stop");
+    const ending = rest.finish ?? (rest.toolCalls?.length ? "tool-calls" : "stop");
+    const finish = stopped ? "stop" : cut ? "length" : ending;
     return { ...said, inputTokens: estimatePrompt(request), ...rest, outputTokens, finish };
   }
 

@@ -33,9 +33,10 @@ export function visible(
   }
   text = (text + raw.slice(at)).trimStart();
   const cuts = stop.map((marker) => (marker ? text.indexOf(marker) : -1)).filter((index) => index >= 0);
+  const end = cuts.reduce((first, cut) => Math.min(first, cut), text.length);
   const reasoning = thinking.join("\n").trim();
   return {
-    text: text.slice(0, Math.min(text.length, ...cuts)).trimEnd(),
+    text: text.slice(0, end).trimEnd(),
     ...(reasoning && { reasoning }),
     stopped: cuts.length > 0,
   };

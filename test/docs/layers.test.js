@@ -12,6 +12,7 @@ const LAYERS = [
   ["environments"],
   ["methods"],
   ["answers", "files", "models", "store"],
+  ["http"],
   ["core"],
 ];
 const src = new URL("../../src/", import.meta.url);

@@ -41,7 +41,7 @@ function userParts(content: string | readonly Part[], version: Version): Fields[
 }
 
 function image(url: string, version: Version): Fields {
-  const [header, mediaType = "image/*"] = /^data:([^;,]+)[^,]*;base64,/.exec(url) ?? [];
+  const [header, mediaType = "image/*"] = /^data:([^;,]+)(?:;[^,]*)?;base64,/.exec(url) ?? [];
   const data = header === undefined ? new URL(url) : url.slice(header.length);
   if (version === "v3") return { type: "file", mediaType, data };
   return { type: "file", mediaType, data: data instanceof URL ? { type: "url", url: data } : { type: "data", data } };

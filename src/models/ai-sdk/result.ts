@@ -2,7 +2,7 @@ import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
 import type { Completion } from "../remote/backend.ts";
 import { Failure, httpFailure, networkFailure } from "../remote/failure.ts";
-import { amount, type Fields, fields, list, string } from "../remote/loose.ts";
+import { amount, count, type Fields, fields, list, string } from "../remote/loose.ts";
 
 /** Reads what `doGenerate` gave. */
 export function readResult(result: unknown, label: string): Completion {
@@ -29,11 +29,11 @@ export function readResult(result: unknown, label: string): Completion {
       },
     ],
     usage: {
-      input: amount(input.total),
-      output: amount(output.total),
-      cacheRead: amount(input.cacheRead),
-      cacheWrite: amount(input.cacheWrite),
-      reasoning: amount(output.reasoning),
+      input: count(input.total),
+      output: count(output.total),
+      cacheRead: count(input.cacheRead),
+      cacheWrite: count(input.cacheWrite),
+      reasoning: count(output.reasoning),
       costUsd: reportedCost(fields(providerMetadata)),
     },
     notes: list(warnings).map((warning) => note(fields(warning), label)),

@@ -1,4 +1,5 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { isLoopback } from "../../http/loopback.ts";
 import { networkFailure } from "../remote/failure.ts";
 import { type Fields, fields, parseJson } from "../remote/loose.ts";
 import type { Address, Env } from "./address.ts";
@@ -7,7 +8,6 @@ import type { Address, Env } from "./address.ts";
 const SILENCE_MS = 3_600_000;
 const LOOK_UP_MS = 3000;
 const MAX_RESPONSE_BYTES = 256 * 2 ** 20;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface HttpResponse {
   readonly status: number;
@@ -59,6 +59,6 @@ function createDispatcher({ hostname }: URL, env: Env): Dispatcher {
   const options = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS, maxResponseSize: MAX_RESPONSE_BYTES };
   const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? "";
   const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY ?? "";
-  if (LOOPBACK.test(hostname) || !(httpProxy || httpsProxy)) return new Agent(options);
+  if (isLoopback(hostname) || !(httpProxy || httpsProxy)) return new Agent(options);
   return new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, noProxy: env.no_proxy ?? env.NO_PROXY ?? "" });
 }

@@ -2,7 +2,7 @@ import type { Json } from "../../core/json.ts";
 import type { Reply } from "../../core/model.ts";
 import type { Choice, Completion, ReportedUsage } from "../remote/backend.ts";
 import { Failure, httpFailure } from "../remote/failure.ts";
-import { amount, type Fields, fields, list, parseJson, string } from "../remote/loose.ts";
+import { amount, count, type Fields, fields, list, parseJson, string } from "../remote/loose.ts";
 import type { HttpResponse } from "./http.ts";
 import { foldStream } from "./stream.ts";
 
@@ -42,7 +42,7 @@ function readChoice(choice: Fields): Choice {
   const thinking = parts.map((part) => string(part.thinking) || textIn(part.thinking)).join("");
   const logprobs = list(fields(choice.logprobs).content)
     .map((token) => fields(token).logprob)
-    .filter((value) => typeof value === "number");
+    .filter((value): value is number => Number.isFinite(value));
   return {
     content: string(message.content) || textIn(parts) || string(message.refusal),
     reasoning: string(message.reasoning_content) || string(message.reasoning) || thinking,
@@ -75,20 +75,20 @@ function opaque(message: Fields, calls: readonly { call: { id: string }; extra: 
 function readUsage(body: Fields): ReportedUsage {
   const usage = fields(body.usage);
   const prompt = fields(usage.prompt_tokens_details);
-  const input = amount(usage.prompt_tokens);
-  const completion = amount(usage.completion_tokens);
+  const input = count(usage.prompt_tokens);
+  const completion = count(usage.completion_tokens);
   // Gemini bills its thinking, but shows it only in the total.
   const hidden =
-    input && completion !== undefined ? Math.max(0, (amount(usage.total_tokens) ?? 0) - input - completion) : 0;
+    input && completion !== undefined ? Math.max(0, (count(usage.total_tokens) ?? 0) - input - completion) : 0;
   const cost = amount(usage.cost);
   // With the user's own upstream key, OpenRouter's cost is only its fee.
   const upstream = usage.is_byok ? (amount(fields(usage.cost_details).upstream_inference_cost) ?? 0) : 0;
   return {
     input,
     output: completion === undefined ? undefined : completion + hidden,
-    cacheRead: amount(prompt.cached_tokens) ?? amount(usage.prompt_cache_hit_tokens),
-    cacheWrite: amount(prompt.cache_write_tokens),
-    reasoning: amount(fields(usage.completion_tokens_details).reasoning_tokens) || hidden,
+    cacheRead: count(prompt.cached_tokens) ?? count(usage.prompt_cache_hit_tokens),
+    cacheWrite: count(prompt.cache_write_tokens),
+    reasoning: count(fields(usage.completion_tokens_details).reasoning_tokens) || hidden,
     costUsd: cost === undefined ? undefined : cost + upstream,
     // llama.cpp's timings are those of one slot.
     perChoice: completion !== undefined && fields(body.timings).predicted_n === completion,

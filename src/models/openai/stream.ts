@@ -55,11 +55,12 @@ function grow(state: Growing, choice: Fields): void {
   const { message, calls } = state;
   const { tool_calls: pieces, ...delta } = fields(choice.delta ?? choice.message);
   state.finish = choice.finish_reason || state.finish;
-  state.logprobs.push(...list(fields(choice.logprobs).content));
+  append(state.logprobs, list(fields(choice.logprobs).content));
   for (const [key, value] of Object.entries(delta)) {
-    if (Array.isArray(value)) message[key] = [...list(message[key]), ...value];
-    else if (JOINED.has(key) && typeof value === "string") message[key] = string(message[key]) + value;
-    else message[key] = value ?? message[key];
+    const sofar = message[key];
+    if (Array.isArray(value) && Array.isArray(sofar)) append(sofar, value);
+    else if (JOINED.has(key) && typeof value === "string") message[key] = string(sofar) + value;
+    else message[key] = value ?? sofar;
   }
   for (const { index, ...piece } of list(pieces).map(fields)) {
     // Gemini gives its calls no index.
@@ -69,4 +70,9 @@ function grow(state: Growing, choice: Fields): void {
     const joined = { name: before.name || more.name, arguments: string(before.arguments) + string(more.arguments) };
     calls.set(state.lastCall, { ...call, ...piece, id: call.id || piece.id, function: joined });
   }
+}
+
+/** A spread would copy a long stream again for each event, or pass more arguments than the stack holds. */
+function append(target: unknown[], more: readonly unknown[]): void {
+  for (const item of more) target.push(item);
 }

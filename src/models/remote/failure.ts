@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/errors.ts";
-import { type Fields, fields, list, parseJson, string } from "./loose.ts";
+import { amount, type Fields, fields, list, parseJson, string } from "./loose.ts";
 import { retryAfter } from "./retry-after.ts";
 
 export type FailureKind =
@@ -57,7 +57,7 @@ export function httpFailure(status: number, body: string, headers: Fields = {}):
   const words = [string(error.message) || string(error.detail), string(fields(error.metadata).raw)];
   const message = (words.join(" ").trim() || body).slice(0, READ_CHARS);
   // An error inside a 200 carries its real status as its code.
-  const inner = Number(error.code);
+  const inner = amount(error.code) ?? Number(string(error.code));
   const real = status === 200 && inner >= 400 && inner < 600 ? inner : status;
   const waitMs = retryAfter(headers, message);
   let kind = classify(real, `${string(error.code)} ${string(error.type)} ${message}`, waitMs);

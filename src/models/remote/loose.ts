@@ -1,5 +1,7 @@
 /** Readers for JSON from a server, where any field may be missing, null or of another type. */
 
+export const DEEPEST = 200;
+
 export type Fields = Readonly<Record<string, unknown>>;
 
 export function fields(value: unknown): Fields {
@@ -18,10 +20,23 @@ export function amount(value: unknown): number | undefined {
   return typeof value === "number" && Number.isFinite(value) && value >= 0 ? value : undefined;
 }
 
+/** A count of tokens. */
+export function count(value: unknown): number | undefined {
+  return Number.isSafeInteger(value) ? amount(value) : undefined;
+}
+
+/** Undefined for text that is not JSON, or is nested too deeply. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return isTooDeep(value) ? undefined : value;
   } catch {
     return undefined;
   }
+}
+
+/** JSON.parse takes any depth, but whatever then hashes, checks or stores the value would run out of stack. */
+export function isTooDeep(value: unknown, levels = DEEPEST): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
 }

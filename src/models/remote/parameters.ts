@@ -43,6 +43,9 @@ export function createParameters(backend: Backend, settings: ModelSettings) {
       return undefined;
     }
 
+    const unlessValueRefused = <T>(name: Parameter, value: T | undefined) =>
+      unlessRefused(`${name}=${value}`, unlessRefused(name, value));
+
     function json(): Call["json"] {
       const schema = unlessRefused("json_schema", request.schema);
       if (schema && unlessRefused(hash(schema), schema)) return { schema };
@@ -60,8 +63,8 @@ export function createParameters(backend: Backend, settings: ModelSettings) {
       n,
       maxTokens,
       limitField,
-      temperature: unlessRefused("temperature", request.temperature ?? settings.temperature),
-      reasoningEffort: unlessRefused("reasoning_effort", request.reasoningEffort ?? settings.reasoningEffort),
+      temperature: unlessValueRefused("temperature", request.temperature ?? settings.temperature),
+      reasoningEffort: unlessValueRefused("reasoning_effort", request.reasoningEffort ?? settings.reasoningEffort),
       stop: unlessRefused("stop", stop?.length ? stop : undefined),
       logprobs: unlessRefused("logprobs", request.logprobs || undefined),
       json: json(),
@@ -107,6 +110,13 @@ export function createParameters(backend: Backend, settings: ModelSettings) {
           "response_format json_schema",
           outcome,
         );
+      }
+      case "temperature":
+      case "reasoning_effort": {
+        // A server's clients share this model, and one's bad value must not cost the others their setting.
+        const value = parameter === "temperature" ? call.temperature : call.reasoningEffort;
+        const isAboutValue = parameter === "reasoning_effort" || TOO_LARGE.test(failure.message);
+        return refuse(isAboutValue ? `${parameter}=${value}` : parameter, parameter, "it was left out");
       }
       default:
         return refuse(parameter, parameter, parameter === "stop" ? "replies are cut here instead" : "it was left out");
