@@ -1,10 +1,9 @@
 import { hash, timingSafeEqual } from "node:crypto";
+import { hostOf, isLoopback } from "../http/loopback.ts";
 import { HttpError } from "./errors.ts";
 import type { HandlerOptions } from "./options.ts";
 
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
-}
+export { isLoopback };
 
 export function keyOf({ key = process.env.COPPICE_SERVER_KEY }: Pick<HandlerOptions, "key">): string | undefined {
   return key?.trim() || undefined;
@@ -40,10 +39,10 @@ function neighboursOnly({ hosts = [], origins = [] }: HandlerOptions) {
       "forbidden",
       `With no key, the server does not answer ${what}. Set COPPICE_SERVER_KEY, or add it to "${setting}".`,
     );
-  return ({ headers, url }: Request): void => {
-    const host = (headers.get("host") ?? new URL(url).host).replace(/:\d+$/, "").toLowerCase();
+  return (request: Request): void => {
+    const host = hostOf(request);
     if (!isLoopback(host) && !named.includes(host)) throw refusal(`under the name ${host}`, "hosts");
-    const origin = headers.get("origin");
+    const origin = request.headers.get("origin");
     if (origin !== null && !origins.includes(origin)) throw refusal(`pages from ${origin}`, "origins");
   };
 }

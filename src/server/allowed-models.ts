@@ -10,8 +10,6 @@ export interface Allowed {
   readonly choice: ModelRef;
 }
 
-export type AllowedModels = Awaited<ReturnType<typeof allowedModels>>;
-
 /** The only way from a name in a request to a model. Every name given in full is resolved now, so a fault shows at once. */
 export async function allowedModels({ model = "local", models = {}, allowModels = [], budget }: HandlerOptions) {
   async function open(choice: ModelRef): Promise<Allowed> {

@@ -46,9 +46,9 @@ function failureOf({ error, status, reason, warnings, graph }: Result): CoppiceE
   return new CoppiceError("method", reason.includes(why) ? reason : `${reason} ${why}`);
 }
 
-/** What a client is told about the run, beside the protocol's own fields. */
+/** What a client is told about the run, beside the protocol's own fields. Each is as in `solve`'s result. */
 export function aboutRun({ runId, status, reason, answer, agreement, usage, warnings }: Summary) {
-  return { runId, status, reason, answer, agreement, calls: usage.calls, costUsd: usage.costUsd, warnings };
+  return { runId, status, reason, answer, agreement, usage, warnings };
 }
 
 /** A result holds only part of a reply, so the whole of each is kept on its way to the journal. */

@@ -1,17 +1,18 @@
 import { isUtf8 } from "node:buffer";
 import { isRecord, parseStrictly } from "../answers/json.ts";
 import { untilAborted } from "../core/halt.ts";
-import type { Fields } from "../models/remote/loose.ts";
+import { DEEPEST, type Fields, isTooDeep } from "../models/remote/loose.ts";
 import { badRequest, HttpError } from "./errors.ts";
 
-const LARGEST_BYTES = 20 * 1024 * 1024;
+export const LARGEST_BYTES = 20 * 1024 * 1024;
 
 /** The request's JSON. A body that is too large is refused without being read to its end. */
 export async function bodyOf(request: Request, signal: AbortSignal): Promise<Fields> {
   if (Number(request.headers.get("content-length")) > LARGEST_BYTES) throw tooLarge();
   const body = parseStrictly(await untilAborted(signal, () => textOf(request)));
-  if (isRecord(body)) return body;
-  throw badRequest(null, "The request's body is not a JSON object. Send one.");
+  if (!isRecord(body)) throw badRequest(null, "The request's body is not a JSON object. Send one.");
+  if (isTooDeep(body)) throw badRequest(null, `The request's JSON is nested over ${DEEPEST} deep. Flatten it.`);
+  return body;
 }
 
 async function textOf({ body }: Request): Promise<string> {

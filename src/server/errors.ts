@@ -37,9 +37,6 @@ export function badRequest(param: string | null, message: string, code = "invali
 export function asHttpError(error: unknown): HttpError {
   if (error instanceof HttpError) return error;
   if (error instanceof CoppiceError) return new HttpError(...ANSWERS[error.code], error.message);
-  if (error instanceof RangeError && /call stack/.test(error.message)) {
-    return badRequest(null, "The request's JSON is nested too deeply. Flatten it.");
-  }
   return new HttpError(500, "internal_error", "The server failed. Its log has the cause.");
 }
 

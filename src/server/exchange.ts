@@ -51,8 +51,9 @@ export function lifecycle(admission: Admission, log: HandlerOptions["log"]) {
     }
     function end({ status }: Response): void {
       place?.leave();
-      const [time, ms] = [new Date().toISOString(), Math.round(performance.now() - began)];
-      log?.({ time, method: request.method, path: new URL(request.url).pathname, status, ms, ...facts });
+      const time = new Date().toISOString();
+      const seconds = Math.round(performance.now() - began) / 1000;
+      log?.({ time, method: request.method, path: new URL(request.url).pathname, status, seconds, ...facts });
     }
 
     let served: Served;

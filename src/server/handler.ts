@@ -1,4 +1,4 @@
-import { Hono } from "hono";
+import { Hono, type HonoRequest } from "hono";
 import { cors } from "hono/cors";
 import { gate } from "./access.ts";
 import { openAdmission } from "./admission.ts";
@@ -7,14 +7,12 @@ import { asHttpError, HttpError, jsonResponse } from "./errors.ts";
 import { lifecycle, RUN_HEADER } from "./exchange.ts";
 import { openMenu } from "./menu.ts";
 import { checkOptions, type HandlerOptions } from "./options.ts";
+import { ROUTES, type RouteName, routedPath } from "./routes.ts";
 import { openService, RUN_PREFIX, type ServiceOptions } from "./service.ts";
 import { callersTrace } from "./telemetry.ts";
 import { chat } from "./wire/chat.ts";
 import type { Protocol } from "./wire/protocol.ts";
 import { openResponses } from "./wire/responses.ts";
-
-/** The end of the path, so that the handler can be mounted under any prefix. */
-const ROUTE = /\/(?:v1\/models\/.+|chat\/completions|responses|models|health)(?=\/?$)/;
 
 export interface Handler {
   (request: Request): Promise<Response>;
@@ -56,36 +54,41 @@ export async function openHandler(options: HandlerOptions, recipeFor?: ServiceOp
   const created = Math.floor(Date.now() / 1000);
   const listing = (id: string) => ({ id, object: "model", created, owned_by: "coppice" });
   const responses = openResponses();
-  const app = new Hono({ getPath: ({ url }) => ROUTE.exec(new URL(url).pathname)?.[0] ?? "/" });
-  if (origins.length > 0)
+  async function describe(id = "") {
+    await menu.find(id).catch((error) => {
+      throw new HttpError(404, "model_not_found", asHttpError(error).message);
+    });
+    return listing(id);
+  }
+  const actions: Record<RouteName, (request: HonoRequest) => Promise<Response>> = {
+    chat: ({ raw }) => complete(raw, chat),
+    responses: ({ raw }) => complete(raw, responses),
+    models: ({ raw }) => tell(raw, () => ({ object: "list", data: menu.names.map(listing) })),
+    model: (request) => tell(request.raw, () => describe(request.param("id"))),
+    health: ({ raw }) =>
+      logged(raw, () => {
+        admission.check();
+        return { response: jsonResponse({ status: "ok" }) };
+      }),
+  };
+
+  const app = new Hono({ getPath: routedPath });
+  if (origins.length > 0) {
     app.use(cors({ origin: [...origins], exposeHeaders: [RUN_HEADER, "retry-after", "x-should-retry"] }));
-  app.post("/chat/completions", ({ req }) => complete(req.raw, chat));
-  app.post("/responses", ({ req }) => complete(req.raw, responses));
-  app.get("/models", ({ req }) => tell(req.raw, () => ({ object: "list", data: menu.names.map(listing) })));
-  app.get("/v1/models/:id{.+}", ({ req }) =>
-    tell(req.raw, async () => {
-      await menu
-        .find(req.param("id"))
-        .catch((error) => Promise.reject(new HttpError(404, "model_not_found", asHttpError(error).message)));
-      return listing(req.param("id"));
-    }),
-  );
-  app.get("/health", ({ req }) =>
-    logged(req.raw, () => {
-      admission.check();
-      return { response: jsonResponse({ status: "ok" }) };
-    }),
-  );
-  app.notFound(({ req }) =>
-    tell(req.raw, () => {
-      const routes = "POST /v1/chat/completions, POST /v1/responses, GET /v1/models and GET /health";
-      throw new HttpError(404, "not_found", `There is no such route. The server has ${routes}.`);
-    }),
-  );
+  }
+  for (const [name, { method, path }] of Object.entries(ROUTES)) {
+    app.on(method, path.replace(":id", ":id{.+}"), ({ req }) => actions[name as RouteName](req));
+  }
+  app.notFound(({ req }) => tell(req.raw, noSuchRoute));
 
   async function close(seconds = Infinity): Promise<void> {
     await admission.drain(seconds);
     storage?.close();
   }
   return Object.assign(async (request: Request) => app.fetch(request), { close });
+}
+
+function noSuchRoute(): never {
+  const routes = Object.values(ROUTES).map(({ method, path }) => `${method} ${path}`);
+  throw new HttpError(404, "not_found", `There is no such route. The server has ${routes.join(", ")}.`);
 }

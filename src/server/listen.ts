@@ -1,27 +1,20 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { CoppiceError, messageOf } from "../core/errors.ts";
+import { openPort } from "../http/port.ts";
 import type { Handler } from "./handler.ts";
 
 /** Longer than a load balancer's own, or it would reuse a connection just as that closes. */
 const IDLE_MS = 75_000;
-/** Node's 511 drops connections when a thousand clients come at once. */
-const BACKLOG = 4096;
 /** For the last bytes to reach clients that are slow to read. */
 const FLUSH_MS = 2000;
 
 /** Puts the handler on a port. It is closed if that fails, and when the server is. */
 export async function listen(handler: Handler, host: string, port: number) {
   const server = createServer({ keepAliveTimeout: IDLE_MS }, getRequestListener(handler));
-  try {
-    await once(server.listen({ host: host.replace(/^\[|\]$/g, ""), port, backlog: BACKLOG }), "listening");
-  } catch (cause) {
+  const origin = await openPort(server, host, port).catch(async (error) => {
     await handler.close();
-    const message = `Cannot listen on ${host}, port ${port}: ${messageOf(cause)}. Give another --port or --host.`;
-    throw new CoppiceError("input", message, { cause });
-  }
+    throw error;
+  });
 
   async function close(seconds?: number): Promise<void> {
     const closed = new Promise((resolve) => server.close(resolve));
@@ -33,6 +26,5 @@ export async function listen(handler: Handler, host: string, port: number) {
     clearTimeout(cutting);
   }
 
-  const { address, family, port: bound } = server.address() as AddressInfo;
-  return { url: `http://${family === "IPv6" ? `[${address}]` : address}:${bound}/v1`, close };
+  return { url: `${origin}/v1`, close };
 }

@@ -1,5 +1,5 @@
 import { estimateTokens } from "../core/tokens.ts";
-import { amount, type Fields, fields, list } from "../models/remote/loose.ts";
+import { amount, count, type Fields, fields, list, string } from "../models/remote/loose.ts";
 import { badRequest } from "./errors.ts";
 import { checkAddress, type Target } from "./job.ts";
 import { limitsTokens, roomForReplies } from "./limits.ts";
@@ -33,7 +33,7 @@ const withoutCitations = (field: string, value: unknown) => (field === "annotati
 export function relayable(body: Fields, limitField: string, { budget = {}, model }: Target): Fields {
   const barred = [...REDIRECTING, ...PROVIDERS_TOOLS].find((field) => body[field]);
   if (barred) throw badRequest(barred, `A request cannot set "${barred}" here. Leave it out.`);
-  if (list(body.tools).some((tool) => !["function", "custom"].includes(String(fields(tool).type)))) {
+  if (list(body.tools).some((tool) => !["function", "custom"].includes(string(fields(tool).type)))) {
     throw badRequest("tools", "Only tools that the client runs are served here. Leave out the provider's own.");
   }
   const conversation = JSON.stringify([body.messages, body.input], withoutCitations);
@@ -42,8 +42,8 @@ export function relayable(body: Fields, limitField: string, { budget = {}, model
       throw badRequest(null, "A request cannot name a stored file. Send its content as a data URL.");
     checkAddress(value);
   }
-  const replies = Number(body.n ?? 1);
-  if (!(replies >= 1 && replies <= (budget.calls ?? Infinity))) {
+  const replies = count(body.n ?? 1) ?? 0;
+  if (replies < 1 || replies > (budget.calls ?? Infinity)) {
     throw badRequest(
       "n",
       `n must be from 1 to ${budget.calls}, the limit of calls for one request.`,

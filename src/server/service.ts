@@ -11,7 +11,7 @@ import type { Menu } from "./menu.ts";
 import { narrator } from "./progress.ts";
 import { relayed } from "./relay.ts";
 import { openSignatures } from "./signatures.ts";
-import { traceRuns } from "./telemetry.ts";
+import { traceRunsUnder } from "./telemetry.ts";
 import { openEventStream } from "./wire/event-stream.ts";
 import type { Protocol, Replying } from "./wire/protocol.ts";
 
@@ -41,7 +41,7 @@ export function openService({ menu, store, keepAliveSeconds, recipeFor }: Servic
   }
 
   async function work(job: Job, runId: string, exchange: Exchange, listener?: (event: RunEvent) => void) {
-    const traced = traceRuns(undefined, exchange.trace);
+    const traced = traceRunsUnder(exchange.trace);
     const onEvent = (event: RunEvent): void => {
       if (event.type === "run-finished") Object.assign(exchange.facts, factsOf(event));
       listener?.(event);

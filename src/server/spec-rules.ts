@@ -4,6 +4,7 @@ import type { Method } from "../core/method.ts";
 import { bestOf } from "../methods/best-of.ts";
 import type { MethodFactory } from "../methods/define.ts";
 import { fot } from "../methods/fot/index.ts";
+import { got } from "../methods/got/index.ts";
 import { mctsr } from "../methods/mctsr/index.ts";
 import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
 import { act, react } from "../methods/react/index.ts";
@@ -11,10 +12,11 @@ import { selfConsistency } from "../methods/self-consistency.ts";
 import { tot } from "../methods/tot/index.ts";
 import { badRequest } from "./errors.ts";
 
-/** The options that multiply a method's calls. */
+/** The options that multiply a method's calls. test/server/methods.test.js holds this file's lists to the catalog. */
 const COUNTS: readonly (readonly [MethodFactory, ...string[]])[] = [
   [selfConsistency, "samples"],
   [bestOf, "samples"],
+  [got, "samples"],
   [fot, "size"],
   [mctsr, "rollouts"],
   [tot, "depth", "branches", "proposals", "opinions"],

@@ -29,7 +29,12 @@ const PROVIDERS: Readonly<Record<string, string>> = { google: "gcp.gemini" };
  * An `onEvent` listener that makes OpenTelemetry spans: one for each run, and under it one for each model call. They
  * hold no prompt or reply. One listener serves any number of runs.
  */
-export function traceRuns(tracer: Tracer = trace.getTracer("coppice"), parent?: Context): (event: RunEvent) => void {
+export function traceRuns(tracer?: Tracer): (event: RunEvent) => void {
+  return traceRunsUnder(undefined, tracer);
+}
+
+/** With no `parent`, a run's span goes under whichever is active as it starts. */
+export function traceRunsUnder(parent: Context | undefined, tracer = trace.getTracer("coppice")) {
   const runs = new Map<string, Traced>();
 
   function endCall(run: Traced, key: string, at: number, attributes: Attributes, error?: string): void {
@@ -40,7 +45,7 @@ export function traceRuns(tracer: Tracer = trace.getTracer("coppice"), parent?: 
     endSpan(span, { ...call.settings, ...attributes }, error, at);
   }
 
-  return (event) => {
+  return (event: RunEvent): void => {
     const { runId, at } = event;
     if (event.type === "run-started") {
       const { method, model } = event.header;

@@ -31,7 +31,12 @@ describe.each([
     const { client } = await serving(sums);
     const { choices, coppice } = await send(client.chat.completions, { model: VOTE, messages: question });
     expect(choices).toMatchObject([{ message: { content: "Six sevens.\nAnswer: 42" }, finish_reason: "stop" }]);
-    expect(coppice).toMatchObject({ runId: expect.stringMatching(/^api-/), answer: "42", agreement: 2 / 3, calls: 3 });
+    expect(coppice).toMatchObject({
+      runId: expect.stringMatching(/^api-/),
+      answer: "42",
+      agreement: 2 / 3,
+      usage: { calls: 3 },
+    });
   });
 
   test("chat: structured output", async () => {

@@ -140,7 +140,7 @@ describe("what a request may reach and spend", () => {
     });
     expect((await (await post({ model: "greedy", max_tokens: 20 })).json()).coppice).toMatchObject({
       status: "stopped",
-      calls: 5,
+      usage: { calls: 5 },
     });
     await post({ model: "test" });
     expect(upstream.requests.at(-1).body.max_tokens).toSatisfy((most) => most > 900 && most < 1000);

@@ -138,7 +138,7 @@ describe("whole conversations", () => {
     const { choices, coppice } = await (
       await post({ messages, response_format, tools: [weather], ...settings })
     ).json();
-    expect([choices[0].message.content, coppice.calls]).toEqual(['{"city":"Oslo"}', 4]);
+    expect([choices[0].message.content, coppice.usage.calls]).toEqual(['{"city":"Oslo"}', 4]);
     const { body } = upstream.requests[0];
     expect(body).toMatchObject({
       ...settings,
@@ -289,4 +289,14 @@ describe("streams and endings", () => {
     expect([response.status, response.headers.get("x-should-retry")]).toEqual([status, "false"]);
     expect(response.headers.get("x-coppice-run-id")).toMatch(/^api-/);
   });
+});
+
+test("a temperature that the provider refuses is left out with a warning, and a refused top_p is a 400", async () => {
+  const { post } = await serving((body) => {
+    const refused = ["temperature", "top_p"].find((field) => field in body);
+    return refused ? failure(400, `Unsupported parameter: '${refused}'`) : "Answer: 42";
+  });
+  const { coppice } = await (await post({ model: "cot", temperature: 0.3 })).json();
+  expect(coppice).toMatchObject({ answer: "42", warnings: [expect.stringContaining("refused temperature")] });
+  expect(await refusal(post({ model: "cot", top_p: 0.5 }))).toMatchObject({ status: 400, code: "upstream_refused" });
 });

@@ -13,7 +13,7 @@ import { askOf, type CallOptions, warningsOf } from "./call.ts";
 
 const OPTIONS = ["method", "task", "models", "tools", "budget", "knowledge", "store", "onEvent"] as const;
 
-export type WrapOptions = Pick<SolveOptions, (typeof OPTIONS)[number]>;
+export type WithMethodOptions = Pick<SolveOptions, (typeof OPTIONS)[number]>;
 
 /** The AI SDK's own types are not a dependency, so the wrapper borrows them from the model that it wraps. */
 interface LanguageModel {
@@ -28,7 +28,7 @@ interface LanguageModel {
 /** An AI SDK model that answers by running a method on `model`. The default is self-consistency. */
 export function withMethod<M extends LanguageModel>(
   model: M,
-  given: string | WrapOptions = {},
+  given: string | WithMethodOptions = {},
 ): Pick<M, keyof LanguageModel> {
   const options = typeof given === "string" ? { method: given } : given;
   const stray = Object.keys(options).find((name) => !OPTIONS.some((known) => known === name));

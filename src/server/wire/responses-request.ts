@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isRecord } from "../../answers/json.ts";
-import type { Message, Part } from "../../core/model.ts";
+import type { Message, Part, ToolCall } from "../../core/model.ts";
 import { type Ask, replySchema } from "../ask.ts";
 import { badRequest } from "../errors.ts";
 import {
@@ -107,16 +107,19 @@ export function askOf(request: ResponsesRequest, items: readonly Item[]): Ask {
 
 function messagesOf(items: readonly Item[]): Message[] {
   const messages: Message[] = [];
+  let toolCalls: ToolCall[] = [];
   for (const one of items) {
     if (one.type === "message") messages.push(messageOf(one));
-    if (one.type === "function_call_output")
+    if (one.type === "function_call_output") {
       messages.push({ role: "tool", toolCallId: one.call_id, content: joined(one.output) });
+    }
     if (one.type !== "function_call") continue;
     // The text and the calls of one turn are separate items.
     const last = messages.at(-1);
     const turn = last?.role === "assistant" ? last : undefined;
     if (turn) messages.pop();
-    const toolCalls = [...(turn?.toolCalls ?? []), { id: one.call_id, name: one.name, arguments: one.arguments }];
+    if (!turn?.toolCalls) toolCalls = [];
+    toolCalls.push({ id: one.call_id, name: one.name, arguments: one.arguments });
     messages.push({ role: "assistant", content: turn?.content ?? "", toolCalls });
   }
   return messages;

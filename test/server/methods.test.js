@@ -1,0 +1,81 @@
+// The server keeps lists of methods and options. These tests fail when the catalog has one that the lists miss.
+import { expect, onTestFinished, test } from "vitest";
+import { METHOD_NAMES } from "../../src/catalog/methods.ts";
+import * as library from "../../src/index.ts";
+import { isKind, option } from "../../src/methods/define.ts";
+import { mockModel } from "../../src/models/mock.ts";
+import { createHandler } from "../../src/server/index.ts";
+import { ROUTES } from "../../src/server/routes.ts";
+import { checkSpec } from "../../src/server/spec-rules.ts";
+import { question, weather } from "./support.js";
+
+/** `counts` multiply its calls. `handsBack`: with no options, it can return a tool call. `listed`: in /v1/models. */
+const METHODS = {
+  io: { handsBack: true, listed: true },
+  cot: { handsBack: true, listed: true },
+  "self-consistency": { counts: ["samples"], handsBack: true, listed: true },
+  "best-of": { counts: ["samples"], handsBack: true, listed: true },
+  escalate: { handsBack: true },
+  tot: { counts: ["depth", "branches", "proposals", "opinions"], listed: true },
+  got: { counts: ["samples"], listed: true },
+  mctsr: { counts: ["rollouts"], handsBack: true, listed: true },
+  fot: { counts: ["size"], listed: true },
+  augment: { handsBack: true },
+  act: { counts: ["steps"] },
+  react: { counts: ["steps"] },
+  "react-then-sc": { counts: ["samples"] },
+  "sc-then-react": { counts: ["samples"] },
+};
+
+const optionsOf = (name) => Object.values(library).find((one) => one.definition?.name === name).definition.options;
+
+async function serve() {
+  const toolCalls = [{ id: "c1", name: "weather", arguments: '{"city":"Oslo"}' }];
+  const model = mockModel(({ request }) => (request.tools ? { toolCalls } : "Score: 50"));
+  const handler = await createHandler({ model, knowledge: [{ text: "What is 6 times 8?", solution: "48" }] });
+  onTestFinished(() => handler.close());
+  return (path, body) =>
+    handler(new Request(`http://localhost${path}`, body && { method: "POST", body: JSON.stringify(body) }));
+}
+
+test("every method of the catalog is accounted for here", () => {
+  expect(Object.keys(METHODS).sort()).toEqual(METHOD_NAMES.toSorted());
+});
+
+test.each(METHOD_NAMES)("%s hands a tool call back, or is refused before any call", async (name) => {
+  const request = await serve();
+  const said = await (
+    await request("/v1/chat/completions", { model: name, messages: question, tools: [weather] })
+  ).json();
+  const handed = { choices: [{ finish_reason: "tool_calls" }] };
+  expect(said).toMatchObject(METHODS[name].handsBack ? handed : { error: { param: "tools" } });
+});
+
+test.each(METHOD_NAMES)("the counts and the inner methods of %s are held to the limit", (name) => {
+  const options = optionsOf(name);
+  expect(() => checkSpec(name, 1)).not.toThrow();
+  for (const count of METHODS[name].counts ?? []) {
+    expect(options).toHaveProperty(count);
+    expect(() => checkSpec(`${name}(${count}=9)`, 8)).toThrow("asks for 9 calls");
+  }
+  for (const [key, kind] of Object.entries(options)) {
+    if (!isKind(kind, option.method) && !isKind(kind, option.methods)) continue;
+    expect(() => checkSpec(`${name}(${key}=best-of(samples=9))`, 8)).toThrow("asks for 9 calls");
+  }
+});
+
+test("/v1/models lists the methods that need no setting up", async () => {
+  const { data } = await (await (await serve())("/v1/models")).json();
+  const listed = METHOD_NAMES.filter((name) => METHODS[name].listed);
+  expect(data.map(({ id }) => id).sort()).toEqual(["coppice", "mock", ...listed].sort());
+});
+
+test.each(Object.values(ROUTES))("$method $path answers, under any prefix", async ({ method, path }) => {
+  const request = await serve();
+  const asked = path.endsWith("responses") ? { input: "Hi" } : { messages: question };
+  const body = method === "POST" ? { model: "mock", ...asked } : undefined;
+  for (const prefix of ["", "/api/llm"]) {
+    expect((await request(prefix + path.replace(":id", "mock"), body)).status).toBe(200);
+  }
+  expect((await (await request("/nothing")).json()).error.message).toContain(`${method} ${path}`);
+});
