@@ -111,6 +111,11 @@ export interface Question {
   readonly task?: string;
 }
 
+/** What the form for a question offers. */
+export interface Offer extends Defaults {
+  readonly methods: readonly string[];
+}
+
 /** What a question is asked with, unless it says otherwise. */
 export interface Defaults {
   readonly model: string;

@@ -1,13 +1,15 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { METHOD_NAMES } from "../catalog/methods.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { RunOptions } from "../core/run.ts";
 import type { RunStore } from "../store/types.ts";
-import type { Defaults, Question, RunPage } from "./api.ts";
+import type { Defaults, Offer, Question, RunPage } from "./api.ts";
 import { pageDocument } from "./document.ts";
 import { sameOriginOnly } from "./guard.ts";
 import { bodyOf, EDIT, QUESTION } from "./requests.ts";
 import type { Runner } from "./runner.ts";
+import { toolsCalledAfter } from "./tool-calls.ts";
 import { openViews } from "./views.ts";
 
 const PAGE_ROWS = 50;
@@ -21,7 +23,7 @@ export interface ViewerOptions {
   readonly prepareEdit: (runId: string, thought: string, text: string) => Promise<RunOptions>;
 }
 
-/** The page, and what it asks for. */
+/** The page, and what it asks for. These routes are private: they ship with the page, and change with it. */
 export function viewerApp({ store, defaults, prepareQuestion, prepareEdit }: ViewerOptions, runner: Runner): Hono {
   const page = pageDocument();
   const views = openViews(store);
@@ -36,7 +38,7 @@ export function viewerApp({ store, defaults, prepareQuestion, prepareEdit }: Vie
   );
 
   app.get("/", (c) => c.html(page));
-  app.get("/api/defaults", (c) => c.json(defaults));
+  app.get("/api/offer", (c) => c.json<Offer>({ ...defaults, methods: METHOD_NAMES }));
   app.get("/api/runs", (c) => {
     const { search, parent, after } = c.req.query();
     const runs = store.list({ search, parent, after, limit: PAGE_ROWS + 1 });
@@ -47,6 +49,10 @@ export function viewerApp({ store, defaults, prepareQuestion, prepareEdit }: Vie
     return c.req.query("known") === store.revision(id) ? c.body(null, 204) : c.json(views.run(id));
   });
   app.get("/api/runs/:id/thoughts/:thought", (c) => c.json(views.thought(c.req.param("id"), c.req.param("thought"))));
+  app.get("/api/runs/:id/thoughts/:thought/tools", async (c) => {
+    const { runId } = store.get(c.req.param("id"));
+    return c.json(await toolsCalledAfter(store, runId, c.req.param("thought")));
+  });
 
   app.post("/api/runs", async (c) => {
     const options = await prepareQuestion(await bodyOf(c.req, QUESTION));

@@ -1,7 +1,5 @@
 import type { MiddlewareHandler } from "hono";
-
-/** With any port, so that a tunnel can forward it. */
-const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+import { hostOf, isLoopback } from "../http/loopback.ts";
 
 /** Lets in only this page's own requests, since they can read every run and spend money. */
 export const sameOriginOnly: MiddlewareHandler = async (c, next) => {
@@ -9,7 +7,9 @@ export const sameOriginOnly: MiddlewareHandler = async (c, next) => {
   const origin = c.req.header("origin");
   const site = c.req.header("sec-fetch-site") ?? "none";
   // Another site can point its own name at this machine, and would then count as the same origin.
-  if (!LOOPBACK.test(host)) return c.json({ error: "The viewer answers only as localhost or 127.0.0.1." }, 403);
+  if (!isLoopback(hostOf(c.req.raw))) {
+    return c.json({ error: "The viewer answers only as localhost or 127.0.0.1." }, 403);
+  }
   // A link from elsewhere may open the page, which holds no run and does nothing by being opened.
   const isLink = c.req.method === "GET" && c.req.path === "/" && c.req.header("sec-fetch-dest") === "document";
   if ((origin !== undefined && origin !== `http://${host}`) || !(isLink || ["none", "same-origin"].includes(site))) {

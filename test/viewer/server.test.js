@@ -1,10 +1,11 @@
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { METHOD_NAMES } from "../../src/catalog/methods.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { startViewer } from "../../src/viewer/index.ts";
 import { start } from "../store/support.js";
-import { serve, workspace } from "./support.js";
+import { agentModel, lookUp, serve, workspace } from "./support.js";
 
 /** Unlike fetch, it lets a test set any header. */
 function send({ url }, path, { body, headers } = {}) {
@@ -93,6 +94,23 @@ test("the viewer stops its own runs, on request and as it closes, and says where
   expect((await send(viewer, "api/runs/other/stop", { body: {} })).json.error).toContain(`process ${process.pid} on`);
   expect(await viewer.close()).toEqual([second]);
   expect(store.get(second).status).toBe("interrupted");
+});
+
+test("the form for a question offers every method of the catalog", async () => {
+  const { json } = await send(await serve(workspace().store), "api/offer");
+  expect(json).toEqual({ model: "mock", methods: METHOD_NAMES });
+});
+
+test.each([
+  [false, ["look"]],
+  [true, []],
+])("before an edit, the page learns of later calls to a tool whose readOnly is %s: %j", async (readOnly, tools) => {
+  const { store, ask } = workspace();
+  const run = await ask("react(protocol=text)", agentModel(), { tools: [{ ...lookUp, readOnly }] });
+  const viewer = await serve(store);
+  const after = async ({ id }) => JSON.parse((await send(viewer, `api/runs/${run.runId}/thoughts/${id}/tools`)).said);
+  const written = run.cards.filter(({ kind }) => kind === "generate");
+  expect([await after(written[0]), await after(written.at(-1))]).toEqual([tools, []]);
 });
 
 test("a port that is taken is an error that names the flag", async () => {

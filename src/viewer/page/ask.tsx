@@ -1,16 +1,16 @@
 import type { SubmitEvent } from "react";
-import type { Defaults } from "../api.ts";
+import type { Offer } from "../api.ts";
 import { focused, submitOnControlEnter } from "./forms.ts";
 import { useAction, useData } from "./hooks.ts";
 import { Notice } from "./parts.tsx";
 import { go } from "./route.ts";
 import { post } from "./source.ts";
 
-const METHODS = ["io", "cot", "self-consistency", "best-of", "tot", "got", "mctsr", "fot", "react"];
+/** The tasks whose questions a person can type. */
 const TASKS = ["general", "math", "choice", "game24", "writing", "sorting", "keywords", "hotpotqa", "fever"];
 
 export function Ask() {
-  const { data: defaults } = useData<Defaults>("defaults");
+  const { data: offer } = useData<Offer>("offer");
   const { busy, error, perform } = useAction();
 
   function ask(event: SubmitEvent<HTMLFormElement>): void {
@@ -27,8 +27,8 @@ export function Ask() {
         <textarea ref={focused} name="question" rows={7} dir="auto" required onKeyDown={submitOnControlEnter} />
       </label>
       <div className="ask-choices">
-        <Choice label="Method" name="method" usual={defaults?.method ?? "the default"} options={METHODS} />
-        <Choice label="Task" name="task" usual={defaults?.task ?? "general"} options={TASKS} />
+        <Choice label="Method" name="method" usual={offer?.method ?? "the default"} options={offer?.methods ?? []} />
+        <Choice label="Task" name="task" usual={offer?.task ?? "general"} options={TASKS} />
       </div>
       {error && <Notice tone="bad">{error}</Notice>}
       <div className="actions">
@@ -36,14 +36,21 @@ export function Ask() {
           {busy ? "Starting…" : "Ask"}
         </button>
         <p className="muted">
-          Model: <b>{defaults?.model}</b>. The flags of <code>coppice view</code> set the model and the budget.
+          Model: <b>{offer?.model}</b>. The flags of <code>coppice view</code> set the model and the budget.
         </p>
       </div>
     </form>
   );
 }
 
-function Choice({ label, name, usual, options }: { label: string; name: string; usual: string; options: string[] }) {
+interface ChoiceProps {
+  readonly label: string;
+  readonly name: string;
+  readonly usual: string;
+  readonly options: readonly string[];
+}
+
+function Choice({ label, name, usual, options }: ChoiceProps) {
   return (
     <div>
       <label>

@@ -1,6 +1,6 @@
 import { type SubmitEvent, useState } from "react";
 import { focused, submitOnControlEnter } from "./forms.ts";
-import { useAction } from "./hooks.ts";
+import { useAction, useData } from "./hooks.ts";
 import { Notice } from "./parts.tsx";
 import { go } from "./route.ts";
 import { post, runPath } from "./source.ts";
@@ -15,6 +15,7 @@ interface Props {
 export function EditForm({ runId, thought, draft, onCancel }: Props) {
   const [text, setText] = useState(draft);
   const { busy, error, perform } = useAction();
+  const { data: tools = [] } = useData<string[]>(`${runPath(runId)}/thoughts/${thought}/tools`);
 
   function runOn(event: SubmitEvent): void {
     event.preventDefault();
@@ -37,6 +38,11 @@ export function EditForm({ runId, thought, draft, onCancel }: Props) {
         onKeyDown={submitOnControlEnter}
       />
       <small>This starts a new run. Only what follows from this thought is asked for again.</small>
+      {tools.length > 0 && (
+        <Notice>
+          After this thought, the run called {tools.join(", ")}. That is not undone, and may be done again.
+        </Notice>
+      )}
       {error && <Notice tone="bad">{error}</Notice>}
       <div className="actions">
         <button type="submit" className="primary" aria-disabled={busy}>
