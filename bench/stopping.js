@@ -4,8 +4,10 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { escalate, selfConsistency } from "../dist/index.js";
+import { compareWithLarge } from "./support/comparison.js";
 import { readPools, simulatePools } from "./support/pools.js";
-import { engineAgrees, measureEscalation, measureOne, measureRules } from "./support/replay.js";
+import { engineAgrees, meanOf, measureOne, measureRules } from "./support/replay.js";
 import { target } from "./support/targets.js";
 
 const CAP = 40;
@@ -75,7 +77,7 @@ async function compareRules(title, group) {
   const [beta, auto] = ["beta", "auto"].map((name) => results[RULES.findIndex(({ stop }) => stop === name)]);
   console.log(`\n${title} (${group.length}), replayed`);
   line("", "accuracy", "points vs 40", "tokens vs 40", "tokens vs beta");
-  line("one sample", percent(measureOne(pools).right));
+  line("one sample", percent(meanOf(measureOne(pools), "right")));
   for (const [i, result] of results.entries()) {
     const { right, share } = result;
     line(RULES[i].name, percent(right), points(result), percent(share), (share / beta.share).toFixed(3));
@@ -102,16 +104,15 @@ async function checkEngine(pools) {
 }
 
 async function showEscalation(set, small, large) {
-  const votes = await measureEscalation(small.pools, large.pools, Math.ceil((effort * 480) / small.pools.length));
-  const [smallOne, largeOne] = [measureOne(small.pools), measureOne(large.pools)];
-  const show = (name, right, escalated, ...tokens) => line(name, percent(right), escalated, ...tokens.map(Math.round));
+  const draws = Math.ceil((effort * 480) / small.pools.length);
   console.log(`\n${set}, from ${small.model} to ${large.model}, replayed`);
-  line("", "accuracy", "escalated", "small tokens", "large tokens");
-  show("small, one sample", smallOne.right, "", smallOne.outputTokens, 0);
-  show("small, self-consistency", votes.small.right, "", votes.small.small, 0);
-  show("escalate", votes.escalate.right, percent(votes.escalate.escalated), votes.escalate.small, votes.escalate.large);
-  show("large, one sample", largeOne.right, "", 0, largeOne.outputTokens);
-  show("large, self-consistency", votes.large.right, "", 0, votes.large.large);
+  await compareWithLarge(small.pools, large.pools, draws, [
+    { name: "small, one sample" },
+    { name: "small, self-consistency", method: () => selfConsistency() },
+    { name: "escalate", method: (model) => escalate({ model }) },
+    { name: "large, one sample", onLarge: true },
+    { name: "large, self-consistency", onLarge: true, method: () => selfConsistency() },
+  ]);
 }
 
 for (const set of new Set(files.map((file) => file.set))) {
@@ -132,7 +133,7 @@ for (const model of SIMULATED) {
   const rules = ["auto", "beta"].map((stop) => ({ stop }));
   const results = await measureRules(pools, rules, { cap: model.cap, draws: 1, engine: values.engine });
   for (const [i, result] of results.entries()) {
-    const accuracies = [measureOne(pools).right, result.right - result.change, result.right].map(percent);
+    const accuracies = [meanOf(measureOne(pools), "right"), result.right - result.change, result.right].map(percent);
     line(`${model.name}, cap ${model.cap}, ${rules[i].stop}`, ...accuracies, points(result), percent(result.share));
   }
 }

@@ -44,18 +44,23 @@ function toSamples(answers, gold) {
   });
 }
 
-/** Every SET_MODEL.jsonl of a folder, as { set, model, pools }. */
-export function readPools(folder) {
-  const names = readdirSync(folder).filter((name) => /^[^_]+_.+\.jsonl$/.test(name));
-  return names.sort().map((name) => {
-    const [, set, model] = name.match(/^([^_]+)_(.+)\.jsonl$/);
-    const lines = readFileSync(join(folder, name), "utf8").trim().split("\n");
-    const pools = lines.map((line) => {
-      const { problem_num: problem, gold_answer: gold, all_answers: answers } = JSON.parse(line);
-      return { id: `${name} ${problem}`, problem, gold: String(gold), samples: toSamples(answers, String(gold)) };
-    });
-    return { set, model, pools };
+const POOL_FILE = /^([^_]+)_(.+)\.jsonl$/;
+
+/** One SET_MODEL.jsonl, as { set, model, pools }. */
+export function readPoolFile(folder, name) {
+  const [, set, model] = name.match(POOL_FILE);
+  const lines = readFileSync(join(folder, name), "utf8").trim().split("\n");
+  const pools = lines.map((line) => {
+    const { problem_num: problem, gold_answer: gold, all_answers: answers } = JSON.parse(line);
+    return { id: `${name} ${problem}`, problem, gold: String(gold), samples: toSamples(answers, String(gold)) };
   });
+  return { set, model, pools };
+}
+
+/** Every such file of a folder. */
+export function readPools(folder) {
+  const names = readdirSync(folder).filter((name) => POOL_FILE.test(name));
+  return names.sort().map((name) => readPoolFile(folder, name));
 }
 
 /** A pool's samples in the order of one draw, without replacement. */

@@ -1,5 +1,5 @@
 // Runs methods over pools through the real engine, and sums up.
-import { defineTask, escalate, selfConsistency, solve } from "../../dist/index.js";
+import { defineTask, selfConsistency, solve } from "../../dist/index.js";
 import { count } from "./count.js";
 import { deal, math, replaying, withShuffledLengths } from "./pools.js";
 
@@ -7,7 +7,7 @@ const task = defineTask({ answer: "math" });
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const isRight = ({ gold }, answer) => Number(typeof answer === "string" && math.same(gold, answer));
-const meanOf = (rows, key) => mean(rows.map((row) => row[key]));
+export const meanOf = (rows, key) => mean(rows.map((row) => row[key]));
 const averaged = (rows) => Object.fromEntries(Object.keys(rows[0]).map((key) => [key, meanOf(rows, key)]));
 
 async function run(method, model) {
@@ -83,26 +83,28 @@ export async function measureRules(pools, rules, { cap, draws, engine }) {
   });
 }
 
-/** One sample, averaged over every sample of every pool. */
+/** For each problem, one sample's grade and tokens: the means over its whole pool. */
 export function measureOne(pools) {
-  const overAll = (key) => mean(pools.map(({ samples }) => meanOf(samples, key)));
-  return { right: overAll("right"), outputTokens: overAll("outputTokens") };
+  return pools.map(({ samples }) => ({ right: meanOf(samples, "right"), tokens: meanOf(samples, "outputTokens") }));
 }
 
-/** The default `escalate`, and each model's own default vote. Tokens are for one problem. */
-export async function measureEscalation(smallPools, largePools, draws) {
-  const rows = { small: [], large: [], escalate: [] };
-  for (const pool of smallPools) {
-    const twin = largePools.find(({ problem }) => problem === pool.problem);
+/**
+ * For each problem, a method's means over `draws` runs through `solve`. `methodWith` is given a model that replays
+ * `strongerPools`, whose tokens are counted apart.
+ */
+export async function measureMethod(pools, methodWith, draws, strongerPools = []) {
+  const problems = [];
+  for (const pool of pools) {
+    const twin = strongerPools.find(({ problem }) => problem === pool.problem);
+    const runs = [];
     for (let draw = 0; draw < draws; draw++) {
-      for (const name of Object.keys(rows)) {
-        const small = replaying(deal(pool, draw), "small");
-        const large = replaying(deal(twin, draw), "large");
-        const method = name === "escalate" ? escalate({ model: large }) : selfConsistency();
-        const right = isRight(pool, await run(method, name === "large" ? large : small));
-        rows[name].push({ right, escalated: Number(large.tokens > 0), small: small.tokens, large: large.tokens });
-      }
+      const model = replaying(deal(pool, draw));
+      const stronger = replaying(twin ? deal(twin, draw) : [], "stronger");
+      const right = isRight(pool, await run(methodWith(stronger), model));
+      const escalated = Number(stronger.tokens > 0);
+      runs.push({ right, tokens: model.tokens, strongerTokens: stronger.tokens, escalated });
     }
+    problems.push(averaged(runs));
   }
-  return { small: averaged(rows.small), large: averaged(rows.large), escalate: averaged(rows.escalate) };
+  return problems;
 }
