@@ -9,9 +9,9 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { resolveModel } from "../dist/catalog/models.js";
 import { solve } from "../dist/index.js";
-import { sortingQuestion } from "../dist/tasks/index.js";
 import { startLoopback } from "./support/loopback.js";
 import { peer, spread } from "./support/peers.js";
+import { sortingQuestion } from "./support/questions.js";
 import { median, target } from "./support/targets.js";
 
 const LATENCY_MS = 400;
