@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { retrieverOf } from "../dist/catalog/knowledge.js";
 import { fot, solve, tot } from "../dist/index.js";
 import { mockModel } from "../dist/testing.js";
+import { estimated } from "./support/comparison.js";
 import { median, target } from "./support/targets.js";
 
 const ENTRIES = 100_000;
@@ -95,7 +96,12 @@ async function control() {
   }
   const solved = (size) => (100 * needed.filter((trees) => trees <= size).length) / needed.length;
   console.log(`Random legal moves and the finisher, with no model: ${puzzles.length} puzzles, ${seeds.length} seeds`);
-  for (const size of [1, 2, 4]) console.log(`        % solved by a forest of ${size}: ${solved(size).toFixed(1)}`);
+  for (const size of [1, 2, 4, 8]) {
+    // The seeds share their puzzles, so the puzzle is the unit of the interval.
+    const wins = (puzzle) => needed.filter((trees, i) => i % puzzles.length === puzzle && trees <= size).length;
+    const percents = puzzles.map((_, puzzle) => (100 * wins(puzzle)) / seeds.length);
+    console.log(`        % solved by a forest of ${size}: ${estimated(percents, [0, 100], (x) => x.toFixed(1))}`);
+  }
   target("% solved by a forest of 8", solved(8), { least: 90 });
 }
 

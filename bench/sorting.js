@@ -3,9 +3,10 @@ import { writeFileSync } from "node:fs";
 import { drawChart } from "../dist/eval/html/chart/chart.js";
 import { html, render } from "../dist/eval/html/markup.js";
 import { solve } from "../dist/index.js";
-import { sortingQuestion } from "../dist/tasks/index.js";
 import { sortingErrors } from "../dist/tasks/sorting/problem.js";
 import { mockModel } from "../dist/testing.js";
+import { estimated } from "./support/comparison.js";
+import { sortingQuestion } from "./support/questions.js";
 import { CORRECTORS, simulatedSorter } from "./support/sorter.js";
 import { target } from "./support/targets.js";
 
@@ -53,14 +54,18 @@ async function measure(name, length, corrector) {
   const runs = [];
   for (const seed of SEEDS) runs.push(await sortOne(METHODS[name](length), length, corrector, seed));
   const meanOf = (field) => mean(runs.map((run) => run[field]));
-  return { name, length, errors: meanOf("errors"), perSample: meanOf("perSample"), perRequest: meanOf("perRequest") };
+  const [errors, perSample, perRequest] = ["errors", "perSample", "perRequest"].map(meanOf);
+  return { name, length, runs, errors, perSample, perRequest };
 }
 
+const withInterval = (values, digits, least = 0) => estimated(values, [least, Infinity], (x) => x.toFixed(digits));
+
 function print(rows) {
-  const line = (name, ...cells) => console.log(name.padEnd(12) + cells.map((cell) => `${cell}`.padStart(22)).join(""));
+  const line = (name, ...cells) => console.log(name.padEnd(12) + cells.map((cell) => `${cell}`.padStart(26)).join(""));
   line("method", "numbers", "errors", "tokens, by sample", "tokens, by request");
-  for (const { name, length, errors, perSample, perRequest } of rows) {
-    line(name, length, errors.toFixed(2), Math.round(perSample), Math.round(perRequest));
+  for (const { name, length, runs } of rows) {
+    const [errors, ...tokens] = ["errors", "perSample", "perRequest"].map((field) => runs.map((run) => run[field]));
+    line(name, length, withInterval(errors, 2), ...tokens.map((counts) => withInterval(counts, 0)));
   }
 }
 
@@ -76,6 +81,12 @@ function compare(rows, report) {
     report(`${what}: errors beyond the paper's graph`, plain.errors - paper.errors, { most: 0 });
     report(`${what}: share of its tokens, billed by sample`, plain.perSample / paper.perSample, { most: 0.5 });
     report(`${what}: share of its tokens, billed by request`, plain.perRequest / paper.perRequest, { most: 0.5 });
+    const gaps = plain.runs.map(({ errors }, i) => errors - paper.runs[i].errors);
+    const shares = ["perSample", "perRequest"].map((field) =>
+      plain.runs.map((run, i) => run[field] / paper.runs[i][field]),
+    );
+    const cells = [withInterval(gaps, 2, -Infinity), ...shares.map((values) => withInterval(values, 2))];
+    console.log(`        those three, list by list: ${cells.join(", ")}`);
   }
 }
 
