@@ -2,8 +2,8 @@
 import { deepStrictEqual } from "node:assert";
 import { resolveModel } from "../dist/catalog/models.js";
 import { solve } from "../dist/index.js";
-import { sortingQuestion } from "../dist/tasks/index.js";
 import { latencyOf, startLoopback } from "./support/loopback.js";
+import { sortingQuestion } from "./support/questions.js";
 import { median, target } from "./support/targets.js";
 
 const WARM_UPS = 10;

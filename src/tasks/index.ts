@@ -5,7 +5,6 @@ export { fever } from "./fever.ts";
 export { game24 } from "./game24/index.ts";
 export { hotpotqa } from "./hotpotqa.ts";
 export { intersection } from "./intersection/index.ts";
-export { intersectionQuestion } from "./intersection/problem.ts";
 export { keywords } from "./keywords/index.ts";
 export { math } from "./math.ts";
 export { merge } from "./merge/index.ts";

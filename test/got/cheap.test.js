@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { sortingQuestion } from "../../bench/support/questions.js";
 import { CORRECTORS, simulatedSorter } from "../../bench/support/sorter.js";
 import { solve } from "../../src/index.ts";
-import { sortingQuestion } from "../../src/tasks/index.ts";
 import { written } from "../../src/tasks/sorting/lists.ts";
 import { sortingErrors } from "../../src/tasks/sorting/problem.ts";
 import { stretchesOf } from "../../src/tasks/sorting/stretches.ts";

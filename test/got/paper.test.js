@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { intersectionQuestion, sortingQuestion } from "../../bench/support/questions.js";
 import { solve } from "../../src/index.ts";
-import { intersectionQuestion, sortingQuestion } from "../../src/tasks/index.ts";
 import { countCountries } from "../../src/tasks/keywords/counts.ts";
 import { bracketsIn } from "../../src/tasks/sorting/lists.ts";
 import { mockModel } from "../../src/testing.ts";

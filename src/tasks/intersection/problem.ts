@@ -1,6 +1,5 @@
 import { CoppiceError } from "../../core/errors.ts";
 import { bracketsIn, differences, type List, written } from "../sorting/lists.ts";
-import { seeded } from "../sorting/random.ts";
 
 export const posed = (a: List, b: List): string => `A: ${written(a)}\nB: ${written(b)}`;
 
@@ -21,18 +20,4 @@ export function intersectionErrors(answer: List, question: string): number {
     answer,
     b.filter((value) => inA.has(value)),
   );
-}
-
-/** A question for the intersection task: two sets of `size` numbers below twice that, which share 25% to 75%. */
-export function intersectionQuestion(size: number, seed = 0): string {
-  const below = seeded("intersection", size, seed);
-  const shuffled = (list: List) =>
-    list
-      .map((value) => ({ value, place: below(2 ** 40) }))
-      .sort((x, y) => x.place - y.place)
-      .map(({ value }) => value);
-  const pool = shuffled(Array.from({ length: 2 * size }, (_, i) => i));
-  const fewest = Math.ceil(size / 4);
-  const shared = fewest + below(Math.max(1, Math.floor(size * 0.75) - fewest + 1));
-  return posed(pool.slice(0, size), shuffled(pool.slice(size - shared, 2 * size - shared)));
 }
