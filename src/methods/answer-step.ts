@@ -3,7 +3,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
 import type { Message, ModelRequest, Reply, ToolOffer } from "../core/model.ts";
 import type { Solution } from "../core/result.ts";
-import { type AnswerType, type Example, type Problem, questionOf, type Reading } from "../core/task.ts";
+import { type AnswerType, type Example, type Problem, questionOf, type Reading, type Task } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { conversation, followedBy } from "./prompts.ts";
 
@@ -58,7 +58,7 @@ export async function askForAnswer(cx: Context, problem: Thought<Problem>, askin
       ...request,
       messages: [...request.messages, { role: "assistant", content: invalid }, { role: "user", content: complaint }],
     }),
-    parse: (reply) => parseSolution(type, reply, question),
+    parse: solutionParser(cx.task, problem.value),
   });
   return repaired;
 }
@@ -68,11 +68,14 @@ export function answerTypeFor({ task }: Pick<Context, "task">, problem: Problem)
   return problem.tools?.length ? withCalls(task.answer, problem) : task.answer;
 }
 
-/** A step's parser for a reply that ends in the task's answer. */
-export async function parseSolution(type: AnswerType, reply: Reply, question: string): Promise<Solution[]> {
-  const reading = await readReply(type, reply, question);
-  if ("error" in reading) throw new Error(reading.error);
-  return [solutionOf(reading.answer, reply)];
+/** A step's parser for a reply that ends in the task's answer, or that calls the caller's tools. */
+export function solutionParser(task: Task, problem: Problem): (reply: Reply) => Promise<Solution[]> {
+  const type = answerTypeFor({ task }, problem);
+  return async (reply) => {
+    const reading = await readReply(type, reply, questionOf(problem));
+    if ("error" in reading) throw new Error(reading.error);
+    return [solutionOf(reading.answer, reply)];
+  };
 }
 
 /** The request for a whole answer. `lead` stands between the problem and the request for the answer's form. */
@@ -177,8 +180,8 @@ async function readAnswer(type: AnswerType, text: string, question: string): Pro
 function unwrap(text: string): string | undefined {
   const object = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1);
   try {
-    // Models break lines inside their reasoning, which JSON forbids.
-    const escaped = object.replaceAll(/"(?:[^"\\]|\\.)*"/gs, (quoted) => quoted.replaceAll("\n", "\\n"));
+    // Models break lines inside their reasoning, which JSON forbids. A string left open is taken too, and so read once.
+    const escaped = object.replaceAll(/"(?:[^"\\]|\\.)*"?/gs, (quoted) => quoted.replaceAll("\n", "\\n"));
     const wrapper = JSON.parse(escaped);
     return "reasoning" in wrapper ? JSON.stringify(wrapper.answer) : undefined;
   } catch {

@@ -4,6 +4,7 @@ import type { Thought } from "../core/thought.ts";
 import { cot } from "./chain.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, PERFECT, ratingJudge } from "./judges.ts";
+import { providerIsDown } from "./stopping.ts";
 
 const options = {
   /** What each sample runs. */
@@ -27,6 +28,7 @@ export const bestOf = defineMethod("best-of", options, ({ method = cot(), sample
       const fresh = (await Promise.all(forks.map((fork) => cx.run(method, fork)))).filter((sample) => !!sample);
       for (const score of await cx.score(fresh, judge)) top = Math.max(top, score?.value ?? top);
       samples.push(...fresh);
+      if (samples.length === 0 && providerIsDown(cx, drawn)) break;
     }
     const best = await cx.best(samples, judge);
     if (!best) return undefined;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method, ModelRef } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
+import { checkInner, checkPairing, type Pairing, type Particular } from "./pairing.ts";
 
 const isMethod = (value: unknown) => typeof value === "function";
 const isModel = (value: unknown) => typeof value === "string" || (Object(value) === value && !Array.isArray(value));
@@ -39,15 +40,19 @@ export function isKind(schema: unknown, kind: z.ZodType): boolean {
 export function defineMethod<Shape extends z.ZodRawShape>(
   name: string,
   shape: Shape,
-  build: (options: z.output<Options<Shape>>) => Method,
+  build: (options: z.output<Options<Shape>>) => Particular,
 ): MethodFactory<z.input<Options<Shape>>> {
   const schema = z.strictObject(shape);
   const factory = (options: object = {}): Method => {
+    if (typeof options !== "object" || options === null) {
+      throw new CoppiceError("input", `${name} takes an object of options, not ${inSpec(options)}.`);
+    }
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const stray = given.find(([key]) => !Object.hasOwn(shape, key));
     if (stray) throw unknownName(`${name} option`, stray[0], Object.keys(shape));
     const parsed = schema.safeParse(Object.fromEntries(given));
     if (!parsed.success) throw badOption(name, parsed.error, Object.fromEntries(given));
+    const built = build(parsed.data);
     // Tools may come as a record. Once checked they are a list, in which each has its name.
     const checked: Record<string, unknown> = parsed.data;
     const set = given.map(([key, value]) => [key, key === "tools" ? checked.tools : value] as const);
@@ -57,13 +62,17 @@ export function defineMethod<Shape extends z.ZodRawShape>(
         ? [value].flat()
         : [value].flat().flatMap((one) => one.models ?? []),
     );
-    const built = build(parsed.data);
     // A wrapper, since `build` may hand back a method that is in use elsewhere.
-    const method: Method = (cx, problem) => built(cx, problem);
+    const method: Method = async (cx, problem) => {
+      // The outermost method checks for all that are inside it.
+      if (!cx.inner) checkPairing(method, { task: cx.task, inner: false, hasKnowledge: cx.knowledge !== undefined });
+      return built(cx, problem);
+    };
     const spec = settings ? `${name}(${settings})` : name;
     const inner = given.flatMap(([, value]) => value).filter((value) => typeof value === "function");
     const acts = built.acts ?? inner.some((one: Method) => one.acts !== false);
-    return Object.assign(method, { spec, acts, models: [...new Set([...models, ...(built.models ?? [])])] });
+    const validate = built.validate ?? ((pairing: Pairing) => checkInner(inner, pairing));
+    return Object.assign(method, { spec, acts, validate, models: [...new Set([...models, ...(built.models ?? [])])] });
   };
   return Object.assign(factory, { definition: { name, options: shape } });
 }

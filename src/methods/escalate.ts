@@ -5,6 +5,7 @@ import type { Thought } from "../core/thought.ts";
 import { cot } from "./chain.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, PERFECT } from "./judges.ts";
+import { checkInner, type Pairing, validated } from "./pairing.ts";
 import { selfConsistency } from "./self-consistency.ts";
 
 const options = {
@@ -21,7 +22,9 @@ const options = {
 /** Keeps the cheap answer when it agrees with itself and passes the check. Otherwise it asks a stronger model. */
 export const escalate = defineMethod("escalate", options, ({ model, fallback, agreement, ...settings }) => {
   const { method = selfConsistency({ samples: 3, stop: "none", check: false }) } = settings;
-  return async (cx, problem) => {
+  const again = fallback ?? (method.acts ? method : cot());
+  const validate = (pairing: Pairing) => checkInner(fallback ? [method, fallback] : [method], pairing);
+  return validated(validate, async (cx, problem) => {
     const cheap = await cx.run(method, problem);
     if (cx.stopped) return cheap;
     const doubt = await findDoubt(cx, problem.value, cheap, agreement);
@@ -31,7 +34,7 @@ export const escalate = defineMethod("escalate", options, ({ model, fallback, ag
       return undefined;
     }
     const stronger = await cx.with({ model });
-    const second = await stronger.run(fallback ?? (method.acts ? method : cot()), problem);
+    const second = await stronger.run(again, problem);
     if (!second && cx.stopped) return cheap;
     if (!second) {
       cx.warn(`No answer is given, because ${doubt} and ${stronger.model.name} gave none.`);
@@ -40,7 +43,7 @@ export const escalate = defineMethod("escalate", options, ({ model, fallback, ag
     if (cheap) cx.prune([cheap]);
     const decision = `Escalated to ${stronger.model.name}, because ${doubt}.`;
     return cx.derive(cheap ? [second, cheap] : second, "escalate", { ...second.value, decision });
-  };
+  });
 });
 
 async function findDoubt(cx: Context, problem: Problem, cheap: Thought<Solution> | undefined, least: number) {

@@ -10,7 +10,7 @@ import { clip, conversation, followedBy, numbered } from "./prompts.ts";
 /** The score of an answer that cannot be bettered. */
 export const PERFECT = 1;
 
-export function toVerdict(result: CheckResult): Verdict {
+function toVerdict(result: CheckResult): Verdict {
   if (typeof result !== "object") return Number(result);
   const value = "score" in result ? result.score : Number(result.pass);
   return result.feedback ? { value, feedback: result.feedback } : value;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Ballot, vote } from "../answers/vote.ts";
+import { CoppiceError } from "../core/errors.ts";
 import type { Context, Method } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
 import type { AnswerType, Problem } from "../core/task.ts";
@@ -7,10 +8,22 @@ import type { Thought } from "../core/thought.ts";
 import { cot, isChain } from "./chain.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, pickMostConsistent } from "./judges.ts";
-import { auto, beta, decided, lead, never, nextWave, type Standing, type StoppingRule } from "./stopping.ts";
+import {
+  auto,
+  beta,
+  decided,
+  lead,
+  never,
+  nextWave,
+  providerIsDown,
+  type Standing,
+  type StoppingRule,
+} from "./stopping.ts";
 
 /** Prose cannot be counted, so no rule can settle it. This many samples give the model enough to choose from. */
 const OPEN_SAMPLES = 5;
+/** When this many samples give no answer at all, more of the same are unlikely to. */
+const FRUITLESS_SAMPLES = 10;
 /** Replies this long are not the same by chance. */
 const LONG_REPLY = 200;
 /** One of a few options, on a task that does not declare them. */
@@ -33,13 +46,18 @@ const options = {
   check: z.boolean().default(true),
 };
 
+const RULE_OPTIONS = [
+  { name: "margin", rule: "lead" },
+  { name: "threshold", rule: "beta" },
+  { name: "window", rule: "window" },
+] as const;
+
 type Sample = Thought<Solution>;
 
 /** Draws samples in waves, and returns the answer that most of them give. */
 export const selfConsistency = defineMethod("self-consistency", options, (settings) => {
   const { method = cot(), samples: cap, margin = 3, threshold = 0.95, window = 5 } = settings;
-  const implied = settings.margin ? "lead" : settings.threshold ? "beta" : settings.window ? "window" : "auto";
-  const stop = settings.stop ?? implied;
+  const stop = stopOf(settings);
   const rules = { auto, lead: lead(margin), beta: beta(threshold), decided, window: never, none: never };
   const rule: StoppingRule = stop === "none" ? never : (standing) => decided(standing) || rules[stop](standing);
 
@@ -63,8 +81,7 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
       ballot = await tally(cx, passed);
       if (ballot) cx.report(ballot.votes);
 
-      const providerIsDown = drawn > 1 && cx.lost >= drawn && passed.length + failed.length === 0;
-      if (cx.stopped || providerIsDown) break;
+      if (cx.stopped || (passed.length + failed.length === 0 && givesUp(cx, drawn, cap))) break;
       if (ballot?.open && stop !== "none") wave = Math.min(OPEN_SAMPLES, cap) - drawn;
       else if (stop === "window") wave = (await isUnanimous(cx, passed, results)) ? 0 : Math.min(wave, cap - drawn);
       else {
@@ -82,6 +99,26 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
     return ballot && elect(cx, problem.value, voters, ballot, drawn);
   };
 });
+
+/** The rule that is named, or whose own option is given. An option of another rule would do nothing. */
+function stopOf(settings: z.output<z.ZodObject<typeof options>>) {
+  const given = RULE_OPTIONS.filter(({ name }) => settings[name] !== undefined);
+  const stop = settings.stop ?? given[0]?.rule ?? "auto";
+  const stray = given.find(({ rule }) => rule !== stop);
+  if (!stray) return stop;
+  throw new CoppiceError(
+    "input",
+    `self-consistency's ${stray.name} is for stop=${stray.rule}, and does nothing under stop=${stop}. Leave one out.`,
+  );
+}
+
+/** Whether to draw no more, when no sample so far has given an answer. */
+function givesUp(cx: Context, drawn: number, cap: number): boolean {
+  if (providerIsDown(cx, drawn)) return true;
+  if (drawn < FRUITLESS_SAMPLES || drawn === cap) return false;
+  cx.warn(`None of the first ${drawn} samples gave an answer, so no more were drawn. stop=none draws all ${cap}.`);
+  return true;
+}
 
 function tally(cx: Context, samples: readonly Sample[]): Promise<Ballot<unknown> | undefined> {
   const answers = samples.map(({ value }) => value.answer);
@@ -120,7 +157,9 @@ async function elect(cx: Context, problem: Problem, voters: readonly Sample[], b
       "Every sample is the same text, so agreement may mean nothing. Raise the temperature, or turn off any cache in front of the model.",
     );
   }
-  const pick = ballot.open && ballot.votes.length > 1 ? await pickMostConsistent(cx, problem, voters) : undefined;
+  // A run that waits for a person has more samples to come, so a pick now would be paid for twice.
+  const pick =
+    ballot.open && ballot.votes.length > 1 && !cx.stopped ? await pickMostConsistent(cx, problem, voters) : undefined;
   const chosen = pick && voters[pick.value];
   if (chosen) {
     const decision = `The answers could not be matched, so the model picked the most consistent of ${voters.length}.`;

@@ -1,3 +1,6 @@
+import type { Context } from "../core/method.ts";
+import { mean } from "./mean.ts";
+
 /** Where one vote stands. */
 export interface Standing {
   /** Vote counts, largest first. */
@@ -49,19 +52,17 @@ const LENGTH_GAP = 0.1;
  */
 export const auto: StoppingRule = ({ counts: [a = 0, b = 0], drawn, lengths }) => {
   const { leader = [], others = [] } = lengths ?? {};
+  const length = mean(leader) ?? 0;
   if (drawn === 2 && leader.length === 2) {
     // Two replies of the very same length may be one reply, twice.
-    return leader[0] !== leader[1] && mean(leader) < HARD_PROBLEM_TOKENS;
+    return leader[0] !== leader[1] && length < HARD_PROBLEM_TOKENS;
   }
-  const ratio = others.length > 0 ? mean(leader) / mean(others) : 1;
+  const rivalLength = mean(others);
+  const ratio = rivalLength === undefined ? 1 : length / rivalLength;
   if (ratio < 1 - LENGTH_GAP) return a - b >= 2;
   if (ratio > 1 + LENGTH_GAP) return a - b >= 4;
   return a - b >= 3;
 };
-
-function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
 
 /** The fewest further samples that could settle the vote: 0 when it is settled, all that are left when none could. */
 export function nextWave(rule: StoppingRule, standing: Standing): number {
@@ -70,4 +71,9 @@ export function nextWave(rule: StoppingRule, standing: Standing): number {
   let more = 0;
   while (drawn + more < cap && !rule({ ...standing, counts: [leader + more, ...others], drawn: drawn + more })) more++;
   return more;
+}
+
+/** For a method whose samples have all given nothing: whether that is the provider's doing. One loss may be chance. */
+export function providerIsDown({ lost }: Pick<Context, "lost">, drawn: number): boolean {
+  return drawn > 1 && lost >= drawn;
 }

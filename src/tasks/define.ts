@@ -33,12 +33,15 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
 export function defineTask<const Spec extends AnswerSpec = "auto">(
   definition: TaskDefinition<Spec> = {},
 ): Task<AnswerOf<Spec>> {
+  if (typeof definition !== "object" || definition === null) {
+    throw new CoppiceError("input", `defineTask takes an object of fields, not ${typeOf(definition)}.`);
+  }
   const { answer = "auto", tools, ...hints } = definition;
   for (const [field, value] of Object.entries(hints)) {
-    const wanted = FIELD_TYPES[field];
+    const wanted = Object.hasOwn(FIELD_TYPES, field) && FIELD_TYPES[field];
     if (!wanted) throw unknownName("task field", field, ["answer", "tools", ...Object.keys(FIELD_TYPES)]);
-    if (value !== undefined && typeof value !== wanted) {
-      throw new CoppiceError("input", `A task's "${field}" must be of type ${wanted}, not ${typeof value}.`);
+    if (value !== undefined && typeOf(value) !== wanted) {
+      throw new CoppiceError("input", `A task's "${field}" must be of type ${wanted}, not ${typeOf(value)}.`);
     }
   }
   const { examples = [] } = hints;
@@ -54,4 +57,8 @@ export function defineTask<const Spec extends AnswerSpec = "auto">(
     name: hints.name ?? "custom",
     answer: answerType(answer) as Task<AnswerOf<Spec>>["answer"],
   };
+}
+
+function typeOf(value: unknown): string {
+  return value === null ? "null" : typeof value;
 }

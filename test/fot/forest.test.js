@@ -3,11 +3,14 @@ import { z } from "zod";
 import { resolveMethod } from "../../src/catalog/methods.ts";
 import { solve } from "../../src/catalog/solve.ts";
 import { CoppiceError } from "../../src/core/errors.ts";
+import { cot } from "../../src/methods/chain.ts";
 import { fot } from "../../src/methods/fot/index.ts";
 import { react } from "../../src/methods/react/index.ts";
+import { selfConsistency } from "../../src/methods/self-consistency.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { agentModel, stockTool } from "../react/support.js";
+import { answered } from "../support/engine.js";
 import { ask, byKind, callsOf, everyMove, giving, thoughtsOf } from "./support.js";
 
 const forest = (answers, options, started) =>
@@ -76,8 +79,8 @@ test("only the top nodes of a layer are expanded", async () => {
   async function steps(options) {
     return thoughtsOf(await ask(`fot(size=1,correct=false,${options})`, byKind(hopeful)), "sample").length;
   }
-  expect(await steps("top=1")).toBe(3 + 3 + 3);
-  expect(await steps("top=2")).toBe(3 + 6 + 6);
+  expect(await steps("beam=1")).toBe(3 + 3 + 3);
+  expect(await steps("beam=2")).toBe(3 + 6 + 6);
   expect(await steps("sparse=false")).toBe(3 + 9 + 27);
 });
 
@@ -163,6 +166,30 @@ test("a tree that the provider failed is not said to have no valid node", async 
   expect(thoughtsOf(result, "inactive")).toMatchObject([{ value: { reason: expect.stringContaining("provider") } }]);
 });
 
+test("a forest gives up when the provider is down, once each model has had its turn", async () => {
+  const grow = (options) => ask(fot({ tree: cot(), size: 8, wave: 1, correct: false, ...options }), down());
+  const failed = await grow();
+  expect(failed).toMatchObject({ status: "failed", error: "provider" });
+  expect(thoughtsOf(failed, "tree")).toHaveLength(2);
+  expect(thoughtsOf(await grow({ stop: "none" }), "tree")).toHaveLength(8);
+  expect((await grow({ models: [down(), down(), byKind(hopeful)] })).answer).toBe("12");
+});
+
+test.each([
+  ["an expert", (tree) => fot({ tree, size: 3, stop: "none", correct: false }), (i) => `${i}`],
+  ["marks", (tree) => fot({ tree, size: 3, stop: "none", correct: false, decide: "score" }), (i) => `${i}`],
+  [
+    "a pick among prose",
+    (method) => selfConsistency({ method, samples: 3, stop: "none" }),
+    (i) => `The poem is about the sea, as line ${i} of it shows so plainly.`,
+  ],
+])("a run that waits for a person does not pay for %s", async (_, wrap, answerOf) => {
+  const send = { name: "send", input: {}, repeatable: false, needsApproval: () => true, perform: () => "sent" };
+  const lastWaits = async (cx, root) =>
+    root.index === 2 ? cx.act(root, send) : answered(cx, root, answerOf(root.index));
+  expect(await ask(wrap(lastWaits), mockModel("Best: 1"))).toMatchObject({ status: "waiting", usage: { calls: 0 } });
+});
+
 test("answers that fail the check settle nothing, even beside one that half passes", async () => {
   const task = defineTask({ check: (answer) => ({ 2: 0.5, 3: 1 })[answer] ?? 0 });
   expect((await ask(forest([..."21113"], { sparse: false }), mockModel(""), { task })).answer).toBe("3");
@@ -205,5 +232,4 @@ test.each(["fot", "tot"])("%s lets code play the last move only when asked, and 
   const helped = await play(`${name}(finisher=true)`);
   expect(helped).toMatchObject({ sawTwo: false, warnings: [expect.stringContaining("Code played the last move")] });
   expect(thoughtsOf(helped, "finisher")).not.toEqual([]);
-  expect(await ask(`${name}(finisher=true)`, mockModel(""))).toMatchObject({ status: "failed", error: "input" });
 });

@@ -63,7 +63,7 @@ test("the expansion limit moves the search on from a used-up node", async () => 
   const deepest = async (children) =>
     thoughtsOf(
       await ask(
-        `mctsr(rollouts=2,explore=0,children=${children})`,
+        `mctsr(rollouts=2,explore=0,branches=${children})`,
         counting(() => 50),
       ),
       "rewrite",
@@ -106,7 +106,7 @@ test("under a check the best score wins, however often a worse answer was visite
 });
 
 test.each([
-  ["top=1", "4"],
+  ["beam=1", "4"],
   ["sparse=false", "2"],
 ])("in a forest with %s, the fifth rollout expands answer %s", async (option, expanded) => {
   const shown = ({ prompt }) => /attempt:\nAnswer: (\d+)/.exec(prompt)[1];

@@ -114,7 +114,7 @@ test("the answer is refined until it passes the check, which sees the real quest
     isFinal(call.prompt) && !call.prompt.includes("Count again.") ? "Answer: 1" : reader()(call);
   const result = await run(paragraphs(8).join("\n\n"), reply, {
     task: defineTask({ check }),
-    method: "got(split=paragraphs,size=300)",
+    method: "got(split=paragraphs,pieceTokens=300)",
   });
   expect(result).toMatchObject({ answer: "8", usage: { calls: 10 } });
 });
@@ -139,7 +139,7 @@ test("notes that found nothing are pruned, and never reach the answer", async ()
   });
   const filler = Array.from({ length: 12 }, (_, i) => `Day ${i} was quiet, and it rained until the evening.`);
   const input = [...filler, "Ada keeps the key.", ...filler, "Who has the key?"].join("\n\n");
-  const { answer, graph } = await solve(input, { model, method: "got(size=60,refinements=0)" });
+  const { answer, graph } = await solve(input, { model, method: "got(pieceTokens=60,refinements=0)" });
   expect([answer, model.calls.at(-1).prompt.match(/Notes on/g).length]).toEqual(["Ada", 1]);
   expect(graph.pruned).toHaveLength(model.calls.length - 2);
 });
@@ -148,7 +148,7 @@ test("quoted notes keep only what the input says", async () => {
   const model = mockModel(({ prompt }) => (isFinal(prompt) ? "Answer: Ada" : 'Bob has it.\n"Ada keeps the key."'));
   const filler = Array.from({ length: 12 }, (_, i) => `Day ${i} was "quiet", and it rained until the evening.`);
   const input = [...filler, "It was May. Ada keeps the key.", ...filler, "Who has the key?"].join("\n\n");
-  await solve(input, { model, method: "got(size=60,quote=true,refinements=0)" });
+  await solve(input, { model, method: "got(pieceTokens=60,quote=true,refinements=0)" });
   expect(model.calls.at(-1).prompt.match(/Notes on.*\n.*\n.*/g)).toEqual([
     expect.stringMatching(/:\nAda keeps the key.\n$/),
   ]);

@@ -1,15 +1,9 @@
 import { expect, test, vi } from "vitest";
+import { intersectionQuestion, sortingQuestion } from "../../bench/support/questions.js";
 import { BENCHMARKS } from "../../src/eval/benchmarks/index.ts";
 import { openDataset } from "../../src/eval/data/dataset.ts";
 import { solve } from "../../src/index.ts";
-import {
-  intersection,
-  intersectionQuestion,
-  keywords,
-  merge,
-  sorting,
-  sortingQuestion,
-} from "../../src/tasks/index.ts";
+import { intersection, keywords, merge, sorting } from "../../src/tasks/index.ts";
 import { bracketsIn, readList } from "../../src/tasks/sorting/lists.ts";
 import { sortingErrors } from "../../src/tasks/sorting/problem.ts";
 import { mockModel } from "../../src/testing.ts";
@@ -119,7 +113,7 @@ dataTest("documents.csv loads, and the benchmark's judge takes three fresh opini
   expect([metrics, result.usage.calls]).toEqual([{ concision: 0, retention: 0, score: 0 }, 3]);
 });
 
-test.each(["cot", "tot", "got", "got(size=16)"])("the example task runs unchanged under %s", async (method) => {
+test.each(["cot", "tot", "got", "got(pieceTokens=16)"])("the example task runs unchanged under %s", async (method) => {
   const { default: task } = await import("../../examples/action-items.ts");
   const notes = "Mira will book the hall by Friday noon.\n\nJonas will print the posters next week.";
   const model = mockModel(({ request }) => {

@@ -114,3 +114,34 @@ test("for prose, the model picks the most consistent of a few samples", async ()
   const result = await solve("Write a short poem about a wood.", { model });
   expect(result).toMatchObject({ answer: poem("dark"), agreement: null, usage: { calls: 6 } });
 });
+
+test("a vote gives up when no reply can be read, and says so, unless told to draw them all", async () => {
+  expect(await vote([""])).toMatchObject({
+    status: "no-answer",
+    usage: { calls: 11 },
+    warnings: [expect.stringContaining("None of the first 11 samples gave an answer")],
+  });
+  expect(await vote([""], { stop: "none" })).toMatchObject({ usage: { calls: 40 }, warnings: [] });
+});
+
+test("one readable reply among the first keeps a vote going", async () => {
+  expect(await vote([...Array(9).fill(""), "Answer: 7"])).toMatchObject({ answer: "7", votes: [{ count: 3 }] });
+});
+
+test.each([
+  [{ stop: "beta", margin: 2 }, /margin is for stop=lead/],
+  [{ margin: 2, window: 3 }, /window is for stop=window/],
+])("an option of another stopping rule is refused: %o", (options, message) => {
+  expect(() => selfConsistency(options)).toThrow(message);
+});
+
+test.each(["self-consistency", "best-of"])("%s stops after two samples when the provider is down", async (method) => {
+  const model = scripted([new Error("503")]);
+  expect(await solve("How many?", { model, method })).toMatchObject({ status: "failed", error: "provider" });
+  expect(model.calls).toHaveLength(2);
+});
+
+test.each([() => selfConsistency(null), () => defineTask(null), () => defineTask({ environment: null })])(
+  "null is refused as bad input: %s",
+  (make) => expect(make).toThrow(expect.objectContaining({ code: "input", message: expect.stringContaining("null") })),
+);

@@ -50,8 +50,10 @@ export function assessor<T>(cx: Context, problem: Problem, subject: Subject<T>, 
           ratingPrompt(scorer, problem, shown(scorer, problem, subject.text(value), subject.before(value))),
         parse({ text }) {
           const mark = readRating(text, 0, 10);
+          // Only the opening is kept, and the pattern would be slow on a reply that runs on.
           const reason = text
             .trim()
+            .slice(0, 10 * LONGEST_CAUSE)
             .replace(/\**score\W{0,5}\d[^\n]*$/i, "")
             .trim();
           return mark === undefined

@@ -13,7 +13,7 @@ import type { Subject } from "./subject.ts";
 const FAILURES_SHOWN = 3;
 const LONGEST_KEPT = 600;
 
-export interface Corrector<T> {
+interface Corrector<T> {
   /** The thought, or a repair of it that scores better. */
   review(thought: Thought<T>): Promise<Thought<T>>;
   /** Lets later reviews see the failures so far. Call it when no review is under way, so that timing plays no part. */

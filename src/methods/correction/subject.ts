@@ -1,9 +1,9 @@
 import type { Context, Verdict } from "../../core/method.ts";
 import type { ModelRequest, Reply } from "../../core/model.ts";
 import type { Solution } from "../../core/result.ts";
-import { type Problem, questionOf, type Task } from "../../core/task.ts";
+import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
-import { answerRequest, answerTypeFor, parseSolution } from "../answer-step.ts";
+import { answerRequest, solutionParser } from "../answer-step.ts";
 import { checkJudge } from "../judges.ts";
 
 /** What correction must know about one kind of thought: a step of a path, or a whole reply. */
@@ -29,10 +29,4 @@ export function wholeReplies({ task }: Context, problem: Problem): Subject<Solut
       answerRequest(cx, problem, { name: "correct", reason: true }, `${lead}\nWrite the whole reply again, corrected.`),
     read: solutionParser(task, problem),
   };
-}
-
-/** Reads a new version of a whole reply, which may call the caller's tools as the old one could. */
-export function solutionParser(task: Task, problem: Problem): (reply: Reply) => Promise<Solution[]> {
-  const type = answerTypeFor({ task }, problem);
-  return (reply) => parseSolution(type, reply, questionOf(problem));
 }

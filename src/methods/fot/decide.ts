@@ -75,7 +75,10 @@ async function choose(
     from: answers,
   });
   if (rule === "vote") return byVote();
+  // A run that waits for a person has more trees to come, so a model's choice now would be paid for twice.
+  const stopped = "The run stopped before a model could choose. ";
   if (rule === "score") {
+    if (cx.stopped && !cx.task.check) return byVote(stopped);
     const judge: Judge<Solution> = checkJudge(cx.task, problem) ?? ratingJudge(problem, expert);
     const scored = (await cx.score(answers, judge)).some((score) => score !== undefined);
     const chosen = scored ? await cx.best(answers, judge) : undefined;
@@ -89,6 +92,7 @@ async function choose(
   if (rivals.length === 1 || (rule === "consensus" && ballot.agreement > 0.5)) {
     return { decidedBy: "majority", why: `It has a majority, with ${count}.`, from: answers };
   }
+  if (cx.stopped) return byVote(stopped);
   const pick = await askExpert(await cx.with({ model: expert }), problem, rivals);
   const chosen = pick && rivals[pick.value];
   if (!chosen) return byVote("The expert gave no choice. ");

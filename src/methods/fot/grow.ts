@@ -27,13 +27,13 @@ interface Soil {
   readonly passages: readonly Passage[];
 }
 
-/** Grows tree `index` from its own root. An inactive tree gives nothing, and the graph says why. */
+/** Grows tree `index` from its own root. An inactive tree gives nothing, or "lost" when the provider failed it. */
 export async function growTree(
   outer: Context,
   root: Thought<Problem>,
   { lessons, passages }: Soil,
   settings: Settings,
-): Promise<Grown | undefined> {
+): Promise<Grown | "lost" | undefined> {
   const { index } = root;
   const correction = { correct: true, ...outer.forest?.correction, ...correctionIn(settings) };
   let correctsItself = false;
@@ -51,6 +51,7 @@ export async function growTree(
   const ofAnswer = tree.acts ? { ...correction, logprobs: false } : correction;
   const cx = await outer.with({ model, forest, lessons, logprobs: wantsLogprobs(outer.task, ofAnswer) });
 
+  /** The graph says why. */
   function inactive(reason: string, answer?: Thought<Solution>): undefined {
     cx.prune([root, cx.derive(answer ? [root, answer] : root, "inactive", { tree: index + 1, reason }, index)]);
   }
@@ -58,7 +59,10 @@ export async function growTree(
   const { neighbours } = settings;
   const problem = augmented(cx, root, passages.slice(index * neighbours, (index + 1) * neighbours));
   const found = await cx.run(tree, problem);
-  if (!found) return inactive(whyNoAnswer(cx));
+  if (!found) {
+    inactive(whyNoAnswer(cx));
+    return cx.lost > 0 ? "lost" : undefined;
+  }
   const answer = correctsItself
     ? found
     : await corrector(cx, problem.value, wholeReplies(cx, problem.value), ofAnswer).review(found);
@@ -81,9 +85,9 @@ function whyNoAnswer({ stopped, lost }: Context): string {
   return lost > 0 ? `It has no answer, and the provider failed ${lost} of its calls.` : "It has no valid node.";
 }
 
-function searchSettings({ task }: Context, index: number, { sparse, top, finisher }: Settings): TreeSettings {
+function searchSettings({ task }: Context, index: number, { sparse, beam, finisher }: Settings): TreeSettings {
   return {
-    ...(sparse ? { beam: top ?? task.tree?.beam ?? 2 } : { beam: Infinity, threshold: 0 }),
+    ...(sparse ? { beam: beam ?? task.tree?.beam ?? 2 } : { beam: Infinity, threshold: 0 }),
     // One draft is enough to give a stopped forest an answer.
     ...(index > 0 && { draft: false }),
     ...(finisher && { finisher }),

@@ -1,14 +1,32 @@
 import type { Failure, Lessons } from "../../core/forest-hints.ts";
 import { inFixedOrder } from "../../core/memory.ts";
 import type { Context } from "../../core/method.ts";
+import type { Problem } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
 import { defineMethod } from "../define.ts";
-import { retrieve } from "../retrieval/augment.ts";
+import { checkInner, type Pairing, validated } from "../pairing.ts";
+import { checkKnowledge, retrieve } from "../retrieval/augment.ts";
+import { tot } from "../tot/index.ts";
+import { checkFinisher } from "../tot/settings.ts";
 import { ballotOf, decide } from "./decide.ts";
 import { type Grown, growTree, hasFailed, isAccepted } from "./grow.ts";
 import { options, type Settings } from "./settings.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
-export const fot = defineMethod("fot", options, (settings) => async (cx, problem) => {
+export const fot = defineMethod("fot", options, (settings) =>
+  validated(
+    (pairing) => validate(pairing, settings),
+    (cx, problem) => growForest(cx, problem, settings),
+  ),
+);
+
+function validate(pairing: Pairing, { tree = tot(), augment, finisher }: Settings): void {
+  if (augment) checkKnowledge(pairing);
+  if (finisher) checkFinisher(pairing.task);
+  checkInner([tree].flat(), pairing);
+}
+
+async function growForest(cx: Context, problem: Thought<Problem>, settings: Settings) {
   const { size, neighbours, augment = cx.knowledge !== undefined } = settings;
   // As a tree of another forest, it leaves that one nothing to correct.
   cx.forest?.claimCorrection();
@@ -16,6 +34,7 @@ export const fot = defineMethod("fot", options, (settings) => async (cx, problem
   const active: Grown[] = [];
   const failures: Failure[] = [...cx.lessons.known];
   let grown = 0;
+  let lost = 0;
   let leader = 0;
 
   function add(failure: Failure): void {
@@ -31,7 +50,9 @@ export const fot = defineMethod("fot", options, (settings) => async (cx, problem
     const roots = Array.from({ length: wave }, (_, i) => cx.derive(problem, "tree", problem.value, grown + i));
     const trees = await Promise.all(roots.map((root) => growTree(cx, root, { lessons, passages }, settings)));
     grown += wave;
-    active.push(...trees.filter((tree) => tree !== undefined));
+    active.push(...trees.filter((tree) => typeof tree === "object"));
+    lost += trees.filter((tree) => tree === "lost").length;
+    if (lost === grown && hasTriedEnough(grown, settings)) break;
     const ballot = await ballotOf(cx, active);
     if (ballot) cx.report(ballot.votes);
     // Answers that fail the check settle nothing, however many agree.
@@ -42,7 +63,12 @@ export const fot = defineMethod("fot", options, (settings) => async (cx, problem
     cx.warn("Every tree went inactive, with no valid answer. Try a larger size, or wider trees.");
   }
   return decide(cx, problem.value, active, grown, settings);
-});
+}
+
+/** Whether so many lost trees show that the provider is down. Each model and each kind of tree gets its turn first. */
+function hasTriedEnough(grown: number, { stop, tree, models }: Settings): boolean {
+  return stop !== "none" && grown >= Math.max(2, [tree].flat().length, [models].flat().length);
+}
 
 interface Standing {
   readonly active: readonly Grown[];

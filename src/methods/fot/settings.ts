@@ -17,7 +17,7 @@ export const options = {
   /** Expand only the best nodes of a layer, and give a tree with no valid node no vote. */
   sparse: z.boolean().default(true),
   /** Under `sparse`: how many nodes of a layer are expanded. The default is the task's beam, or 2. */
-  top: option.count.optional(),
+  beam: option.count.optional(),
   /** Give each tree passages of its own. The default is to, when the run has a knowledge base. */
   augment: z.boolean().optional(),
   neighbours,

@@ -60,6 +60,7 @@ export function checkGraph(graph: OperationGraph): void {
   if (!Array.isArray(operations) || operations.length === 0) throw refuse('It needs a list of "operations".');
   const stray = Object.keys(graph).find((key) => !["name", "operations"].includes(key));
   if (stray) throw unknownName("field of a graph", stray, ["name", "operations"]);
+  if (graph.name !== undefined && typeof graph.name !== "string") throw refuse('Its "name" must be text.');
   if (operations.length > MOST_OPERATIONS) {
     throw refuse(`It has ${operations.length} operations, and the limit is 1,000.`);
   }
@@ -79,8 +80,9 @@ export function checkGraph(graph: OperationGraph): void {
 
 function checkFields(operation: GraphOperation, place: string): void {
   const { op } = Object(operation);
+  if (typeof op !== "string") throw refuse(`The "op" of ${place} must be one of ${Object.keys(FIELDS).join(", ")}.`);
   if (op === "groundTruth") throw refuse("No method sees a label. Use groundTruth from coppice/eval on the result.");
-  if (!Object.hasOwn(FIELDS, op)) throw unknownName(`"op" of ${place}:`, String(op), Object.keys(FIELDS));
+  if (!Object.hasOwn(FIELDS, op)) throw unknownName(`"op" of ${place}:`, op, Object.keys(FIELDS));
   const fields: Record<string, z.ZodType> = { ...COMMON, ...FIELDS[operation.op] };
   const given = new Map<string, unknown>(Object.entries(operation).filter(([, value]) => value !== undefined));
   for (const [key, value] of given) {

@@ -1,5 +1,5 @@
 import type { GraphOperation } from "../../core/graph-hints.ts";
-import type { Context, ModelRef } from "../../core/method.ts";
+import type { Context, Method, ModelRef } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { conclude, toSolution } from "./finish.ts";
@@ -9,9 +9,13 @@ import { runGraph } from "./runner.ts";
 import { settingOf } from "./setting.ts";
 import { isAttempt } from "./steps.ts";
 
+export function methodsIn(graph: readonly GraphOperation[]): Method[] {
+  return graph.flatMap((operation) => ("method" in operation && operation.method ? [operation.method] : []));
+}
+
 /** The models that the methods in a graph's operations name. */
 export function modelsIn(graph: readonly GraphOperation[]): ModelRef[] {
-  return graph.flatMap((operation) => ("method" in operation ? (operation.method?.models ?? []) : []));
+  return methodsIn(graph).flatMap(({ models = [] }) => models);
 }
 
 /** Runs a graph that was written before the run, by a person or by the task. */

@@ -16,10 +16,10 @@ import { sizeOfAnswering } from "./steps.ts";
 
 const SMALLEST_PIECE = 32;
 
-export interface Dividing extends Finishing {
+interface Dividing extends Finishing {
   readonly unit?: SplitUnit;
   /** The most tokens in a piece, where that is less than the context allows. */
-  readonly size?: number;
+  readonly pieceTokens?: number;
   /** Notes are sentences copied from the input. */
   readonly quote?: boolean;
 }
@@ -55,7 +55,7 @@ export async function divide(cx: Context, problem: Thought<Problem>, how: Dividi
 }
 
 /** The pieces, the ends that go with each, and how much a prompt can quote beside those. */
-function cut(cx: Context, setting: Setting, { unit, size = Infinity, quote }: Dividing) {
+function cut(cx: Context, setting: Setting, { unit, pieceTokens = Infinity, quote }: Dividing) {
   const { question } = setting;
   const { split, merge } = cx.task.graph ?? {};
   // What is quoted with every part would be counted with every part.
@@ -70,7 +70,7 @@ function cut(cx: Context, setting: Setting, { unit, size = Infinity, quote }: Di
       `The instructions, examples and images leave no room for any of the input in the context of ${cx.model.name}. Shorten them, or raise --context.`,
     );
   }
-  const most = Math.min(room, size);
+  const most = Math.min(room, pieceTokens);
   return { pieces: unit ? splitText(question, unit, most) : splitByTask(cx.task, question, most), ends, room };
 }
 

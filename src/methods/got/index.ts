@@ -2,9 +2,11 @@ import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import type { GraphOperation, OperationGraph } from "../../core/graph-hints.ts";
 import type { Method } from "../../core/method.ts";
+import { mustBePlayed, type Task } from "../../core/task.ts";
 import { defineMethod, option } from "../define.ts";
+import { checkInner, type Pairing } from "../pairing.ts";
 import { checkGraph } from "./check.ts";
-import { modelsIn, runDeclared } from "./declared.ts";
+import { methodsIn, modelsIn, runDeclared } from "./declared.ts";
 import { divide } from "./divide.ts";
 import { fitted, promptRoom } from "./fit.ts";
 import { type Plan, readPlan } from "./plan.ts";
@@ -37,7 +39,7 @@ const options = {
   /** The most samples that any one operation of a declared or a task's graph draws. */
   samples: option.count.optional(),
   /** The most tokens in a piece of a divided input. The default is what the context allows. */
-  size: z.int().min(16).optional(),
+  pieceTokens: z.int().min(16).optional(),
   /** The notes on a divided input are sentences copied from it, checked in code. */
   quote: z.boolean().optional(),
   /** How many levels of plans there may be. 1 never expands a sub-problem. */
@@ -50,13 +52,13 @@ const options = {
 
 /** Graph of Thoughts. The graph is the one given, or the task's own, or built for the input's size, or planned. */
 export const got = defineMethod("got", options, (settings) => {
-  const { graph, plan, preset, split, parts, samples, size } = settings;
+  const { graph, plan, preset, split, parts, samples, pieceTokens } = settings;
   const unit = UNITS.find((one) => one === split);
   const paper = preset === "paper";
   const shaped = paper || parts !== undefined || split === "model";
-  const divided = unit !== undefined || size !== undefined || settings.quote === true;
+  const divided = unit !== undefined || pieceTokens !== undefined || settings.quote === true;
   if ([graph, plan, shaped, divided].filter(Boolean).length > 1) {
-    const ways = "graph; plan; preset, parts or split=model; size, quote or a unit to split by";
+    const ways = "graph; plan; preset, parts or split=model; pieceTokens, quote or a unit to split by";
     throw new CoppiceError("input", `got has one graph, so give it only one of these: ${ways}.`);
   }
   if (graph) checkGraph(graph);
@@ -75,17 +77,31 @@ export const got = defineMethod("got", options, (settings) => {
     const cutter = split === "model" || (paper && split !== "code") ? "model" : "code";
     const own = task.graph?.build?.(setting.question, { paper, split: cutter, parts, load });
     if (own) return runDeclared(cx, problem, capped(own, samples));
-    if (shaped) {
-      throw new CoppiceError(
-        "input",
-        `preset, parts and split=model shape a task's own graph, and the task ${task.name} has none. Leave them out, or use sorting, intersection, keywords or merge.`,
-      );
-    }
+    if (shaped) throw noGraphToShape(task);
     const divides = task.graph?.split !== undefined || split === "code" || load > FULLEST;
     return divides ? divide(cx, problem, settings) : runPlanned(cx, problem, settings);
   };
-  return Object.assign(method, { models: modelsIn(graph?.operations ?? []) });
+
+  const operations = graph?.operations ?? [];
+  const inner = [...methodsIn(operations), ...(settings.method ? [settings.method] : [])];
+  function validate(pairing: Pairing): void {
+    const { task } = pairing;
+    if (mustBePlayed(task)) {
+      throw new CoppiceError("input", `${task.name} has to be played, and got cannot divide a game. Use react or act.`);
+    }
+    if (shaped && !task.graph?.build) throw noGraphToShape(task);
+    checkInner(inner, pairing);
+  }
+  const acts = inner.some((one) => one.acts !== false);
+  return Object.assign(method, { acts, validate, models: modelsIn(operations) });
 });
+
+function noGraphToShape({ name }: Task): CoppiceError {
+  return new CoppiceError(
+    "input",
+    `preset, parts and split=model shape a task's own graph, and the task ${name} has none. Leave them out, or use sorting, intersection, keywords or merge.`,
+  );
+}
 
 function capped({ operations }: OperationGraph, most = Infinity): GraphOperation[] {
   return operations.map((one) =>

@@ -21,6 +21,11 @@ export interface Plan {
 }
 
 export function readPlan(value: unknown, author: "model" | "person"): { plan: Plan } | { error: string } {
+  // Counted before they are read, so that a huge plan is refused at once.
+  const { steps } = Object(value);
+  if (Array.isArray(steps) && steps.length > MOST_OPERATIONS) {
+    return { error: `It has ${steps.length} steps, and the limit is 1,000.` };
+  }
   const { data: plan, error } = (author === "model" ? written : saved).safeParse(value);
   if (!plan) {
     const [issue] = error.issues;
@@ -28,8 +33,6 @@ export function readPlan(value: unknown, author: "model" | "person"): { plan: Pl
       error: `It must be {"steps": [{"id", "question", "needs"}]}. At ${issue?.path.join(".") || "the top"}: ${issue?.message}.`,
     };
   }
-  if (plan.steps.length > MOST_OPERATIONS)
-    return { error: `It has ${plan.steps.length} steps, and the limit is 1,000.` };
   const vertices = plan.steps.map(({ id, needs }) => ({ id: String(id), inputs: needs.map(String) }));
   const sorted = inOrder(vertices, "step");
   return "error" in sorted ? sorted : { plan };

@@ -5,6 +5,7 @@ import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { checkJudge, found } from "../judges.ts";
+import { mean } from "../mean.ts";
 import { conversation } from "../prompts.ts";
 import { fitted } from "./fit.ts";
 import { ASK_MARK, ASK_MARKS, ASK_VALID, RUBRIC } from "./prompts.ts";
@@ -103,8 +104,4 @@ function validity(text: string): number | undefined {
 function markOf(text: string, position: number): number | undefined {
   const line = [...text.matchAll(new RegExp(`thought ${position}\\b\\W*(.*)`, "gi"))].at(-1)?.[1];
   return line === undefined ? undefined : tenths(line);
-}
-
-export function mean(values: readonly number[]): number | undefined {
-  return values.length > 0 ? values.reduce((sum, value) => sum + value, 0) / values.length : undefined;
 }

@@ -14,7 +14,7 @@ const options = {
   /** How many times an answer is chosen, criticised and rewritten. */
   rollouts: z.int().min(0).max(200).default(4),
   /** A node with this many children is expanded again only while none is as good as it is. */
-  children: option.count.default(3),
+  branches: option.count.default(3),
   /** The weight of exploration in UCB, against rewards from 0 to 100. */
   explore: z.number().min(0).default(1.4),
   /** The model that gives rewards when the task has no check. The default is the run's. */
@@ -32,7 +32,7 @@ interface Attempt extends Node {
 
 /** Monte Carlo tree self-refine: each node is a whole answer, and each edge a critique and a rewrite. */
 export const mctsr = defineMethod("mctsr", options, (settings) => async (outer, problem) => {
-  const { rollouts, children, explore } = settings;
+  const { rollouts, branches, explore } = settings;
   const { cx, correction } = await correcting(outer, settings);
   const { review, learn } = corrector(cx, problem.value, wholeReplies(cx, problem.value), correction);
   const check = checkJudge(cx.task, problem.value);
@@ -74,7 +74,7 @@ export const mctsr = defineMethod("mctsr", options, (settings) => async (outer, 
   let done = 0;
   while (done < rollouts && !solved() && !cx.stopped) {
     done++;
-    const open = topOfEachLayer(nodes, cx.forest?.search.beam ?? Infinity).filter((one) => isExpandable(one, children));
+    const open = topOfEachLayer(nodes, cx.forest?.search.beam ?? Infinity).filter((one) => isExpandable(one, branches));
     const chosen = highest(open, (node) => ucb(node, explore));
     await (chosen ? expand(chosen, done) : start(done));
   }

@@ -1,3 +1,5 @@
+import { mean } from "../mean.ts";
+
 /** A whole answer in the search tree. Its rewards run from 0 to 100, and it has at least one. */
 export interface Node {
   readonly parent?: Node;
@@ -7,7 +9,7 @@ export interface Node {
 
 /** Halfway between the worst reward and the mean, so that one harsh mark counts. */
 export function quality({ rewards }: Node): number {
-  return (Math.min(...rewards) + rewards.reduce((sum, reward) => sum + reward, 0) / rewards.length) / 2;
+  return (Math.min(...rewards) + (mean(rewards) ?? 0)) / 2;
 }
 
 /** Back-propagation. It is worked out from the leaves each time, so a new reward reaches every ancestor. */

@@ -7,7 +7,10 @@ import type { Thought } from "../../core/thought.ts";
 import { cot } from "../chain.ts";
 import { defineMethod, option } from "../define.ts";
 import { roomFor } from "../judges.ts";
+import { checkPairing, type Pairing, validated } from "../pairing.ts";
 import { clip, precededBy } from "../prompts.ts";
+
+const NO_KNOWLEDGE = "There is no knowledge base to augment from. Give --knowledge FILE (knowledge).";
 
 /** How many passages go with one problem. */
 export const neighbours = z.int().min(1).max(100).default(1);
@@ -19,14 +22,23 @@ const options = {
 };
 
 /** Gives any method the passages of the run's knowledge base that are nearest to its question. */
-export const augment = defineMethod("augment", options, ({ method = cot(), neighbours }) => async (cx, problem) => {
-  return method(cx, augmented(cx, problem, await retrieve(cx, problem.value, neighbours)));
+export const augment = defineMethod("augment", options, ({ method = cot(), neighbours }) => {
+  function validate(pairing: Pairing): void {
+    checkKnowledge(pairing);
+    // It runs once, so it is no more an inner method than this one is.
+    checkPairing(method, pairing);
+  }
+  return validated(validate, async (cx, problem) =>
+    method(cx, augmented(cx, problem, await retrieve(cx, problem.value, neighbours))),
+  );
 });
 
+export function checkKnowledge({ hasKnowledge }: Pairing): void {
+  if (hasKnowledge === false) throw new CoppiceError("input", NO_KNOWLEDGE);
+}
+
 export async function retrieve({ knowledge }: Context, problem: Problem, count: number): Promise<readonly Passage[]> {
-  if (!knowledge) {
-    throw new CoppiceError("input", "There is no knowledge base to augment from. Give --knowledge FILE (knowledge).");
-  }
+  if (!knowledge) throw new CoppiceError("input", NO_KNOWLEDGE);
   const passages = await knowledge(questionOf(problem), count);
   if (Array.isArray(passages) && passages.every((one) => typeof one?.text === "string"))
     return passages.slice(0, count);

@@ -1,4 +1,3 @@
-import { CoppiceError } from "../../core/errors.ts";
 import type { CorrectionSettings } from "../../core/forest-hints.ts";
 import type { Context } from "../../core/method.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
@@ -6,21 +5,26 @@ import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { correcting } from "../correction/corrector.ts";
 import { defineMethod } from "../define.ts";
+import { validated } from "../pairing.ts";
 import { type Answers, answers } from "./answers.ts";
 import { breadthFirst } from "./breadth-first.ts";
 import { depthFirst } from "./depth-first.ts";
 import { valueJudge, voteJudge } from "./evaluators.ts";
 import { generator } from "./generators.ts";
 import { refineInRounds } from "./refine.ts";
-import { options, type Settings, settingsFor } from "./settings.ts";
+import { type Options, options, type Settings, settingsFor } from "./settings.ts";
 import type { State, Tree } from "./tree.ts";
 
 /** Tree of Thoughts: a generator, an evaluator and a search, each the task's own or a general one. */
-export const tot = defineMethod("tot", options, (given) => async (outer, problem) => {
+export const tot = defineMethod("tot", options, (given) =>
+  validated(
+    ({ task }) => settingsFor(task, given),
+    (cx, problem) => searchTree(cx, problem, given),
+  ),
+);
+
+async function searchTree(outer: Context, problem: Thought<Problem>, given: Options) {
   const settings = settingsFor(outer.task, given, outer.forest?.search);
-  if (settings.step === "refine" && given.correct) {
-    throw new CoppiceError("input", "tot(step=refine) corrects whole answers already. Leave out correct=true.");
-  }
   if (settings.step === "refine") return refineInRounds(outer, problem, settings);
 
   // A context of its own, so that the draft's timing cannot reach the search through `stopped`.
@@ -32,7 +36,7 @@ export const tot = defineMethod("tot", options, (given) => async (outer, problem
     search(cx, plant(cx, problem, settings, correction, found), settings),
   ]);
   return found.choose(frontier, draft);
-});
+}
 
 function plant(
   cx: Context,

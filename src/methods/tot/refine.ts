@@ -1,8 +1,8 @@
 import type { Context, Judge, ModelRef, Step } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import { type Problem, questionOf, type Task } from "../../core/task.ts";
+import type { Problem, Task } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
-import { answerRequest, answerTypeFor, askForAnswer, parseSolution } from "../answer-step.ts";
+import { answerRequest, answerTypeFor, askForAnswer, solutionParser } from "../answer-step.ts";
 import { judgeFinder } from "../got/scorers.ts";
 import { settingOf } from "../got/setting.ts";
 import { checkJudge, PERFECT, ratingJudge } from "../judges.ts";
@@ -75,6 +75,6 @@ function correction(cx: Context, problem: Problem, reason: boolean, feedback?: s
   return {
     name: asking.name,
     prompt: ({ answer }) => answerRequest(cx, problem, asking, correctionLead(type.write(answer), feedback)),
-    parse: (reply) => parseSolution(type, reply, questionOf(problem)),
+    parse: solutionParser(cx.task, problem),
   };
 }

@@ -35,7 +35,7 @@ export const options = {
   ...correctionOptions,
 };
 
-type Options = z.output<z.ZodObject<typeof options>>;
+export type Options = z.output<z.ZodObject<typeof options>>;
 
 export type Settings = Required<TreeSettings> & Pick<Options, "judge">;
 
@@ -53,9 +53,9 @@ const HOPELESS = 0.001;
 /** Options win over a forest's settings, then the task's hints, then defaults that suit any question. */
 export function settingsFor(task: Task, given: Options, forest?: TreeSettings): Settings {
   const chosen = { ...hintedSettings(task), ...forest, ...given };
-  if (chosen.finisher && !task.tree?.lastMove) {
-    const advice = "Leave it out, or use game24.";
-    throw new CoppiceError("input", `finisher needs a tree.lastMove, and the task "${task.name}" has none. ${advice}`);
+  if (chosen.finisher) checkFinisher(task);
+  if (chosen.step === "refine" && given.correct) {
+    throw new CoppiceError("input", "tot(step=refine) corrects whole answers already. Leave out correct=true.");
   }
   const voting = chosen.evaluate === "vote";
   return {
@@ -80,6 +80,12 @@ export function settingsFor(task: Task, given: Options, forest?: TreeSettings): 
     finisher: false,
     ...chosen,
   };
+}
+
+export function checkFinisher({ name, tree }: Task): void {
+  if (tree?.lastMove) return;
+  const advice = "Leave it out, or use game24.";
+  throw new CoppiceError("input", `finisher needs a tree.lastMove, and the task "${name}" has none. ${advice}`);
 }
 
 function hintedSettings({ name, tree }: Task): TreeSettings {

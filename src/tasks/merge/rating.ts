@@ -2,7 +2,7 @@ import type { State } from "../../core/graph-hints.ts";
 import type { Context, Judge } from "../../core/method.ts";
 import type { Thought } from "../../core/thought.ts";
 import { fitted } from "../../methods/got/fit.ts";
-import { mean } from "../../methods/got/scorers.ts";
+import { mean } from "../../methods/mean.ts";
 import { ratingRequest } from "./prompts.ts";
 
 const OPINIONS = 3;
@@ -10,7 +10,7 @@ const OPINIONS = 3;
 /** A mark counts only where it follows its name. */
 function markFor(name: string, text: string): number | undefined {
   const marks = text.matchAll(
-    new RegExp(String.raw`${name}(?: \([^)]*\))?(?: is| score| mark)?[\s*_"':=>]{1,8}(\d+(?:\.\d+)?)`, "gi"),
+    new RegExp(String.raw`${name}(?: \([^)]{0,200}\))?(?: is| score| mark)?[\s*_"':=>]{1,8}(\d+(?:\.\d+)?)`, "gi"),
   );
   const mark = Number([...marks].at(-1)?.[1]);
   return mark <= 10 ? mark : undefined;
