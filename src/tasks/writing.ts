@@ -5,8 +5,8 @@ import type { Path, TreePrompt } from "../core/tree-hints.ts";
 import { defineTask } from "./define.ts";
 
 const MOST_SENTENCES = 10;
-const PASSAGE = /^[#* ]*(?:answer: *)?(?:final |the )?passage\**(?::\**|[ *]*$)/im;
-const PLAN = /^[#* ]*plan\**(?::\**|[ *]*$)/i;
+const PASSAGE = /^[#* ]*(?:answer: *)?(?:final |the )?passage(?:\**:\**|[ *]*$)/im;
+const PLAN = /^[#* ]*plan(?:\**:\**|[ *]*$)/i;
 
 const passageAnswer: AnswerType<string> = {
   kind: "passage",

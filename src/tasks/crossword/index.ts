@@ -6,6 +6,8 @@ import { examples, instructions, proposePrompt, valuePrompt } from "./prompts.ts
 
 const LOW = 0.1;
 const CONFIDENCE = new Map(Object.entries({ certain: 1, high: 0.5, medium: 0.2, low: LOW }));
+/** Room for a clue and a remark. The pattern would be slow on a line that runs on. */
+const LONGEST_GUESS = 500;
 const GUESS = /\b([hv][1-5])[.:)] *(?:[^\n]*: *)?([a-z]{5}) *(?:\((\w+)[^)\n]*\)[^\n]*)?$/gm;
 
 /** A 5 by 5 crossword. It has no check, because only the solution could tell a right grid from a full one. */
@@ -34,11 +36,12 @@ export const crossword = defineTask({
 });
 
 function readGuesses(reply: string): Proposal[] {
-  const guesses = reply
+  const lines = reply
     .toLowerCase()
     .replace(/[*`\r]/g, "")
-    .matchAll(GUESS);
-  return [...guesses].map(([, slot, word, confidence = ""]) => ({
+    .split("\n");
+  const guesses = lines.filter((line) => line.length <= LONGEST_GUESS).flatMap((line) => [...line.matchAll(GUESS)]);
+  return guesses.map(([, slot, word, confidence = ""]) => ({
     step: `${slot}. ${word}`,
     weight: CONFIDENCE.get(confidence) ?? LOW,
   }));

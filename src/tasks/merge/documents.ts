@@ -5,12 +5,37 @@ export function tagged(documents: readonly string[]): string {
   return documents.map((text, i) => `<doc${i + 1}>\n${text}\n</doc${i + 1}>`).join("\n");
 }
 
-const TAGGED = /<(doc\d*)>([\s\S]*?)<\/\1>/gi;
+/** What stands inside each pair of tags, and all that stands outside. One pass, however many tags are never closed. */
+function untagged(question: string): { inside: string[]; outside: string } {
+  const tags = [...question.matchAll(/<(\/?)(doc\d*)>/gi)].map(({ 0: tag, 1: slash, 2: name = "", index }) => ({
+    name: name.toLowerCase(),
+    closes: slash === "/",
+    start: index,
+    end: index + tag.length,
+  }));
+  const lastClosed = new Map(tags.filter(({ closes }) => closes).map(({ name, start }) => [name, start]));
+  const inside: string[] = [];
+  let outside = "";
+  let at = 0;
+  let open: string | undefined;
+  for (const { name, closes, start, end } of tags) {
+    if (open === undefined && !closes && start < (lastClosed.get(name) ?? 0)) {
+      outside += question.slice(at, start);
+      open = name;
+      at = end;
+    } else if (closes && name === open) {
+      inside.push(question.slice(at, start));
+      open = undefined;
+      at = end;
+    }
+  }
+  return { inside, outside: outside + question.slice(at) };
+}
 
 /** Documents stand in `<doc1>` tags, or between lines of dashes. */
 export function documentsIn(question: string): string[] {
-  const inTags = [...question.matchAll(TAGGED)].map(([, , text = ""]) => text);
-  const all = inTags.length > 0 ? inTags : question.split(/^[ \t]*(?:-{3,}|={3,})[ \t\r]*$/m);
+  const { inside } = untagged(question);
+  const all = inside.length > 0 ? inside : question.split(/^[ \t]*(?:-{3,}|={3,})[ \t\r]*$/m);
   const documents = all.map((text) => text.trim()).filter(Boolean);
   if (documents.length > 1) return documents;
   throw new CoppiceError(
@@ -21,8 +46,8 @@ export function documentsIn(question: string): string[] {
 
 /** The question with only some of its documents. What it says outside their tags stays. */
 export function withDocuments(question: string, documents: readonly string[]): string {
-  const rest = question.replaceAll(TAGGED, "").trim();
-  return rest === question.trim() ? tagged(documents) : `${rest}\n${tagged(documents)}`.trim();
+  const { inside, outside } = untagged(question);
+  return inside.length === 0 ? tagged(documents) : `${outside.trim()}\n${tagged(documents)}`.trim();
 }
 
 /** What stands in the last `<merged>` tags, or else the whole reply. */

@@ -8,7 +8,7 @@ import { chunks, countOf } from "../../methods/got/shapes.ts";
 const CHUNK = 16;
 /** llama.cpp writes out every repetition, and refuses a grammar with thousands. */
 const LONGEST_GRAMMAR = 1000;
-const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
+const NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
 export type List = readonly number[];
 
