@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { CoppiceError, defineTask, react, scThenReact, solve } from "../../src/index.ts";
+import { CoppiceError, defineTask, react, scThenReact, selfConsistency, solve } from "../../src/index.ts";
 import { readEdit, readMove } from "../../src/methods/react/read.ts";
 import { mockModel } from "../../src/testing.ts";
 import { agentModel, corridor, lastPrompt, stockTool } from "./support.js";
@@ -156,4 +156,12 @@ test("a method that never acts says that the tools are unused", async () => {
   const warnings = async (method) => (await ask(mockModel("Answer: 12"), {}, { method })).warnings;
   expect(await warnings("escalate")).toEqual([expect.stringMatching(/tools are unused/)]);
   expect(await warnings("escalate(method=react)")).toEqual([]);
+});
+
+test("agents that share a budget keep one call back between them, so at least one of them concludes", async () => {
+  let units = 0;
+  const model = mockModel(({ request }) => (request.tools ? LOOK : "Answer: 12"));
+  const method = selfConsistency({ method: react(), samples: 4, stop: "none" });
+  const result = await solve("How many?", { model, method, tools: [stockTool(() => units++)], budget: { calls: 9 } });
+  expect(result).toMatchObject({ status: "stopped", answer: "12", usage: { calls: 9 } });
 });

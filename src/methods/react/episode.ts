@@ -30,6 +30,8 @@ export interface Scene {
 export interface Exchange {
   readonly move: Move;
   readonly observed: readonly Observed[];
+  /** Equal for steps that did the same, with the same result. It is set where loops are watched for. */
+  readonly key?: string;
 }
 
 /** The episode so far, as one prompt shows it. */

@@ -1,11 +1,10 @@
-import type { Move, Observed } from "../../core/environment.ts";
 import type { Context, Method } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { defineMethod } from "../define.ts";
 import { concluded, finished } from "./ending.ts";
-import { type Exchange, type Scene, type Story, sceneOf } from "./episode.ts";
+import { type Exchange, type Story, sceneOf } from "./episode.ts";
 import { nextMove } from "./move.ts";
 import { begin, perform, stateAfter } from "./perform.ts";
 import { actOptions, reactOptions, type Settings } from "./settings.ts";
@@ -30,6 +29,7 @@ async function episode(
 ): Promise<Thought<Solution> | undefined> {
   const scene = sceneOf(cx, problem.value, settings);
   const concludes = settings.conclude && scene.answers && scene.protocol !== "paper";
+  const watchesForLoops = scene.protocol !== "paper";
   // Observations correct an agent. A model that has not seen them must not rewrite its answer.
   cx.forest?.claimCorrection();
 
@@ -52,21 +52,17 @@ async function episode(
     const results = await perform(scene, move, state);
     if (!results) return undefined;
     last = results.length > 0 ? results : [move];
-    const observed = results.map(({ value }) => value);
+    const exchange = { move: move.value, observed: results.map(({ value }) => value) };
     state = stateAfter(results, state);
-    exchanges.push(exchangeOf(scene, move.value, observed, exchanges));
+    exchanges.push(watchesForLoops ? nudged(exchange, exchanges) : exchange);
 
     const end = results.find(({ value }) => value.done);
     if (end) return finished(scene, end, exchanges);
-    if (scene.protocol !== "paper") why = whyStuck(exchanges);
+    if (watchesForLoops) why = whyStuck(exchanges);
     if (exchanges.length >= scene.steps) why ??= `The agent reached its limit of steps, which is ${scene.steps}.`;
   }
 
   const answer = concludes ? await concluded(scene, last, exchanges, why) : undefined;
   if (!answer && !cx.stopped) cx.warn(why);
   return answer;
-}
-
-function exchangeOf({ protocol }: Scene, move: Move, observed: readonly Observed[], earlier: readonly Exchange[]) {
-  return protocol === "paper" ? { move, observed } : nudged({ move, observed }, earlier);
 }

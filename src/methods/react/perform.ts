@@ -13,7 +13,8 @@ type Result = Thought<Observed>;
 
 /** One action of a move, and where it stands. */
 interface Deed {
-  readonly move: Thought<Move>;
+  /** What its result descends from. */
+  readonly from: Thought;
   readonly index: number;
   readonly action: string;
 }
@@ -29,16 +30,21 @@ export function begin({ cx }: Scene, world: World<unknown>, problem: Thought): P
 export async function perform(scene: Scene, move: Thought<Move>, state: unknown): Promise<Result[] | undefined> {
   const { action, calls, final } = move.value;
   if (final !== undefined) {
-    const deed = { move, index: 0, action: final };
+    const deed = { from: move, index: 0, action: final };
     if (!scene.answers) return [malformed(scene, deed, "The task is not done yet. Take an action.")];
     return [await answer(scene, deed, final)];
   }
   if (calls === undefined) {
-    const result = action === undefined ? undefined : await take(scene, { move, index: 0, action }, state);
-    return action === undefined ? [] : result && [result];
+    if (action === undefined) return [];
+    const result = await take(scene, { from: move, index: 0, action }, state);
+    return result && [result];
   }
 
-  const deeds = calls.map(({ name, arguments: input }, index) => ({ move, index, action: asText(scene, name, input) }));
+  const deeds = calls.map(({ name, arguments: input }, index) => ({
+    from: move,
+    index,
+    action: asText(scene, name, input),
+  }));
   const reads = ({ action }: Deed) => toolFor(scene.tools, action)?.readOnly;
   const results: (Result | undefined)[] = [];
   if (deeds.every(reads)) results.push(...(await Promise.all(deeds.map((deed) => take(scene, deed, state)))));
@@ -68,7 +74,7 @@ async function take(scene: Scene, deed: Deed, state: unknown): Promise<Result | 
     } catch (error) {
       return malformed(scene, deed, `That is no input for ${tool.name}. ${messageOf(error)}`);
     }
-    return cx.act(deed.move, toolEffect(tool, input, observationCharacters), deed.index);
+    return cx.act(deed.from, toolEffect(tool, input, observationCharacters), deed.index);
   }
   if (world) return inWorld(scene, world, deed, state);
   if (name.toLowerCase() === "finish" && written) {
@@ -89,31 +95,27 @@ async function inWorld(scene: Scene, world: World<unknown>, deed: Deed, state: u
     const turn = await world.step(state, action, signal);
     return { ...turn, observation: clipped(turn.observation, scene.observationCharacters) };
   });
-  const result = await scene.cx.act(deed.move, effect, deed.index);
+  const result = await scene.cx.act(deed.from, effect, deed.index);
   const said = result?.value.said;
-  return result && said !== undefined ? answer(scene, { ...deed, move: result }, `Answer: ${said}`) : result;
+  return result && said !== undefined ? answer(scene, { ...deed, from: result }, `Answer: ${said}`) : result;
 }
 
 /** Reads the agent's answer as the task's kind. One that does not fit goes back to it, except under the paper's rules. */
-async function answer(scene: Scene, deed: Omit<Deed, "move"> & { move: Thought }, text: string): Promise<Result> {
+async function answer(scene: Scene, deed: Deed, text: string): Promise<Result> {
   const { cx, problem, protocol } = scene;
   const reading = await cx.task.answer.read(text, questionOf(problem));
   if ("error" in reading && protocol !== "paper") return malformed(scene, deed, reading.error);
   const end = { action: deed.action, observation: "", done: true, said: text };
-  if ("error" in reading) return cx.derive<Observed>(deed.move, "finish", end);
+  if ("error" in reading) return cx.derive<Observed>(deed.from, "finish", end);
   // Prose is kept whole, and the label that was put before it is no part of it.
   const prose = reading.answer === text ? text.replace(/^Answer: /, "") : undefined;
   const found = { said: prose ?? text, answer: prose ?? (reading.answer as Json) };
-  return cx.derive<Observed>(deed.move, "finish", { ...end, ...found });
+  return cx.derive<Observed>(deed.from, "finish", { ...end, ...found });
 }
 
-function malformed(
-  scene: Scene,
-  { move, index, action }: Omit<Deed, "move"> & { move: Thought },
-  advice: string,
-): Result {
+function malformed(scene: Scene, { from, index, action }: Deed, advice: string): Result {
   const observation = clipped(advice, scene.observationCharacters);
-  return scene.cx.derive<Observed>(move, "malformed", { action, observation, fault: "malformed" }, index);
+  return scene.cx.derive<Observed>(from, "malformed", { action, observation, fault: "malformed" }, index);
 }
 
 function worldEffect(name: string, action: string, turn: (signal: AbortSignal) => Promise<Turn<unknown>>) {

@@ -9,7 +9,8 @@ const RUN_ON = /^([^\n]{0,2000}?[.!?]) (?=Action(?: \d{1,3})?: )/;
 const BRACKETED = /^[\w.-]{1,64}\[[^\n]*\]$/;
 /** A call, as far as the bracket that opens its input. */
 const OPENING = /^[`*> ]{0,8}[\w.-]{0,64} ?([[({])/;
-const QUOTED_OR_BRACKET = /"(?:[^"\\\n]|\\.){0,2000}"|[[\](){}]/g;
+/** An escaped quote opens no string, or each one in a long run would be read to the end. */
+const QUOTED_OR_BRACKET = /(?<!\\)"(?:[^"\\\n]|\\.){0,2000}"|[[\](){}]/g;
 /** The labels that begin another step. Any other, such as "Result:", can be a line of an answer or an input. */
 const NEXT_STEP = ["thought", "think", "observation"];
 

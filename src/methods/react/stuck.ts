@@ -1,4 +1,4 @@
-import { canonical } from "../../core/json.ts";
+import { hash } from "../../core/json.ts";
 import type { Exchange } from "./episode.ts";
 
 const NUDGE = "\nYou have done this before, with the same result. Do something different.";
@@ -6,12 +6,12 @@ const NUDGE_AT = 3;
 const STALLED_AT = 4;
 const MOST_MALFORMED = 3;
 
-/** Adds a nudge to the last observation of a step that keeps coming round. */
-export function nudged(exchange: Exchange, earlier: readonly Exchange[]): Exchange {
-  const { move, observed } = exchange;
+/** Gives a step its key, and a nudge if it keeps coming round. The earlier steps must have come through here too. */
+export function nudged({ move, observed }: Exchange, earlier: readonly Exchange[]): Exchange {
+  const key = keyOf({ move, observed });
   const last = observed.at(-1);
-  if (!last || repeats(exchange, earlier) + 1 < NUDGE_AT) return exchange;
-  return { move, observed: observed.with(-1, { ...last, observation: last.observation + NUDGE }) };
+  if (!last || repeats(key, earlier) + 1 < NUDGE_AT) return { move, observed, key };
+  return { move, key, observed: observed.with(-1, { ...last, observation: last.observation + NUDGE }) };
 }
 
 /** Why the episode should end here, if it should. */
@@ -20,8 +20,8 @@ export function whyStuck(exchanges: readonly Exchange[]): string | undefined {
   if (recent.length === MOST_MALFORMED && recent.every(isMalformed)) {
     return `The agent wrote ${MOST_MALFORMED} malformed actions in a row.`;
   }
-  const last = exchanges.at(-1);
-  if (!last || repeats(last, exchanges) < STALLED_AT) return undefined;
+  const key = exchanges.at(-1)?.key;
+  if (key === undefined || repeats(key, exchanges) < STALLED_AT) return undefined;
   return `The agent stalled: it took the same step ${STALLED_AT} times, with the same result.`;
 }
 
@@ -34,13 +34,11 @@ function isMalformed({ observed }: Exchange): boolean {
 }
 
 /** How often a step has been taken since the agent last learnt something new. So a poll whose result changes is no loop. */
-function repeats(exchange: Exchange, among: readonly Exchange[]): number {
-  const wanted = keyOf(exchange);
-  const seen = new Set<string>();
+function repeats(wanted: string, among: readonly Exchange[]): number {
+  const seen = new Set<string | undefined>();
   let count = 0;
-  for (const other of among) {
-    const key = keyOf(other);
-    if (!seen.has(key) && other.observed.some(({ fault }) => !fault)) count = 0;
+  for (const { key, observed } of among) {
+    if (!seen.has(key) && observed.some(({ fault }) => !fault)) count = 0;
     seen.add(key);
     if (key === wanted) count++;
   }
@@ -48,6 +46,6 @@ function repeats(exchange: Exchange, among: readonly Exchange[]): number {
 }
 
 function keyOf({ move, observed }: Exchange): string {
-  if (observed.length === 0) return move.thought ?? "";
-  return canonical(observed.map(({ action, observation, state }) => [action, withoutNudge(observation), state]));
+  if (observed.length === 0) return hash(move.thought ?? "");
+  return hash(observed.map(({ action, observation, state }) => [action, observation, state]));
 }

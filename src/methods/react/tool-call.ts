@@ -33,18 +33,19 @@ export function isCall(tools: readonly Tool[], action: string): boolean {
 
 /** A tool's input from the model's text, which is JSON, nearly JSON, or the bare value of its one parameter. */
 export async function inputFor(tool: Tool, written: string): Promise<Json> {
-  const sole = soleParameter(tool);
-  const object = written.startsWith("{") ? jsonValues(written)[0] : undefined;
-  const input = isRecord(object)
-    ? object
-    : sole && !written.startsWith("{")
-      ? { [sole]: bareValue(sole, written) }
-      : {};
-  if (written && Object.keys(input).length === 0 && !isRecord(object)) {
-    throw new Error(`It takes a JSON object that matches ${canonical(tool.parameters)}`);
+  const input = objectIn(written, soleParameter(tool)) as Json | undefined;
+  if (!input) throw new Error(`It takes a JSON object that matches ${canonical(tool.parameters)}`);
+  await tool.validate?.(input);
+  return input;
+}
+
+function objectIn(written: string, sole: string | undefined): Record<string, unknown> | undefined {
+  if (written.startsWith("{")) {
+    const [object] = jsonValues(written);
+    return isRecord(object) ? object : undefined;
   }
-  await tool.validate?.(input as Json);
-  return input as Json;
+  if (sole) return { [sole]: bareValue(sole, written) };
+  return written ? undefined : {};
 }
 
 /** A call of a tool. Whatever the tool does, the model gets an observation of bounded size. */

@@ -20,7 +20,7 @@ interface ToolBody<Input, Context> extends ToolPolicy {
   readonly approval?: boolean | ((input: Input, use: ToolUse<Context>) => boolean | Promise<boolean>);
 }
 
-export interface ToolOptions<Schema, Context> extends ToolBody<InputOf<Schema>, Context> {
+interface ToolOptions<Schema, Context> extends ToolBody<InputOf<Schema>, Context> {
   /** A Standard Schema or a JSON Schema, of an object. The default takes nothing. */
   readonly input?: Schema;
   /** The JSON Schema to show the model, where `input` comes from a library that gives none. */
