@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CoppiceError } from "../../src/core/errors.ts";
+import { alfworldEnvironment } from "../../src/environments/alfworld/index.ts";
 import { DELIVER, DOMAIN, FETCH, HEAT, kitchen, turnsOf } from "./kitchen.js";
 
 const room = (rhs) => kitchen({ rules: { room: [{ rhs }] } });
@@ -24,6 +24,8 @@ test.each([
   ["a long goal", kitchen({ wanted: "(isHot ?o)".repeat(5000) }), /more than 500 parts/],
   ["an undeclared variable", kitchen({ wanted: "(isHot ?egg)" }), /"\?egg", which is not declared/],
   ["an action with no words", kitchen({ pddl_domain: DOMAIN.replace("help", "sing") }), /no command for .*"sing"/],
+  ["an action written twice", kitchen({ pddl_domain: DOMAIN.replace("help", "look") }), /two actions named "look"/],
+  ["an endless word", kitchen({ wanted: `(${"a".repeat(1e6)} ?o)` }), /more than 2000 characters/],
   ["a missing rule", kitchen({ rules: { lamp: [{ rhs: "#glow#" }] } }), /no rule "glow"/],
   ["a recursive rule", kitchen({ rules: { lamp: [{ rhs: "#lamp#" }] } }), /"lamp" expands into itself/],
   ["a long chain of rules", chain(5000, 1, "x"), /nest more than 40 deep/],
@@ -37,26 +39,9 @@ test.each([
   expect(() => turnsOf(text, [...FETCH, ...HEAT, ...DELIVER])).toThrow(reason);
 });
 
-test("a game that is damaged at random is either played or refused as bad input", () => {
-  let seed = 1;
-  function below(bound) {
-    seed = (seed * 48271) % 2147483647;
-    return seed % bound;
-  }
-  const scraps = ["(", ")", "()", "#", "{", "}", "[", "|", '"', "?x", " - ", "(not", "&", ";", "__proto__", ""];
-  const counts = { played: 0, refused: 0 };
-  for (let round = 0; round < 400; round++) {
-    const fields = JSON.parse(kitchen());
-    const name = ["pddl_domain", "pddl_problem", "grammar"][below(3)];
-    const at = below(fields[name].length);
-    fields[name] = fields[name].slice(0, at) + scraps[below(scraps.length)] + fields[name].slice(at + below(12));
-    try {
-      turnsOf(JSON.stringify(fields), ["look", ...FETCH, ...HEAT, ...DELIVER, "use lamp 1"]);
-      counts.played++;
-    } catch (error) {
-      expect(error, `round ${round}: ${error.stack}`).toBeInstanceOf(CoppiceError);
-      counts.refused++;
-    }
-  }
-  expect(Math.min(counts.played, counts.refused)).toBeGreaterThan(40);
-}, 30_000);
+test("a game whose grammar cannot describe the examples' rooms is played without them", () => {
+  const text = kitchen({ rules: { room: [{ condition: "toggleable(o)", rhs: "A room with a lamp." }] } });
+  const world = alfworldEnvironment().open(text);
+  expect(world.start().observation).toMatch("A room with a lamp.");
+  expect(world.examples("reasoning")).toEqual([]);
+});

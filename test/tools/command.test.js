@@ -47,8 +47,7 @@ test("batch uses a config file's module and server", async () => {
   const { coppice, model, folder, endpoint } = await project(relay("lucky"), {
     "rows.csv": "question\nWhich number is lucky?\n",
     "coppice.config.json": JSON.stringify(config),
-    "mine.ts":
-      'import { defineTool } from "coppice/tools"; export default defineTool({ name: "lucky", run: () => 7 });',
+    "mine.ts": 'import { defineTool } from "coppice"; export default defineTool({ name: "lucky", run: () => 7 });',
   });
   expect((await coppice(["batch", "rows.csv", ...model, "--out", "out.jsonl"])).code).toBe(0);
   expect(JSON.parse(readFileSync(join(folder, "out.jsonl"), "utf8")).answer).toBe("7");

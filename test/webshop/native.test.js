@@ -118,12 +118,20 @@ describe("a catalogue", () => {
     [{ A: { attributes: [] } }, "a list of products"],
     [[{ asin: "A" }], /product 1: .*"name"/],
     [[{ asin: "A", name: "mug", pricing: "$12,50" }], "is no price"],
+    [[{ asin: "A", name: "mug", pricing: `$${"9".repeat(400)}` }], "is no price"],
+    ['{"asin": "A", "name": "mug"}\n\n{"asin": "B",}', /line 3: this is not valid JSON/],
   ])("%j is refused", async (products, message) => {
     await expect(play(shop(products), "a mug")).rejects.toThrow(message);
   });
 
   test("that lacks a goal's product says so", async () => {
     await expect(play(shop([{ asin: "A", name: "mug" }]), "sample_0")).rejects.toThrow('no product "C0BOT07919"');
+  });
+
+  test("that is not there has an id, and is refused when it is opened", async () => {
+    const task = webshop({ catalogue: `${fileWith("items.json", "[]")}/items.json` });
+    expect(task.environment.id).toMatch(/^webshop:/);
+    await expect(play(task, "a mug")).rejects.toMatchObject({ code: "input" });
   });
 
   test("may be JSON Lines, and has another id once it changes", async () => {

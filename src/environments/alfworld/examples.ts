@@ -1,4 +1,5 @@
 import type { Trajectory } from "../../core/environment.ts";
+import { CoppiceError } from "../../core/errors.ts";
 import { APPLIANCES, ERRANDS, type Errand, LAMP, WITH_DOORS } from "./errands.ts";
 import type { Fact } from "./facts.ts";
 import { type Game, gameOf } from "./game.ts";
@@ -16,8 +17,18 @@ type Style = "reasoning" | "monologue";
  */
 export function examplesFor(game: Game, style: Style): Trajectory[][] {
   const type = taskTypeOf(game.goal);
-  const examples = ERRANDS[type].flatMap((errand) => played(game, type, errand, style) ?? []);
+  const examples = ERRANDS[type].flatMap((errand) => unlessRefused(() => played(game, type, errand, style)) ?? []);
   return examples.flatMap((first) => examples.filter((second) => second !== first).map((second) => [first, second]));
+}
+
+/** A grammar that was written for one room may have nothing to say of ours, which is no fault of the game's. */
+function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof CoppiceError) return undefined;
+    throw error;
+  }
 }
 
 function played({ domain, grammar }: Game, type: TaskType, errand: Errand, style: Style): Trajectory | undefined {

@@ -4,6 +4,8 @@ import { CoppiceError } from "../../core/errors.ts";
 export const LIMITS = {
   /** Of brackets in PDDL, and of rules that expand other rules. */
   depth: 40,
+  /** Characters in one word of PDDL. */
+  word: 2000,
   /** Words and brackets in one precondition, effect, goal or query. */
   formula: 500,
   /** Facts looked at, and pieces of text made, for one command. */

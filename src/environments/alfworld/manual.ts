@@ -25,10 +25,8 @@ export function commandGrammar({ commands, things, opening }: Game): string {
     .filter(({ names }) => names.length > 0 && names.every((name) => listed.has(name)));
 
   const literal = (text: string) => JSON.stringify(text);
-  const ruleFor = (slot: Slot) => {
-    const at = known.findIndex(({ type }) => type === slot.type);
-    return at < 0 ? "thing" : `listed-${at}`;
-  };
+  const rules = new Map(known.map(({ type }, i) => [type, `listed-${i}`]));
+  const ruleFor = ({ type }: Slot) => rules.get(type) ?? "thing";
   const actions = forms.map((form) => form.map((part) => (isSlot(part) ? ruleFor(part) : literal(part))).join(" "));
   const lists = known.map(({ names }, i) => `listed-${i} ::= ${names.map(literal).join(" | ")}`);
   return [`action ::= ${[...new Set(actions)].join(" | ")}`, ...lists, NAME_RULE].join("\n");

@@ -29,10 +29,16 @@ export function readDomain(text: string): Domain {
   const sections = sectionsOf(text, "pddl_domain");
   const [derived] = sections(":derived");
   if (derived) throw badGame(`it derives ${shown(derived[0])}, and derived predicates are not supported`);
+  const actions = sections(":action").map(actionOf);
+  const names = new Set<string>();
+  for (const { name } of actions) {
+    if (names.has(name)) throw badGame(`pddl_domain has two actions named ${shown(name)}`);
+    names.add(name);
+  }
   return {
     types: new Map(typedNames(sections(":types").flat()).map(({ name, type }) => [name, type])),
     constants: typedNames(sections(":constants").flat()),
-    actions: sections(":action").map(actionOf),
+    actions,
   };
 }
 

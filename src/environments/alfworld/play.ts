@@ -11,7 +11,7 @@ import { namesIn } from "./template.ts";
 export type State = { readonly added: readonly string[]; readonly removed: readonly string[] };
 
 /** A command that applies, and the facts after it. */
-export interface Outcome {
+interface Outcome {
   readonly typed: string;
   readonly observation: string;
   readonly facts: Facts;

@@ -16,7 +16,10 @@ export function readExpression(text: string, field: string): readonly Expression
       if (!parent) throw badGame(`${field} closes a bracket that it never opened`);
       parent.push(list);
       list = parent;
-    } else if (!token.startsWith(";")) list.push(token);
+    } else if (!token.startsWith(";")) {
+      if (token.length > LIMITS.word) throw badGame(`${field} has a word of more than ${LIMITS.word} characters`);
+      list.push(token);
+    }
   }
   if (outer.length > 0) throw badGame(`${field} ends with a bracket still open`);
   const [form] = list;

@@ -1,7 +1,7 @@
 /** Narrower than the test for an endpoint's address, since it also sees the ordinary words of a command. */
 const SECRET_WORD = "(?:key|token|secret|password|passwd|credentials?|auth|authorization|cookie|sig|_pat)";
 const SECRET_NAME = new RegExp(`${SECRET_WORD}$`, "i");
-const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
+const VARIABLE = /\$\{(\w+)(?::-((?:(?!\$\{)[^}])*))?\}/g;
 
 /** Where a secret's value stands in a command or an address. */
 const SECRET_VALUES = [

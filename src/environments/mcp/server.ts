@@ -50,9 +50,10 @@ export function readServer(given: McpServer) {
   const secrets: string[] = [];
   const filled = (text: string): string =>
     expand(text, (variable, fallback) => {
-      const value = process.env[variable] || fallback;
-      if (value === undefined)
+      const value = (Object.hasOwn(process.env, variable) && process.env[variable]) || fallback;
+      if (value === undefined) {
         throw new CoppiceError("input", `${title} needs ${variable}. Set it, or add it to .env.`);
+      }
       if (isSecretName(variable)) secrets.push(value);
       return value;
     });
@@ -63,6 +64,7 @@ export function readServer(given: McpServer) {
   const args = settings.args.map(filled);
   const env = filledAll(settings.env);
   const headers = filledAll(settings.headers);
+  if (command === "") throw new CoppiceError("input", `${title} has an empty "command". Set its variable.`);
   if (url !== undefined) checkAddress(url, title);
   for (const [key, value] of Object.entries({ ...env, ...headers })) {
     if (isSecretName(key)) secrets.push(value.replace(/^(?:bearer|basic)\s+/i, ""));
@@ -90,6 +92,6 @@ function checkAddress(address: string, title: string): void {
   throw new CoppiceError("input", `${title} needs an http or https "url". A login goes in its "headers".`);
 }
 
-function titleOf(name: string | undefined): string {
-  return name === undefined ? "The MCP server" : `The MCP server "${name}"`;
+function titleOf(name: unknown): string {
+  return typeof name === "string" ? `The MCP server "${name}"` : "The MCP server";
 }

@@ -8,7 +8,7 @@ import { problem } from "../../files/problem.ts";
 import { tfIdf } from "../../methods/retrieval/tf-idf.ts";
 import { defineTool } from "../../methods/tools/define.ts";
 
-export interface DocumentSearchOptions {
+interface DocumentSearchOptions {
   /** Told of files that are left out, such as PDFs. The default is a process warning. */
   readonly onWarning?: (message: string) => void;
 }

@@ -1,6 +1,3 @@
-export type { PendingCall, Tool, ToolUse } from "../../core/tool.ts";
-export type { Tools } from "../../methods/react/tool-set.ts";
-export { defineTool } from "../../methods/tools/define.ts";
 export type { McpServer } from "../mcp/server.ts";
 export { type McpTools, mcpTools } from "../mcp/tools.ts";
 export { wikipediaTools } from "../wikipedia/tools.ts";

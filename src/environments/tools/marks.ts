@@ -3,7 +3,7 @@ import type { Tool } from "../../core/tool.ts";
 import { type Tools, toolsOf } from "../../methods/react/tool-set.ts";
 
 /** Each is a list of names, or true for every tool. */
-export interface Marks {
+interface Marks {
   readonly approval?: boolean | readonly string[];
   readonly readOnly?: boolean | readonly string[];
 }

@@ -96,11 +96,12 @@ function productOf(place: string, entry: Entry, attributes: readonly string[]): 
 
 function pricesIn(place: string, pricing: string | number): number[] {
   if (typeof pricing === "number") return [pricing];
-  const amounts = [...pricing.matchAll(/\$\s*(\d+(?:,\d{3})*(?:\.\d+)?)(?![.,]?\d)/g)];
-  if (pricing && amounts.length === 0) {
+  const written = [...pricing.matchAll(/\$\s*(\d+(?:,\d{3})*(?:\.\d+)?)(?![.,]?\d)/g)];
+  const amounts = written.map(([, amount = ""]) => Number(amount.replaceAll(",", "")));
+  if (pricing && (amounts.length === 0 || amounts.includes(Infinity))) {
     throw problem(place, `the pricing ${quote(pricing)} is no price. Write it as "$12.50" or "$8.00 - $12.50".`);
   }
-  return amounts.map(([, amount = ""]) => Number(amount.replaceAll(",", "")));
+  return amounts;
 }
 
 /** An action is one line, so an option with a line break could never be clicked. */

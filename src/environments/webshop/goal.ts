@@ -2,6 +2,8 @@ import { z } from "zod";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { SAMPLE_GOALS } from "./sample-goals.ts";
 
+const FAULTS_SHOWN = 5;
+
 const words = z.array(z.string().trim().toLowerCase().min(1));
 
 /** One of WebShop's human goals, with the id of the product that it was written for. */
@@ -47,7 +49,8 @@ export function readHidden(world: unknown): Hidden {
 function checked<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
+  const issues = result.error.issues.slice(0, FAULTS_SHOWN);
+  const faults = issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
   throw new CoppiceError("input", `As ${what}, this needs correcting (${faults.join("; ")}).`);
 }
 

@@ -1,7 +1,8 @@
-import { statSync } from "node:fs";
 import type { Environment, World } from "../../core/environment.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
+import { once } from "../once.ts";
+import { versionOf } from "../version.ts";
 import { loadProblem, readHidden } from "./goal.ts";
 import { enter, navigate, type Place } from "./navigation.ts";
 import { EXAMPLE, grammar, INSTRUCTIONS } from "./prompts.ts";
@@ -34,7 +35,8 @@ export function nativeEnvironment(catalogue?: string, attributes?: string): Envi
   return {
     ...RULES,
     get id() {
-      return `webshop:${catalogue === undefined ? "sample" : hash([catalogue, attributes].map(versionOf))}`;
+      const files = [catalogue, attributes].flatMap((path) => (path === undefined ? [] : [path, versionOf(path)]));
+      return `webshop:${files.length > 0 ? hash(files) : "sample"}`;
     },
     open(question, world) {
       const { goal, session } = readHidden(world);
@@ -56,21 +58,4 @@ function worldIn(openShop: () => Promise<Shop>): World<Place> {
     start: async (signal) => enter(await shop(), signal),
     step: async (place, action, signal) => navigate(await shop(), place, action, signal),
   };
-}
-
-/** A failure is not kept, so a file that has been corrected is read again. */
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () => {
-    made ??= make().catch((error) => {
-      made = undefined;
-      throw error;
-    });
-    return made;
-  };
-}
-
-function versionOf(path: string | undefined) {
-  const file = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
-  return { path, size: file?.size, changed: file?.mtimeMs };
 }

@@ -17,7 +17,7 @@ export function withCeiling(goal: Goal, price: number): { instruction: string; c
   if (stated) return { instruction: goal.instruction, ceiling: goal.price_upper ?? Number(stated) };
   const ceiling = goal.price_upper ?? drawCeiling(goal, price);
   const clause = Number.isFinite(ceiling) ? `, and price lower than ${ceiling.toFixed(2)} dollars` : "";
-  return { instruction: goal.instruction.replace(/\.+$/, "") + clause, ceiling };
+  return { instruction: goal.instruction.replace(/(?<!\.)\.+$/, "") + clause, ceiling };
 }
 
 /** The larger of two of the next four multiples of ten. */

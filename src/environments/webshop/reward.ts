@@ -43,5 +43,6 @@ function kindMatch(wanted: Product, bought: Product): number {
 }
 
 function countShared(a: readonly string[], b: readonly string[]): number {
-  return new Set(a.filter((one) => b.includes(one))).size;
+  const others = new Set(b);
+  return new Set(a.filter((one) => others.has(one))).size;
 }

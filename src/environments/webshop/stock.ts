@@ -13,6 +13,7 @@ export interface Stock {
 }
 
 const MOST_HITS = 50;
+const LONGEST_QUERY = 1000;
 const BUILT_IN = "the built-in catalogue";
 
 export async function openStock(catalogue: string | undefined, attributes: string | undefined): Promise<Stock> {
@@ -28,7 +29,7 @@ export async function openStock(catalogue: string | undefined, attributes: strin
     products,
     search: (query) =>
       index
-        .search(query)
+        .search(query.slice(0, LONGEST_QUERY))
         .slice(0, MOST_HITS)
         .map(({ id }) => id),
   };

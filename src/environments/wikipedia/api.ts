@@ -22,7 +22,7 @@ interface Failure {
 }
 
 /** Sends one query, and gives the `query` part of the reply. The caller waits for each before it sends the next. */
-export type Api = (parameters: Readonly<Record<string, string>>, signal: AbortSignal) => Promise<Fields>;
+type Api = (parameters: Readonly<Record<string, string>>, signal: AbortSignal) => Promise<Fields>;
 
 /** MediaWiki's Action API, paced and identified as Wikimedia asks. */
 export function openApi({ url, contact, rate }: Site): Api {

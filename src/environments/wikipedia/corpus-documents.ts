@@ -1,10 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import { listDocuments, readDocument } from "../../files/documents.ts";
-import type { Page } from "./source.ts";
+import { type Page, titleOf } from "./source.ts";
 
 const EXTENSION = /\.(?:txt|text|md|markdown|mdx)$/i;
 const FRONT_MATTER = /^---\n(.*?)\n---(?:\n|$)/s;
-const HEADING = /^\s*(?:# +(.+)|(.+)\n=+)(?:\n|$)/;
+const HEADING = /^(?:# +(.+)|(.+)\n=+)(?:\n|$)/;
 /** A line break inside a paragraph: not one before or after a heading, a list item, a table row or a blank line. */
 const WRAP = /^(?![ \t]*[#|])(.*\S)[ \t]*\n(?=[ \t]*(?![-*+] |\d+[.)] )[^\s#|>])[ \t]*/gm;
 
@@ -22,20 +22,24 @@ export async function documentPages(path: string, isFolder: boolean): Promise<Pa
     pages.push({ ...page, name });
     uses.set(page.title, (uses.get(page.title) ?? 0) + 1);
   }
-  return pages.map(({ title, text, name }) => ({ title: uses.get(title) === 1 ? title : `${title} (${name})`, text }));
+  return pages.map(({ title, text, name }) => ({
+    title: uses.get(title) === 1 ? title : titleOf(`${title} (${name})`),
+    text,
+  }));
 }
 
 /** The title is the front matter's, or else the opening heading, or else the file's name. */
 function pageOf(name: string, document: string): Page {
-  const declared = /^title: *["']?(.+?)["']? *$/m.exec(FRONT_MATTER.exec(document)?.[1] ?? "")?.[1];
-  const body = document.replace(FRONT_MATTER, "");
+  const field = /^title:(.*)$/m.exec(FRONT_MATTER.exec(document)?.[1] ?? "")?.[1];
+  const declared = field?.trim().replace(/^(["'])(.*)\1$/, "$2");
+  const body = document.replace(FRONT_MATTER, "").trimStart();
   const [, hashed, underlined] = HEADING.exec(body) ?? [];
-  const title = declared ?? hashed ?? underlined ?? basename(name).replace(EXTENSION, "").replaceAll("_", " ");
+  const titles = [declared, hashed, underlined, basename(name).replace(EXTENSION, "").replaceAll("_", " ")];
   const text = body
     .replace(HEADING, "")
     .replace(/^```.*$/gm, "")
     .replace(WRAP, "$1 ")
     .replace(/^#+ +/gm, "")
     .replace(/!?\[([^[\]\n]*)\]\([^()\s]*\)/g, "$1");
-  return { title: title.trim(), text };
+  return { title: titles.map((title = "") => titleOf(title)).find(Boolean) ?? titleOf(name), text };
 }

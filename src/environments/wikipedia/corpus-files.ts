@@ -1,16 +1,14 @@
 import { stat } from "node:fs/promises";
 import { isRecord } from "../../answers/json.ts";
 import { messageOf } from "../../core/errors.ts";
+import { readJsonFile } from "../../files/json-file.ts";
 import { atLine, problem, quote } from "../../files/problem.ts";
-import { filledLines, openText } from "../../files/text.ts";
-import { parseJson } from "../../models/remote/loose.ts";
 import { documentPages, isDocument } from "./corpus-documents.ts";
-import type { Page } from "./source.ts";
+import { type Page, titleOf } from "./source.ts";
 
 const FORMS =
   'A corpus is JSON or JSON Lines of {"title", "text"}, a HotpotQA file with contexts, or a folder of .txt and .md files.';
-/** Below the longest string that Node can hold. */
-const LONGEST_JSON = 400 * 2 ** 20;
+const CORPUS = { forms: FORMS, megabytes: 400, ifLarger: "A corpus is held in memory, so use a part of it." };
 
 /** The pages of a file or a folder. Passages that share a title become one page. */
 export async function readCorpus(path: string): Promise<Page[]> {
@@ -22,8 +20,7 @@ export async function readCorpus(path: string): Promise<Page[]> {
   const pages = isFolder || isDocument(path) ? await documentPages(path, isFolder) : jsonPages(path);
   const passages = new Map<string, Set<string>>();
   for await (const page of pages) {
-    // An action is one line, so a title has to be.
-    const title = page.title.replace(/[\s\p{Cc}]+/gu, " ").trim();
+    const { title } = page;
     const text = page.text.trim();
     if (text) passages.set(title, (passages.get(title) ?? new Set<string>()).add(text));
   }
@@ -32,39 +29,19 @@ export async function readCorpus(path: string): Promise<Page[]> {
 }
 
 async function* jsonPages(path: string): AsyncGenerator<Page> {
-  const file = await openText(path);
-  let whole: string[] | undefined;
-  let isFirst = true;
-  let length = 0;
-  for await (const { line, text } of filledLines(file)) {
-    if (isFirst && !/^\s*[[{]/.test(text)) throw problem(atLine(path, line), `this is not JSON. ${FORMS}`);
-    if (isFirst && !isRow(parseJson(text))) whole = [];
-    isFirst = false;
-    if (whole) {
-      whole[line - 1] = text;
-      length += text.length;
-      if (length > LONGEST_JSON) throw problem(path, "one JSON value may have 400 MB at most. Use JSON Lines.");
-    } else yield* pagesOf(atLine(path, line), parsed(path, line, text.trim()));
+  let count = 0;
+  for await (const { line, value } of readJsonFile(path, CORPUS)) {
+    const rows = rowsIn(value);
+    if (!rows) yield* pagesOf(atLine(path, line), value);
+    else for (const row of rows) yield* pagesOf(`${path}, row ${++count}`, row);
   }
-  if (whole) yield* wholePages(path, whole.join("\n"));
 }
 
-/** A list of rows, one row, or an object around the list. */
-function wholePages(path: string, text: string): Page[] {
-  const value = parsed(path, 1, text);
+/** A list of rows, or the one list that an object is wrapped around. */
+function rowsIn(value: unknown): unknown[] | undefined {
+  if (Array.isArray(value)) return value;
   const lists = isRecord(value) && !isRow(value) ? Object.values(value).filter(Array.isArray) : [];
-  const rows: unknown[] = Array.isArray(value) ? value : lists.length === 1 ? lists.flat() : [value];
-  return rows.flatMap((row, i) => pagesOf(`${path}, row ${i + 1}`, row));
-}
-
-function parsed(path: string, line: number, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
-    const place = atLine(path, line + text.slice(0, position).split("\n").length - 1);
-    throw problem(place, `this is not valid JSON (${messageOf(error).replace(/( in JSON)? at position.*/s, "")}).`);
-  }
+  return lists.length === 1 ? lists[0] : undefined;
 }
 
 function isRow(value: unknown): boolean {
@@ -78,7 +55,7 @@ function pagesOf(place: string, row: unknown): Page[] {
   const paragraphs = text === undefined ? paragraphsOf(context) : undefined;
   return (paragraphs ?? [[title, text]]).map((pair) => {
     const [name, body]: unknown[] = Array.isArray(pair) ? pair : [];
-    const written = typeof name === "string" || typeof name === "number" ? String(name).trim() : "";
+    const written = typeof name === "string" || typeof name === "number" ? titleOf(String(name)) : "";
     const parts: unknown[] = [body].flat();
     if (!written) throw problem(place, `there is no title. ${FORMS}`);
     if (!parts.every((part) => typeof part === "string")) {

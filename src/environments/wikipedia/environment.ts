@@ -11,7 +11,7 @@ export interface Place {
 }
 
 /** What a task makes of the environment. */
-export interface Purpose {
+interface Purpose {
   readonly steps: number;
   readonly examples: readonly Trajectory[];
   /** The only answers, where there is such a list. */

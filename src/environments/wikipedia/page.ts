@@ -1,6 +1,7 @@
 import type { Page } from "./source.ts";
 
 const SUMMARY_SENTENCES = 5;
+const WINDOW = 4000;
 const FOOTNOTES = /(?<=[.,;:!?)"”。])(?:\[(?:\d{1,3}|[a-z]|note \d{1,3}|citation needed)\])+/g;
 const INITIAL = /(?:^|[\s(.])\p{Lu}\.$/u;
 const ABBREVIATION = /\b(?:Mrs?|Ms|Dr|Prof|Rev|St|Mt|Ft|Adm|Gen|Col|Lt|Sgt|Capt|Gov|Sen|Bros|vs?|e\.g|i\.e|lit)\.$/;
@@ -34,14 +35,36 @@ function* sentencesIn({ text }: Page): Generator<string> {
   const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
   for (const paragraph of text.replace(FOOTNOTES, "").split("\n")) {
     let held = "";
-    for (const { segment } of segmenter.segment(paragraph)) {
-      if (held && !runsOn(held, segment)) {
+    let previous = "";
+    for (const segment of segmentsOf(paragraph, segmenter)) {
+      if (held && !runsOn(previous, segment)) {
         yield held.trim();
         held = "";
       }
       held += segment;
+      previous = segment;
     }
     if (held.trim()) yield held.trim();
+  }
+}
+
+/** Node 20 copies all that it was given for each segment, so a long paragraph goes in a window at a time. */
+function* segmentsOf(paragraph: string, segmenter: Intl.Segmenter): Generator<string> {
+  let start = 0;
+  let at = 0;
+  while (paragraph.length - at > WINDOW) {
+    // The window's last segment may be unfinished, so the next window starts with it.
+    const [, ...later] = segmenter.segment(paragraph.slice(at, at + WINDOW));
+    for (const { index } of later) {
+      yield paragraph.slice(start, at + index);
+      start = at + index;
+    }
+    at = later.length > 0 ? start : at + WINDOW / 2;
+  }
+  for (const { index, segment } of segmenter.segment(paragraph.slice(at))) {
+    const end = at + index + segment.length;
+    yield paragraph.slice(start, end);
+    start = end;
   }
 }
 

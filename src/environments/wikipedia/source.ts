@@ -13,3 +13,8 @@ export interface PageSource {
 }
 
 export const MOST_SIMILAR = 5;
+
+/** An action is one line, so a title has to be. */
+export function titleOf(written: string): string {
+  return written.replace(/[\s\p{Cc}]+/gu, " ").trim();
+}

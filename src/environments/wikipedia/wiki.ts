@@ -1,7 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { CoppiceError } from "../../core/errors.ts";
-import { hash } from "../../core/json.ts";
+import { once } from "../once.ts";
+import { versionOf } from "../version.ts";
 import { type Site, settingsOf, type WikipediaOptions } from "./options.ts";
 import type { PageSource } from "./source.ts";
 
@@ -17,17 +17,9 @@ export interface Wiki {
 export function wikiOf(owner: string, options: WikipediaOptions): Wiki {
   const { corpus, site } = settingsOf(owner, options);
   const path = corpus && resolve(corpus);
-  let opened: Promise<PageSource> | undefined;
   return {
     id: () => (path ? `${path} ${versionOf(path)}` : site.url),
-    open() {
-      opened ??= (path ? openCorpus(path) : openSite(owner, site)).catch((error: unknown) => {
-        // A server outlives the repair of a file.
-        opened = undefined;
-        throw error;
-      });
-      return opened;
-    },
+    open: once(() => (path ? openCorpus(path) : openSite(owner, site))),
   };
 }
 
@@ -48,20 +40,4 @@ async function openSite(owner: string, site: Site): Promise<PageSource> {
   if (!site.contact) throw noSource(owner);
   const { mediaWiki } = await import("./mediawiki.ts");
   return mediaWiki(site);
-}
-
-function versionOf(path: string): string {
-  try {
-    const names = statSync(path).isDirectory() ? readdirSync(path, { recursive: true, encoding: "utf8" }) : [""];
-    const shown = names.filter((name) => !/(?:^|[\\/])\./.test(name)).sort();
-    return hash(
-      shown.flatMap((name) => {
-        const entry = statSync(join(path, name));
-        return entry.isFile() ? [name, entry.size, entry.mtimeMs] : [];
-      }),
-    );
-  } catch {
-    // Reading the corpus says what is wrong with it.
-    return "unread";
-  }
 }
