@@ -3,7 +3,7 @@ import { canonical } from "../core/json.ts";
 import type { ToolCall, ToolDefinition, ToolOffer } from "../core/model.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { AnswerType, Reading } from "../core/task.ts";
-import { isRecord, parseStrictly } from "./json.ts";
+import { DEEPEST_JSON, isRecord, isTooDeep, parseStrictly } from "./json.ts";
 import { type JsonSchema, jsonSchema } from "./json-schema.ts";
 import { withoutProse } from "./values.ts";
 
@@ -73,6 +73,7 @@ export function readCalls(made: readonly ToolCall[], { tools = [], toolChoice, o
     if (!tool) return { error: `The model called ${name}, but it may call ${choices || "no tool here"}.` };
     const input = parseStrictly(text);
     if (!isRecord(input)) return { error: `The arguments of ${name} are not a JSON object.` };
+    if (isTooDeep(input)) return { error: `The arguments of ${name} nest more than ${DEEPEST_JSON} deep.` };
     const [issue] = schemaOf(tool).issuesIn(input);
     if (issue) {
       const where = issue.path?.length ? ` at ${issue.path.join(".")}` : "";

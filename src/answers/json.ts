@@ -1,11 +1,19 @@
 import { jsonrepair } from "jsonrepair";
 
-const DEEPEST = 100;
+/** Levels of nesting. Hashing, validating and writing JSON all recurse, and would overflow the stack. */
+export const DEEPEST_JSON = 100;
 const MOST_CANDIDATES = 50;
+/** On a run of stray quotes, jsonrepair takes quadratic time. */
+const LONGEST_MENDED = 50_000;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   if (value === null || typeof value !== "object") return false;
   return [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+export function isTooDeep(value: unknown, levels = DEEPEST_JSON): boolean {
+  if (value === null || typeof value !== "object") return false;
+  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
 }
 
 /** The objects and arrays that stand in a text, outermost only, the last one first. */
@@ -14,7 +22,7 @@ export function jsonValues(text: string): unknown[] {
     .slice(-MOST_CANDIDATES)
     .reverse()
     .map(parseLeniently)
-    .filter((value) => value !== undefined);
+    .filter((value) => value !== undefined && !isTooDeep(value));
 }
 
 export function parseStrictly(text: string): unknown {
@@ -28,7 +36,7 @@ export function parseStrictly(text: string): unknown {
 /** Mends quotes, commas and comments. jsonrepair would also make JSON of "[see above]", so the start must look right. */
 function parseLeniently(text: string): unknown {
   const value = parseStrictly(text);
-  if (value !== undefined) return value;
+  if (value !== undefined || text.length > LONGEST_MENDED) return value;
   if (!/^(?:\{\s*(?:["'“]|\/[/*]|[\w$]+\s*:)|\[\s*(?:["'“{[]|-?[\d.]+\s*,))/.test(text)) return undefined;
   try {
     return JSON.parse(jsonrepair(text));
@@ -60,7 +68,7 @@ function closingBracket(text: string, start: number): number {
   let depth = 0;
   let quote = "";
   let previous = "";
-  for (let at = start; at < text.length && depth <= DEEPEST; at++) {
+  for (let at = start; at < text.length && depth <= DEEPEST_JSON; at++) {
     const sign = text.charAt(at);
     if (quote) {
       if (sign === "\\") at++;

@@ -9,6 +9,7 @@ const RANGE = new RegExp(
   "gi",
 );
 const RATING = new RegExp(String.raw`(${NUMBER})(?: ?(?:/|out of) ?(\d+))?`, "gi");
+const RATING_ALONE = /^\W*\d(?:[\d.]*\d)?(?: ?\/ ?\d+)?\W*$/;
 const RATED = /\b(?:score|rating|grade|rated?|give)\b(?: (?:is|of|it|this|an?|as))*[ :="[(]*$/i;
 /** A number that counts or names something else, as in "step 2" or "3 errors". */
 const COUNTED = /\b(?:step|line|candidate|option|attempt) \d|\d (?!points?\b|stars?\b|because\b)[a-z]|=/i;
@@ -21,7 +22,7 @@ export function readRating(reply: string, min: number, max: number): number | un
   const named = all.filter((match) => RATED.test(text.slice(Math.max(0, match.index - 40), match.index)));
   const fractions = all.filter((match) => Number(match[2]) === max);
   const lines = linesOf(text);
-  const alone = [lines.at(-1), lines[0]].filter((line) => /^\W*[\d.]+(?: ?\/ ?\d+)?\W*$/.test(line ?? ""));
+  const alone = [lines.at(-1), lines[0]].filter((line) => RATING_ALONE.test(line ?? ""));
   const rating =
     named.at(-1) ??
     fractions.at(-1) ??
@@ -33,9 +34,9 @@ export function readRating(reply: string, min: number, max: number): number | un
 }
 
 const CANDIDATE = "(?:candidate|option|choice|response|reply|solution|answer|passage|plan|number|no\\.)";
-const INDEX = String.raw`[ #[("]*(-?\d+)(?!\w|\.\d)`;
+const INDEX = String.raw`[ #[("]{0,8}(-?\d+)(?!\w|\.\d)`;
 const VERDICTS = new RegExp(
-  String.raw`\b(?:best|winner|pick|choose|select|prefer|choice(?=:)|answer(?=:| is)|most \w+)(?: ${CANDIDATE}| one)?(?: is:?|:)? *${CANDIDATE}?${INDEX}` +
+  String.raw`\b(?:best|winner|pick|choose|select|prefer|choice(?=:)|answer(?=:| is)|most [a-z]+)(?: ${CANDIDATE}| one)?(?: is:?|:)? {0,8}${CANDIDATE}?${INDEX}` +
     String.raw`|${CANDIDATE}${INDEX}\]? is (?:clearly )?(?:the )?(?:best|better|most|winner)|\\boxed\{(\d+)\}`,
   "gi",
 );

@@ -2,6 +2,8 @@ import { hasMarker, lastMarked, searchable } from "./markers.ts";
 import { asciiSigns, bare, escapeRegExp, linesOf, sentencesOf, textKey, withoutEmphasis } from "./text.ts";
 
 const NEGATED = /(?:\b(?:not|never|no|non|neither|nor|hardly|cannot|than)|n't)(?: \p{L}+){0,2}[ -]["'(]?$/iu;
+/** A longer label counts only when it is the whole phrase. It may come from a question, and would not fit in a pattern. */
+const LONGEST_SOUGHT = 2_000;
 const HEADING = /^[#> -]*(?:[\p{L} ]{1,30}:)?/u;
 
 /** The one label that a reply settles on. A label that is denied, or only part of a word, does not count. */
@@ -27,8 +29,9 @@ function exactLabel<Label extends string>(phrase: string, labels: readonly Label
 function onlyLabel<Label extends string>(phrase: string, labels: readonly Label[]): Label | undefined {
   const named = new Set<Label>();
   let text = phrase;
+  const sought = labels.filter((label) => label.length <= LONGEST_SOUGHT);
   // Longest first, so that "very positive" is not also read as "positive".
-  for (const label of labels.toSorted((a, b) => b.length - a.length)) {
+  for (const label of sought.toSorted((a, b) => b.length - a.length)) {
     const words = escapeRegExp(asciiSigns(label)).replace(/(?<=\p{L})[ _-](?=\p{L})/gu, "[ _-]");
     // The label "A" is not the article "a".
     const pattern = new RegExp(

@@ -77,9 +77,7 @@ function labelled(text: string): Marked[] {
     const isFollowedByWorking = linesOf(rest).length > 2 && !EXPLAINED.test(rest.slice(line.length));
     if (opens && isFollowedByWorking && (linesOf(before).length === 0 || line.endsWith(":"))) return [];
     const said = line.endsWith(":") ? (linesOf(rest).at(-1) ?? "") : line;
-    const answer = bare(
-      withoutEmphasis(sentencesOf(said)[0] ?? "").replace(/^[>•] |^<(?=[^<>]+>$)|(?<=^<[^<>]+)>$/g, ""),
-    );
+    const answer = bare(withoutEmphasis(sentencesOf(said)[0] ?? "").replace(/^[>•] |^<([^<>]+)>$/, "$1"));
     const whole = by === "label" && countWords(answer) > 4 ? bare(withoutEmphasis(said)) : answer;
     return whole ? [{ text: whole, by, at: match.index }] : [];
   });

@@ -5,7 +5,8 @@ import { closingNumber, plainNumber, statedNumber } from "../numbers.ts";
 import { bare, countWords, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
 import { isRefusal } from "./text.ts";
 
-const SPAN = /\$\$([^$]+)\$\$|(?<!\\)\$((?:\\\$|[^$])+)\$(?!\d)|\\\((.+?)\\\)|\\\[(.+?)\\\]/gs;
+/** Bounded, or each bracket that is never closed would be searched from to the end. */
+const SPAN = /\$\$([^$]+)\$\$|(?<!\\)\$((?:\\\$|[^$])+)\$(?!\d)|\\\((.{1,1000}?)\\\)|\\\[(.{1,1000}?)\\\]/gs;
 const SPAN_JOINT = /^ ?,? ?(?:and|or)? ?$/;
 const LONGEST = 10_000;
 
@@ -82,6 +83,6 @@ function tidy(formula: string): string | undefined {
   const text = bare(formula.replace(/(?<!\\)(?:\$|\\[()[\]])/g, "").replace(/\s+/g, " "));
   // "1,2" is a list here, "2 m" a product, and "50\%" may also be a half.
   const keepsForm = /frac|\/|%|\d,\d{1,2}(?!\d)|\d ?[a-z]$|^\D+$/.test(text);
-  const number = keepsForm ? undefined : plainNumber(text.replace(/^[a-z] ?= ?(?=-?[\d.]+$)/i, (label) => label));
+  const number = keepsForm ? undefined : plainNumber(text);
   return number ?? (/[\p{L}\p{N}∞∅]/u.test(text) ? text : undefined);
 }

@@ -34,7 +34,11 @@ export const realPart = (x: Num): number => x.exact.valueOf() + x.re;
 export const size = (x: Num): number => Math.hypot(realPart(x), x.im);
 export const negate = (x: Num): Num => num(x.exact.neg(), -x.re, -x.im);
 export const subtract = (x: Num, y: Num): Num => add(x, negate(y));
-export const equal = (x: Num, y: Num): boolean => attempt(() => isZero(subtract(x, y))) ?? false;
+
+export function equal(x: Num, y: Num): boolean {
+  if (isExact(x) && isExact(y)) return x.exact.equals(y.exact);
+  return attempt(() => isZero(subtract(x, y))) ?? false;
+}
 
 export function attempt<T>(compute: () => T): T | undefined {
   try {
@@ -49,10 +53,16 @@ export function attempt<T>(compute: () => T): T | undefined {
 export function add(x: Num, y: Num): Num {
   const noise = TOLERANCE * Math.max(Math.hypot(x.re, x.im), Math.hypot(y.re, y.im));
   const clean = (part: number) => (Math.abs(part) <= noise ? 0 : part);
-  const exact = x.exact.add(y.exact);
+  const exact = exactSum(x.exact, y.exact);
   const re = clean(x.re + y.re);
   const im = clean(x.im + y.im);
   return re !== 0 && clean(exact.valueOf() + re) === 0 ? inexact(0, im) : num(exact, re, im);
+}
+
+/** Gives up before reducing a long fraction, which `num` would refuse only once the time is spent. */
+function exactSum(x: Fraction, y: Fraction): Fraction {
+  if (x.d !== y.d && x.d * y.d > SLOW && x.n * y.d + y.n * x.d > SLOW ** 2n) throw new Unreadable();
+  return x.add(y);
 }
 
 export function multiply(x: Num, y: Num): Num {

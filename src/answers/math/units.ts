@@ -68,8 +68,8 @@ export function unitKey(words: string): string | undefined {
       const singular = word.length > 2 ? word.replace(/s$/, "") : word;
       return SYMBOLS.get(singular) ?? singular;
     })
-    .replace(/^(?:square|sq) (.+)|(.+) squared$/, "$1$2^2")
-    .replace(/^(?:cubic|cu) (.+)|(.+) cubed$/, "$1$2^3")
+    .replace(/^(?:square|sq) (.+)|^(.+) squared$/, "$1$2^2")
+    .replace(/^(?:cubic|cu) (.+)|^(.+) cubed$/, "$1$2^3")
     .replace(/ per /g, "/")
     .replace(/[\s{}]/g, "");
 }

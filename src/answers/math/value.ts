@@ -1,19 +1,19 @@
 import type { Scalar } from "./scalar.ts";
 
 /** In order, between brackets: a point, an interval or a vector. A ratio has the brackets "::". */
-export interface Tuple {
+interface Tuple {
   readonly kind: "tuple";
   readonly brackets: string;
   readonly items: readonly Value[];
 }
 
 /** In any order: a set in braces, a bare list of solutions, or the pieces of a union. */
-export interface Collection {
+interface Collection {
   readonly kind: "set" | "list" | "union";
   readonly items: readonly Value[];
 }
 
-export interface Matrix {
+interface Matrix {
   readonly kind: "matrix";
   readonly columns: number;
   readonly items: readonly Value[];
