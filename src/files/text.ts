@@ -3,9 +3,11 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { messageOf } from "../core/errors.ts";
 import { narrowEncoding, wideEncoding } from "./encoding.ts";
-import { problem } from "./problem.ts";
+import { atLine, problem } from "./problem.ts";
 
 const HEAD_LENGTH = 256 * 1024;
+/** Below the longest string that Node can hold. */
+const LONGEST_HELD = 400 * 2 ** 20;
 
 /** A file as text, whatever its encoding, with every line ending made "\n". */
 export interface TextFile {
@@ -47,6 +49,15 @@ export function isFence(line: string): boolean {
   return /^```\w*\s*$/.test(line);
 }
 
+/** Refuses a line or a JSON value that is being gathered in memory, once it has grown too long. */
+export function checkHeld(path: string, line: number, text: string): void {
+  if (text.length <= LONGEST_HELD) return;
+  throw problem(
+    atLine(path, line),
+    "one line or JSON value may have 400 MB at most. Save the data with one row a line.",
+  );
+}
+
 /** The lines that hold data, with their numbers. */
 export async function* filledLines(file: TextFile): AsyncGenerator<{ line: number; text: string }> {
   const holdsData = (text: string) => text.trim() !== "" && !isFence(text);
@@ -55,6 +66,7 @@ export async function* filledLines(file: TextFile): AsyncGenerator<{ line: numbe
   for await (const chunk of file.chunks()) {
     const [first = "", ...others] = chunk.split("\n");
     text += first;
+    checkHeld(file.path, line, text);
     for (const next of others) {
       if (holdsData(text)) yield { line, text };
       line++;

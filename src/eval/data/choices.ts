@@ -1,7 +1,8 @@
+import { isRecord } from "../../answers/json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { problem, quote } from "../../files/problem.ts";
 import { isBlank, textOf } from "./columns.ts";
-import { isList, isObject, tryParse } from "./json-text.ts";
+import { isList, tryParse } from "./json-text.ts";
 
 const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
@@ -12,7 +13,7 @@ export interface Choice {
 }
 
 /** How a label that is a whole number points at an option. */
-export type Numbering = "from 0" | "from 1" | "text";
+type Numbering = "from 0" | "from 1" | "text";
 export const NUMBERINGS: readonly Numbering[] = ["from 0", "from 1", "text"];
 
 export function choicesOf(fields: JsonObject, columns: readonly string[]): Choice[] {
@@ -25,22 +26,25 @@ export function choicesOf(fields: JsonObject, columns: readonly string[]): Choic
   const [cell] = values;
   const value = typeof cell === "string" ? (tryParse(cell) ?? pythonList(cell)) : cell;
   if (isList(value)) return withoutLetters(value.map(choiceOf));
-  if (!isObject(value)) return [];
+  if (!isRecord(value)) return [];
   const { text, label } = value;
   if (isList(text) && isList(label)) return text.map((each, at) => ({ key: textOf(label[at]), text: textOf(each) }));
   return Object.entries(value).map(([key, each]) => ({ key, text: textOf(each) }));
 }
 
 function choiceOf(value: Json): Choice {
-  if (isObject(value) && !isBlank(value.text)) return { key: textOf(value.label), text: textOf(value.text) };
+  if (isRecord(value) && !isBlank(value.text)) return { key: textOf(value.label), text: textOf(value.text) };
   return { text: textOf(value) };
 }
 
 /** pandas writes a list of strings into a cell as ['a', "b's"]. */
 function pythonList(cell: string): string[] | undefined {
-  const item = /'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/g;
-  if (!/^\[[\s,]*\]$/.test(cell.trim().replace(item, ""))) return undefined;
-  return [...cell.matchAll(item)].map((match) => (match[1] ?? match[2] ?? "").replace(/\\(['"\\])/g, "$1"));
+  const text = cell.trim();
+  if (!text.startsWith("[")) return undefined;
+  const items = [...text.slice(1).matchAll(/[\s,]*(?:'([^'\\]*(?:\\.[^'\\]*)*)'|"([^"\\]*(?:\\.[^"\\]*)*)")/gy)];
+  const end = items.reduce((at, [written]) => at + written.length, 1);
+  if (!/^[\s,]*\]$/.test(text.slice(end))) return undefined;
+  return items.map((match) => (match[1] ?? match[2] ?? "").replace(/\\(['"\\])/g, "$1"));
 }
 
 /** Options that are already written "A) …" are not lettered twice. */

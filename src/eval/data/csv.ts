@@ -7,6 +7,9 @@ import type { Table } from "./types.ts";
 
 const TOTAL = /^(grand )?total:?$/i;
 const UNCLOSED = 'a quote opens a cell and is not closed properly. Close it, and write a quote inside a cell as "".';
+/** Without a bound, one stray quote would gather the rest of a large file in memory. */
+const LONGEST_ROW = 20 * 2 ** 20;
+const TOO_LONG = "the row is over the limit of 20 MB. Shorten it, or look for a quote that is never closed.";
 
 export async function openCsv(file: TextFile, header: Header): Promise<Table> {
   const columns = await nameColumns(file, header);
@@ -30,11 +33,14 @@ async function nameColumns(file: TextFile, header: Header): Promise<{ name: stri
     }
   }
   const taken = new Set<string>();
+  const copies = new Map<string, number>();
   return header.names.flatMap((written, at) => {
     if (!used[at]) return [];
     const base = written || `column ${at + 1}`;
     let name = base;
-    for (let copy = 2; taken.has(name); copy++) name = `${base} (${copy})`;
+    let copy = copies.get(base) ?? 1;
+    while (taken.has(name)) name = `${base} (${++copy})`;
+    copies.set(base, copy);
     taken.add(name);
     return [{ name, at }];
   });
@@ -74,6 +80,7 @@ async function* allRows(file: TextFile, header: Header): AsyncGenerator<{ line: 
   const parser = parse({
     ...parserOptions(header.separator),
     trim: header.padded,
+    max_record_size: LONGEST_ROW,
     raw: true,
     on_record: (parsed) => {
       const { record, raw } = parsed as unknown as { record: string[]; raw: string };
@@ -92,6 +99,7 @@ async function* allRows(file: TextFile, header: Header): AsyncGenerator<{ line: 
       yield { line: lines.shift() ?? nextLine, cells };
     }
   } catch (error) {
-    throw error instanceof CsvError ? problem(atLine(file.path, nextLine), UNCLOSED) : error;
+    if (!(error instanceof CsvError)) throw error;
+    throw problem(atLine(file.path, nextLine), error.code === "CSV_MAX_RECORD_SIZE" ? TOO_LONG : UNCLOSED);
   }
 }

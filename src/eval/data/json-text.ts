@@ -1,17 +1,16 @@
-import type { Json, JsonObject } from "../../core/json.ts";
+import { isTooDeep } from "../../answers/json.ts";
+import type { Json } from "../../core/json.ts";
 import { atLine, problem } from "../../files/problem.ts";
+import { checkHeld } from "../../files/text.ts";
 
 export interface Piece {
   readonly line: number;
   readonly text: string;
 }
 
-const NEEDS_CARE = /\d{16}|NaN/;
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|\bNaN\b/g;
-
-export function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+const NEEDS_CARE = /\d{16}|\d[eE]\+?\d{3}|NaN/;
+/** A string that is never closed matches too, or the search would start again at each quote inside it. */
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|\bNaN\b/g;
 
 export function isList(value: Json | undefined): value is readonly Json[] {
   return Array.isArray(value);
@@ -24,16 +23,21 @@ export function parseExact(text: string): Json {
 
 function exactToken(token: string): string {
   if (token === "NaN") return "null";
-  if (token.startsWith('"') || /e/i.test(token)) return token;
-  const fits = token.includes(".")
-    ? token.replace(/\D/g, "").replace(/^0+|0+$/g, "").length <= 17
-    : Number.isSafeInteger(Number(token));
-  return fits ? token : `"${token}"`;
+  return token.startsWith('"') || fitsDouble(token) ? token : `"${token}"`;
+}
+
+function fitsDouble(number: string): boolean {
+  if (!Number.isFinite(Number(number))) return false;
+  if (/e/i.test(number)) return true;
+  if (!number.includes(".")) return Number.isSafeInteger(Number(number));
+  const significant = /[1-9](?:\d*[1-9])?/.exec(number.replace(".", ""))?.[0] ?? "";
+  return significant.length <= 17;
 }
 
 export function tryParse(text: string): Json | undefined {
   try {
-    return parseExact(text);
+    const value = parseExact(text);
+    return isTooDeep(value) ? undefined : value;
   } catch {
     return undefined;
   }
@@ -88,7 +92,10 @@ export async function* splitJson(
         piece = undefined;
       }
     }
-    if (piece) piece.text += chunk.slice(from);
+    if (piece) {
+      piece.text += chunk.slice(from);
+      checkHeld(path, piece.line, piece.text);
+    }
   }
   if (depth > 0) {
     throw problem(atLine(path, piece?.line ?? line), "the JSON is never closed. Check that the file is complete.");

@@ -1,8 +1,10 @@
+import { DEEPEST_JSON, isRecord, isTooDeep } from "../../answers/json.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { atLine, problem, quote, quoteAll } from "../../files/problem.ts";
 import { filledLines, type TextFile } from "../../files/text.ts";
-import { isList, isObject, type Piece, parseExact, splitJson, tryParse } from "./json-text.ts";
+import { textOf } from "./columns.ts";
+import { isList, type Piece, parseExact, splitJson, tryParse } from "./json-text.ts";
 import type { Table, TableOptions, TableRecord } from "./types.ts";
 
 type Records = () => AsyncIterable<TableRecord>;
@@ -20,7 +22,7 @@ export async function openJson(file: TextFile, options: Required<TableOptions>):
 }
 
 /** A later record may bring a key that the first lacks, so the columns take a pass of their own. */
-export async function tableOf(records: Records): Promise<Table> {
+async function tableOf(records: Records): Promise<Table> {
   const columns = new Set<string>();
   for await (const { fields } of records()) {
     for (const key of Object.keys(fields)) columns.add(key);
@@ -28,9 +30,11 @@ export async function tableOf(records: Records): Promise<Table> {
   return { columns: [...columns], records };
 }
 
-export function fieldsOf(place: string, value: Json): JsonObject {
-  if (isObject(value)) return value;
+function fieldsOf(place: string, value: Json): JsonObject {
+  if (isTooDeep(value)) throw problem(place, `the row nests more than ${DEEPEST_JSON} deep. Flatten or remove it.`);
   if (isList(value)) return Object.fromEntries(value.entries());
+  // Rows that are given in code may be instances of a class.
+  if (typeof value === "object" && value !== null) return value;
   if (typeof value === "string") return { question: value };
   throw problem(place, `a row must be an object such as {"question": "…"}, but this is ${quote(value)}.`);
 }
@@ -77,7 +81,7 @@ async function unwrap(path: string, whole: Piece, { recognise }: Required<TableO
   const goals = members.flatMap(({ key, value }) => goalsUnder(key, value));
   if (goals.length > 0) return listTable(path, goals);
   const texts = members.filter(({ value }) => typeof value === "string");
-  const lists = members.filter(({ value }) => isList(value) && value.length > 0 && value.every(isObject));
+  const lists = members.filter(({ value }) => isList(value) && value.length > 0 && value.every(isRecord));
   const known = lists.filter(({ value }) => isList(value) && recognise(Object.keys(value[0] ?? {})) > 0);
   if (known.length === 0 && recognise(texts.map(({ key }) => key)) > 0) return undefined;
 
@@ -100,7 +104,7 @@ async function unwrap(path: string, whole: Piece, { recognise }: Required<TableO
 
 /** WebShop lists its goals under their product's id, and skips those that name no attribute. */
 function goalsUnder(id: string, value: Json | undefined): JsonObject[] {
-  const rows = isList(value) ? value.filter(isObject) : [];
+  const rows = isList(value) ? value.filter((row) => isRecord(row)) : [];
   const goals = rows.filter(({ instruction_attributes: wanted }) => isList(wanted) && wanted.length > 0);
   return goals.map((goal) => ({ asin: id, ...goal }));
 }
@@ -109,17 +113,18 @@ function goalsUnder(id: string, value: Json | undefined): JsonObject[] {
 function rowsOfFrame(frame: JsonObject, recognise: (names: string[]) => number): Json[] | undefined {
   const { columns, data } = frame;
   if (isList(columns) && isList(data) && data.every(isList)) {
-    return data.map((cells) => Object.fromEntries(columns.map((name, at) => [name, cells[at] ?? null])));
+    return data.map((cells) => Object.fromEntries(columns.map((name, at) => [textOf(name), cells[at] ?? null])));
   }
   const values = Object.values(frame);
-  if (!values.every((value) => isObject(value) || isList(value))) return undefined;
-  if (values.every(isObject) && recognise(Object.keys(frame)) === 0) return values;
+  if (!values.every((value) => isRecord(value) || isList(value))) return undefined;
+  if (values.every(isRecord) && recognise(Object.keys(frame)) === 0) return values;
 
-  const rows = new Map<string, JsonObject>();
+  const rows = new Map<string, Map<string, Json>>();
   for (const [column, cells] of Object.entries(frame)) {
-    for (const [index, cell] of Object.entries(cells ?? {})) rows.set(index, { ...rows.get(index), [column]: cell });
+    for (const [index, cell] of Object.entries(cells ?? {}))
+      rows.set(index, (rows.get(index) ?? new Map()).set(column, cell));
   }
-  return [...rows.values()];
+  return [...rows.values()].map((row) => Object.fromEntries(row));
 }
 
 /** Rows that are already in memory. */

@@ -9,7 +9,7 @@ const WRITTEN: Record<Mark, RegExp> = {
   ",": /^(\d+|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,(\d+))?$/,
 };
 /** LaTeX, a tuple or a list of numbers: signs of a column in which "1,2" is two answers. */
-const MATHS = /\\[a-z]{2}|^\(.*\d\s*,.*[)\]]$|^\[.*\d\s*,.*\)$|^-?[\d.]+(?:(?:,\s*|\s+)-?[\d.]+)+$/i;
+const MATHS = /\\[a-z]{2}|^(?=.*\d\s*,)(?:\(.*[)\]]|\[.*\))$|^-?[\d.]+(?:(?:,\s*|\s+)-?[\d.]+)+$/i;
 
 /** The label as a plain number, if it is one when `mark` is the decimal mark. */
 export function readNumber(label: string, mark: Mark): string | undefined {

@@ -16,10 +16,9 @@ export async function openParquet(path: string): Promise<Table> {
   const broken = (error: unknown): never => {
     throw problem(path, `this Parquet file cannot be read (${messageOf(error)}). Check that it is complete.`);
   };
-  const file = await asyncBufferFromFile(path);
-  const metadata = await parquetMetadataAsync(file).catch(broken);
+  const { file, metadata, columns } = await readFooter(path).catch(broken);
   return {
-    columns: parquetSchema(metadata).children.map(({ element }) => element.name),
+    columns,
     place: ({ line }) => `${path}, row ${line}`,
     async *records() {
       let line = 0;
@@ -30,6 +29,12 @@ export async function openParquet(path: string): Promise<Table> {
       }
     },
   };
+}
+
+async function readFooter(path: string) {
+  const file = await asyncBufferFromFile(path);
+  const metadata = await parquetMetadataAsync(file);
+  return { file, metadata, columns: parquetSchema(metadata).children.map(({ element }) => element.name) };
 }
 
 function objectToJson(object: object): JsonObject {

@@ -11,7 +11,7 @@ import { PUBLIC_SETS, type PublicSet, type SetFile } from "./sets.ts";
 
 const NAMES = PUBLIC_SETS.map(({ name }) => name);
 
-export interface PullOptions {
+interface PullOptions {
   readonly signal?: AbortSignal;
   /** In bytes. `total` is 0 when the server does not say. */
   readonly onProgress?: (done: number, total: number) => void;
@@ -29,24 +29,21 @@ function matchingSets(name: string): PublicSet[] {
   return PUBLIC_SETS.filter((set) => [set.name, set.name.replace(/-\d+$/, "")].map(plain).includes(plain(name)));
 }
 
-/** With `folder`, the set is all of its files, each at its path under that address. */
-type Pullable = PublicSet & { readonly folder?: string };
-
 /** Where a file of a set is kept, or with no file, what the set's name stands for. */
-export function cachedPath({ name, files, folder }: Pullable, file?: SetFile): string {
+export function cachedPath({ name, files, folder }: PublicSet, file?: SetFile): string {
   const root = join(cacheDir(), "data", name);
   if (folder === undefined) return join(root, posix.basename((file ?? files[0]).url));
   return file ? join(root, file.url.slice(folder.length)) : root;
 }
 
 /** Part of a folder, left by a broken download, would pass for the whole benchmark. */
-export function isPulled(set: Pullable): boolean {
+export function isPulled(set: PublicSet): boolean {
   const needed = set.folder === undefined ? [set.files[0]] : set.files;
   return needed.every((file) => existsSync(cachedPath(set, file)));
 }
 
 /** Downloads what the cache lacks of a set, and returns the paths of its files, or of its folder. */
-export async function pullSet(set: Pullable, options: PullOptions = {}): Promise<string[]> {
+export async function pullSet(set: PublicSet, options: PullOptions = {}): Promise<string[]> {
   const paths: string[] = [];
   for (const file of set.files) {
     const [url, to] = [mirrored(file.url), cachedPath(set, file)];

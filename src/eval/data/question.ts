@@ -1,8 +1,9 @@
+import { isRecord } from "../../answers/json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { problem, quoteAll } from "../../files/problem.ts";
 import { choiceLines } from "./choices.ts";
 import { agreedValue, type Layout, textOf } from "./columns.ts";
-import { isList, isObject } from "./json-text.ts";
+import { isList } from "./json-text.ts";
 
 /** The question with its context, input and options. */
 export function questionOf(place: string, fields: JsonObject, layout: Layout): string {
@@ -22,13 +23,15 @@ export function questionOf(place: string, fields: JsonObject, layout: Layout): s
 /** Text from the shapes that hold text: chat messages, paragraphs, and HotpotQA's titled sentences. */
 function prose(value: Json | undefined): string {
   if (isList(value) && value.every(isMessage)) return value.map(({ content }) => textOf(content)).join("\n\n");
-  if (isObject(value) && isList(value.title) && isList(value.sentences)) {
+  if (isRecord(value) && isList(value.title) && isList(value.sentences)) {
     const { title, sentences } = value;
-    return sentences.map((each, at) => `${textOf(title[at])}: ${isList(each) ? each.join("") : each}`).join("\n");
+    const joined = (each: Json) =>
+      isList(each) && each.every((one) => typeof one === "string") ? each.join("") : textOf(each);
+    return sentences.map((each, at) => `${textOf(title[at])}: ${joined(each)}`).join("\n");
   }
   return textOf(value);
 }
 
 function isMessage(value: Json): value is JsonObject {
-  return isObject(value) && typeof value.role === "string" && typeof value.content === "string";
+  return isRecord(value) && typeof value.role === "string" && typeof value.content === "string";
 }

@@ -7,6 +7,8 @@ export interface PublicSet {
   readonly credit: string;
   /** The first is the one that the set's name stands for. */
   readonly files: readonly [SetFile, ...SetFile[]];
+  /** With this, the name stands for all of the files, each at its path under this address. */
+  readonly folder?: string;
 }
 
 export interface SetFile {

@@ -12,8 +12,6 @@ import { isGame, openGame, openGames } from "./games.ts";
 import { openJson } from "./json.ts";
 import type { Table, TableOptions } from "./types.ts";
 
-export type { Table, TableOptions } from "./types.ts";
-
 /** Opens a data file, or a folder of documents or games. The content decides the format; the extension only breaks ties. */
 export async function openTable(path: string, { recognise = countUsualNames }: TableOptions = {}): Promise<Table> {
   const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
