@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import { isRecord } from "../answers/json.ts";
+import { DEEPEST_JSON, isRecord, isTooDeep } from "../answers/json.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import { loadModule } from "./modules.ts";
@@ -18,6 +18,8 @@ export interface Config {
 
 const EXTENSIONS = ["ts", "mts", "js", "mjs", "cjs", "json"];
 const NEVER_STORED = ["models", "server", "mcpServers", "tools", "approvalTools", "readOnlyTools"];
+/** A flag names these, and a config file may also give the library's own objects. */
+const NAMED_OR_GIVEN = ["model", "task", "method", "knowledge"];
 
 /** Adds the variables of a folder's `.env` to the environment, under those already set. */
 export function loadDotEnv(folder: string): void {
@@ -33,7 +35,8 @@ export async function loadConfig(folder: string): Promise<Config> {
   if (!path) return { settings: {}, objects: {} };
   const config = path.endsWith(".json") ? readJson(path) : await loadModule(path, "config");
   if (typeof config !== "object" || config === null || Array.isArray(config)) {
-    throw new CoppiceError("input", `${path} must give one object of settings, as its default export.`);
+    const form = path.endsWith(".json") ? "" : ", as its default export";
+    throw new CoppiceError("input", `${path} must give one object of settings${form}.`);
   }
 
   const settings: Record<string, unknown> = {};
@@ -47,17 +50,27 @@ export async function loadConfig(folder: string): Promise<Config> {
       const where = 'Set COPPICE_API_KEY or the provider\'s variable in .env, or write "model": { name, apiKey }.';
       throw new CoppiceError("input", `"apiKey" in ${path} belongs to no model. ${where}`);
     }
-    if (
-      NEVER_STORED.includes(key) ||
-      (["model", "task", "method", "knowledge"].includes(key) && typeof value !== "string")
-    ) {
+    if (NEVER_STORED.includes(key) || (NAMED_OR_GIVEN.includes(key) && typeof value !== "string")) {
       objects[key] = value;
     } else if (SETTING_NAMES.some((name) => name === key)) {
-      const text = key === "price" && value.input !== undefined ? `${value.input},${value.output}` : String(value);
-      settings[key] = readSetting<unknown>(SETTINGS[key as SettingName], text, `"${key}" in ${path}`);
+      settings[key] = settingOf(key as SettingName, value, `"${key}" in ${path}`);
     } else throw unknownName(`setting in ${path}:`, key, [...SETTING_NAMES, "models", "server", "mcpServers"]);
   }
   return { settings, objects };
+}
+
+/** Reads a value as its flag would be read. */
+function settingOf(name: SettingName, value: unknown, place: string): unknown {
+  const setting = SETTINGS[name];
+  const parts = name === "price" ? pricesIn(value) : [value];
+  if (parts.every((part) => typeof part === "string" || typeof part === "number")) {
+    return readSetting<unknown>(setting, parts.join(","), place);
+  }
+  throw new CoppiceError("input", `${place} takes ${setting.expects}.`);
+}
+
+function pricesIn(price: unknown): unknown[] {
+  return isRecord(price) ? [price.input, price.output] : [price].flat();
 }
 
 function checkModels(models: unknown, path: string): void {
@@ -78,7 +91,12 @@ function checkNames(names: unknown, place: string): void {
 }
 
 function readJson(path: string): unknown {
-  const text = readText(path);
+  const config = parseJson(readText(path), path);
+  if (isTooDeep(config)) throw new CoppiceError("input", `${path} nests more than ${DEEPEST_JSON} deep. Flatten it.`);
+  return config;
+}
+
+function parseJson(text: string, path: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

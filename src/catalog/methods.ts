@@ -71,5 +71,5 @@ function build({ name, options = new Map() }: Spec): Method {
 
 function plain(word: string): string | number | boolean {
   if (word === "true" || word === "false") return word === "true";
-  return /^-?(\d+\.?\d*|\.\d+)(e-?\d+)?$/i.test(word) ? Number(word) : word;
+  return /^-?(\d+(\.\d*)?|\.\d+)(e-?\d+)?$/i.test(word) ? Number(word) : word;
 }

@@ -33,7 +33,9 @@ const FIELDS: readonly (keyof ModelOptions)[] = [
   "reasoningMarkers",
   "providerOptions",
 ];
+const TEXT_FIELDS = ["baseUrl", "apiKey", "reasoningEffort"] as const;
 const REMEMBERED = 64;
+const OWNERS = { openai: /^(gpt|o\d)/, anthropic: /^claude/, google: /^gemini/, local: /\.gguf$/ };
 
 /** Naming a model twice gives the same one, so that its weights load once and its limits hold across runs. */
 const named = new Map<string, Promise<Model>>();
@@ -41,9 +43,11 @@ const adapted = new WeakMap<object, Map<string, Promise<Model>>>();
 
 export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
   const options = toOptions(choice);
-  if ("sample" in options) return choice as Model;
+  if (isModel(options)) return options;
   const stray = Object.keys(options).find((field) => !(FIELDS as readonly string[]).includes(field));
   if (stray) throw unknownName("model setting", stray, FIELDS);
+  const notText = TEXT_FIELDS.find((field) => options[field] !== undefined && typeof options[field] !== "string");
+  if (notText) throw new CoppiceError("input", `The model's ${notText} must be text. Put it in quotes.`);
   const { name = options.baseUrl ? "" : "local", ...settings } = options;
   if (typeof name === "string") {
     const environment = Object.entries(process.env).filter(([variable]) =>
@@ -80,7 +84,11 @@ export function choiceBeside(model: ModelRef, main: ModelRef | undefined, aliase
 /** The same choice under other settings. A model that is already built has none to change. */
 export function withSettings(choice: ModelRef, settings: ModelSettings): ModelRef | undefined {
   const options = toOptions(choice);
-  return "sample" in options ? undefined : { ...options, ...settings };
+  return isModel(options) ? undefined : { ...options, ...settings };
+}
+
+function isModel(options: object): options is Model {
+  return "sample" in options && typeof options.sample === "function";
 }
 
 function toOptions(choice: ModelRef): ModelOptions {
@@ -125,19 +133,18 @@ async function endpoint(options: Parameters<typeof import("../models/openai/mode
   return endpointModel(options);
 }
 
-function unplaced(name: string): CoppiceError {
-  const prefixes = [...Object.keys(providers), "local"];
+/** The name with the prefix that it lacks, or with its misspelt prefix corrected. */
+function likelyName(name: string, prefixes: readonly string[]): string | undefined {
+  const [owner] = Object.entries(OWNERS).find(([, pattern]) => pattern.test(name)) ?? [];
+  if (owner) return `${owner}:${name}`;
   const [first = "", ...rest] = name.split(/[:/]/);
   const provider = nearest(first, prefixes);
-  const owner = Object.entries({
-    openai: /^(gpt|o\d)/,
-    anthropic: /^claude/,
-    google: /^gemini/,
-    local: /\.gguf$/,
-  }).find(([, pattern]) => pattern.test(name))?.[0];
-  const guess = owner
-    ? `${owner}:${name}`
-    : provider && (rest.length > 0 ? `${provider}:${name.slice(first.length + 1)}` : provider);
+  return provider && rest.length > 0 ? `${provider}:${name.slice(first.length + 1)}` : provider;
+}
+
+function unplaced(name: string): CoppiceError {
+  const prefixes = [...Object.keys(providers), "local"];
+  const guess = likelyName(name, prefixes);
   return new CoppiceError(
     "input",
     `Unknown model "${name}".${guess ? ` Did you mean "${guess}"?` : ""} Write provider:model (${prefixes.join(", ")}), or give --base-url with a plain name.`,

@@ -8,6 +8,13 @@ import type { Tool } from "../core/tool.ts";
 import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
 import { defineTask } from "../tasks/define.ts";
 
+/** Subpaths come first, since an alias also matches as a prefix. */
+const LENT = [
+  ...["tasks", "tools", "testing", "store", "eval", "server"].map((path) => `coppice/${path}`),
+  "coppice",
+  "zod",
+];
+
 /** Whether a task, a method or a tool is given as a file. Only the command line takes files: a spec can never name one. */
 export function isModulePath(value: string): boolean {
   return /\.[cm]?[jt]s$/.test(value);
@@ -55,15 +62,7 @@ export async function loadModule(path: string, name: string): Promise<unknown> {
 function fallbacks(file: string): Record<string, string> {
   const ours = createRequire(import.meta.url);
   const theirs = createRequire(file);
-  const missing = [
-    "coppice/tasks",
-    "coppice/tools",
-    "coppice/testing",
-    "coppice/store",
-    "coppice/eval",
-    "coppice",
-    "zod",
-  ].filter((name) => !canResolve(theirs, name) && canResolve(ours, name));
+  const missing = LENT.filter((name) => !canResolve(theirs, name) && canResolve(ours, name));
   return Object.fromEntries(missing.map((name) => [name, ours.resolve(name)]));
 }
 

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { checkOffer } from "../answers/calls.ts";
+import { DEEPEST_JSON, isTooDeep } from "../answers/json.ts";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
 import { type Message, textOf } from "../core/model.ts";
 import { type Problem, questionOf, type Task } from "../core/task.ts";
+import { MAX_PROBLEM_BYTES } from "../files/problem.ts";
 
-const LARGEST_BYTES = 2 * 1024 * 1024;
+const ISSUES_SHOWN = 5;
 
 export type ProblemInput = string | readonly Message[] | Problem;
 
@@ -37,11 +39,11 @@ const problemSchema = z.object({
   world: z.json().optional(),
 });
 
-export function toProblem(input: ProblemInput): Problem {
+function toProblem(input: ProblemInput): Problem {
   const problem =
     typeof input === "string" ? { messages: [{ role: "user" as const, content: input }] } : checked(input);
   const bytes = problem.messages.reduce((sum, message) => sum + Buffer.byteLength(textOf(message)), 0);
-  if (bytes > LARGEST_BYTES) {
+  if (bytes > MAX_PROBLEM_BYTES) {
     throw new CoppiceError("input", `The problem has ${bytes} bytes of text, and the limit is 2 MB. Split it up.`);
   }
   const asks = ({ role, content }: Message) =>
@@ -71,7 +73,11 @@ export function problemFor(task: Task, input: ProblemInput): Problem {
 }
 
 function checked(input: Exclude<ProblemInput, string>): Problem {
+  if (isTooDeep(input)) {
+    throw new CoppiceError("input", `The problem nests more than ${DEEPEST_JSON} deep. Flatten its tools' schemas.`);
+  }
   const { data, error } = problemSchema.safeParse(Array.isArray(input) ? { messages: input } : input);
   if (data) return data;
-  throw new CoppiceError("input", `A problem is a string or a list of messages.\n${z.prettifyError(error)}`);
+  const faults = z.prettifyError({ issues: error.issues.slice(0, ISSUES_SHOWN) });
+  throw new CoppiceError("input", `A problem is a string or a list of messages.\n${faults}`);
 }

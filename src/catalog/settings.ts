@@ -1,6 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Price } from "../core/model.ts";
 import { holdsSecret } from "../environments/mcp/secrets.ts";
+import { quote } from "../files/problem.ts";
 import { CREDENTIAL } from "../models/providers.ts";
 
 /** One setting, as a flag, a `COPPICE_*` variable and a key of the config file. */
@@ -24,15 +25,16 @@ function number(expects: string, accepts: (value: number) => boolean) {
   return { expects, read };
 }
 
-const count = number("a whole number, 1 or more", (value) => Number.isInteger(value) && value >= 1);
+const count = number("a whole number, 1 or more", (value) => Number.isSafeInteger(value) && value >= 1);
 const amount = number("a number, 0 or more", (value) => value >= 0);
 
 const duration = {
   expects: "a time such as 90, 90s, 10m, 2h or 30d",
   read(value: string): number | undefined {
-    const [, size, unit = "s"] = /^(\d*\.?\d+)\s*(ms|s|m|h|d|w)?$/.exec(value.trim()) ?? [];
+    const [, size, unit = "s"] = /^(\d+(?:\.\d+)?|\.\d+)\s*(ms|s|m|h|d|w)?$/.exec(value.trim()) ?? [];
     const seconds = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }[unit] ?? 1;
-    return size === undefined ? undefined : Number(size) * seconds;
+    const total = Number(size) * seconds;
+    return Number.isFinite(total) ? total : undefined;
   },
 };
 
@@ -75,7 +77,7 @@ export const KINDS = {
   amount,
   duration,
   age,
-  whole: number("a whole number, 0 or more", (n) => Number.isInteger(n) && n >= 0),
+  whole: number("a whole number, 0 or more", (n) => Number.isSafeInteger(n) && n >= 0),
 };
 
 export const SETTINGS = {
@@ -140,7 +142,7 @@ const variableOf = (name: SettingName): string => `COPPICE_${name.replaceAll(/[A
 export function readSetting<T>(setting: Pick<Setting<T>, "expects" | "read">, value: string, source: string): T {
   const read = setting.read(value);
   if (read !== undefined) return read;
-  const given = setting.expects === address.expects ? "" : `, not "${value}"`;
+  const given = setting.expects === address.expects ? "" : `, not ${quote(value)}`;
   throw new CoppiceError("input", `${source} takes ${setting.expects}${given}.`);
 }
 

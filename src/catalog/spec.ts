@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 
 const DEEPEST = 8;
 const LONGEST = 10_000;
+const PATHS = ["corpus", "catalogue", "attributes"];
 
 /** A name with options, such as `fot(tree=react,size=4)`. A plain value is a name with none. */
 export interface Spec {
@@ -56,4 +58,15 @@ export function parseSpec(text: string): Spec {
 
   const whole = spec(1);
   return at < text.length ? fail("expected the end") : whole;
+}
+
+/** The options of a task or a tool, which are all text. Those that are paths start at `folder`. */
+export function plainOptions({ name, options = new Map() }: Spec, folder: string): Record<string, string> {
+  const entries = [...options].map(([key, value]) => {
+    if (value.items || value.options) {
+      throw new CoppiceError("input", `${name}'s ${key} is a plain value. If it has brackets, put it in quotes.`);
+    }
+    return [key, PATHS.includes(key) ? resolve(folder, value.name) : value.name];
+  });
+  return Object.fromEntries(entries);
 }

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
@@ -15,7 +14,7 @@ import { merge } from "../tasks/merge/index.ts";
 import { sorting } from "../tasks/sorting/index.ts";
 import { webshop } from "../tasks/webshop/index.ts";
 import { writing } from "../tasks/writing.ts";
-import { parseSpec, type Spec } from "./spec.ts";
+import { parseSpec, plainOptions, type Spec } from "./spec.ts";
 
 const TASKS: readonly Task[] = [
   general,
@@ -33,7 +32,6 @@ const TASKS: readonly Task[] = [
 
 /** Tasks that take options, as in `hotpotqa(corpus=pages.json)`. */
 const CONFIGURABLE: Readonly<Record<string, (options: never) => Task>> = { hotpotqa, fever, webshop };
-const PATHS = ["corpus", "catalogue", "attributes"];
 
 /** `folder` is where a spec's relative paths start. */
 export function resolveTask(task: Task | string = "general", folder = "."): Task {
@@ -41,16 +39,12 @@ export function resolveTask(task: Task | string = "general", folder = "."): Task
     if (typeof task?.answer?.read === "function") return task;
     throw new CoppiceError("input", "A task is a name, or what defineTask returns.");
   }
-  const { name, options = new Map<string, Spec>() } = task.includes("(") ? parseSpec(task) : { name: task };
-  if (Object.hasOwn(CONFIGURABLE, name)) {
-    const given = [...options].map(([key, value]) => [
-      key,
-      PATHS.includes(key) ? resolve(folder, value.name) : value.name,
-    ]);
-    return CONFIGURABLE[name]?.(Object.fromEntries(given) as never) as Task;
-  }
+  const spec: Spec = task.includes("(") ? parseSpec(task) : { name: task };
+  const { name, options } = spec;
+  const configure = Object.hasOwn(CONFIGURABLE, name) ? CONFIGURABLE[name] : undefined;
+  if (configure) return configure(plainOptions(spec, folder) as never);
   const known = TASKS.find((one) => one.name === name);
   if (!known) throw unknownName("task", name, [...TASKS.map((one) => one.name), ...Object.keys(CONFIGURABLE)]);
-  if (options.size > 0) throw new CoppiceError("input", `The task ${name} takes no options.`);
+  if (options?.size) throw new CoppiceError("input", `The task ${name} takes no options.`);
   return known;
 }

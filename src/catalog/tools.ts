@@ -10,7 +10,7 @@ import { markTools } from "../environments/tools/marks.ts";
 import { wikipediaTools } from "../environments/wikipedia/tools.ts";
 import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
 import { isModulePath, loadTools } from "./modules.ts";
-import { parseSpec } from "./spec.ts";
+import { parseSpec, plainOptions } from "./spec.ts";
 
 /** What the flags or a config file say about tools. */
 export interface ToolSources {
@@ -76,20 +76,13 @@ async function localTools(specs: readonly string[], { folder, onWarning }: Place
   const tools: Tool[] = [];
   for (const spec of specs.filter((one) => !/^(?:docs|mcp):/.test(one))) {
     if (spec === "calculator") tools.push(calculator);
-    else if (/^wikipedia(?:\(|$)/.test(spec)) tools.push(...wikipediaAt(spec, folder));
+    else if (/^wikipedia(?:\(|$)/.test(spec)) tools.push(...wikipediaTools(plainOptions(parseSpec(spec), folder)));
     else if (isModulePath(spec)) tools.push(...(await loadTools(resolve(folder, spec))));
     // The rest of an unknown form is left out, since it may be a command or an address with a key in it.
     else throw unknownName("tool", spec.replace(/([:\s]).*/s, "$1"), FORMS);
   }
   const folders = after("docs:", specs).map((path) => resolve(folder, path));
   return folders.length > 0 ? [...tools, await documentSearch(folders, { onWarning })] : tools;
-}
-
-/** For example `wikipedia(corpus=pages.json)`. */
-function wikipediaAt(spec: string, folder: string): Tool[] {
-  const { options = [] } = parseSpec(spec);
-  const given = [...options].map(([key, { name }]) => [key, key === "corpus" ? resolve(folder, name) : name]);
-  return wikipediaTools(Object.fromEntries(given));
 }
 
 /** An address, or a command whose words are split at spaces outside quotes. No shell is involved. */

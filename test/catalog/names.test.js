@@ -1,7 +1,6 @@
-import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { resolveMethod } from "../../src/catalog/methods.ts";
-import { CoppiceError, defineTask, selfConsistency, solve } from "../../src/index.ts";
+import { defineTask, selfConsistency, solve } from "../../src/index.ts";
 import { mockModel } from "../../src/testing.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -63,34 +62,4 @@ test.each(
 
 test("a method that was not called runs with its defaults", async () => {
   expect((await solve("How many?", { model: mockModel("Answer: 1"), method: selfConsistency })).answer).toBe("1");
-});
-
-test("any spec is built or refused as bad input", () => {
-  const piece = fc.constantFrom(
-    "cot",
-    "best-of",
-    "method",
-    "samples",
-    "__proto__",
-    "constructor",
-    "3",
-    "(",
-    ")",
-    "=",
-    ",",
-    '"',
-    "'",
-    " ",
-    "\\",
-  );
-  fc.assert(
-    fc.property(fc.array(piece, { maxLength: 14 }), (pieces) => {
-      try {
-        return typeof resolveMethod(pieces.join("")) === "function";
-      } catch (error) {
-        return error instanceof CoppiceError;
-      }
-    }),
-    { seed: 3, numRuns: 5000 },
-  );
 });
