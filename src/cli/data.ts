@@ -1,12 +1,13 @@
 import { CoppiceError } from "../core/errors.ts";
 import { cachedPath, isPulled, pullSet, setsNamed } from "../eval/data/pull.ts";
 import { PUBLIC_SETS, type PublicSet } from "../eval/data/sets.ts";
+import { EXIT } from "./interrupt.ts";
 
 /** `coppice data pull [NAME]`. Returns the exit code. */
 export async function pullData(name: string | undefined, flags: { json?: boolean }): Promise<number> {
   if (name === undefined) {
     process.stdout.write(flags.json ? asJson(PUBLIC_SETS) : listing());
-    return 0;
+    return EXIT.done;
   }
   try {
     const sets = setsNamed(name);
@@ -15,11 +16,11 @@ export async function pullData(name: string | undefined, flags: { json?: boolean
       if (!flags.json) process.stdout.write(`${paths.join("\n")}\n`);
     }
     if (flags.json) process.stdout.write(asJson(sets));
-    return 0;
+    return EXIT.done;
   } catch (error) {
     if (!(error instanceof CoppiceError)) throw error;
     process.stderr.write(`${error.message}\n`);
-    return error.code === "input" ? 2 : 1;
+    return error.code === "input" ? EXIT.badInput : EXIT.noAnswer;
   }
 }
 
@@ -49,9 +50,12 @@ function listing(): string {
 
 function asJson(sets: readonly PublicSet[]): string {
   const described = sets.map((set) => ({
-    ...set,
+    name: set.name,
+    about: set.about,
+    licence: set.licence,
+    credit: set.credit,
     pulled: isPulled(set),
-    files: set.files.map((file) => ({ ...file, path: cachedPath(set, file) })),
+    files: set.files.map((file) => ({ url: file.url, sha256: file.sha256, path: cachedPath(set, file) })),
   }));
   return `${JSON.stringify(described, null, 2)}\n`;
 }

@@ -1,15 +1,7 @@
 import { KINDS } from "../catalog/settings.ts";
+import { text } from "./flag.ts";
 import type { Flags } from "./setup.ts";
 
-/** A flag with no `value` is a switch. */
-interface Flag {
-  readonly value?: string;
-  readonly help: string;
-  readonly expects?: string;
-  readonly read?: (text: string) => unknown;
-}
-
-const text = { expects: "some text", read: (value: string) => value || undefined };
 const mark = { expects: '"." or ","', read: (value: string) => (value === "." || value === "," ? value : undefined) };
 
 const stall = {
@@ -25,7 +17,11 @@ export const QUEUE_FLAG = { ...text, value: "URL" };
 
 export const QUEUE_FLAGS = {
   queue: { ...QUEUE_FLAG, help: "run the rows on workers, through the Redis or Valkey at redis://HOST:6379" },
-  rateLimit: { ...KINDS.count, value: "N", help: "with --queue: the most calls a minute, over all workers" },
+  callsPerMinute: {
+    ...KINDS.count,
+    value: "N",
+    help: "with --queue: the most replies to sample a minute, over all workers",
+  },
   stallTimeout: { ...stall, value: "TIME", help: "with --queue: when a silent worker loses its rows (default: 15s)" },
 };
 
@@ -39,13 +35,13 @@ const ROW_FLAGS = {
   rowTimeout: { ...KINDS.duration, value: "TIME", help: "the most time for one row under one method" },
 };
 
-export const BATCH_FLAGS: Record<string, Flag> = {
+export const BATCH_FLAGS = {
   out: { ...text, value: "FILE", help: "where the rows go, with their answers: .csv, .tsv or .jsonl" },
   ...ROW_FLAGS,
   ...QUEUE_FLAGS,
 };
 
-export const EVAL_FLAGS: Record<string, Flag> = {
+export const EVAL_FLAGS = {
   report: { ...text, value: "FILE.html", help: "write a self-contained report" },
   out: { ...text, value: "FILE", help: "write each row under each method: .csv, .tsv or .jsonl" },
   groupBy: { ...text, value: "COLUMN", help: "split the results by this column" },
@@ -74,7 +70,7 @@ export interface OwnFlags {
   readonly rowCost?: number;
   readonly rowTimeout?: number;
   readonly queue?: string;
-  readonly rateLimit?: number;
+  readonly callsPerMinute?: number;
   readonly stallTimeout?: number;
 }
 

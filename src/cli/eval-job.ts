@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import type { ModelChoice } from "../catalog/models.ts";
 import type { Choices } from "../catalog/solve.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { Outcome } from "../eval/job/health.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";
+import type { Outcome } from "../eval/report.ts";
 import type { RunStore } from "../store/index.ts";
 import { EVAL_FLAGS, type JobFlags, type OwnFlags } from "./eval-flags.ts";
 import { type JobQueue, type Lineup, openQueue } from "./eval-queue.ts";
@@ -47,7 +47,7 @@ export function pathOf({ setup }: JobCommand, path: string | undefined): string 
 /** Runs a job with its progress on standard error, and says there how to go on if rows are left. */
 export async function watchJob<Result extends Outcome & { readonly runId: string }>(
   command: JobCommand,
-  { task, models, budget, knowledge }: Choices,
+  { task, tools, models, budget, knowledge }: Choices,
   lineup: Lineup,
   start: (data: string, models: readonly ModelChoice[], options: JobOptions) => Promise<Result>,
 ): Promise<Result> {
@@ -59,7 +59,8 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
   const line = statusLine(QUIET_MS);
   let projected = false;
   let queue: JobQueue | undefined;
-  if (setup.settings.memory) line.say("Warning: --memory is left unused, so that no row depends on those before it.");
+  if (setup.settings.memory)
+    line.say("Warning: the memory setting is left unused, so that no row depends on those before it.");
   try {
     queue = await openQueue(command, lineup, { store, knowledge, say: line.say });
     const recipe: JobRecipe = { ...recipeOf(setup), data, flags: { ...flags, queue: queue?.address } };
@@ -67,6 +68,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
     // What is not a path may be the name of a public set.
     return await start(existsSync(located) ? located : data, chosen, {
       task,
+      tools,
       models,
       budget,
       knowledge,
@@ -75,7 +77,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       questionColumn,
       store,
       remote: queue?.remote,
-      requests: setup.settings.concurrency,
+      concurrency: setup.settings.concurrency,
       rowBudget: { calls: rowCalls, tokens: rowTokens, costUsd: rowCost, seconds: rowTimeout },
       seed: setup.settings.seed,
       runId: resumed?.runId,

@@ -41,7 +41,7 @@ export async function openQueue(
   { store, say, knowledge }: Surroundings,
 ): Promise<JobQueue | undefined> {
   if (flags.queue === undefined) {
-    const stray = (["rateLimit", "stallTimeout"] as const).find((name) => flags[name] !== undefined);
+    const stray = (["callsPerMinute", "stallTimeout"] as const).find((name) => flags[name] !== undefined);
     if (stray) throw new CoppiceError("input", `${flagOf(stray)} is for workers. Give --queue too, or leave it out.`);
     return undefined;
   }
@@ -61,7 +61,7 @@ export async function openQueue(
     methodFiles: new Map(files),
     models,
     stallMs: Math.round((flags.stallTimeout ?? STALL_SECONDS) * 1000),
-    callsPerMinute: flags.rateLimit,
+    callsPerMinute: flags.callsPerMinute,
     needsPrices: (settings.maxCost ?? flags.rowCost) !== undefined,
   };
   checkPortable({ task: objects.task, methods: lineup.methods.map(({ method }) => method), knowledge }, terms);

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import { type ExportOptions, reportOf, type TrainingData, trainingData } from "../eval/export/index.ts";
+import { reportOf, type TrainingData, type TrainingDataOptions, trainingData } from "../eval/export/index.ts";
 import { badOutput, checkOutput } from "../eval/output/paths.ts";
 import type { RunStore } from "../store/index.ts";
 import type { JobRecipe } from "./eval-job.ts";
@@ -9,7 +9,9 @@ import { plural, printable, printJson, table } from "./format.ts";
 import { EXIT } from "./interrupt.ts";
 import { choicesOf, type Flags, setUpAgain, withStore } from "./setup.ts";
 
-interface ExportFlags extends Pick<Flags, "store" | "json">, Pick<ExportOptions, "method" | "testShare" | "format"> {
+interface ExportFlags
+  extends Pick<Flags, "store" | "json">,
+    Pick<TrainingDataOptions, "method" | "testShare" | "format"> {
   readonly out?: string;
   readonly force?: boolean;
 }

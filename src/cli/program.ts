@@ -1,35 +1,20 @@
 import { createRequire } from "node:module";
-import { Command, Option } from "commander";
-import { flagOf, KINDS, readSetting, SETTINGS } from "../catalog/settings.ts";
+import { Command } from "commander";
+import { KINDS, SETTINGS } from "../catalog/settings.ts";
 import { BATCH_FLAGS, EVAL_FLAGS, QUEUE_FLAGS } from "./eval-flags.ts";
+import { type FlagSet, optionFor, text } from "./flag.ts";
 import { SERVE_FLAGS } from "./serve-flags.ts";
 import { VIEW_FLAGS } from "./view-flags.ts";
 import { WORKER_FLAGS } from "./worker-flags.ts";
 
-/**
- * With no `value` it is a switch, and with one in square brackets the value may be left out. With `many` it repeats, and
- * its values arrive under that name.
- */
-interface Flag {
-  readonly value?: string;
-  readonly help: string;
-  readonly expects?: string;
-  readonly read?: (text: string) => unknown;
-  readonly many?: string;
-}
-
-type FlagSet = Readonly<Record<string, Flag>>;
-
-/** What a flag's parser is given when its value is left out. It reaches the command as "", which cannot be typed. */
-const LEFT_OUT = "all";
-
 const json = { help: "print the result as JSON" };
 const READING = { store: SETTINGS.store, json };
 const RUNNING = { ...SETTINGS, json };
+/** With a memory of failures, a row would depend on those before it. */
+const { memory: _memory, ...RUNNING_ROWS } = RUNNING;
 const { task: _task, method: _method, seed: _seed, ...CHANGEABLE } = RUNNING;
 const { maxCalls, maxTokens, maxCost, timeout, concurrency, price } = SETTINGS;
 const interactive = { help: "pause at each thought to accept or rewrite it, and ask about approvals" };
-const text = { expects: "some text", read: (value: string) => value.trim() || undefined };
 const RESUMING = {
   ...CHANGEABLE,
   interactive,
@@ -90,7 +75,7 @@ export function program(): Command {
     "eval <data>",
     "compare methods and models on labelled rows",
     {
-      ...RUNNING,
+      ...RUNNING_ROWS,
       method: { ...SETTINGS.method, help: "a method to compare; repeat it for more", many: "methods" },
       model: { ...SETTINGS.model, help: `${SETTINGS.model.help}; repeat it for more`, many: "models" },
       ...EVAL_FLAGS,
@@ -100,7 +85,7 @@ export function program(): Command {
   add(
     "batch <data>",
     "answer every row of a file, or every document of a folder",
-    { ...RUNNING, ...BATCH_FLAGS },
+    { ...RUNNING_ROWS, ...BATCH_FLAGS },
     async (data, flags) => (await import("./batch.ts")).batchCommand(data, flags),
   );
   add(
@@ -162,15 +147,4 @@ export function program(): Command {
     (await import("./worker.ts")).workerCommand(flags),
   );
   return root;
-}
-
-function optionFor(name: string, { value, help, expects = "", read, many }: Flag): Option {
-  const isOptional = value?.startsWith("[");
-  const option = new Option(value ? `${flagOf(name)} ${isOptional ? value : `<${value}>`}` : flagOf(name), help);
-  if (!read) return option;
-  if (isOptional) option.preset(LEFT_OUT);
-  return option.argParser<unknown>((typed: string, earlier = []) => {
-    const parsed = isOptional && typed === LEFT_OUT ? "" : readSetting({ expects, read }, typed, flagOf(name));
-    return many ? [...(earlier as unknown[]), parsed] : parsed;
-  });
 }

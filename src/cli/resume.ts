@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { flagOf } from "../catalog/settings.ts";
 import { type Prepared, prepare } from "../catalog/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
@@ -16,16 +17,21 @@ interface ResumeFlags extends RunFlags, OwnFlags {
 }
 
 const NOT_FOR = {
-  solve: ["report", "out", "queue", "rateLimit", "stallTimeout"],
-  eval: ["approve", "deny", "interactive"],
-  batch: ["report", "approve", "deny", "interactive"],
+  solve: ["report", "out", "queue", "callsPerMinute", "stallTimeout"],
+  eval: ["memory", "approve", "deny", "interactive"],
+  batch: ["report", "memory", "approve", "deny", "interactive"],
 } as const;
 
-export function resumeCommand(id: string, flags: ResumeFlags): Promise<number> {
+const PATHS = ["out", "report", "knowledge", "memory"] as const;
+
+export function resumeCommand(id: string, typed: ResumeFlags): Promise<number> {
+  // The stored paths start from the run's own folder, and those typed now from this one.
+  const paths = PATHS.flatMap((name) => (typed[name] === undefined ? [] : [[name, resolve(typed[name])]]));
+  const flags: ResumeFlags = { ...typed, ...Object.fromEntries(paths) };
   return withStore(flags, async (store) => {
     const stored = store.get(id);
     const stray = NOT_FOR[stored.kind].find((name) => flags[name]);
-    if (stray) throw new CoppiceError("input", `${stored.runId} is a ${stored.kind}, which takes no ${flagOf(stray)}.`);
+    if (stray) throw new CoppiceError("input", `The ${stored.kind} ${stored.runId} takes no ${flagOf(stray)}.`);
     if (stored.kind === "solve") return resumeRun(stored, store, flags);
     return (await import("./eval-resume.ts")).resumeJob(stored, store, flags);
   });

@@ -1,11 +1,11 @@
 import { KINDS, SETTINGS } from "../catalog/settings.ts";
+import { text } from "./flag.ts";
 import type { Flags } from "./setup.ts";
 import { VIEW_FLAGS } from "./view-flags.ts";
 
 export const DEFAULT_PORT = 7410;
 export const DRAIN_SECONDS = 25;
 
-const text = { expects: "some text", read: (value: string) => value.trim() || undefined };
 const retention = {
   expects: `${KINDS.age.expects}, or "forever"`,
   read: (value: string) => (value === "forever" || KINDS.age.read(value) ? value : undefined),

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
+import { resolveTask } from "../catalog/tasks.ts";
 import { CoppiceError } from "../core/errors.ts";
+import { toolsOf } from "../methods/react/tool-set.ts";
 import { isLoopback, keyOf } from "../server/access.ts";
 import { openHandler } from "../server/handler.ts";
 import { listen } from "../server/listen.ts";
@@ -38,7 +40,7 @@ export async function serveCommand(flags: ServeFlags): Promise<number> {
 
 async function optionsOf(setup: Setup, settings: ServerSettings, flags: ServeFlags): Promise<HandlerOptions> {
   const choicesOf = keptChoices();
-  const { memory: _memory, budget, ...choices } = await choicesOf(setup);
+  const { memory: _memory, budget, tools, ...choices } = await choicesOf(setup);
 
   /** The operator's recipes may name modules, as --method and --task do. */
   async function withFilesLoaded({ method, task, ...rest }: Recipe): Promise<Recipe> {
@@ -58,6 +60,8 @@ async function optionsOf(setup: Setup, settings: ServerSettings, flags: ServeFla
   const store = flags.store ?? (settings.store === false ? false : (setup.settings.store ?? ".coppice"));
   return {
     ...choices,
+    // As the task's own, since a recipe's task that is loaded above has them too.
+    ...(tools && { task: { ...resolveTask(choices.task), tools: toolsOf(tools) } }),
     ...settings,
     recipes,
     budget: tightest(budget, settings.budget),

@@ -85,8 +85,8 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
   // Last, so that a slip in another flag starts no server.
   const tools = await toolsFor(setup, choices.task);
   if (tools.length === 0) return choices;
-  // An evaluation or a batch takes its tools from the task alone.
-  return { ...choices, task: { ...resolveTask(choices.task), tools } };
+  // They include the task's own. With no task named, a published file may yet pick one.
+  return choices.task ? { ...choices, task: { ...choices.task, tools } } : { ...choices, tools };
 }
 
 /** The tools of the flags and the config file together. They join the task's own, so that one mark covers all. */

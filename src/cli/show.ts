@@ -40,7 +40,8 @@ function showJson(store: RunStore, stored: StoredRun): void {
   const { runId, status, answer, usage } = stored;
   if (stored.kind === "solve") {
     const { graph, calls } = store.trace(runId);
-    printJson({ runId, status, answer, usage, ...stored.header, ...stored.summary, graph, calls });
+    const { root: _root, recipe: _recipe, ...header } = stored.header;
+    printJson({ runId, status, answer, usage, ...header, ...stored.summary, graph, calls });
   } else printJson(stored.result ?? { runId, status });
 }
 

@@ -1,5 +1,6 @@
 import { cot, isChain } from "../methods/chain.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
+import { plural } from "./format.ts";
 import { armBeside } from "./job/arms.ts";
 import { type Arm, isFinished } from "./job/trial.ts";
 import { tokensOf } from "./job/usage.ts";
@@ -9,6 +10,8 @@ import type { MethodResult } from "./report.ts";
 /** The rows on which each baseline's size is chosen. Only their costs are read, never their grades. */
 export const PILOT_ROWS = 32;
 const MOST_SAMPLES = 1000;
+/** More samples a row than self-consistency draws by default are worth a warning. */
+const MANY_SAMPLES = 40;
 /** Enough to measure what one more sample costs, and few enough to fit most row budgets. */
 const PROBE_SAMPLES = 4;
 /** A method is costlier than one chain of thought from this many times its tokens. */
@@ -17,7 +20,7 @@ const COSTLIER = 1.5;
 const CLOSE = 0.25;
 
 /** A costlier arm's baseline, or why it has none. */
-export type Match = { readonly arm: Arm } | { readonly note: string };
+export type Match = { readonly arm: Arm; readonly samples: number } | { readonly note: string };
 
 const UNMEASURED: Match = { note: "too few rows finished to measure its cost" };
 
@@ -56,8 +59,8 @@ export async function matchBaselines(arms: readonly Arm[], rows: number, pilot: 
     const byRequest = one.input - promptBySample;
     // A pilot row takes three requests to reach the final size, and any other row takes one.
     const requests = 1 + 2 * Math.min(1, PILOT_ROWS / rows);
-    const samples = Math.round((1 - requests * byRequest) / bySample);
-    return { arm: voteOf(arm, Math.min(MOST_SAMPLES, Math.max(2, samples))) };
+    const samples = Math.min(MOST_SAMPLES, Math.max(2, Math.round((1 - requests * byRequest) / bySample)));
+    return { arm: voteOf(arm, samples), samples };
   }
 
   const trials = await pilot(arms);
@@ -67,6 +70,15 @@ export async function matchBaselines(arms: readonly Arm[], rows: number, pilot: 
     if (found) matches.set(arm, found);
   }
   return matches;
+}
+
+/** What to tell the user once the baselines are sized, before their samples are drawn. */
+export function largeBaselines(matches: ReadonlyMap<Arm, Match>, rows: number): string[] {
+  return [...matches].flatMap(([{ name }, match]) => {
+    if (!("samples" in match) || match.samples <= MANY_SAMPLES) return [];
+    const size = `${plural(match.samples, "sample")} a row, ${plural(match.samples * rows, "call")} in all`;
+    return `To match the tokens of ${name}, its baseline takes ${size}. --skip-baseline (baseline: false) leaves it out.`;
+  });
 }
 
 /** The tokens of `ours` as a share of `theirs`, on the rows that both finished. */

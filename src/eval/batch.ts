@@ -2,17 +2,16 @@ import type { ModelChoice } from "../catalog/models.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
-import { armsOf, rowsAtOnce } from "./job/arms.ts";
+import { armsOf } from "./job/arms.ts";
 import { openData } from "./job/data.ts";
-import type { Outcome } from "./job/health.ts";
 import { startJob } from "./job/job.ts";
 import { checkOptions, type Data, type JobOptions, type JobProgress } from "./job/options.ts";
 import type { Arm } from "./job/trial.ts";
 import { rowFile } from "./output/rows.ts";
-import type { RowStatus } from "./report.ts";
+import type { Outcome, RowStatus } from "./report.ts";
 
 export interface BatchOptions<A = unknown> extends JobOptions<A> {
-  /** A method, or its spec. The default is self-consistency. */
+  /** A method, or its spec. The default is self-consistency, or `react` where there is something to act with. */
   readonly method?: Method | string;
   /** The default is the embedded model. */
   readonly model?: ModelChoice;
@@ -36,6 +35,8 @@ export interface BatchRow<A = unknown> {
 export interface BatchSummary extends Outcome {
   readonly runId: string;
   readonly data: { readonly name: string; readonly rows: number };
+  readonly task: string;
+  readonly seed: number;
   readonly method: string;
   readonly model: string;
   /** Absent when no file was written. */
@@ -55,18 +56,22 @@ const OURS = ["status", "answer", "agreement", "costUsd", "reason", "runId"] as 
 /** Answers every row, or every document of a folder. It throws on bad input, before any call. */
 export async function batch<A = string>(data: Data, options: BatchOptions<A> = {}): Promise<BatchSummary> {
   checkOptions("batch", options, ["method", "model", "onRow"]);
-  const { limit, offset, questionColumn, method, model } = options;
-  const { dataset, task } = await openData(data, options.task, { labelled: false, limit, offset, questionColumn });
+  const { limit, offset, questionColumn, method, model, seed = 0 } = options;
+  const { dataset, task } = await openData(data, options, { labelled: false, limit, offset, questionColumn });
   const named = (column: (typeof OURS)[number]) => freeName(column, dataset.columns);
   const added = OURS.map((column) => [column, named(column)] as const);
   const columns = [...dataset.columns, ...added.map(([, name]) => name)];
-  const layout = { columns, marks: [named("status"), named("costUsd"), named("runId")] } as const;
+  const layout = {
+    columns,
+    identity: dataset.columns,
+    marks: [named("status"), named("costUsd"), named("runId")],
+  } as const;
   const input = typeof data === "string" ? data : undefined;
   const out = options.out === undefined ? undefined : await rowFile(options.out, input, layout);
-  const arms = await armsOf([method], [model], task, options);
+  const { arms, rowsAtOnce } = await armsOf([method], [model], task, options);
   const [arm] = arms as [Arm];
 
-  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce: rowsAtOnce([model], arms) }, options);
+  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce }, options);
   const { health, meter } = job;
   for (const [column, name] of out ? added : []) {
     if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
@@ -102,6 +107,8 @@ export async function batch<A = string>(data: Data, options: BatchOptions<A> = {
     runId: job.id,
     ...health.outcome(),
     data: { name: dataset.name, rows: dataset.count },
+    task: task.name,
+    seed,
     method: arm.spec,
     model: arm.model.name,
     out: isWritten ? options.out : undefined,

@@ -18,6 +18,9 @@ export interface Grade {
   readonly metrics?: Readonly<Record<string, number>>;
 }
 
+/** Says whether an answer is right. `answer` is null when the method gave none. */
+export type Grader = (attempt: Attempt) => boolean | Grade | Promise<boolean | Grade>;
+
 /** How a task's answers are graded. Only evaluation sees one. */
 export interface Benchmark {
   /** The name of the task that it grades. */

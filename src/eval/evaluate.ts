@@ -1,16 +1,17 @@
 import type { ModelChoice } from "../catalog/models.ts";
 import type { Method } from "../core/method.ts";
 import { mustBePlayed, type Task } from "../core/task.ts";
-import { type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
+import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
+import type { Grader } from "./benchmark.ts";
 import type { Dataset, DatasetOptions, Row } from "./data/dataset.ts";
 import { gradeByType } from "./grade.ts";
-import { armsOf, rowsAtOnce } from "./job/arms.ts";
+import { armsOf } from "./job/arms.ts";
 import { openData } from "./job/data.ts";
 import { type Job, type Solver, startJob } from "./job/job.ts";
 import { checkOptions, type Data, type JobOptions } from "./job/options.ts";
 import { type Arm, NOT_RUN } from "./job/trial.ts";
 import { checkOverlap } from "./knowledge.ts";
-import { type Grader, type Marked, type Marking, rowMarker } from "./mark.ts";
+import { type Marked, type Marking, rowMarker } from "./mark.ts";
 import { EVALUATED_LAYOUT, type EvaluatedRow, evaluatedRow } from "./output/evaluated-row.ts";
 import { reportFile } from "./output/report-file.ts";
 import { rowFile } from "./output/rows.ts";
@@ -42,13 +43,13 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   checkOptions("evaluate", options, OPTIONS);
   const { limit, offset, questionColumn, answerColumn, groupBy, decimal, seed = 0 } = options;
   const reading = { labelled: true, limit, offset, questionColumn, answerColumn, groupBy, decimal };
-  const { dataset, task, benchmark } = await openData(data, options.task, reading);
+  const { dataset, task, benchmark } = await openData(data, options, reading);
   if (groupBy !== undefined) await checkGroups(dataset, groupBy);
   const input = typeof data === "string" ? data : undefined;
   const out = options.out === undefined ? undefined : await rowFile(options.out, input, EVALUATED_LAYOUT);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
-  const models = [options.model].flat();
-  const asked = await armsOf([options.methods ?? usualMethods(task)].flat(), models, task, options);
+  const methods = [options.methods ?? usualMethods(task)].flat();
+  const { arms: asked, rowsAtOnce } = await armsOf(methods, [options.model].flat(), task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
   const knowledge = asked[0]?.knowledge;
@@ -60,13 +61,14 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
     judgeArm: asked[0] as Arm,
   };
 
-  const job = await startJob({ kind: "eval", dataset, arms: asked, rowsAtOnce: rowsAtOnce(models, asked) }, options);
+  const job = await startJob({ kind: "eval", dataset, arms: asked, rowsAtOnce }, options);
   const { health, meter } = job;
   if (labelWarning) health.warn(labelWarning);
   if (overlapWarning) health.warn(overlapWarning);
   const marks = markBook(marking);
   const wantsBaselines = options.baseline !== false && !mustBePlayed(task) && asked.some(mayNeedBaseline);
   const matches = wantsBaselines ? await pilot(job, dataset, asked, marks) : new Map<Arm, Match>();
+  if (!health.isEnding()) for (const message of largeBaselines(matches, dataset.count)) health.warn(message);
   const arms = [...new Set([...asked, ...[...matches.values()].flatMap((match) => ("arm" in match ? match.arm : []))])];
   const results = collector(arms, asked.length, matches, (options.grade ? undefined : benchmark) ?? {});
 

@@ -1,7 +1,7 @@
 export { type BatchOptions, type BatchRow, type BatchSummary, batch } from "./batch.ts";
 export type { Attempt, Grade } from "./benchmark.ts";
 export { type EvaluateOptions, evaluate } from "./evaluate.ts";
-export { type ExportOptions, type TrainingData, trainingData } from "./export/index.ts";
+export { type TrainingData, type TrainingDataOptions, trainingData } from "./export/index.ts";
 export { groundTruth } from "./ground-truth.ts";
 export type { JobProgress } from "./job/options.ts";
 export { openKnowledge } from "./knowledge.ts";

@@ -3,15 +3,12 @@ import { CoppiceError, messageOf } from "../core/errors.ts";
 import { canonical } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { AnswerType } from "../core/task.ts";
-import type { Attempt, Benchmark, Grade } from "./benchmark.ts";
+import type { Benchmark, Grade, Grader } from "./benchmark.ts";
 import type { Row } from "./data/dataset.ts";
 import { armBeside } from "./job/arms.ts";
 import type { Solver } from "./job/job.ts";
 import type { Sample } from "./job/samples.ts";
 import { type Arm, isFinished, type Trial } from "./job/trial.ts";
-
-/** Says whether an answer is right. `answer` is null when the method gave none. */
-export type Grader = (attempt: Attempt) => boolean | Grade | Promise<boolean | Grade>;
 
 /** A trial, with its grade if it finished. */
 export interface Marked extends Omit<Trial, "candidates" | "samples"> {

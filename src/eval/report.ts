@@ -8,17 +8,20 @@ export type Interval = readonly [low: number, high: number];
 /** How an evaluation or a batch ended: at its last row, at its budget, on the user's signal, or on an error. */
 export type Ending = "finished" | "stopped" | "interrupted" | "failed";
 
+export interface Outcome {
+  readonly status: Ending;
+  /** Why it ended early or is incomplete, and what to do about it. */
+  readonly reason?: string;
+  /** What kind of error ended a `failed` job. */
+  readonly error?: ErrorCode;
+}
+
 /**
  * An evaluation's result, as plain JSON: what `eval --json` prints. Shares run from 0 to 1. Any string may hold text
  * from a user or a model.
  */
-export interface Report {
+export interface Report extends Outcome {
   readonly runId: string;
-  readonly status: Ending;
-  /** Why it ended early or is incomplete, and what to do about it. */
-  readonly reason?: string;
-  /** What kind of error ended a `failed` evaluation. */
-  readonly error?: ErrorCode;
   readonly data: { readonly name: string; readonly rows: number; readonly fingerprint: string };
   readonly task: string;
   readonly seed: number;
@@ -145,7 +148,7 @@ export interface Comparison extends PairedTest {
   readonly onlyB: number;
   /** The same for each of the task's own measures, by a sign-flip test. */
   readonly metrics: Readonly<Record<string, PairedTest>>;
-  /** One sentence, which says "not distinguishable" where that is so. */
+  /** In words. It says "not distinguishable" where that is so, and then why if `interval` leaves out zero. */
   readonly verdict: string;
 }
 

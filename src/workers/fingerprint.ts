@@ -51,7 +51,7 @@ export async function dataPrint(folder: string, spec: string): Promise<string> {
   const prints: Record<string, string> = {};
   for (const [option, { name }] of (spec.includes("(") && parseSpec(spec).options) || []) {
     const path = resolve(folder, name);
-    if (existsSync(path)) prints[option] = await contentPrint(path);
+    if (name && existsSync(path)) prints[option] = await contentPrint(path);
   }
   return hash(prints);
 }

@@ -6,14 +6,9 @@ export const KEPT_MS = 7 * 86_400_000;
 /** The manifest of each job, by the job's key. */
 export const JOBS = "coppice:jobs";
 
-/** What outlives a round. */
-export function jobKeys(job: string) {
-  return {
-    /** A stream of what workers send the coordinator. */
-    inbox: `coppice:job:${job}:inbox`,
-    /** The coordinator keeps setting it to expire in `KEPT_MS`, so its age needs no machine's clock. */
-    pulse: `coppice:job:${job}:pulse`,
-  };
+/** It holds the id of the job's round. The coordinator keeps setting it to expire in `KEPT_MS`, so its age needs no clock. */
+export function pulseKey(job: string): string {
+  return `coppice:job:${job}:pulse`;
 }
 
 export function roundKeys(round: string) {
@@ -22,6 +17,8 @@ export function roundKeys(round: string) {
     prefix,
     /** BullMQ's name for the queue, under `prefix`. */
     queue: "trials",
+    /** A stream of what workers send the coordinator. */
+    inbox: `${prefix}:inbox`,
     /** For each open ticket, the number of the only attempt that may write. */
     holders: `${prefix}:holders`,
     /** For each open ticket, the attempts begun since one got a reply. */
@@ -42,6 +39,5 @@ export async function eraseRound(redis: Redis, round: string): Promise<void> {
 }
 
 export async function eraseJob(redis: Redis, job: string): Promise<void> {
-  const { inbox, pulse } = jobKeys(job);
-  await redis.multi().unlink(inbox, pulse).hdel(JOBS, job).exec();
+  await redis.multi().unlink(pulseKey(job)).hdel(JOBS, job).exec();
 }

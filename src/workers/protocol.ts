@@ -48,6 +48,7 @@ export interface Manifest {
   readonly methods: readonly Source[];
   readonly models: readonly NamedModel[];
   readonly knowledge?: { readonly id: string; readonly path?: string };
+  /** A request for several samples counts each of them. */
   readonly callsPerMinute?: number;
   /** Each call needs the coordinator's leave. */
   readonly hasBudget: boolean;

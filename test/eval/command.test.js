@@ -32,8 +32,9 @@ test("eval stops at its budget, resumes with no flag repeated, and is shown agai
   expect(second.json()).toMatchObject({ runId, status: "finished", methods: [{ correct: 6 }, { correct: 6 }] });
   expect([second.code, endpoint.requests.length]).toEqual([0, 12]);
   expect(existsSync(join(folder, "new/report.html"))).toBe(true);
-  await coppice(["resume", runId, "--report", "again.html"]);
-  expect([existsSync(join(folder, "again.html")), endpoint.requests.length]).toEqual([true, 12]);
+  const cwd = join(folder, "new");
+  await coppice(["resume", runId, "--store", "../.coppice", "--report", "again.html"], { cwd });
+  expect([existsSync(join(cwd, "again.html")), endpoint.requests.length]).toEqual([true, 12]);
   expect((await coppice(["show", runId])).stdout).toMatch(/io +6\/6 +100\.0%.*not distinguishable.*--method /s);
 }, 60_000);
 
@@ -66,4 +67,12 @@ test("a killed batch keeps its finished rows, and the same command pays only for
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining("8 answered") });
   expect(linesOf(out).map((row) => row.coppice_answer)).toEqual(doubles(8).map(({ answer }) => answer));
   expect(endpoint.requests).toHaveLength(11);
+}, 60_000);
+
+test("--tool leaves a published file its task, and --memory is not taken", async () => {
+  const { coppice, model } = await project(() => "Answer: 1 * 2 * 3 * 4", { "24.csv": "Rank,Puzzles\n1,1 2 3 4\n" });
+  const command = ["batch", "24.csv", "--out", "out.csv", ...model];
+  const summary = (await coppice([...command, "--tool", "calculator", "--json"])).json();
+  expect(summary).toMatchObject({ task: "game24", method: "react" });
+  expect(await coppice([...command, "--memory", "failures.jsonl"])).toMatchObject({ code: 2 });
 }, 60_000);

@@ -1,10 +1,15 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { memoryJournal } from "../../src/core/journal.ts";
+import { calculator } from "../../src/environments/tools/index.ts";
 import { batch, evaluate } from "../../src/eval/index.ts";
 import { rowJournal } from "../../src/eval/job/row-journal.ts";
+import { cot } from "../../src/methods/chain.ts";
+import { selfConsistency } from "../../src/methods/self-consistency.ts";
 import { mockModel } from "../../src/models/mock.ts";
+import { startEndpoint } from "../support/endpoint.js";
 import { doubler, doubles, folder, linesOf, newStore } from "./support.js";
 
 test("--limit leaves a fuller earlier output in place, and says so", async () => {
@@ -69,7 +74,7 @@ test("requests in flight are limited over all the models together", async () => 
     );
   }
   const run = (options) => evaluate(doubles(8), { model: [serial("a"), serial("b")], methods: ["cot"], ...options });
-  await run({ requests: 1 });
+  await run({ concurrency: 1 });
   expect(peak).toBe(1);
   await run({});
   expect(peak).toBe(2);
@@ -98,4 +103,70 @@ test("the projection is not drawn from the cheap rows that end first", async () 
   };
   await batch([{ question: "Slow?" }, { question: "A?" }, { question: "B?" }], { model, method: "cot", onProgress });
   expect([...projections]).toEqual([undefined, 102]);
+});
+
+test.each(["jsonl", "csv"])("a part of the rows replaces a .%s output only if it has all that one's", async (type) => {
+  const rows = doubles(9).map((row, n) => ({ ...row, "=note": `-x${n}\r\n"é"`, tags: [n], none: null }));
+  const options = { model: doubler(), method: "cot", out: join(folder(), `out.${type}`) };
+  await batch(rows, { ...options, limit: 3 });
+  const earlier = readFileSync(options.out, "utf8");
+  const { warnings } = await batch(rows, { ...options, offset: 2 });
+  expect(warnings).toContainEqual(expect.stringContaining("left as it was"));
+  expect(readFileSync(options.out, "utf8")).toBe(earlier);
+  expect(await batch(rows, { ...options, limit: 4 })).toMatchObject({ out: options.out });
+});
+
+test("concurrency holds a model that is named under models to that many requests", async () => {
+  let [inFlight, peak] = [0, 0];
+  const endpoint = await startEndpoint(async () => {
+    peak = Math.max(peak, ++inFlight);
+    await sleep(10);
+    inFlight--;
+    return "Answer: 0";
+  });
+  onTestFinished(() => endpoint.close());
+  const step = (name) => ({ name, prompt: () => name, parse: ({ text }) => [text] });
+  const method = async (cx, problem) =>
+    void (await Promise.all([..."abcd"].map((one) => cx.generate(problem, step(one)))));
+  const models = { mine: { name: "test", baseUrl: endpoint.url } };
+  await batch(doubles(2), { model: "mine", models, method, concurrency: 1 });
+  expect([endpoint.requests.length, peak]).toEqual([8, 1]);
+});
+
+test("tools join the task that a published file picks, and are said to be unused where they are", async () => {
+  const rows = [{ Rank: 1, Puzzles: "1 2 3 4" }];
+  const options = { model: mockModel("Answer: 1 * 2 * 3 * 4"), tools: [calculator] };
+  expect(await batch(rows, options)).toMatchObject({ task: "game24", method: "react" });
+  expect(JSON.stringify(options.model.calls[0].request)).toContain(calculator.name);
+  const { task, warnings } = await evaluate(rows, { ...options, methods: ["cot"] });
+  expect([task, warnings]).toEqual(["game24", [expect.stringContaining("The tools are unused")]]);
+});
+
+test("a misspelt option is answered with the options that are for users, and a store must be one", async () => {
+  await expect(batch(doubles(1), { remot: 1 })).rejects.toThrow(/^(?!.*(?:remote|recipe)).*option of batch/s);
+  await expect(batch(doubles(1), { model: doubler(), store: ".coppice" })).rejects.toThrow(/openStore/);
+});
+
+test("a vote over a method whose name only starts like a chain's is no plain vote", async () => {
+  const inner = Object.assign((cx, problem) => cot()(cx, problem), { spec: "cot-twice" });
+  const methods = [selfConsistency({ method: inner, samples: 3 }), "self-consistency(method=io(examples=0),samples=3)"];
+  const report = await evaluate(doubles(2), { model: doubler(), methods, baseline: false });
+  expect(report.methods.map(({ bySamples }) => bySamples !== undefined)).toEqual([false, true]);
+});
+
+test("a baseline of very many samples is announced before they are drawn", async () => {
+  const model = mockModel(({ prompt }) => ({
+    text: "Answer: 0",
+    inputTokens: prompt === "Long" ? 990 : 10,
+    outputTokens: 10,
+  }));
+  async function agent(cx, problem) {
+    const [thought] = await cx.generate(problem, { name: "step", prompt: () => "Long", parse: () => ["0"] }, { n: 2 });
+    return cx.derive(thought, "end", { answer: "0", reply: { text: "" } });
+  }
+  const heard = [];
+  const onWarning = (message) => heard.push([message, model.calls.length]);
+  await evaluate(doubles(1), { model, methods: [agent], onWarning });
+  expect(heard).toEqual([[expect.stringMatching(/agent.* 100 samples a row.*--skip-baseline/), 6]]);
+  expect(model.calls).toHaveLength(102);
 });

@@ -107,3 +107,11 @@ test("a metric's interval stays within what the metric can be, and equal values 
   expect(metrics.misses.interval).toEqual([0, expect.closeTo(20.56)]);
   expect(metrics.coherence.interval).toEqual([expect.closeTo(4.08), 10]);
 });
+
+test("a verdict says why an interval that leaves out zero shows no difference", () => {
+  const verdict = (rows, arms) => findingsOf(rows, arms).comparisons[0].verdict;
+  expect(verdict(5, { a: rightOn(5), b: rightOn(0) })).toMatch(/not distinguishable.*leaves out zero.*too few rows/);
+  const several = { a: rightOn(20), b: rightOn(14), c: rightOn(17) };
+  expect(verdict(20, several)).toMatch(/not distinguishable.*corrected p.*leaves out zero.*among several pairs/);
+  expect(verdict(20, { a: rightOn(15), b: rightOn(14) })).toMatch(/points \(95% interval -[^)]*\)\.$/);
+});

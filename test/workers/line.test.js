@@ -1,11 +1,12 @@
 import { expect } from "vitest";
-import { jobKeys, roundKeys } from "../../src/workers/keys.ts";
+import { roundKeys } from "../../src/workers/keys.ts";
+import { drain } from "../../src/workers/stream.ts";
 import { openLine } from "../../src/workers/worker/line.ts";
 import { redisTest } from "./support.js";
 
 redisTest("a successor reads the journal, and from then on only it can write", async ({ client, keys }) => {
   const ticket = { id: "t", root: "root" };
-  const attempt = (number) => openLine({ redis: client, job: "j", round: "r", worker: `w${number}` }, ticket, number);
+  const attempt = (number) => openLine({ redis: client, round: "r", worker: `w${number}` }, ticket, number);
   const entry = (key) => ({ runId: "run", key, reply: { text: key } });
   await client.hset(roundKeys("r").holders, "t", 0);
 
@@ -20,7 +21,19 @@ redisTest("a successor reads the journal, and from then on only it can write", a
   await successor.send({ type: "end", trial: {} });
   expect([stalled.fenced.aborted, successor.fenced.aborted]).toEqual([true, false]);
   expect(await attempt(4)).toBeUndefined();
-  const reports = (await client.xrange(jobKeys("j").inbox, "-", "+")).map(([, [, json]]) => JSON.parse(json));
+  const reports = (await client.xrange(roundKeys("r").inbox, "-", "+")).map(([, [, json]]) => JSON.parse(json));
   expect(reports.map(({ worker, notes }) => `${worker} ${notes[0].type}`)).toEqual(["w1 entries", "w3 end"]);
-  expect(await keys()).toEqual([jobKeys("j").inbox]);
+  expect(await keys()).toEqual([roundKeys("r").inbox]);
+});
+
+redisTest("a drain takes in a long backlog in order, and ends though messages keep coming", async ({ client }) => {
+  const send = (message) => client.xadd("stream", "*", "json", JSON.stringify(message));
+  const backlog = Array.from({ length: 450 }, (_, index) => index);
+  await Promise.all(backlog.map(send));
+  const taken = [];
+  await drain(client, "stream", (message) => {
+    taken.push(message);
+    return send("later");
+  });
+  expect(taken.slice(0, 450)).toEqual(backlog);
 });

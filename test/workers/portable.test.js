@@ -71,9 +71,18 @@ test("a built-in task's corpus matches by its contents, wherever it is", async (
   const pages = { "lib/a.md": "Oslo is in Norway.", "lib/b.md": "Bern is not." };
   const wanted = { name: "hotpotqa(corpus=lib)", print: await dataPrint(write(pages), "hotpotqa(corpus=lib)") };
   const elsewhere = `hotpotqa(corpus="${join(write(pages), "lib")}")`;
-  const { taskFor } = ownFiles(write({ ...pages, "lib/b.md": "Bern is too." }));
-  expect(await taskFor(wanted, elsewhere)).toBe(elsewhere);
-  await expect(taskFor(wanted)).rejects.toThrow(/differs from the coordinator's/);
-  await expect(taskFor(wanted, "hotpotqa")).rejects.toThrow(/is missing/);
-  await expect(taskFor(wanted, "fever(corpus=lib)")).rejects.toThrow(/Change or leave out its --task/);
+  const here = write({ ...pages, "lib/b.md": "Bern is too." });
+  const taskUnder = (ownTask) => ownFiles(here, ownTask).taskFor(wanted);
+  expect(await taskUnder(elsewhere)).toBe(elsewhere);
+  await expect(taskUnder()).rejects.toThrow(/differs from the coordinator's/);
+  await expect(taskUnder("hotpotqa")).rejects.toThrow(/is missing/);
+  await expect(taskUnder("fever(corpus=lib)")).rejects.toThrow(/Change or leave out its --task/);
+});
+
+test("a worker's own --task that was changed after it started is not taken for the new text", async () => {
+  const here = write({ "task.ts": "export default { check: () => true };" });
+  const { taskFor } = ownFiles(here, "task.ts");
+  writeFileSync(join(here, "task.ts"), "export default { check: () => false };");
+  const print = codePrint(digestsOf(join(here, "task.ts")));
+  await expect(taskFor({ name: "task.ts", print })).rejects.toThrow(/has changed since this worker loaded it/);
 });

@@ -3,7 +3,7 @@ import { CoppiceError } from "../../src/core/errors.ts";
 import { evaluate } from "../../src/eval/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
-import { JOBS, jobKeys } from "../../src/workers/keys.ts";
+import { JOBS, pulseKey, roundKeys } from "../../src/workers/keys.ts";
 import { namedModel } from "../../src/workers/models.ts";
 import { asked, doubler, doubles, newStore } from "../eval/support.js";
 import { findings, newGate, onQueue, redisTest, startWorker, until } from "./support.js";
@@ -91,7 +91,7 @@ redisTest("one rate limit holds over all workers", async (redis) => {
   const models = [timed(), timed()];
   for (const model of models) await startWorker(redis, model, { concurrency: 2 });
   const began = performance.now();
-  await onQueue(redis, doubles(24), { method: "cot", flags: { rateLimit: 600 } });
+  await onQueue(redis, doubles(24), { method: "cot", flags: { callsPerMinute: 600 } });
   expect(models.map(({ calls }) => calls.length > 0)).toEqual([true, true]);
   expect(times).toHaveLength(24);
   expect(times.filter((time, index) => time - began < 100 * index - 5)).toEqual([]);
@@ -180,12 +180,24 @@ redisTest("a worker with another task or knowledge base refuses, and the coordin
 });
 
 redisTest("a worker refuses another version's job, and erases one that nobody resumed", async (redis) => {
-  const { pulse, inbox } = jobKeys("job");
+  const pulse = pulseKey("job");
   await redis.client.set(pulse, "round", "PX", 7 * 86_400_000);
-  await redis.client.xadd(inbox, "*", "json", "{}");
+  await redis.client.xadd(roundKeys("r").inbox, "*", "json", "{}");
   await redis.client.hset(JOBS, "job", JSON.stringify({ version: "99.0.0", jobId: "j", round: "r", stallMs: 60_000 }));
   const { said } = await startWorker(redis, doubler());
   await until(() => expect(text(said)).toMatch(/refuses j\. It runs Coppice .*, and the coordinator 99\.0\.0/));
   await redis.client.del(pulse);
+  await until(async () => expect(await redis.keys()).toEqual([]));
+});
+
+redisTest("a coordinator whose job is taken over says so, and leaves its successor's reports alone", async (redis) => {
+  // As two copies of one store would, they agree on when the job began.
+  const copy = () => ({ ...newStore(), get: () => ({ startedAt: 1 }) });
+  const first = onQueue(redis, doubles(3), { method: "cot", store: copy() });
+  await until(async () => expect(await redis.client.keys("*:holders")).toHaveLength(1));
+  const second = onQueue(redis, doubles(3), { method: "cot", store: copy() });
+  expect(await first).toMatchObject({ status: "failed", reason: expect.stringContaining("Another process") });
+  await startWorker(redis, doubler());
+  expect(await second).toMatchObject({ status: "finished", rows: { answered: 3 } });
   await until(async () => expect(await redis.keys()).toEqual([]));
 });

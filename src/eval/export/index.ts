@@ -4,12 +4,12 @@ import { digest, type Json } from "../../core/json.ts";
 import { rootId } from "../../core/run.ts";
 import { unknownName } from "../../core/suggest.ts";
 import type { RunStore, StoredSolve } from "../../store/types.ts";
+import type { Grader } from "../benchmark.ts";
 import type { Row } from "../data/dataset.ts";
 import type { EvaluateOptions } from "../evaluate.ts";
 import { gradeByType } from "../grade.ts";
 import { openData } from "../job/data.ts";
 import type { Data } from "../job/options.ts";
-import type { Grader } from "../mark.ts";
 import type { MethodResult, Report } from "../report.ts";
 import { exampleOf, FORMATS, type Format, type TrainingExample } from "./chat-format.ts";
 import { transcriptOf } from "./transcript.ts";
@@ -18,7 +18,7 @@ const READING = ["limit", "offset", "questionColumn", "answerColumn", "groupBy",
 const OPTIONS = ["store", "data", "task", "grade", "method", "testShare", "format", ...READING];
 
 /** The store holds no label, so the rows, the task and the grader are given again, as they were to `evaluate`. */
-export interface ExportOptions extends Pick<EvaluateOptions, "task" | "grade" | (typeof READING)[number]> {
+export interface TrainingDataOptions extends Pick<EvaluateOptions, "task" | "grade" | (typeof READING)[number]> {
   readonly store: RunStore;
   readonly data: Data;
   /** One method's name or spec in the report. The default is each that was asked for. */
@@ -28,7 +28,7 @@ export interface ExportOptions extends Pick<EvaluateOptions, "task" | "grade" | 
   readonly format?: Format;
 }
 
-export interface ExportedMethod {
+interface ExportedMethod {
   readonly name: string;
   readonly train: readonly TrainingExample[];
   readonly test: readonly TrainingExample[];
@@ -43,12 +43,12 @@ export interface TrainingData {
 }
 
 /** The correct trajectories of a stored evaluation, as chats to fine-tune on. It makes no call. */
-export async function trainingData(id: string, options: ExportOptions): Promise<TrainingData> {
+export async function trainingData(id: string, options: TrainingDataOptions): Promise<TrainingData> {
   checkOptions(options);
   const { store, data, task: named, grade, method, testShare = 0.1, format = "openai", ...reading } = options;
   const report = reportOf(store, id);
   const chosen = methodsOf(report, method);
-  const { dataset, task, benchmark } = await openData(data, named, { labelled: true, ...reading });
+  const { dataset, task, benchmark } = await openData(data, { task: named }, { labelled: true, ...reading });
   if (dataset.fingerprint !== report.data.fingerprint || task.name !== report.task) {
     const what =
       task.name === report.task ? `The rows of ${dataset.name} are not those` : `${task.name} is not the task`;
@@ -88,7 +88,7 @@ export async function trainingData(id: string, options: ExportOptions): Promise<
   return { methods, heldOut: questions.map(({ id, question, label }) => ({ id, question, answer: label })) };
 }
 
-function checkOptions(options: ExportOptions): void {
+function checkOptions(options: TrainingDataOptions): void {
   if (typeof options?.store?.graph !== "function" || options.data === undefined) {
     throw new CoppiceError("input", "An export needs the evaluation's store and its rows: { store, data }.");
   }

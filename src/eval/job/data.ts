@@ -1,14 +1,19 @@
 import { resolveTask } from "../../catalog/tasks.ts";
 import type { Task } from "../../core/task.ts";
 import { problem } from "../../files/problem.ts";
+import { toolsOf } from "../../methods/react/tool-set.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
 import { type DatasetOptions, openDataset } from "../data/dataset.ts";
 import { GAME_FORMAT } from "../data/games.ts";
-import type { Data } from "./options.ts";
+import type { Data, JobOptions } from "./options.ts";
 
 /** Opens the rows, and settles the task: the one named, or else the one that a published file is for. */
-export async function openData(data: Data, named: Task | string | undefined, options: DatasetOptions) {
+export async function openData(
+  data: Data,
+  { task: named, tools }: Pick<JobOptions, "task" | "tools">,
+  options: DatasetOptions,
+) {
   const given = named === undefined ? undefined : resolveTask(named);
   const own = given && benchmarkOf(given);
   const dataset = await openDataset(data, {
@@ -20,7 +25,8 @@ export async function openData(data: Data, named: Task | string | undefined, opt
   if (dataset.format === GAME_FORMAT && !task.environment?.load) {
     throw problem(dataset.name, `these are ALFWorld games, which the task ${task.name} cannot play. Leave out --task.`);
   }
-  return { dataset, task, benchmark: benchmarkOf(task) };
+  const equipped = tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
+  return { dataset, task: equipped, benchmark: benchmarkOf(task) };
 }
 
 /** A user's task may happen to share a name with ours, and then its answers have another form. */

@@ -1,7 +1,7 @@
 import { CoppiceError, type ErrorCode, isFatal, messageOf } from "../../core/errors.ts";
 import type { Stop } from "../../core/journal.ts";
 import type { Budget } from "../../core/result.ts";
-import type { Ending } from "../report.ts";
+import type { Outcome } from "../report.ts";
 import { type Arm, isFinished, type Trial } from "./trial.ts";
 
 const MOST_FAILURES_IN_A_ROW = 20;
@@ -11,12 +11,6 @@ const MOST_WARNINGS = 20;
 const OF_THE_ROW: readonly (ErrorCode | undefined)[] = ["context", "request", "budget"];
 
 type Ended = Pick<Trial, "status" | "error" | "reason">;
-
-export interface Outcome {
-  readonly status: Ending;
-  readonly reason?: string;
-  readonly error?: ErrorCode;
-}
 
 /** Decides when a job has to end, and remembers why. The first cause holds, unless an error follows it. */
 export function jobHealth(budget: Budget, onWarning?: (message: string) => void) {
@@ -93,13 +87,9 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
 }
 
 function limitReached(limit: Stop, { calls, tokens, costUsd, seconds }: Budget): string {
-  const [size, setting] =
-    limit === "time"
-      ? [`${seconds} s`, "--timeout (budget.seconds)"]
-      : limit === "cost"
-        ? [`$${costUsd}`, "--max-cost (budget.costUsd)"]
-        : limit === "tokens"
-          ? [`${tokens} tokens`, "--max-tokens (budget.tokens)"]
-          : [`${calls} calls`, "--max-calls (budget.calls)"];
-  return `It reached its limit of ${size}. Raise ${setting} to go further.`;
+  const raise = (size: string, setting: string) => `It reached its limit of ${size}. Raise ${setting} to go further.`;
+  if (limit === "time") return raise(`${seconds} s`, "--timeout (budget.seconds)");
+  if (limit === "cost") return raise(`$${costUsd}`, "--max-cost (budget.costUsd)");
+  if (limit === "tokens") return raise(`${tokens} tokens`, "--max-tokens (budget.tokens)");
+  return raise(`${calls} calls`, "--max-calls (budget.calls)");
 }

@@ -6,6 +6,7 @@ import { memoryJournal } from "../../core/journal.ts";
 import { hash, type Json } from "../../core/json.ts";
 import { rootId, UNUSED_KNOWLEDGE } from "../../core/run.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
+import type { RunStore } from "../../store/types.ts";
 import type { Dataset } from "../data/dataset.ts";
 import type { RowFile } from "../output/rows.ts";
 import { jobHealth } from "./health.ts";
@@ -19,8 +20,9 @@ import { type Arm, isFinished, NOT_RUN, runTrial, type Trial } from "./trial.ts"
 import { addUsage, NO_USAGE } from "./usage.ts";
 
 const BUILT_IN = /^(?:io|cot|self-consistency|best-of|escalate|tot|got|mctsr)(?:\(|$)/;
+const UNUSED_TOOLS = "The tools are unused, since no method acts. Use react, alone or as in fot(tree=react).";
 
-export interface JobPlan {
+interface JobPlan {
   readonly kind: "eval" | "batch";
   readonly dataset: Dataset;
   readonly arms: readonly Arm[];
@@ -47,11 +49,14 @@ export type Job = Awaited<ReturnType<typeof startJob>>;
 /** The runner under `evaluate` and `batch`. Of each row it reads the question and nothing else. */
 export async function startJob(plan: JobPlan, options: JobOptions) {
   const { kind, dataset, arms } = plan;
-  const { store, seed = 0, budget = {}, runId: jobId = idOf(plan, options), onEvent } = options;
+  const { seed = 0, budget = {}, runId: jobId = idOf(plan, options), onEvent } = options;
+  // A store that only journals keeps no list of jobs.
+  const store: (Store & Partial<RunStore>) | undefined = options.store;
   const [first] = arms as [Arm];
   const health = jobHealth(budget, options.onWarning);
   const cannotRetrieve = ({ spec }: Arm) => BUILT_IN.test(spec) && !/\b(?:fot|augment)\b/.test(spec);
   if (first.knowledge && arms.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
+  if (first.task.tools?.length && arms.every(({ method }) => method.acts === false)) health.warn(UNUSED_TOOLS);
   const meter = jobMeter(dataset.count, options.onProgress);
   const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
   const total = bounded ? openTotal(budget, first.model, health.reach) : undefined;
@@ -99,7 +104,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
 
   /** Near the end of a budget fewer rows run at once, so that it buys whole rows and not the start of many. */
   function hasRoom(active: number): boolean {
-    if (active >= (options.concurrency ?? remote?.rowsAtOnce() ?? plan.rowsAtOnce)) return false;
+    if (active >= (remote?.rowsAtOnce() ?? plan.rowsAtOnce)) return false;
     if (!total || health.isEnding()) return true;
     const perRow = (total.used() - usedEarlier) / meter.paidRows();
     return active <= 4 * meter.paidRows() && total.used() + (active + 1) * perRow <= 1;
@@ -170,9 +175,9 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       await remote?.close();
       const isPart = options.limit !== undefined || Boolean(options.offset);
       try {
-        if (out?.close(isPart || health.outcome().status !== "finished") !== false) return true;
-        const advice = isPart ? " To write these rows, name another file with --out." : "";
-        health.warn(`${options.out} is left as it was, because it has more finished rows than this attempt.${advice}`);
+        if (out?.close({ isPart, endedEarly: health.outcome().status !== "finished" }) !== false) return true;
+        const advice = isPart ? " To write these rows, delete it, or name another file with --out." : "";
+        health.warn(`${options.out} is left as it was, because it has finished rows that this attempt lacks.${advice}`);
       } catch (error) {
         health.fail(error);
       }

@@ -7,7 +7,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Budget, Usage } from "../../core/result.ts";
 import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
-import type { RunStore } from "../../store/types.ts";
+import type { Tools } from "../../methods/react/tool-set.ts";
 import type { DatasetOptions } from "../data/dataset.ts";
 import type { OpenRemote } from "./remote.ts";
 
@@ -31,20 +31,20 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
   readonly task?: Task<A> | string;
   /** Other models, by the names that a method spec calls them. */
   readonly models?: Readonly<Record<string, ModelChoice>>;
+  /** What an agent may call, beside the task's own. */
+  readonly tools?: Tools;
   /** What `fot` and `augment` retrieve from. */
   readonly knowledge?: Knowledge;
   /** Bounds what the whole job pays for, over all its attempts. `seconds` bounds this attempt. */
   readonly budget?: Budget;
   /** Bounds one row under one method. */
   readonly rowBudget?: Budget;
-  /** Rows under way at once. The default is enough to keep the model busy. */
+  /** Model requests in flight at once, over all the models. A model's own lower `concurrency` still holds. */
   readonly concurrency?: number;
-  /** Model requests in flight at once, over all the models. Give each model the same `concurrency`. */
-  readonly requests?: number;
   /** The default is 0. */
   readonly seed?: number;
   /** With a store, the same call again pays only for what failed or never ran. */
-  readonly store?: Store & Partial<Pick<RunStore, "startJob" | "finishJob">>;
+  readonly store?: Store;
   /** The default is a hash of the rows, task, methods, models, seed and row budget. */
   readonly runId?: string;
   /** A .csv, .tsv or .jsonl file for the rows. */
@@ -55,7 +55,7 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
   readonly onWarning?: (message: string) => void;
   /** Hears the events of every row's run. */
   readonly onEvent?: (event: RunEvent) => void;
-  /** Kept with the job in the store, for whatever starts it again. It must hold no key. */
+  /** @internal Kept with the job in the store, for `coppice resume`. It must hold no key. */
   readonly recipe?: JsonObject;
   /** @internal Runs the trials in other processes. The command line fills it for `--queue`. */
   readonly remote?: OpenRemote;
@@ -64,11 +64,11 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
 const SHARED: readonly (keyof JobOptions)[] = [
   "task",
   "models",
+  "tools",
   "knowledge",
   "budget",
   "rowBudget",
   "concurrency",
-  "requests",
   "seed",
   "store",
   "runId",
@@ -80,19 +80,20 @@ const SHARED: readonly (keyof JobOptions)[] = [
   "onProgress",
   "onWarning",
   "onEvent",
-  "recipe",
-  "remote",
 ];
+const INTERNAL = ["recipe", "remote"];
 
 export function checkOptions(caller: string, options: JobOptions, own: readonly string[]): void {
   const names = [...own, ...SHARED];
-  const stray = Object.keys(options).find((name) => !names.includes(name));
+  const stray = Object.keys(options).find((name) => !names.includes(name) && !INTERNAL.includes(name));
   if (stray) throw unknownName(`option of ${caller}`, stray, names);
-  const { seed = 0, concurrency = 1, requests = 1, budget = {}, rowBudget = {} } = options;
+  const { seed = 0, concurrency = 1, budget = {}, rowBudget = {}, store } = options;
   if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
-  for (const [name, count] of Object.entries({ concurrency, requests })) {
-    if (Number.isInteger(count) && count >= 1) continue;
-    throw new CoppiceError("input", `${name} must be a whole number from 1, not ${count}.`);
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw new CoppiceError("input", `concurrency must be a whole number from 1, not ${concurrency}.`);
+  }
+  if (store !== undefined && typeof store?.record !== "function") {
+    throw new CoppiceError("input", 'The store is what openStore(folder) returns. Import that from "coppice/store".');
   }
   checkBudget(budget);
   checkBudget(rowBudget);

@@ -2,15 +2,19 @@
 const FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
 const NUMBER = /^[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?%?$/i;
 
-/** One line of delimited text. Text that a spreadsheet would run gets a leading apostrophe, and numbers stay numbers. */
+/** One line of delimited text. */
 export function delimitedLine(values: readonly unknown[], separator: string): string {
-  return `${values.map(cell).join(separator)}\r\n`;
+  return `${values.map(cellText).map(quoted).join(separator)}\r\n`;
 }
 
-function cell(value: unknown): string {
+/** What a cell holds. Text that a spreadsheet would run gets a leading apostrophe, and numbers stay numbers. */
+export function cellText(value: unknown): string {
   if (value === null || value === undefined) return "";
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  const safe = FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+  const text = typeof value === "string" ? value.toWellFormed() : JSON.stringify(value);
+  return FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+}
+
+function quoted(text: string): string {
   // Where the list separator is a semicolon, a spreadsheet would start a new cell at a bare one.
-  return /[",;\t\r\n]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+  return /[",;\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../../core/json.ts";
+import type { Solution } from "../../core/result.ts";
 import type { Row } from "../data/dataset.ts";
 import type { Arm } from "../job/trial.ts";
 import type { Marked } from "../mark.ts";
@@ -28,7 +29,7 @@ export type EvaluatedRow = {
   readonly reason: string | null;
   readonly runId: string | null;
   /** What settled a forest's answer. */
-  readonly decidedBy: NonNullable<Marked["decidedBy"]> | null;
+  readonly decidedBy: NonNullable<Solution["decidedBy"]> | null;
 };
 
 const COLUMNS: readonly (keyof EvaluatedRow)[] = [
@@ -54,7 +55,11 @@ const COLUMNS: readonly (keyof EvaluatedRow)[] = [
   "decidedBy",
 ];
 
-export const EVALUATED_LAYOUT: Layout = { columns: COLUMNS, marks: ["status", "correct", "runId"] };
+export const EVALUATED_LAYOUT: Layout = {
+  columns: COLUMNS,
+  identity: ["id", "question"],
+  marks: ["status", "correct", "runId"],
+};
 
 export function evaluatedRow({ id, group, question, shown, label }: Row, arm: Arm, mark: Marked): EvaluatedRow {
   const { status, answer, agreement, oracle, seconds, reason, runId, grade } = mark;

@@ -13,7 +13,8 @@ import { createInterface } from "node:readline";
 import { parse } from "csv-parse";
 import { isRecord } from "../../answers/json.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import { delimitedLine } from "./cells.ts";
+import { hash } from "../../core/json.ts";
+import { cellText, delimitedLine } from "./cells.ts";
 import { badOutput, checkOutput } from "./paths.ts";
 
 const SEPARATORS: Readonly<Record<string, string>> = { ".csv": ",", ".tsv": "\t", ".jsonl": "", ".ndjson": "" };
@@ -23,14 +24,16 @@ type Fields = Readonly<Record<string, unknown>>;
 
 export interface Layout {
   readonly columns: readonly string[];
+  /** The columns that tell which row of the input a line is for. */
+  readonly identity: readonly string[];
   /** The columns by which an earlier output is known. The first holds a row's status. */
   readonly marks: readonly [status: string, ...others: string[]];
 }
 
 export interface RowFile {
   write(fields: Fields): void;
-  /** False when an earlier output was kept, because this attempt ended early with fewer rows finished. */
-  close(endedEarly: boolean): boolean;
+  /** False when an earlier output was kept, because it has more. `isPart`: only some of the rows were asked for. */
+  close(attempt: { readonly isPart: boolean; readonly endedEarly: boolean }): boolean;
 }
 
 /**
@@ -40,7 +43,7 @@ export interface RowFile {
 export async function rowFile(path: string, input: string | undefined, layout: Layout): Promise<RowFile> {
   const separator = SEPARATORS[extname(path).toLowerCase()];
   if (separator === undefined) throw badOutput("--out", path, "the name must end in .csv, .tsv or .jsonl.");
-  const earlier = checkOutput("--out", path, input) ? await countFinished(path, separator, layout) : undefined;
+  const earlier = checkOutput("--out", path, input) ? await finishedIn(path, separator, layout) : undefined;
   const final = earlier === undefined ? path : realpathSync(path);
   const target = earlier === undefined ? path : `${final}.coppice-partial`;
   let descriptor: number | undefined;
@@ -66,16 +69,19 @@ export async function rowFile(path: string, input: string | undefined, layout: L
 
   return {
     write(fields) {
-      if (FINISHED.includes(fields[layout.marks[0]])) finished++;
+      if (earlier && FINISHED.includes(fields[layout.marks[0]])) {
+        finished++;
+        earlier.rows.delete(rowKey(fields, layout));
+      }
       const cells = () => layout.columns.map((column) => (Object.hasOwn(fields, column) ? fields[column] : null));
       guarded(() => append(separator ? delimitedLine(cells(), separator) : `${JSON.stringify(fields)}\n`));
     },
-    close: (endedEarly) =>
+    close: ({ isPart, endedEarly }) =>
       guarded(() => {
         if (descriptor === undefined) return earlier === undefined;
         closeSync(descriptor);
         if (earlier === undefined) return true;
-        const isWorse = endedEarly && finished < earlier;
+        const isWorse = ((isPart || endedEarly) && finished < earlier.lines) || (isPart && earlier.rows.size > 0);
         if (isWorse) rmSync(target);
         else renameSync(target, final);
         return !isWorse;
@@ -83,13 +89,18 @@ export async function rowFile(path: string, input: string | undefined, layout: L
   };
 }
 
+/** The same for a row that is being written as for one that is read back, whose cells and headings may be text. */
+function rowKey(fields: Fields, { identity }: Layout): string {
+  return hash(identity.map((column) => cellText(fields[column] ?? fields[cellText(column)])));
+}
+
 /** Refuses any file but an earlier output. One with a column that we would not write holds someone's own work. */
-async function countFinished(path: string, separator: string, { columns, marks }: Layout): Promise<number> {
+async function finishedIn(path: string, separator: string, layout: Layout) {
+  const { columns, marks } = layout;
   const plain = (name: string) => name.replace(/^'/, "");
   const ours = new Set(columns.map(plain));
-  let rows = 0;
-  let finished = 0;
-  let isOurs = true;
+  const finished = { lines: 0, rows: new Set<string>() };
+  let isOurs = false;
   try {
     for await (const fields of recordsOf(path, separator)) {
       isOurs =
@@ -97,13 +108,14 @@ async function countFinished(path: string, separator: string, { columns, marks }
         marks.every((mark) => mark in fields) &&
         Object.keys(fields).every((name) => ours.has(plain(name)));
       if (!isOurs || !isRecord(fields)) break;
-      rows++;
-      if (FINISHED.includes(fields[marks[0]])) finished++;
+      if (!FINISHED.includes(fields[marks[0]])) continue;
+      finished.lines++;
+      finished.rows.add(rowKey(fields, layout));
     }
   } catch {
     // A full disk can leave half a line at the end. The rows before it tell whose file this is.
   }
-  if (isOurs && rows > 0) return finished;
+  if (isOurs) return finished;
   throw badOutput(
     "--out",
     path,

@@ -1,3 +1,4 @@
+import { plural } from "../format.ts";
 import type { Marked } from "../mark.ts";
 import { type Measures, rangeOf } from "../measures.ts";
 import type { Comparison, PairedTest } from "../report.ts";
@@ -81,12 +82,19 @@ function verdictOf(pair: Omit<Comparison, "verdict">): string {
   const measure = Object.keys(metrics).length > 0 ? " in accuracy" : "";
   const [ahead, behind] = difference >= 0 ? [a, b] : [b, a];
   const [low, high] = difference >= 0 ? interval : [-interval[1], -interval[0]];
-  const chance = adjustedP < 0.001 ? "p < 0.001" : `p = ${Number(adjustedP.toPrecision(2))}`;
-  const evidence = `95% interval ${points(low)} to ${points(high)}, ${chance}, ${n} ${n === 1 ? "row" : "rows"}`;
   const gap = `${(Math.abs(difference) * 100).toFixed(1)} points`;
-  if (distinguishable) return `${ahead} beats ${behind}${measure} by ${gap} (${evidence}).`;
-  const luck = p < SIGNIFICANT ? " once the number of pairs is allowed for" : "";
-  return `${ahead} and ${behind} are not distinguishable${measure}${luck}: a gap of ${gap} (${evidence}).`;
+  const range = `95% interval ${points(low)} to ${points(high)}`;
+  const chance = adjustedP < 0.001 ? "p < 0.001" : `p = ${Number(adjustedP.toPrecision(2))}`;
+  const test = `${adjustedP > p ? "corrected " : ""}${chance}, ${plural(n, "row")}`;
+  if (distinguishable) return `${ahead} beats ${behind}${measure} by ${gap} (${range}, ${test}).`;
+
+  const finding = `${ahead} and ${behind} are not distinguishable${measure}: a gap of ${gap}`;
+  if (low <= 0) return `${finding} (${range}, ${test}).`;
+  const why =
+    p < SIGNIFICANT
+      ? "it is for this pair alone, and among several pairs a gap like this can be chance"
+      : "it is approximate, and too few rows differ for the exact test to rule out chance";
+  return `${finding} (${test}). The ${range} leaves out zero, but ${why}.`;
 }
 
 /** A difference of shares, in percentage points. */

@@ -1,10 +1,11 @@
+import { CoppiceError } from "../../core/errors.ts";
 import type { Remote, RemoteJob } from "../../eval/job/remote.ts";
 import { NOT_RUN, type Trial } from "../../eval/job/trial.ts";
 import type { RunStore } from "../../store/types.ts";
 import { type Connection, ignore } from "../connection.ts";
-import { eraseJob, eraseRound, JOBS, jobKeys, roundKeys } from "../keys.ts";
+import { eraseJob, eraseRound, JOBS, roundKeys } from "../keys.ts";
 import { BEAT_MS, type Grant, type Manifest, type Report } from "../protocol.ts";
-import { consume } from "../stream.ts";
+import { consume, drain } from "../stream.ts";
 import { type Assignment, openAssignment } from "./assignment.ts";
 import { salvage } from "./landing.ts";
 import { manifestOf, methodNameOf, type Terms } from "./manifest.ts";
@@ -28,7 +29,6 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
   const manifest = await manifestOf(job, options);
   // The same on a resume, and not for the same work begun in another store.
   const key = `${job.id}-${store.get(job.id).startedAt}`;
-  const { inbox } = jobKeys(key);
   const roster = openRoster({ job, stallMs, shown: connection.shown, say });
   const waiting = new Map<Assignment, (trial: Trial) => void>();
   const tickets = new Map<string, Assignment>();
@@ -74,8 +74,10 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
     // Redis lists another round after a resume, or when it has come back from an old snapshot.
     const listed: Manifest | null = JSON.parse((await redis.hget(JOBS, key)) ?? "null");
     const ids = [...new Set([own?.id, listed?.round])].filter((id) => id !== undefined);
-    for (const id of ids) await redis.unlink(roundKeys(id).holders);
-    while (await consume(redis, inbox, takeIn));
+    for (const { holders, inbox } of ids.map(roundKeys)) {
+      await redis.unlink(holders);
+      await drain(redis, inbox, takeIn);
+    }
     tickets.clear();
     for (const assignment of waiting.keys()) assignment.drop();
     await own?.close();
@@ -89,8 +91,17 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
   }
 
   async function beat(current: Round): Promise<void> {
-    if (!(await current.beat())) return nextRound(take);
-    for (const worker of roster.update(await current.presences())) {
+    const state = await current.beat();
+    if (state === "lost") return nextRound(take);
+    if (state === "replaced") {
+      round = undefined;
+      await current.close();
+      throw new CoppiceError("store", `Another process has taken ${job.id} over on this queue. Leave it to that one.`);
+    }
+    const gone = roster.update(await current.presences());
+    // Their last reports may still be waiting, with calls to settle, or orders whose room nobody would give back.
+    if (gone.length > 0) await drain(redis, current.inbox, take);
+    for (const worker of gone) {
       for (const assignment of waiting.keys()) assignment.releaseHeldBy(worker);
       await current.forget(worker);
     }
@@ -98,7 +109,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
 
   async function serve(): Promise<void> {
     for (let beatAt = 0; round && !closing; ) {
-      await consume(listener, inbox, take, BEAT_MS);
+      await consume(listener, round.inbox, take, BEAT_MS);
       if (closing || performance.now() - beatAt < BEAT_MS) continue;
       beatAt = performance.now();
       await beat(round);
@@ -110,7 +121,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
   /** After an error, or in an outage, Redis is left as it is for a resume to take in. */
   async function close(): Promise<void> {
     // A report on no ticket ends the listener's wait.
-    redis.xadd(inbox, "*", "json", JSON.stringify({ notes: [] })).catch(ignore);
+    if (round) redis.xadd(round.inbox, "*", "json", JSON.stringify({ notes: [] })).catch(ignore);
     await connection.whileUp(serving);
     listener.disconnect();
     for (const [assignment, resolve] of waiting) {

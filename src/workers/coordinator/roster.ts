@@ -19,6 +19,7 @@ export function openRoster({ job, stallMs, shown, say }: RosterOptions) {
   const known = new Map<string, { readonly presence: Presence; readonly heardAt: number }>();
   const told = new Set<string>();
   let staffedAt = performance.now();
+  let ableAt = performance.now();
   let announced: number | undefined;
 
   const present = () => [...known.values()].map(({ presence }) => presence);
@@ -45,7 +46,9 @@ export function openRoster({ job, stallMs, shown, say }: RosterOptions) {
   /** One worker's bad key leaves the rest to go on. When none is left, it ends the job as it would in one process. */
   function failIfAllHave(): void {
     const failed = present().find(({ problem }) => problem?.code);
-    if (!failed?.problem?.code || present().some(({ problem }) => !problem)) return;
+    if (!failed || present().some(({ problem }) => !problem)) ableAt = performance.now();
+    // A bad key can be refused before a sound worker has so much as seen the job.
+    if (!failed?.problem?.code || performance.now() - ableAt < GRACE_MS) return;
     job.fail(
       new CoppiceError(failed.problem.code, `No worker can go on. On ${failed.name}: ${failed.problem.message}`),
     );

@@ -1,6 +1,6 @@
 import { newRunId } from "../../core/run.ts";
 import { type Connection, ignore } from "../connection.ts";
-import { JOBS, jobKeys, KEPT_MS, roundKeys } from "../keys.ts";
+import { JOBS, KEPT_MS, pulseKey, roundKeys } from "../keys.ts";
 import type { Grant, Manifest, Ticket } from "../protocol.ts";
 
 /** BullMQ never gives up on a ticket, since the coordinator would then wait for it for ever. */
@@ -19,7 +19,7 @@ export async function openRound(connection: Connection, job: string, manifest: O
   const { redis, bullmq } = connection;
   const id = newRunId();
   const keys = roundKeys(id);
-  const { pulse } = jobKeys(job);
+  const pulse = pulseKey(job);
   const reconnections = connection.reconnections();
   await redis.set(pulse, id, "PX", KEPT_MS);
   await redis.hset(JOBS, job, JSON.stringify({ ...manifest, round: id }));
@@ -32,6 +32,7 @@ export async function openRound(connection: Connection, job: string, manifest: O
 
   return {
     id,
+    inbox: keys.inbox,
 
     async post(ticket: Ticket): Promise<void> {
       await Promise.all([redis.hset(keys.holders, ticket.id, 0), queue.add("trial", ticket)]);
@@ -39,9 +40,14 @@ export async function openRound(connection: Connection, job: string, manifest: O
 
     mail: (worker: string, grant: Grant) => redis.xadd(keys.mail(worker), "*", "json", JSON.stringify(grant)),
 
-    /** Says that the coordinator lives. False when Redis may have lost, or gone back on, what it was told. */
-    async beat(): Promise<boolean> {
-      return (await redis.pexpire(pulse, KEPT_MS)) === 1 && connection.reconnections() === reconnections;
+    /**
+     * Says that the coordinator lives. The round is "lost" when Redis may have lost, or gone back on, what it was told,
+     * and "replaced" when another coordinator has opened one for the job.
+     */
+    async beat(): Promise<"open" | "lost" | "replaced"> {
+      const [listed] = await Promise.all([redis.get(pulse), redis.pexpire(pulse, KEPT_MS)]);
+      if (listed === null || connection.reconnections() !== reconnections) return "lost";
+      return listed === id ? "open" : "replaced";
     },
 
     presences: () => redis.hgetall(keys.workers),

@@ -5,10 +5,10 @@ import type { Source } from "../protocol.ts";
 
 export type OwnFiles = ReturnType<typeof ownFiles>;
 
-/** Finds this worker's copies of the files that a job names. */
-export function ownFiles(folder: string) {
+/** Finds this worker's copies of the files that a job names. `ownTask` is its --task, which it loaded as it started. */
+export function ownFiles(folder: string, ownTask?: string) {
   /** A module or a corpus is loaded once, so what runs is the file as it first was. */
-  const loaded = new Map<string, string>();
+  const loaded = ownTask && isFileName(ownTask) ? digestsOf(resolve(folder, ownTask)) : new Map<string, string>();
 
   /** Of a path that leads out of the worker's folder only the last name is used, so a job cannot load code from there. */
   function inFolder(path: string): string {
@@ -54,11 +54,11 @@ export function ownFiles(folder: string) {
     loaded.set(what, print);
   }
 
-  /** The path or the spec under which this worker has the job's task. `given` is its own --task. */
-  async function taskFor(wanted: Source, given: string | undefined): Promise<string> {
-    if (!isFileName(wanted.name)) return builtInFor(wanted, given);
-    if (given !== undefined && !isFileName(given)) throw otherTask(given, wanted.name);
-    return moduleFor("task", wanted, given);
+  /** The path or the spec under which this worker has the job's task. */
+  async function taskFor(wanted: Source): Promise<string> {
+    if (!isFileName(wanted.name)) return builtInFor(wanted, ownTask);
+    if (ownTask !== undefined && !isFileName(ownTask)) throw otherTask(ownTask, wanted.name);
+    return moduleFor("task", wanted, ownTask);
   }
 
   return { inFolder, moduleFor, taskFor };

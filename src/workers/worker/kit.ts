@@ -83,7 +83,7 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
 }
 
 async function loadParts({ task: wanted, knowledge: base }: Manifest, supplies: Supplies, files: OwnFiles) {
-  const source = await files.taskFor(wanted, supplies.task);
+  const source = await files.taskFor(wanted);
   const path = base && (supplies.knowledge ?? (base.path && files.inFolder(base.path)));
   const loaded = await supplies.load(source, path);
   const task = { ...resolveTask(loaded.task), name: wanted.title };

@@ -1,7 +1,7 @@
 import type { Redis } from "ioredis";
 import type { Entry } from "../../core/journal.ts";
 import { isUsable } from "../../eval/job/row-journal.ts";
-import { jobKeys, roundKeys } from "../keys.ts";
+import { roundKeys } from "../keys.ts";
 import type { Note, Report, Ticket } from "../protocol.ts";
 
 const BEGIN = `
@@ -28,8 +28,6 @@ return 1`;
 
 export interface Place {
   readonly redis: Redis;
-  /** The job's key. */
-  readonly job: string;
   readonly round: string;
   /** This worker's id. */
   readonly worker: string;
@@ -38,9 +36,9 @@ export interface Place {
 export type Line = NonNullable<Awaited<ReturnType<typeof openLine>>>;
 
 /** An attempt's only way to write. There is none if the ticket is closed, or a later attempt has it. */
-export async function openLine({ redis, job, round, worker }: Place, { id, root }: Ticket, attempt: number) {
-  const { holders, starts, journal } = roundKeys(round);
-  const keys = [holders, starts, journal(id), jobKeys(job).inbox];
+export async function openLine({ redis, round, worker }: Place, { id, root }: Ticket, attempt: number) {
+  const { holders, starts, journal, inbox } = roundKeys(round);
+  const keys = [holders, starts, journal(id), inbox];
   const run = (script: string, ...rest: string[]) => redis.eval(script, keys.length, ...keys, id, attempt, ...rest);
   const [begun, batches = []] = (await run(BEGIN)) as [number?, string[]?];
   if (begun === undefined) return undefined;

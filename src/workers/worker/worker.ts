@@ -5,7 +5,7 @@ import type { Model } from "../../core/model.ts";
 import { newRunId } from "../../core/run.ts";
 import { sharedRequests } from "../../eval/job/requests.ts";
 import { type Connection, ignore } from "../connection.ts";
-import { eraseJob, eraseRound, JOBS, jobKeys, KEPT_MS } from "../keys.ts";
+import { eraseJob, eraseRound, JOBS, KEPT_MS, pulseKey } from "../keys.ts";
 import { BEAT_MS, type Manifest } from "../protocol.ts";
 import { ownFiles } from "./files.ts";
 import { assembleKit, type Supplies } from "./kit.ts";
@@ -32,7 +32,7 @@ interface Held {
 export async function work({ connection, supplies, concurrency, signal, say }: WorkerOptions): Promise<void> {
   const { redis } = connection;
   const name = `${hostname()}:${process.pid}`;
-  const files = ownFiles(supplies.folder);
+  const files = ownFiles(supplies.folder, supplies.task);
   const admit = quarantine();
   const share = concurrency === undefined ? (model: Model) => model : sharedRequests(concurrency);
   /** By the job's key. */
@@ -54,7 +54,7 @@ export async function work({ connection, supplies, concurrency, signal, say }: W
   }
 
   function join(job: string, manifest: Manifest): void {
-    const place = { redis, job, round: manifest.round, worker: newRunId() };
+    const place = { redis, round: manifest.round, worker: newRunId() };
     const assemble = () => assembleKit(manifest, supplies, files);
     const post = takePost({ connection, place, manifest, admit, share, name, assemble, say });
     held.set(job, { post, round: manifest.round });
@@ -75,7 +75,7 @@ export async function work({ connection, supplies, concurrency, signal, say }: W
   }
 
   async function attend(job: string, manifest: Manifest): Promise<void> {
-    const left = await redis.pttl(jobKeys(job).pulse);
+    const left = await redis.pttl(pulseKey(job));
     const isLive = left > 0 && KEPT_MS - left < 2 * manifest.stallMs;
     const one = held.get(job);
     if (isLive && !one && !signal.aborted) join(job, manifest);
