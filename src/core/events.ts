@@ -48,9 +48,12 @@ export type EventBody =
 /** Plain JSON. `at` is milliseconds since the epoch. */
 export type RunEvent = EventBody & { readonly runId: string; readonly at: number };
 
-/** Where runs are kept. Only the journal has to be durable, since a resumed run derives the rest again. */
+/** Where runs are kept. `openStore`, from "coppice/store", gives one. */
 export interface Store {
+  /** @internal Only the journal has to be durable, since a resumed run derives the rest again. */
   readonly journal: Journal;
-  /** May hold events back to write them together, but writes a run's start and end before it returns. Throws on failure. */
+  /** @internal May hold events back, but writes a run's start and end before it returns. Throws on failure. */
   record(event: RunEvent): void;
+  /** A run never closes its store. That is for whoever opened it. */
+  close?(): void;
 }

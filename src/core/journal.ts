@@ -21,15 +21,15 @@ export interface Entry {
   readonly stop?: Stop;
   /** The provider's failure, after every retry. */
   readonly lost?: string;
-  /** How far a tool call got. */
+  /** @internal How far a tool call got. */
   readonly effect?:
     | { readonly state: "waiting"; readonly call: PendingCall }
     /** `deed` is a hash of the tool and its input. */
     | { readonly state: "started"; readonly deed?: string }
     | { readonly state: "done"; readonly result: Json };
-  /** Not a call: a person rewrote the thought whose id is `key`, or with no text accepted it. */
+  /** @internal Not a call: a person rewrote the thought whose id is `key`, or with no text accepted it. */
   readonly review?: { readonly text?: string };
-  /** Not a call: the failures of other runs that this run started with. */
+  /** @internal Not a call: the failures of other runs that this run started with. */
   readonly recalled?: readonly Failure[];
 }
 

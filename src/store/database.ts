@@ -10,6 +10,8 @@ export interface Database {
   readonly file: string;
   /** Returns how many rows changed. Outside `write`, it is a transaction of its own. */
   run(sql: string, values: Values): number;
+  /** The same without the count, which libsql is slow to report. */
+  insert(sql: string, values: Values): void;
   /** The parsed value of a query for one JSON text, or undefined if that has no row. */
   json<T>(sql: string, values: Values): T | undefined;
   /** Queries inside it see one state of the store. */
@@ -77,6 +79,10 @@ export function openDatabase(file: string): Database {
     run(sql, values) {
       if (damage) throw damage;
       return use((db) => prepared(sql, () => db.prepare(sql)).run(values).changes);
+    },
+    insert(sql, values) {
+      if (damage) throw damage;
+      use((db) => prepared(sql, () => db.prepare(sql)).get(values));
     },
     // One value, as bytes: libsql aborts the process on text that is not UTF-8, and holds memory for each list of rows.
     json: (sql, values) =>

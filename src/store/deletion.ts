@@ -50,11 +50,8 @@ export function openExpiry(db: Database, prefix: string) {
   return (cutoff: number, most: number): number =>
     db.write(() => {
       const expired = db.json<RunRow[]>(EXPIRED, [cutoff, prefix, most]) ?? [];
-      return remove(
-        db,
-        logs,
-        expired.filter((run) => !runs.isLive(run)).map(({ number }) => number),
-      );
+      const numbers = expired.filter((run) => !runs.isLive(run)).map(({ number }) => number);
+      return remove(db, logs, numbers);
     });
 }
 

@@ -12,7 +12,16 @@ import { type EventLog, openRecorder } from "./recorder.ts";
 import { openRuns, placeOf } from "./runs.ts";
 import type { RunStore } from "./types.ts";
 
-export type * from "./types.ts";
+export type {
+  ListOptions,
+  RunListing,
+  RunStatus,
+  RunStore,
+  StoredCall,
+  StoredJob,
+  StoredRun,
+  StoredSolve,
+} from "./types.ts";
 
 const QUESTION_CHARACTERS = 200;
 

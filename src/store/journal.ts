@@ -39,9 +39,10 @@ export function openJournal(db: Database, runOf: (runId: string) => Run | undefi
 
   function append(root: string, entries: readonly Entry[]): void {
     const rows: { number: number; json: string }[] = [];
-    for (const { runId, ...entry } of entries) {
-      const number = numberOf(runId, root);
-      const json = JSON.stringify(entry);
+    for (const entry of entries) {
+      const number = numberOf(entry.runId, root);
+      // The row's id says whose it is.
+      const json = JSON.stringify({ ...entry, runId: undefined });
       const row = rows.at(-1);
       if (row?.number === number && row.json.length < ROW_CHARACTERS) row.json += `,${json}`;
       else rows.push({ number, json });

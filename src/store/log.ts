@@ -22,7 +22,7 @@ export function openLog<Row>(db: Database, table: "journal" | "events"): Log<Row
     SELECT '[' || (max(id) & 0xffffffff) || ',[' || group_concat(body) || ']]' FROM (
       SELECT id, body FROM ${table} WHERE id > ((?1 << 32) | ?2) AND id <= (${last}) ORDER BY id LIMIT ${PAGE_ROWS})`;
   return {
-    append: (run, json) => void db.run(append, [run, json]),
+    append: (run, json) => db.insert(append, [run, json]),
     *rows(run) {
       for (let after = 0; ; ) {
         const [end, rows] = db.json<[number, Row[]]>(page, [run, after]) ?? [after, []];

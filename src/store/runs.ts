@@ -5,7 +5,7 @@ import { matching } from "./search.ts";
 import type { JobStatus, ListOptions, RunListing, RunStatus, StoredRun } from "./types.ts";
 
 type Caption = Pick<RunListing, "method" | "model" | "question">;
-export type Progress = Partial<Pick<RunListing, "answer" | "usage" | "seconds">>;
+type Progress = Partial<Pick<RunListing, "answer" | "usage" | "seconds">>;
 
 export interface RunRow {
   readonly number: number;
@@ -66,6 +66,7 @@ export function openRuns(db: Database) {
   }
 
   function find(prefix: string): RunRow {
+    checkText("A run's id", prefix);
     const sql = `SELECT json_group_array(${RUN_JSON}) FROM (
       SELECT * FROM runs WHERE id >= ?1 AND id < ?1 || char(0x10ffff) ORDER BY id LIMIT 4)`;
     const matches = (prefix && db.json<RunRow[]>(sql, [prefix])) || [];
@@ -81,6 +82,8 @@ export function openRuns(db: Database) {
     if (limit !== undefined && !(Number.isSafeInteger(limit) && limit >= 0)) {
       throw new CoppiceError("input", `The limit on runs listed must be a whole number, 0 or more, not ${limit}.`);
     }
+    checkText("The parent of the runs listed", parent ?? "");
+    checkText("A search", search);
     const { startedAt = Number.MAX_SAFE_INTEGER, number = 0 } = after === undefined ? {} : find(after);
     const words = matching(search, () => diedUnder(parent));
     const sql = `SELECT json_group_array(${RUN_JSON}) FROM (
@@ -137,6 +140,10 @@ export function openRuns(db: Database) {
 
   const abandon = (id: string) => void abandoned.add(id);
   return { byId, find, list, get, isLive, statusOf, claim, update, finish, abandon };
+}
+
+function checkText(what: string, value: unknown): void {
+  if (typeof value !== "string") throw new CoppiceError("input", `${what} must be a string, not ${typeof value}.`);
 }
 
 export function placeOf({ owner }: RunRow): string {

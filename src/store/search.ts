@@ -3,16 +3,18 @@ import { CoppiceError } from "../core/errors.ts";
 const MOST_WORDS = 32;
 const LONGEST_WORD = 200;
 
-/** A quick test on the stored JSON, which spares most rows from being parsed. It also matches the JSON's own keys. */
-const MAY_MATCH = "(id || kind || status || ' interrupted ' || caption || progress) LIKE ?";
+/** An SQL condition on `runs`, and the values of its parameters in order. */
+interface Condition {
+  readonly sql: string;
+  readonly values: readonly string[];
+}
 
-const MATCHES = `(
-  id || ' ' || kind || ' ' || iif(number IN (SELECT value FROM json_each(?)), 'interrupted', status) || ' ' ||
-  (caption ->> 'method') || ' ' || (caption ->> 'model') || ' ' || (caption ->> 'question') || ' ' ||
-  coalesce(progress ->> 'answer', '')) GLOB ?`;
+const CAPTION = "(caption ->> 'method') || ' ' || (caption ->> 'model') || ' ' || (caption ->> 'question')";
+const ANSWER = "progress ->> 'answer'";
+const STATUS = "iif(number IN (SELECT value FROM json_each(?)), 'interrupted', status)";
 
-/** An SQL condition on `runs` that holds where every word of `search` is found, in either case. */
-export function matching(search: string, died: () => readonly number[]): { sql: string; values: string[] } {
+/** Holds where every word of `search` is found, in either case. `died` lists the runs that only seem to be running. */
+export function matching(search: string, died: () => readonly number[]): Condition {
   const words = search
     .toWellFormed()
     .split(/[\s\0]+/)
@@ -21,18 +23,56 @@ export function matching(search: string, died: () => readonly number[]): { sql: 
   if (words.length > MOST_WORDS || words.some((word) => word.length > LONGEST_WORD)) {
     throw new CoppiceError("input", `A search may have ${MOST_WORDS} words of ${LONGEST_WORD} characters. Shorten it.`);
   }
-  const dead = JSON.stringify(died());
-  return {
-    sql: words.map(() => `${MAY_MATCH} AND ${MATCHES}`).join(" AND "),
-    values: words.flatMap((word) => [`%${word.replaceAll(/[^a-z0-9]+/gi, "%")}%`, dead, globOf(word)]),
-  };
+  // Finding them reads every row, and most searches do not depend on them.
+  const dead = words.some(tellsLiveFromDead) ? JSON.stringify(died()) : undefined;
+  const status = dead === undefined ? plain("status") : { sql: STATUS, values: [dead] };
+  const found = (word: string): Condition =>
+    joined("OR", [
+      holds(plain("id"), word),
+      holds(plain("kind"), word),
+      holds(status, word),
+      joined("AND", [mayHold("caption", word), holds(plain(CAPTION), word)]),
+      joined("AND", [mayHold("progress", word), holds(plain(ANSWER), word)]),
+    ]);
+  return joined("AND", words.map(found));
 }
 
-/** LIKE ignores the case of ASCII letters only, so each letter is spelled out in both. */
-function globOf(word: string): string {
-  const letters = [...word].map((letter) => {
-    const forms = new Set([letter, letter.toLowerCase(), letter.toUpperCase()].filter((one) => [...one].length === 1));
-    return forms.size > 1 || "*?[".includes(letter) ? `[${[...forms].join("")}]` : letter;
-  });
-  return `*${letters.join("")}*`;
+function tellsLiveFromDead(word: string): boolean {
+  return "running interrupted".includes(word.toLowerCase());
+}
+
+/** A quick test on stored JSON, which spares most rows from being parsed. It also passes on the JSON's own keys. */
+function mayHold(column: string, word: string): Condition {
+  return { sql: `${column} LIKE ?`, values: [`%${word.replaceAll(/[^a-z0-9]+/gi, "%")}%`] };
+}
+
+/** LIKE is many times quicker than GLOB, but ignores the case of ASCII letters only. So GLOB checks what it passes. */
+function holds(text: Condition, word: string): Condition {
+  const letters = [...word];
+  const isExact = (letter: string): boolean => letter < "\x80" || formsOf(letter).length === 1;
+  const like = letters.map((letter) => (isExact(letter) ? letter.replace(/[%_\\]/, "\\$&") : "_")).join("");
+  const roughly = { sql: `(${text.sql}) LIKE ? ESCAPE '\\'`, values: [...text.values, `%${like}%`] };
+  if (letters.every(isExact)) return roughly;
+  const glob = letters.map(anyCase).join("");
+  return joined("AND", [roughly, { sql: `(${text.sql}) GLOB ?`, values: [...text.values, `*${glob}*`] }]);
+}
+
+function formsOf(letter: string): string[] {
+  return [...new Set([letter, letter.toLowerCase(), letter.toUpperCase()])].filter((form) => [...form].length === 1);
+}
+
+function anyCase(letter: string): string {
+  const forms = formsOf(letter);
+  return forms.length > 1 || "*?[".includes(letter) ? `[${forms.join("")}]` : letter;
+}
+
+function plain(sql: string): Condition {
+  return { sql, values: [] };
+}
+
+function joined(operator: "AND" | "OR", parts: readonly Condition[]): Condition {
+  return {
+    sql: `(${parts.map(({ sql }) => sql).join(` ${operator} `)})`,
+    values: parts.flatMap(({ values }) => values),
+  };
 }

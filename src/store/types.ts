@@ -12,7 +12,7 @@ export type JobStatus = Status | "finished";
 export type RunStatus = JobStatus | "running";
 
 /** What an evaluation or a batch was asked to do. Its rows are runs whose `parent` is its id. */
-export interface JobHeader {
+interface JobHeader {
   readonly runId: string;
   readonly kind: "eval" | "batch";
   readonly method: string;
@@ -74,7 +74,7 @@ export interface StoredCall {
 export interface ListOptions {
   /** With none, every run is listed. */
   readonly limit?: number;
-  /** Lists the rows of this evaluation or batch, in place of the top-level runs. */
+  /** Lists the rows of the evaluation or batch that has this whole id, in place of the top-level runs. */
   readonly parent?: string;
   /** Words that must all be in a run's id, kind, status, method, model, answer or the start of its question. */
   readonly search?: string;
@@ -99,14 +99,15 @@ export interface RunStore extends Store {
   graph(idOrPrefix: string): Graph;
   /** In the order in which they were asked for. */
   calls(idOrPrefix: string): StoredCall[];
+  /** @internal */
   trace(idOrPrefix: string): Trace;
-  /** Cheap to ask for, and different whenever the run's status, graph or calls are. */
+  /** @internal Cheap to ask for, and different whenever the run's status, graph or calls are. */
   revision(idOrPrefix: string): string;
-  /** The process that is running it, in words. Undefined when none is. */
+  /** @internal The process that is running it, in words. Undefined when none is. */
   runningIn(idOrPrefix: string): string | undefined;
-  /** Call it again to resume. Refused while the job is running. */
+  /** @internal Call it again to resume. Refused while the job is running. */
   startJob(header: JobHeader): void;
-  /** `usage` is what lists show for the job. */
+  /** @internal `usage` is what lists show for the job. */
   finishJob(runId: string, status: JobStatus, result: Json, usage?: Usage): void;
   /** Erases a run, its rows and their replies. Refused while any is running. Returns how many runs went, rows included. */
   delete(idOrPrefix: string): number;

@@ -94,6 +94,24 @@ test("jobs are listed with top-level runs, newest first, and their rows apart", 
   expect(() => store.list({ limit: -1 })).toThrow(failure("input", /whole number/));
 });
 
+test("a search finds the text of a run in any script, and never the names of its stored fields", () => {
+  const store = open();
+  start(store, "r1", { question: "Где мой заказ? 注文はどこ C:\\orders a_b", at: 1 }).finish({ usage: "Été" });
+  start(store, "r2", { question: "Cafe axb", at: 2 }).finish(null);
+  const found = (search) => ids(store.list({ search }));
+  for (const search of ["ЗАКАЗ", "注文", "c:\\ORDERS", "a_b", "usage éTÉ"]) expect(found(search)).toEqual(["r1"]);
+  for (const search of ["question", "method", "seconds", "null", "café", "%", "закат"])
+    expect(found(search)).toEqual([]);
+  expect(found("R2 SOLVE Answered mock")).toEqual(["r2"]);
+});
+
+test("an id or a search that is not a string is bad input", () => {
+  const store = open();
+  const refusal = failure("input", /must be a string/);
+  for (const method of [store.get, store.graph, store.calls, store.delete]) expect(() => method()).toThrow(refusal);
+  for (const option of ["search", "parent", "after"]) expect(() => store.list({ [option]: 1 })).toThrow(refusal);
+});
+
 test("an id can be cut to a prefix that is unique", () => {
   const store = open();
   for (const id of ["ab", "abc", "axe"]) start(store, id).finish();
