@@ -10,11 +10,15 @@ import type { Problem, Task } from "./task.ts";
 import type { DeadEnd, Operation, Score, Thought } from "./thought.ts";
 import type { Effect } from "./tool.ts";
 
-/** What all the contexts of one run share. */
-export interface Shared extends Channel {
+/** What a run gives its contexts. */
+interface Services extends Omit<Channel, "logprobs"> {
   readonly resolveModel: (model: ModelRef) => Promise<Model>;
   readonly effects: Effects;
   readonly knowledge?: Retriever;
+}
+
+/** What all the contexts of one run share. */
+interface Shared extends Services, Channel {
   /** How many times over a thought is fork 0 of itself. Without it, inner fork 1 of outer fork 0 is outer fork 1. */
   readonly forkDepths: WeakMap<Thought, number>;
   readonly verdicts: WeakMap<object, Map<string, Verdict | Promise<Verdict>>>;
@@ -32,8 +36,14 @@ interface Scope {
   readonly judging?: boolean;
 }
 
+/** The context of a run's outermost method. */
+export function rootContext(services: Services, scope: Pick<Scope, "model" | "task" | "lessons">): Context {
+  const tables = { forkDepths: new WeakMap(), verdicts: new WeakMap(), logprobs: new Map() };
+  return new RunContext({ ...services, ...tables }, scope);
+}
+
 /** Each inner method gets a context of its own, so that `stopped` and `lost` never depend on a sibling's timing. */
-export class RunContext implements Context {
+class RunContext implements Context {
   stopped = false;
   lost = 0;
   readonly #shared: Shared;

@@ -10,7 +10,7 @@ const PATIENCE = 1000;
 /** A very wide step goes out in slices, so that its replies are taken in, and their memory freed, as it goes. */
 const CALLS_A_TURN = 512;
 
-export interface Call {
+interface Call {
   readonly key: string;
   readonly model: Model;
   readonly request: ModelRequest;
@@ -29,7 +29,7 @@ interface Sent {
   readonly since: number;
 }
 
-export interface DoorOptions {
+interface DoorOptions {
   readonly runId: string;
   /** The journal under this run's root. */
   readonly history: readonly Entry[];
@@ -106,25 +106,27 @@ export class Door {
   #schedule(): void {
     this.#turn ??= new Promise((resolve) => setImmediate(resolve)).then(async () => {
       // Journal first: if the disk is full, nothing more is sent.
-      if (this.#ended.length > 0) await this.#commit();
+      while (this.#ended.length > 0) {
+        await this.#commit();
+        // A tick comes after every pending promise, so the calls that follow from these replies go out in this turn.
+        await new Promise((resolve) => process.nextTick(resolve));
+      }
       this.#turn = undefined;
-      if (!this.#closed && this.#refusingTurns < 2 * PATIENCE) this.#dispatch();
+      if (this.#waiting.length > 0 && !this.#closed && this.#refusingTurns < 2 * PATIENCE) this.#dispatch();
     });
   }
 
   async #commit(): Promise<void> {
-    while (this.#ended.length > 0) {
-      const ended = this.#ended;
-      this.#ended = [];
-      try {
-        if (!this.#run.replay) await this.#run.append(ended.map(([, entry]) => entry));
-      } catch (error) {
-        this.#run.halt.fail(asCoppiceError(error, "store"));
-      }
-      for (const [call, entry] of ended) {
-        this.#calls.set(call.key, entry);
-        call.resolve(entry);
-      }
+    const ended = this.#ended;
+    this.#ended = [];
+    try {
+      if (!this.#run.replay) await this.#run.append(ended.map(([, entry]) => entry));
+    } catch (error) {
+      this.#run.halt.fail(asCoppiceError(error, "store"));
+    }
+    for (const [call, entry] of ended) {
+      this.#calls.set(call.key, entry);
+      call.resolve(entry);
     }
   }
 
@@ -145,6 +147,11 @@ export class Door {
     }
     if (this.#next === this.#waiting.length) [this.#waiting, this.#next] = [[], 0];
     for (const batch of batches.values()) this.#send(batch);
+    this.#countRefusals();
+  }
+
+  /** Halts a method that keeps asking though every call is refused. */
+  #countRefusals(): void {
     const refusing =
       this.#waiting.length === 0 &&
       this.#ended.length > 0 &&

@@ -8,7 +8,7 @@ import type { Approver, Effect, PendingCall, ToolUse } from "./tool.ts";
 
 type Outcome = Pick<Entry, "effect" | "stop" | "lost">;
 
-export interface EffectOptions {
+interface EffectOptions {
   readonly runId: string;
   readonly history: readonly Entry[];
   readonly replay: boolean;
@@ -27,7 +27,13 @@ export type Effects = ReturnType<typeof openEffects>;
 export function openEffects({ runId, history, replay, halt, stops, context, approve, append, emit }: EffectOptions) {
   const own = history.filter((entry) => entry.runId === runId && !entry.reply);
   const latest = new Map(own.map((entry) => [entry.key, entry]));
-  const begun = new Map(own.flatMap(({ key, effect }) => (effect?.state === "started" ? [[key, effect.deed]] : [])));
+  const begun = new Set<string>();
+  const begunByDeed = new Map<string | undefined, string[]>();
+  for (const { key, effect } of own) {
+    if (effect?.state !== "started") continue;
+    begun.add(key);
+    if (!begunByDeed.get(effect.deed)?.push(key)) begunByDeed.set(effect.deed, [key]);
+  }
   const calls = new Map<string, Promise<Outcome>>();
   const pending: PendingCall[] = [];
 
@@ -49,12 +55,15 @@ export function openEffects({ runId, history, replay, halt, stops, context, appr
     return journal(key, outcome);
   }
 
+  /** A changed prompt or model sends a resumed run down a new path, on which it may come to a call that it has made. */
+  function madeElsewhere(deed: string): boolean {
+    return begunByDeed.get(deed)?.some((key) => !calls.has(key)) ?? false;
+  }
+
   async function attempt<T>(key: string, effect: Effect<T>): Promise<Outcome> {
     const use: ToolUse = { signal: halt.signal, context, callId: key };
-    const deed = hash([effect.name, effect.input]);
-    // A changed prompt or model sends a resumed run down a new path, on which it may come to a call that it has made.
-    const madeElsewhere = [...begun].some(([other, done]) => done === deed && !calls.has(other));
-    const cutOff = (begun.has(key) || madeElsewhere) && !effect.repeatable;
+    const deed = effect.repeatable ? undefined : hash([effect.name, effect.input]);
+    const cutOff = deed !== undefined && (begun.has(key) || madeElsewhere(deed));
     const call: PendingCall = { id: key, tool: effect.name, input: effect.input, ...(cutOff && { cutOff }) };
     if (cutOff || (!begun.has(key) && (await halt.race(() => effect.needsApproval?.(use))))) {
       const allowed = await halt.race(() => approve?.(call));
@@ -62,7 +71,7 @@ export function openEffects({ runId, history, replay, halt, stops, context, appr
       if (allowed !== true) return { effect: { state: "waiting", call }, stop: "waiting" };
     }
     // The intent is journalled first, so that a resumed run knows that the call may have been made.
-    if (!effect.repeatable && !halt.stop) await journal(key, { effect: { state: "started", deed } });
+    if (deed !== undefined && !halt.stop) await journal(key, { effect: { state: "started", deed } });
     const result = await halt.race(() => effect.perform(use));
     return { effect: { state: "done", result: result as Json } };
   }
@@ -80,8 +89,9 @@ export function openEffects({ runId, history, replay, halt, stops, context, appr
     /** The same effect on the same thought is the same call. */
     async act<T>(from: Thought, effect: Effect<T>, index: number): Promise<Thought<T> | DeadEnd> {
       const key = hash(["act", effect.name, from.id, index, effect.input]);
-      if (!calls.has(key)) calls.set(key, settle(key, effect).then(ended));
-      const { effect: record, stop, lost } = await (calls.get(key) as Promise<Outcome>);
+      const outcome = calls.get(key) ?? settle(key, effect).then(ended);
+      calls.set(key, outcome);
+      const { effect: record, stop, lost } = await outcome;
       const lineage = { operation: "act", step: effect.name, parents: [from.id], index } as const;
       if (record?.state === "done") {
         const thought = { id: hash([key, record.result]), ...lineage, value: record.result as T };

@@ -14,7 +14,6 @@ export function graphBuilder(): GraphBuilder {
   const nodes = new Map<string, Thought | DeadEnd>();
   const scores = new Map<string, Score>();
   const pruned = new Set<string>();
-  const put = <T>(map: Map<string, T>, key: string, value: T): boolean => !map.has(key) && !!map.set(key, value);
   return {
     add(event) {
       if (event.type === "thought") return put(nodes, event.thought.id, event.thought);
@@ -33,6 +32,12 @@ export function graphBuilder(): GraphBuilder {
       };
     },
   };
+}
+
+function put<T>(map: Map<string, T>, key: string, value: T): boolean {
+  if (map.has(key)) return false;
+  map.set(key, value);
+  return true;
 }
 
 /** A thought and all that it descends from, parents first. */
@@ -69,18 +74,20 @@ function inLayers<T extends Lineage>(nodes: Iterable<T>): T[] {
     if (layers[depth]) layers[depth].push(node);
     else layers[depth] = [node];
   }
+  const ordered: T[] = [];
   const ranks = new Map<string | undefined, number>();
   const under = (node: T): number => ranks.get(node.parents[0]) ?? 0;
+  const inOrder = (a: T, b: T): number =>
+    under(a) - under(b) ||
+    compare(a.step, b.step) ||
+    a.index - b.index ||
+    (a.part ?? 0) - (b.part ?? 0) ||
+    compare(a.id, b.id);
   for (const layer of layers) {
-    layer.sort(
-      (a, b) =>
-        under(a) - under(b) ||
-        compare(a.step, b.step) ||
-        a.index - b.index ||
-        (a.part ?? 0) - (b.part ?? 0) ||
-        compare(a.id, b.id),
-    );
-    for (const node of layer) ranks.set(node.id, ranks.size);
+    for (const node of layer.length > 1 ? layer.sort(inOrder) : layer) {
+      ranks.set(node.id, ordered.length);
+      ordered.push(node);
+    }
   }
-  return layers.flat();
+  return ordered;
 }

@@ -55,10 +55,15 @@ export type Judge<T> = { readonly name: string; readonly oracle?: boolean } & (
   | { compare(cx: Context, thoughts: readonly Thought<T>[]): readonly Verdict[] | Promise<readonly Verdict[]> }
 );
 
-export interface Changes extends Partial<Pick<Context, "task" | "forest" | "lessons">> {
+export interface Changes {
+  readonly task?: Task;
   readonly model?: ModelRef;
   /** Ask for log-probabilities with every call but a judge's. */
   readonly logprobs?: boolean;
+  /** @internal */
+  readonly forest?: Forest;
+  /** @internal */
+  readonly lessons?: Lessons;
 }
 
 /**
@@ -76,9 +81,9 @@ export interface Context {
   readonly inner: boolean;
   /** The run's knowledge base, if it was given one. */
   readonly knowledge?: Retriever;
-  /** Set when this method is a tree of a forest. */
+  /** @internal Set when this method is a tree of a forest. */
   readonly forest?: Forest;
-  /** Earlier failures, for self-correction. */
+  /** @internal Earlier failures, for self-correction. */
   readonly lessons: Lessons;
 
   /** New thoughts from one. */

@@ -1,26 +1,26 @@
 import { randomBytes } from "node:crypto";
-import { RunContext } from "./context.ts";
+import { rootContext } from "./context.ts";
 import { Door } from "./door.ts";
 import { inheritance, openEditor, type Reviewer } from "./edits.ts";
 import { openEffects } from "./effects.ts";
 import { ending } from "./ending.ts";
-import { asCoppiceError, CoppiceError, messageOf } from "./errors.ts";
+import { asCoppiceError, CoppiceError } from "./errors.ts";
 import { eventStream } from "./event-stream.ts";
 import type { RunEvent, RunHeader, Store } from "./events.ts";
-import type { Failure, FailureMemory } from "./forest-hints.ts";
-import { reach } from "./graph.ts";
+import { findings } from "./findings.ts";
+import type { FailureMemory } from "./forest-hints.ts";
 import { Halt } from "./halt.ts";
 import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
-import type { Retriever } from "./knowledge.ts";
+import { type Retriever, watchKnowledge } from "./knowledge.ts";
 import { Ledger } from "./ledger.ts";
-import { inFixedOrder, recall } from "./memory.ts";
+import { openRecall } from "./memory.ts";
 import type { Method, ModelRef } from "./method.ts";
 import type { Model } from "./model.ts";
 import type { Budget, Result, Solution, Summary } from "./result.ts";
 import { supervise } from "./supervise.ts";
 import { type Problem, questionOf, type Task } from "./task.ts";
-import type { Graph, Thought } from "./thought.ts";
+import type { Thought } from "./thought.ts";
 import type { Approver } from "./tool.ts";
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
@@ -70,14 +70,16 @@ export async function run(options: RunOptions): Promise<Result> {
 
   const halt = new Halt();
   const { emit, graph, warnings, close } = eventStream(runId, halt, replay ? undefined : store, options.onEvent);
-  const { recipe, parent, edit, context, approve } = options;
+  const { recipe, parent, edit, context, approve, resolveModel } = options;
   const header = { root: id, problem, ...names, task: task.name, budget, recipe, parent, edit };
   emit({ type: "run-started", header });
   if (halt.error) throw halt.error;
   // Only now, when the store has made this process the run's owner, can nobody else add to its journal.
   const append = async (entries: readonly Entry[]) => store?.journal.append(id, entries);
-  const history =
-    (await historyOf(id, runId, options).catch((error) => halt.fail(asCoppiceError(error, "store")))) ?? [];
+  const history = await historyOf(id, runId, options).catch((error) => {
+    halt.fail(asCoppiceError(error, "store"));
+    return [];
+  });
 
   const ledger = new Ledger(budget, model);
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
@@ -85,34 +87,24 @@ export async function run(options: RunOptions): Promise<Result> {
   const door = new Door({ ...journal, deadline, ledger, preferred: edit?.runId });
   const effects = openEffects({ ...journal, stops: door.stops, context, approve });
   const editor = openEditor({ ...journal, stops: door.stops, review: replay ? undefined : options.review });
-  const { resolveModel, knowledge: retrieve } = options;
-  let retrieved = false;
-  const knowledge: Retriever | undefined =
-    retrieve &&
-    ((question, count) => {
-      retrieved = true;
-      return retrieve(question, count);
-    });
-  const tables = { forkDepths: new WeakMap(), verdicts: new WeakMap(), logprobs: new Map() };
-  const shared = { root: id, door, effects, editor, emit, resolveModel, knowledge, ...tables };
-  const memory = replay ? undefined : options.memory;
-  const failures: Failure[] = [];
+  const knowledge = watchKnowledge(options.knowledge);
+  const memory = openRecall(replay ? undefined : options.memory, journal);
+  const shared = { root: id, door, effects, editor, emit, resolveModel, knowledge: knowledge.retriever };
   async function work() {
-    const known = await recall(memory, { runId, question: questionOf(problem), history, append });
-    const lessons = { known, add: (failure: Failure) => void failures.push(failure) };
-    return checked(await method(new RunContext(shared, { model, task, lessons }), root));
+    const lessons = await memory.lessonsFor(questionOf(problem));
+    return checked(await method(rootContext(shared, { model, task, lessons }), root));
   }
   emit({ type: "thought", thought: root });
   const found = await supervise(work, { door, effects, halt }, deadline, options.signal);
   const pending = effects.pending();
   // An answer that was reached without a waiting call may not stand once the call is made.
   const last = pending.length > 0 ? undefined : found;
-  // An evaluation compares methods with and without it.
-  if (knowledge && !retrieved && !parent) emit({ type: "warning", message: UNUSED_KNOWLEDGE });
-  if (task.tools?.length && method.acts === false && !parent) emit({ type: "warning", message: UNUSED_TOOLS });
-  await memory?.remember(inFixedOrder(failures)).catch((error) => {
-    emit({ type: "warning", message: `This run's failures could not be remembered: ${messageOf(error)}` });
-  });
+  // An evaluation compares methods with and without these.
+  if (!parent) {
+    if (knowledge.isUnused()) emit({ type: "warning", message: UNUSED_KNOWLEDGE });
+    if (task.tools?.length && method.acts === false) emit({ type: "warning", message: UNUSED_TOOLS });
+  }
+  await memory.remember();
 
   const built = graph.build();
   const { usage } = ledger;
@@ -148,26 +140,4 @@ function checked(last: Thought<Solution> | undefined): Thought<Solution> | undef
     "method",
     'The method must return nothing, or a thought that holds an answer: cx.derive(thought, "answer", { answer, reply: { text } }).',
   );
-}
-
-function findings(last: Thought<Solution> | undefined, graph: Graph) {
-  const deadEnds: { -readonly [Cause in keyof Summary["deadEnds"]]: number } = {};
-  for (const { cause } of graph.deadEnds) deadEnds[cause] = (deadEnds[cause] ?? 0) + 1;
-  const { answer = null, agreement = null, fieldAgreement, votes, tie, decidedBy, evidence, reply } = last?.value ?? {};
-  const oracle = graph.scores.some((score) => score.oracle) || undefined;
-  return {
-    answer,
-    agreement,
-    fieldAgreement,
-    votes,
-    tie,
-    decidedBy,
-    evidence,
-    ungrounded: evidence?.length === 0 || undefined,
-    reply,
-    thought: last?.id,
-    ...(last && reach(graph, last.id)),
-    oracle,
-    deadEnds,
-  };
 }
