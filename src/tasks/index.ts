@@ -8,7 +8,6 @@ export { intersection } from "./intersection/index.ts";
 export { keywords } from "./keywords/index.ts";
 export { math } from "./math.ts";
 export { merge } from "./merge/index.ts";
-export { sortingQuestion } from "./sorting/generate.ts";
 export { sorting } from "./sorting/index.ts";
 export { webshop } from "./webshop/index.ts";
 export { writing } from "./writing.ts";

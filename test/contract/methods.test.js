@@ -99,8 +99,7 @@ async function expectAnswer(kind, name, place) {
 
 test("every method of the catalog and every built-in task is in the suite", () => {
   expect([...THINKERS, ...AGENTS, ...HYBRIDS].toSorted()).toEqual(METHOD_NAMES.toSorted());
-  const tasks = Object.keys(builtIn).filter((name) => name !== "sortingQuestion");
-  expect(Object.keys(KINDS)).toEqual(expect.arrayContaining(tasks));
+  expect(Object.keys(KINDS)).toEqual(expect.arrayContaining(Object.keys(builtIn)));
 });
 
 describe.each(Object.entries(KINDS))("on %s", (_, kind) => {
