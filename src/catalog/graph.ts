@@ -1,6 +1,7 @@
 import { isRecord } from "../answers/json.ts";
 import type { OperationGraph } from "../core/graph-hints.ts";
 import { checkGraph } from "../methods/got/check.ts";
+import { MOST_OPERATIONS } from "../methods/got/order.ts";
 import { resolveMethod } from "./methods.ts";
 
 /** Checks a graph of operations that was written as JSON, and turns the method specs in it into methods. */
@@ -10,7 +11,10 @@ export function readGraph(json: unknown): OperationGraph {
       ? { ...operation, method: resolveMethod(operation.method) }
       : operation;
   const graph = Object(json);
-  const read = { ...graph, operations: Array.isArray(graph.operations) ? graph.operations.map(resolved) : undefined };
+  const { operations } = graph;
+  // A list that is too long is refused below, without the wait for its methods to be built.
+  const isUsable = Array.isArray(operations) && operations.length <= MOST_OPERATIONS;
+  const read = { ...graph, operations: isUsable ? operations.map(resolved) : operations };
   checkGraph(read);
   return read;
 }
