@@ -57,8 +57,12 @@ function parsed(path: string, line: number, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
-    const place = atLine(path, line + text.slice(0, position).split("\n").length - 1);
-    throw problem(place, `this is not valid JSON (${messageOf(error).replace(/( in JSON)? at position.*/s, "")}).`);
+    const message = messageOf(error);
+    // Some of Node's messages give no position, and quote the text around the fault instead.
+    const position = /at position (\d+)/.exec(message)?.[1];
+    const linesBefore = text.slice(0, Number(position ?? 0)).split("\n").length - 1;
+    const place = position === undefined && text.includes("\n") ? path : atLine(path, line + linesBefore);
+    const cause = message.replace(/( in JSON)? at position.*| is not valid JSON$/s, "").replace(/\s+/g, " ");
+    throw problem(place, `this is not valid JSON (${cause}).`);
   }
 }

@@ -4,7 +4,8 @@ import { describe, expect, test } from "vitest";
 import { withCeiling } from "../../src/environments/webshop/prices.ts";
 import { SAMPLE_GOALS } from "../../src/environments/webshop/sample-goals.ts";
 import { evaluate } from "../../src/eval/index.ts";
-import { cot, solve } from "../../src/index.ts";
+import { solve } from "../../src/index.ts";
+import { askForAnswer } from "../../src/methods/answer-step.ts";
 import { webshop } from "../../src/tasks/webshop/index.ts";
 import { mockModel } from "../../src/testing.ts";
 import { project } from "../support/command.js";
@@ -211,7 +212,8 @@ describe("eval", () => {
 
   test("a model cannot write its own reward", async () => {
     const model = mockModel('Answer: {"asin":"A","title":"t","price":"$1","options":{},"reward":1}');
-    const { methods } = await evaluate([SAMPLE_GOALS[0]], { methods: [(cx, problem) => cot()(cx, problem)], model });
+    const justAsk = (cx, problem) => askForAnswer(cx, problem, { name: "ask" });
+    const { methods } = await evaluate([SAMPLE_GOALS[0]], { methods: [justAsk], model });
     expect(model.calls.length).toBeGreaterThan(0);
     expect(methods.map(({ metrics }) => metrics.score.mean)).toEqual(methods.map(() => 0));
   });
