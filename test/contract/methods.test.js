@@ -27,7 +27,14 @@ const REFUSED = [
 ];
 
 /** Alone, a method has its defaults. Inside another, the costliest are made smaller, to keep the suite quick. */
-const SMALLER = { fot: "fot(size=1)", mctsr: "mctsr(rollouts=1)", "sc-then-react": "sc-then-react(samples=3)" };
+const SMALLER = {
+  "best-of": "best-of(samples=2)",
+  tot: "tot(branches=1,proposals=1)",
+  got: "got(samples=1)",
+  mctsr: "mctsr(rollouts=1)",
+  fot: "fot(tree=tot(branches=1,proposals=1),size=1)",
+  "sc-then-react": "sc-then-react(samples=2)",
+};
 
 function specOf(kind, name, place) {
   // Prose has no agreement to measure, so it is always in doubt, and with nowhere to turn escalate declines it.

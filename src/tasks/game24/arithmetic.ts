@@ -1,7 +1,7 @@
 import Fraction from "fraction.js";
 import { asciiSigns } from "../../answers/text.ts";
 
-export interface Evaluated {
+interface Evaluated {
   readonly value: Fraction;
   /** Every number in the expression, as written. */
   readonly numbers: readonly string[];
