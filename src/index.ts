@@ -12,7 +12,7 @@ export type { Message } from "./core/model.ts";
 export type { Budget, Result, Solution, Usage } from "./core/result.ts";
 export type { Problem, Task } from "./core/task.ts";
 export type { Graph, Thought } from "./core/thought.ts";
-export type { Tool, ToolUse } from "./core/tool.ts";
+export type { PendingCall, Tool, ToolUse } from "./core/tool.ts";
 export { bestOf } from "./methods/best-of.ts";
 export { cot, io } from "./methods/chain.ts";
 export { escalate } from "./methods/escalate.ts";

@@ -1,9 +1,9 @@
 import { CoppiceError } from "../core/errors.ts";
-import { canonical } from "../core/json.ts";
+import { canonical, DEEPEST_JSON, isRecord, isTooDeep } from "../core/json.ts";
 import type { ToolCall, ToolDefinition, ToolOffer } from "../core/model.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { AnswerType, Reading } from "../core/task.ts";
-import { DEEPEST_JSON, isRecord, isTooDeep, parseStrictly } from "./json.ts";
+import { parseStrictly } from "./json.ts";
 import { type JsonSchema, jsonSchema } from "./json-schema.ts";
 import { withoutProse } from "./values.ts";
 

@@ -1,7 +1,6 @@
-import { canonical } from "../core/json.ts";
+import { canonical, isRecord } from "../core/json.ts";
 import type { AnswerType, Reading } from "../core/task.ts";
 import type { Ballot } from "./ballot.ts";
-import { isRecord } from "./json.ts";
 import { type Group, isTied, tally } from "./tally.ts";
 import { countWords, isProse } from "./text.ts";
 import { valueKey, withoutProse } from "./values.ts";

@@ -3,6 +3,7 @@ import { dereference, type OutputUnit, type Schema, validate } from "@cfworker/j
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
+import { isRecord } from "../core/json.ts";
 
 /** A pattern or a nest of references can take for ever, and the schema may be a stranger's. */
 const LONGEST_CHECK_MS = 1000;
@@ -60,6 +61,7 @@ function checkPart(part: Schema, lookup: ReturnType<typeof dereference>): void {
   if (part.$ref && lookup[part.__absolute_ref__ ?? part.$ref] === undefined) {
     throw new Error(`the $ref "${part.$ref}" points to nothing inside it`);
   }
+  if ("properties" in part && !isRecord(part.properties)) throw new Error('its "properties" is not an object');
   for (const pattern of [part.pattern ?? "", ...Object.keys(part.patternProperties ?? {})]) new RegExp(pattern, "u");
 }
 

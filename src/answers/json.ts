@@ -1,20 +1,9 @@
 import { jsonrepair } from "jsonrepair";
+import { DEEPEST_JSON, isTooDeep } from "../core/json.ts";
 
-/** Levels of nesting. Hashing, validating and writing JSON all recurse, and would overflow the stack. */
-export const DEEPEST_JSON = 100;
 const MOST_CANDIDATES = 50;
 /** On a run of stray quotes, jsonrepair takes quadratic time. */
 const LONGEST_MENDED = 50_000;
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  if (value === null || typeof value !== "object") return false;
-  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
-}
-
-export function isTooDeep(value: unknown, levels = DEEPEST_JSON): boolean {
-  if (value === null || typeof value !== "object") return false;
-  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
-}
 
 /** The objects and arrays that stand in a text, outermost only, the last one first. */
 export function jsonValues(text: string): unknown[] {

@@ -1,5 +1,4 @@
-import { canonical } from "../core/json.ts";
-import { isRecord } from "./json.ts";
+import { canonical, isRecord } from "../core/json.ts";
 import { isProse } from "./text.ts";
 
 /** Equal for JSON values that differ only in the order of keys, or in the case and spacing of strings. */

@@ -1,8 +1,8 @@
+import { isRecord } from "../core/json.ts";
 import type { AnswerType } from "../core/task.ts";
 import type { Ballot } from "./ballot.ts";
 import { isCalls } from "./calls.ts";
 import { isStructured, voteByField } from "./fields.ts";
-import { isRecord } from "./json.ts";
 import { isTied, tally } from "./tally.ts";
 
 export type { Ballot } from "./ballot.ts";

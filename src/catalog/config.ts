@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import { DEEPEST_JSON, isRecord, isTooDeep } from "../answers/json.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
+import { DEEPEST_JSON, isRecord, isTooDeep } from "../core/json.ts";
 import { unknownName } from "../core/suggest.ts";
 import { loadModule } from "./modules.ts";
 import { readSetting, SETTING_NAMES, SETTINGS, type SettingName, type Settings } from "./settings.ts";
@@ -17,7 +17,7 @@ export interface Config {
 }
 
 const EXTENSIONS = ["ts", "mts", "js", "mjs", "cjs", "json"];
-const NEVER_STORED = ["models", "server", "mcpServers", "tools", "approvalTools", "readOnlyTools"];
+const NEVER_STORED = ["models", "server", "mcpServers", "tools", "requireApproval", "readOnly"];
 /** A flag names these, and a config file may also give the library's own objects. */
 const NAMED_OR_GIVEN = ["model", "task", "method", "knowledge"];
 
@@ -45,7 +45,7 @@ export async function loadConfig(folder: string): Promise<Config> {
     if (value === undefined || value === null) continue;
     if (key === "models") checkModels(value, path);
     if (key === "mcpServers") checkServers(value, path);
-    if (key === "approvalTools" || key === "readOnlyTools") checkNames(value, `"${key}" in ${path}`);
+    if (key === "requireApproval" || key === "readOnly") checkNames(value, `"${key}" in ${path}`);
     if (key === "apiKey") {
       const where = 'Set COPPICE_API_KEY or the provider\'s variable in .env, or write "model": { name, apiKey }.';
       throw new CoppiceError("input", `"apiKey" in ${path} belongs to no model. ${where}`);

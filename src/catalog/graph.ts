@@ -1,5 +1,5 @@
-import { isRecord } from "../answers/json.ts";
 import type { OperationGraph } from "../core/graph-hints.ts";
+import { isRecord } from "../core/json.ts";
 import { checkGraph } from "../methods/got/check.ts";
 import { MOST_OPERATIONS } from "../methods/got/order.ts";
 import { resolveMethod } from "./methods.ts";

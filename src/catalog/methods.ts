@@ -1,7 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
-import { mustBePlayed, type Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { bestOf } from "../methods/best-of.ts";
 import { cot, io } from "../methods/chain.ts";
 import { isKind, type MethodFactory, option } from "../methods/define.ts";
@@ -9,6 +9,7 @@ import { escalate } from "../methods/escalate.ts";
 import { fot } from "../methods/fot/index.ts";
 import { got } from "../methods/got/index.ts";
 import { mctsr } from "../methods/mctsr/index.ts";
+import { checkPairing } from "../methods/pairing.ts";
 import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
 import { act, react } from "../methods/react/index.ts";
 import { augment } from "../methods/retrieval/augment.ts";
@@ -36,11 +37,11 @@ const METHODS: readonly MethodFactory[] = [
 export const METHOD_NAMES = METHODS.map(({ definition }) => definition.name);
 
 /** The method for a task: the given one where it can work, or else the default. */
-export function methodFor(task: Task, given: Method | string | undefined): Method {
-  const { name, tools, environment } = task;
+export function methodFor(task: Task, given: Method | string | undefined, hasKnowledge?: boolean): Method {
+  const { tools, environment } = task;
   const method = resolveMethod(given ?? (environment || tools?.length ? "react" : undefined));
-  if (!mustBePlayed(task) || method.acts !== false) return method;
-  throw new CoppiceError("input", `${name} has to be played, and ${method.spec} never acts. Use react or act.`);
+  checkPairing(method, { task, inner: false, hasKnowledge });
+  return method;
 }
 
 export function resolveMethod(method: Method | string = "self-consistency"): Method {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { checkOffer } from "../answers/calls.ts";
-import { DEEPEST_JSON, isTooDeep } from "../answers/json.ts";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
+import { DEEPEST_JSON, isTooDeep } from "../core/json.ts";
 import { type Message, textOf } from "../core/model.ts";
 import { type Problem, questionOf, type Task } from "../core/task.ts";
 import { MAX_PROBLEM_BYTES } from "../files/problem.ts";

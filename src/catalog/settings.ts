@@ -104,10 +104,10 @@ export const SETTINGS = {
     value: "TOOL",
     help: "calculator, wikipedia, docs:DIR, mcp:COMMAND, mcp:URL, or a module that exports tools; repeat it for more",
   },
-  requireApproval: { ...text, many: "approvalTools", value: "NAME", help: "a tool whose calls wait for a person" },
+  requireApproval: { ...text, many: "requireApproval", value: "NAME", help: "a tool whose calls wait for a person" },
   readOnly: {
     ...text,
-    many: "readOnlyTools",
+    many: "readOnly",
     value: "NAME",
     help: "a tool that changes nothing, so votes may call it",
   },

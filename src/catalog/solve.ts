@@ -118,7 +118,7 @@ export function seedOf(runId: string): number {
 /** Turns names into things, and finds all that can be found wrong before anything is spent. */
 export async function prepare(choices: Choices): Promise<Prepared> {
   const task = withTools(resolveTask(choices.task), choices.tools);
-  const method = methodFor(task, choices.method);
+  const method = methodFor(task, choices.method, choices.knowledge !== undefined);
   const budget = checkBudget(choices.budget ?? {});
   const alias = typeof choices.model === "string" && Object.hasOwn(choices.models ?? {}, choices.model);
   const main = alias ? choices.models?.[choices.model as string] : choices.model;
@@ -143,7 +143,7 @@ export async function prepare(choices: Choices): Promise<Prepared> {
   };
 }
 
-function withTools(task: Task, tools: Tools | undefined): Task {
+export function withTools(task: Task, tools: Tools | undefined): Task {
   return tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
 }
 

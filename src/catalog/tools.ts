@@ -17,8 +17,8 @@ export interface ToolSources {
   /** Text is what `--tool` takes. */
   readonly tools?: Tools | readonly (Tool | string)[];
   readonly mcpServers?: Readonly<Record<string, McpServer & { readonly disabled?: boolean }>>;
-  readonly approvalTools?: readonly string[];
-  readonly readOnlyTools?: readonly string[];
+  readonly requireApproval?: readonly string[];
+  readonly readOnly?: readonly string[];
 }
 
 interface Place {
@@ -51,8 +51,8 @@ export async function openTools(sources: readonly ToolSources[], place: Place): 
   try {
     const failed = started.find((one) => one.status === "rejected");
     if (failed) throw failed.reason;
-    const approval = sources.flatMap(({ approvalTools = [] }) => approvalTools);
-    const readOnly = sources.flatMap(({ readOnlyTools = [] }) => readOnlyTools);
+    const approval = sources.flatMap(({ requireApproval = [] }) => requireApproval);
+    const readOnly = sources.flatMap(({ readOnly = [] }) => readOnly);
     return { tools: markTools(toolsOf(local, setApart(servers, local)), { approval, readOnly }), close };
   } catch (error) {
     await close();

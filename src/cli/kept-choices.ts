@@ -6,8 +6,8 @@ export function keptChoices(): (setup: Setup) => Promise<Choices> {
   const loaded = new Map<string, Promise<Choices>>();
   return async (setup) => {
     const { folder, settings, objects } = setup;
-    const { task, tools, approvalTools, readOnlyTools, knowledge, memory } = settings;
-    const key = JSON.stringify([folder, task, tools, approvalTools, readOnlyTools, knowledge, memory]);
+    const { task, tools, requireApproval, readOnly, knowledge, memory } = settings;
+    const key = JSON.stringify([folder, task, tools, requireApproval, readOnly, knowledge, memory]);
     const method = await methodOf(setup, settings.method);
     const loading = loaded.get(key) ?? choicesOf(setup);
     loaded.set(key, loading);

@@ -1,9 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { isRecord } from "../answers/json.ts";
 import { readGraph } from "../catalog/graph.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import { hash, type Json } from "../core/json.ts";
+import { hash, isRecord, type Json } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Graph } from "../core/thought.ts";
 import { got } from "../methods/got/index.ts";

@@ -92,7 +92,7 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
 /** The tools of the flags and the config file together. They join the task's own, so that one mark covers all. */
 async function toolsFor({ folder, settings, objects }: Setup, task?: Task): Promise<readonly Tool[]> {
   const sources: readonly ToolSources[] = [objects, settings];
-  if (!sources.some((one) => one.tools ?? one.mcpServers ?? one.approvalTools ?? one.readOnlyTools)) return [];
+  if (!sources.some((one) => one.tools ?? one.mcpServers ?? one.requireApproval ?? one.readOnly)) return [];
   const { openTools } = await import("../catalog/tools.ts");
   const onWarning = (message: string) => process.stderr.write(`Warning: ${printable(message)}\n`);
   const { tools, close } = await openTools([{ tools: task?.tools }, ...sources], { folder, onWarning });

@@ -24,3 +24,16 @@ export function digest(text: string): string {
 export function hash(value: unknown): string {
   return digest(canonical(value));
 }
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  if (value === null || typeof value !== "object") return false;
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+/** Levels of nesting. Hashing, validating and writing JSON all recurse, and would overflow the stack. */
+export const DEEPEST_JSON = 100;
+
+export function isTooDeep(value: unknown, levels = DEEPEST_JSON): boolean {
+  if (value === null || typeof value !== "object") return false;
+  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
+}

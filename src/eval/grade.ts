@@ -1,9 +1,9 @@
 import { isStructured } from "../answers/fields.ts";
-import { isRecord, parseStrictly } from "../answers/json.ts";
+import { parseStrictly } from "../answers/json.ts";
 import { optionsOf } from "../answers/kinds/choice.ts";
 import { plainNumber } from "../answers/numbers.ts";
 import { sameValue } from "../answers/values.ts";
-import { canonical, type Json } from "../core/json.ts";
+import { canonical, isRecord, type Json } from "../core/json.ts";
 import type { AnswerType } from "../core/task.ts";
 import type { Attempt, Grade } from "./benchmark.ts";
 

@@ -88,7 +88,8 @@ function badOption(method: string, { issues: [issue] }: z.ZodError, given: Recor
 }
 
 function inSpec(value: unknown): string {
-  if (typeof value === "string") return /^[^\s(),="']+$/.test(value) ? value : JSON.stringify(value);
+  if (typeof value === "string")
+    return /^[^\s(),="']+$/.test(value) ? value : `"${value.replaceAll(/["\\]/g, "\\$&")}"`;
   if (Array.isArray(value)) return `(${value.map(inSpec).join(",")})`;
   if (Object(value) !== value) return String(value);
   const { spec, modelId, name } = value as { spec?: string; modelId?: string; name?: unknown };

@@ -3,8 +3,6 @@ import { hostOf, isLoopback } from "../http/loopback.ts";
 import { HttpError } from "./errors.ts";
 import type { HandlerOptions } from "./options.ts";
 
-export { isLoopback };
-
 export function keyOf({ key = process.env.COPPICE_SERVER_KEY }: Pick<HandlerOptions, "key">): string | undefined {
   return key?.trim() || undefined;
 }

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { isRecord, parseStrictly } from "../answers/json.ts";
+import { parseStrictly } from "../answers/json.ts";
 import { untilAborted } from "../core/halt.ts";
-import { DEEPEST, type Fields, isTooDeep } from "../models/remote/loose.ts";
+import { DEEPEST_JSON, isRecord, isTooDeep } from "../core/json.ts";
+import type { Fields } from "../models/remote/loose.ts";
 import { badRequest, HttpError } from "./errors.ts";
 
 export const LARGEST_BYTES = 20 * 1024 * 1024;
@@ -11,7 +12,7 @@ export async function bodyOf(request: Request, signal: AbortSignal): Promise<Fie
   if (Number(request.headers.get("content-length")) > LARGEST_BYTES) throw tooLarge();
   const body = parseStrictly(await untilAborted(signal, () => textOf(request)));
   if (!isRecord(body)) throw badRequest(null, "The request's body is not a JSON object. Send one.");
-  if (isTooDeep(body)) throw badRequest(null, `The request's JSON is nested over ${DEEPEST} deep. Flatten it.`);
+  if (isTooDeep(body)) throw badRequest(null, `The request's JSON is nested over ${DEEPEST_JSON} deep. Flatten it.`);
   return body;
 }
 

@@ -2,7 +2,7 @@ import Fraction from "fraction.js";
 import type { Fault } from "../core/forest-hints.ts";
 import { evaluate, plainSigns } from "./game24/arithmetic.ts";
 
-const NUMBER = String.raw`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`;
+const NUMBER = String.raw`(?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30})(?:\.\d{1,30})?`;
 /** Before these a number is not a whole result, as in "= 2 * 9", "= 3x" or "= 1.2 million". */
 const GOES_ON = String.raw`[\w(!{:]|[.,]\d|,\\!|\$? *(?:[-−–+*/×÷·⋅^%(√π\d\p{No}]|\\[a-z%]|[b-z]\b|remainder|with a remainder|mod\b|percent|thousand|[mb]illion)`;
 /** Before these an equation is being tried or denied. */
@@ -55,12 +55,15 @@ export function repairArithmetic(
   return fault;
 }
 
-/** Finds a number however it is written: 1,350 is also 1350 and 1350.00. */
+/** Finds a number however it is written: 1,350 is also 1350 and 1350.00. A step's number is no use of it. */
 function usesOf(number: string): RegExp {
   const [whole = "", decimals = ""] = number.replaceAll(",", "").split(".");
   const places = decimals.replace(/0+$/, "");
   const end = places ? String.raw`\.${places}0*` : String.raw`(?:\.0+)?`;
-  return new RegExp(String.raw`(?<![\d.]|\d,)${whole.replace(/\B(?=(?:\d{3})+$)/g, ",?")}${end}(?![.,]?\d)`, "g");
+  return new RegExp(
+    String.raw`(?<![\d.]|\d,|[Ss]tep )${whole.replace(/\B(?=(?:\d{3})+$)/g, ",?")}${end}(?![.,]?\d)`,
+    "g",
+  );
 }
 
 function firstSlip(text: string): Slip | undefined {

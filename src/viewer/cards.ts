@@ -1,5 +1,4 @@
-import { isRecord } from "../answers/json.ts";
-import { canonical } from "../core/json.ts";
+import { canonical, isRecord } from "../core/json.ts";
 import type { Vote } from "../core/result.ts";
 import type { Graph, Operation, Thought } from "../core/thought.ts";
 import type { Card, Kind, Standing } from "./api.ts";

@@ -1,5 +1,5 @@
-import { isRecord } from "../answers/json.ts";
 import type { Move, Observed } from "../core/environment.ts";
+import { isRecord } from "../core/json.ts";
 import { type Problem, questionOf } from "../core/task.ts";
 import type { DeadEnd, Thought } from "../core/thought.ts";
 import { asText } from "./text.ts";

@@ -48,11 +48,8 @@ async function expectRefusal(kind, method, reason) {
   const model = reasoner(kind);
   const context = [];
   const refusal = await solve(kind.question, { task: kind.task, method, model, context }).catch((error) => error);
-  if (refusal instanceof CoppiceError) {
-    expect(refusal).toMatchObject({ code: "input", message: expect.stringMatching(reason) });
-  } else {
-    expect(refusal).toMatchObject({ status: "failed", error: "input", reason: expect.stringMatching(reason) });
-  }
+  expect(refusal).toBeInstanceOf(CoppiceError);
+  expect(refusal).toMatchObject({ code: "input", message: expect.stringMatching(reason) });
   expect([...model.calls, ...context]).toEqual([]);
 }
 
@@ -116,10 +113,8 @@ describe.each(Object.entries(KINDS))("on %s", (_, kind) => {
         ({ methods, offers, places }) =>
           methods.includes(name) && offers === (kind.offers ?? "nothing") && places.includes(place),
       );
-      // Known to fail: sc-then-react votes before its agent can refuse.
-      const check = refused && name === "sc-then-react" && kind.offers !== "game" ? test.fails : test;
       if (refused)
-        check(`${name} ${place} is refused`, () => expectRefusal(kind, specOf(kind, name, place), refused.reason));
+        test(`${name} ${place} is refused`, () => expectRefusal(kind, specOf(kind, name, place), refused.reason));
       else test(`${name} ${place} answers`, () => expectAnswer(kind, name, place));
     }
   }
@@ -138,10 +133,6 @@ describe("what cannot work is refused even where a run would come to it late, or
     ["fot(tree=(react,cot))", "environment", /cot never acts/],
     ["escalate(fallback=react)", "environment", /never acts/],
     ["got(method=react)", "environment", /cannot divide a game/],
-  ])("%s on %s", (method, kind, reason) => expectRefusal(KINDS[kind], method, reason));
-
-  // Known to fail: an agent refuses only once it is started.
-  test.fails.each([
     ["escalate(fallback=react)", "general", /needs something to act with/],
     ["got(method=react)", "general", /needs something to act with/],
     ["fot(tree=(cot,react))", "check", /needs something to act with/],

@@ -109,6 +109,7 @@ test.each([
   ["So 1,200 + 50 = 1,350.\nAnswer: 1350", "So 1,200 + 50 = 1250.\nAnswer: 1250"],
   ["So 5 * 2.50 = $13.50.\nAnswer: 13.5", "So 5 * 2.50 = $12.5.\nAnswer: 12.5"],
   ["Step 1: 3 * 4 = 11 a day.\nAnswer: 11.00", "Step 1: 3 * 4 = 12 a day.\nAnswer: 12"],
+  ["So 2 + 3 = 6.\nStep 6: stop.", "So 2 + 3 = 5.\nStep 6: stop."],
   ["The gap is 5 - 8 = 3.\nAnswer: 3", undefined],
   ["Each gets 8 / 0 = 0.", undefined],
   ["Of 7 cats, 2 + 4 = 7 sleep, and all 7 eat.", undefined],
@@ -118,6 +119,7 @@ test.each([
 
 test.each([
   "10 / 3 = 3.33",
+  `2 + 2 = ${"7".repeat(40)}`,
   "1/2 = 50%",
   "x + 2 + 3 = 10",
   "2^3 + 1 = 9",

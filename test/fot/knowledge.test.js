@@ -69,7 +69,7 @@ test("a retriever of your own is used, and the check still sees the bare questio
 
 test("a base that is missing, unused or misgiven is pointed out", async () => {
   const model = mockModel("Answer: 12");
-  expect(await ask("augment", model)).toMatchObject({ error: "input", reason: expect.stringContaining("--knowledge") });
+  await expect(ask("augment", model)).rejects.toThrow("--knowledge");
   expect((await ask("cot", model, { knowledge })).warnings).toEqual([expect.stringContaining("is unused")]);
   await expect(ask("fot", model, { knowledge: "base.jsonl" })).rejects.toThrow(/openKnowledge/);
   expect(() => resolveMethod("fot(knowledge=base.jsonl)")).toThrow(/knowledge/);

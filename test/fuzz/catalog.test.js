@@ -37,7 +37,7 @@ test("a method spec is refused, or is written back as a spec that means the same
     fc.asyncProperty(textLike(SPECS), async (text) => {
       const method = await unlessRefused(() => resolveMethod(text));
       // A control character is written with an escape that a spec does not have.
-      if (method && !/[\p{Cc}\p{Cs}]/u.test(text)) expect(resolveMethod(method.spec).spec).toBe(method.spec);
+      if (method && !/\p{Cs}/u.test(text)) expect(resolveMethod(method.spec).spec).toBe(method.spec);
     }),
     1000,
   );

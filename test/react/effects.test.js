@@ -72,7 +72,7 @@ test("a vote does not multiply a tool that may change the world, unless that is 
   const stock = stockTool(undefined, { readOnly: undefined });
   const { model, run } = shop(stock);
   const vote = (options) => selfConsistency({ method: react(options), samples: 2, stop: "none" });
-  expect(await run({ method: vote() })).toMatchObject({ status: "failed", reason: expect.stringMatching(/multiply/) });
+  await expect(run({ method: vote() })).rejects.toThrow(/multiply/);
   expect(model.calls).toEqual([]);
   expect((await run({ method: vote({ multiply: true }) })).votes).toEqual([{ answer: "12", count: 2 }]);
   expect(stock.inputs).toHaveLength(4);

@@ -190,7 +190,7 @@ test("pairings that cannot work are refused before any call", async () => {
   const model = mockModel("Answer: won");
   await expect(solve("Win.", { task: corridor, model, method: "fot" })).rejects.toThrow(/never acts/);
   for (const options of [{ method: "react" }, { task: corridor, method: "sc-then-react" }]) {
-    expect(await solve("Win.", { model, ...options })).toMatchObject({ status: "failed", error: "input" });
+    await expect(solve("Win.", { model, ...options })).rejects.toMatchObject({ code: "input" });
   }
   expect(model.calls).toEqual([]);
 });

@@ -127,7 +127,7 @@ test("flags and a config file add up, and clashing names take their server's", a
   const mcpServers = { mine: notes("", { only: ["whoami"] }), off: { command: "./none", disabled: true } };
   const flags = {
     tools: ["calculator", "docs:papers", `mcp:OTHER='a b' "${process.execPath}" '${SERVER}'`],
-    approvalTools: ["fail"],
+    requireApproval: ["fail"],
   };
   const { tools, close } = await openTools([{ tools: ["calculator"], mcpServers }, flags], { folder });
   onTestFinished(close);

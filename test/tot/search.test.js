@@ -204,7 +204,7 @@ test("a wrong option or hint is named before any call", async () => {
   const model = scripted(hopeful);
   await expect(ask("tot(search=bsf)", model)).rejects.toThrow(/bfs/);
   const hinted = (tree) => ask("tot", model, { task: defineTask({ tree }) });
-  expect(await hinted({ dept: 2 })).toMatchObject({ error: "input", reason: expect.stringContaining("depth") });
-  expect(await hinted({ beam: 0 })).toMatchObject({ error: "input", reason: expect.stringContaining("tree.beam") });
+  await expect(hinted({ dept: 2 })).rejects.toThrow("depth");
+  await expect(hinted({ beam: 0 })).rejects.toThrow("tree.beam");
   expect(model.calls).toEqual([]);
 });

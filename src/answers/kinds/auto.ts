@@ -1,6 +1,6 @@
-import { canonical } from "../../core/json.ts";
+import { canonical, isRecord } from "../../core/json.ts";
 import type { AnswerType, Reading } from "../../core/task.ts";
-import { isRecord, jsonValues, parseStrictly } from "../json.ts";
+import { jsonValues, parseStrictly } from "../json.ts";
 import { hasMarker, lastMarked, type Marked, searchable } from "../markers.ts";
 import { sameMath } from "../math/equal.ts";
 import { closingNumber, plainNumber, statedNumber } from "../numbers.ts";

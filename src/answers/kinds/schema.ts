@@ -1,9 +1,9 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError } from "../../core/errors.ts";
-import { canonical, type JsonObject } from "../../core/json.ts";
+import { canonical, isRecord, type JsonObject } from "../../core/json.ts";
 import type { Reading } from "../../core/task.ts";
 import type { StructuredType } from "../fields.ts";
-import { isRecord, jsonValues, parseStrictly } from "../json.ts";
+import { jsonValues, parseStrictly } from "../json.ts";
 import { markedAnswers, searchable } from "../markers.ts";
 import { boundedMap } from "../memo.ts";
 import { plainNumber } from "../numbers.ts";

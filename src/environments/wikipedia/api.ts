@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, EnvHttpProxyAgent, fetch } from "undici";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { isLoopback } from "../../http/loopback.ts";
 import { type Fields, fields, parseJson, string } from "../../models/remote/loose.ts";
 import { retryAfter } from "../../models/remote/retry-after.ts";
 import type { Site } from "./options.ts";
@@ -79,6 +80,5 @@ function readReply(status: number, headers: Fields, text: string): { query: Fiel
 
 function isProxied({ hostname, protocol }: URL): boolean {
   const name = `${protocol.slice(0, -1)}_proxy`;
-  const isLoopback = /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
-  return !isLoopback && Boolean(process.env[name] ?? process.env[name.toUpperCase()]);
+  return !isLoopback(hostname) && Boolean(process.env[name] ?? process.env[name.toUpperCase()]);
 }

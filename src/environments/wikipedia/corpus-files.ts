@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
-import { isRecord } from "../../answers/json.ts";
 import { messageOf } from "../../core/errors.ts";
+import { isRecord } from "../../core/json.ts";
 import { readJsonFile } from "../../files/json-file.ts";
 import { atLine, problem, quote } from "../../files/problem.ts";
 import { documentPages, isDocument } from "./corpus-documents.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { isRecord } from "../../answers/json.ts";
 import type { Json } from "../../core/json.ts";
+import { isRecord } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";
 import { problem } from "../../files/problem.ts";
 import { settingsOf, type WikipediaOptions } from "./options.ts";

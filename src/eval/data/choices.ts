@@ -1,5 +1,5 @@
-import { isRecord } from "../../answers/json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import { isRecord } from "../../core/json.ts";
 import { problem, quote } from "../../files/problem.ts";
 import { isBlank, textOf } from "./columns.ts";
 import { isList, tryParse } from "./json-text.ts";

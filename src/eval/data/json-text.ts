@@ -1,5 +1,5 @@
-import { isTooDeep } from "../../answers/json.ts";
 import type { Json } from "../../core/json.ts";
+import { isTooDeep } from "../../core/json.ts";
 import { atLine, problem } from "../../files/problem.ts";
 import { checkHeld } from "../../files/text.ts";
 

@@ -1,6 +1,6 @@
-import { DEEPEST_JSON, isRecord, isTooDeep } from "../../answers/json.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import { DEEPEST_JSON, isRecord, isTooDeep } from "../../core/json.ts";
 import { atLine, problem, quote, quoteAll } from "../../files/problem.ts";
 import { filledLines, type TextFile } from "../../files/text.ts";
 import { textOf } from "./columns.ts";

@@ -1,5 +1,5 @@
-import { isRecord } from "../../answers/json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import { isRecord } from "../../core/json.ts";
 import { problem, quoteAll } from "../../files/problem.ts";
 import { choiceLines } from "./choices.ts";
 import { agreedValue, type Layout, textOf } from "./columns.ts";

@@ -1,5 +1,6 @@
-import { isRecord, jsonValues } from "../../answers/json.ts";
+import { jsonValues } from "../../answers/json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import { isRecord } from "../../core/json.ts";
 import type { Message, Part, ToolCall } from "../../core/model.ts";
 import type { Transcript } from "./transcript.ts";
 

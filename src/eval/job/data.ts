@@ -1,7 +1,7 @@
+import { withTools } from "../../catalog/solve.ts";
 import { resolveTask } from "../../catalog/tasks.ts";
 import type { Task } from "../../core/task.ts";
 import { problem } from "../../files/problem.ts";
-import { toolsOf } from "../../methods/react/tool-set.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
 import { type DatasetOptions, openDataset } from "../data/dataset.ts";
@@ -25,8 +25,7 @@ export async function openData(
   if (dataset.format === GAME_FORMAT && !task.environment?.load) {
     throw problem(dataset.name, `these are ALFWorld games, which the task ${task.name} cannot play. Leave out --task.`);
   }
-  const equipped = tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
-  return { dataset, task: equipped, benchmark: benchmarkOf(task) };
+  return { dataset, task: withTools(task, tools), benchmark: benchmarkOf(task) };
 }
 
 /** A user's task may happen to share a name with ours, and then its answers have another form. */

@@ -1,5 +1,5 @@
-import { isRecord } from "../../answers/json.ts";
 import type { Entry } from "../../core/journal.ts";
+import { isRecord } from "../../core/json.ts";
 import type { Graph, Lineage, Thought } from "../../core/thought.ts";
 import { tokensOf } from "./usage.ts";
 

@@ -11,9 +11,8 @@ import {
 import { dirname, extname } from "node:path";
 import { createInterface } from "node:readline";
 import { parse } from "csv-parse";
-import { isRecord } from "../../answers/json.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import { hash } from "../../core/json.ts";
+import { hash, isRecord } from "../../core/json.ts";
 import { cellText, delimitedLine } from "./cells.ts";
 import { badOutput, checkOutput } from "./paths.ts";
 

@@ -1,4 +1,5 @@
-import { isRecord, jsonValues } from "../../answers/json.ts";
+import { jsonValues } from "../../answers/json.ts";
+import { isRecord } from "../../core/json.ts";
 import type { Context, Step } from "../../core/method.ts";
 import type { Message } from "../../core/model.ts";
 import type { Thought } from "../../core/thought.ts";

@@ -4,6 +4,7 @@ import type { Context } from "../../core/method.ts";
 import type { ModelRequest, Reply } from "../../core/model.ts";
 import { mustBePlayed, type Problem, questionOf } from "../../core/task.ts";
 import type { Tool } from "../../core/tool.ts";
+import type { Pairing } from "../pairing.ts";
 import type { Settings } from "./settings.ts";
 import { toolsOf } from "./tool-set.ts";
 
@@ -53,27 +54,33 @@ export interface Protocol {
   read(scene: Scene, story: Story, reply: Reply): Move;
 }
 
-/** Settles the defaults, and refuses what cannot work before any call is made. */
-export function sceneOf(cx: Context, problem: Problem, settings: Settings): Scene {
-  const { environment } = cx.task;
-  const tools = toolsOf(cx.task.tools, settings.tools);
-  if (!environment && tools.length === 0) {
+/** The agent's tools. It throws when there is nothing to act with, or when samples would each change the world. */
+export function toolsFor({ task, inner }: Pairing, settings: Settings): readonly Tool[] {
+  const tools = toolsOf(task.tools, settings.tools);
+  if (!task.environment && tools.length === 0) {
     throw new CoppiceError(
       "input",
       "An agent needs something to act with. Give --tool (tools), or a task that has some.",
     );
   }
+  const changing = tools.find(({ readOnly }) => !readOnly);
+  if (changing && inner && !settings.multiply) {
+    throw new CoppiceError(
+      "input",
+      `The tool "${changing.name}" may change the world, and each sample of this method could call it. Mark it readOnly, or allow that with react(multiply=true).`,
+    );
+  }
+  return tools;
+}
+
+/** Settles the defaults, and refuses what cannot work before any call is made. */
+export function sceneOf(cx: Context, problem: Problem, settings: Settings): Scene {
+  const { environment } = cx.task;
+  const tools = toolsFor(cx, settings);
   if (problem.tools?.length) {
     throw new CoppiceError(
       "input",
       "An agent runs its own tools, and cannot hand a call back to the caller. Use a vote.",
-    );
-  }
-  const changing = tools.find(({ readOnly }) => !readOnly);
-  if (changing && cx.inner && !settings.multiply) {
-    throw new CoppiceError(
-      "input",
-      `The tool "${changing.name}" may change the world, and each sample of this method could call it. Mark it readOnly, or allow that with react(multiply=true).`,
     );
   }
   const world = environment?.open(questionOf(problem), problem.world);

@@ -1,12 +1,13 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { Context, Method } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
-import { mustBePlayed, type Problem } from "../../core/task.ts";
+import { mustBePlayed } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { defineMethod, option } from "../define.ts";
+import { checkPairing, type Pairing, validated } from "../pairing.ts";
 import { selfConsistency } from "../self-consistency.ts";
 import { agent } from "./index.ts";
-import { reactOptions } from "./settings.ts";
+import { reactOptions, type Settings } from "./settings.ts";
 
 const { conclude: _conclude, ...agentOptions } = reactOptions;
 const options = {
@@ -17,7 +18,7 @@ const options = {
 
 /** Acts first, and votes only when the agent gives no answer. */
 export const reactThenSc = defineMethod("react-then-sc", options, ({ samples, ...settings }) =>
-  hybrid(async (cx, problem) => {
+  hybrid(settings, async (cx, problem) => {
     const acted = await agent({ ...settings, conclude: false })(cx, problem);
     if (acted || cx.stopped || cx.lost > 0) return acted;
     const voted = await cx.run(selfConsistency({ samples, stop: "none" }), problem);
@@ -27,7 +28,7 @@ export const reactThenSc = defineMethod("react-then-sc", options, ({ samples, ..
 
 /** Votes first, and acts only when the commonest answer has fewer than half of the samples. */
 export const scThenReact = defineMethod("sc-then-react", options, ({ samples, ...settings }) =>
-  hybrid(async (cx, problem) => {
+  hybrid(settings, async (cx, problem) => {
     const voted = await cx.run(selfConsistency({ samples, stop: "none" }), problem);
     const count = voted?.value.votes?.[0]?.count ?? 0;
     if (count >= samples / 2 || cx.stopped) return voted;
@@ -41,13 +42,18 @@ export const scThenReact = defineMethod("sc-then-react", options, ({ samples, ..
   }),
 );
 
-function hybrid(method: (cx: Context, problem: Thought<Problem>) => ReturnType<Method>): Method {
-  const checked: Method = (cx, problem) => {
-    if (!mustBePlayed(cx.task)) return method(cx, problem);
-    const { name } = cx.task;
-    throw new CoppiceError("input", `${name} can only be played, so a vote cannot stand in for the agent. Use react.`);
-  };
-  return Object.assign(checked, { acts: true });
+function hybrid(settings: Omit<Settings, "conclude">, method: Method): Method {
+  function validate(pairing: Pairing): void {
+    const { task } = pairing;
+    if (mustBePlayed(task)) {
+      throw new CoppiceError(
+        "input",
+        `${task.name} can only be played, so a vote cannot stand in for the agent. Use react.`,
+      );
+    }
+    checkPairing(agent({ ...settings, conclude: false }), pairing);
+  }
+  return Object.assign(validated(validate, method), { acts: true });
 }
 
 function backedOff(cx: Context, from: readonly [Thought<Solution>, ...Thought[]], why: string): Thought<Solution> {

@@ -3,8 +3,9 @@ import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { defineMethod } from "../define.ts";
+import { validated } from "../pairing.ts";
 import { concluded, finished } from "./ending.ts";
-import { type Exchange, type Story, sceneOf } from "./episode.ts";
+import { type Exchange, type Story, sceneOf, toolsFor } from "./episode.ts";
 import { nextMove } from "./move.ts";
 import { begin, perform, stateAfter } from "./perform.ts";
 import { actOptions, reactOptions, type Settings } from "./settings.ts";
@@ -19,7 +20,10 @@ export const act = defineMethod("act", actOptions, (settings) => agent({ ...sett
 export function agent(settings: Settings): Method {
   // A context of its own, so that calls which the caller lost, or was refused, are not taken for the agent's.
   const method: Method = async (cx, problem) => episode(await cx.with({}), problem, settings);
-  return Object.assign(method, { acts: true });
+  return Object.assign(
+    validated((pairing) => toolsFor(pairing, settings), method),
+    { acts: true },
+  );
 }
 
 async function episode(

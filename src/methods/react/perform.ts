@@ -1,7 +1,8 @@
-import { isRecord, jsonValues } from "../../answers/json.ts";
+import { jsonValues } from "../../answers/json.ts";
 import type { Move, Observed, Turn, World } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
+import { isRecord } from "../../core/json.ts";
 import { questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import type { Effect } from "../../core/tool.ts";

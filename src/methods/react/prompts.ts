@@ -1,5 +1,5 @@
-import { isRecord } from "../../answers/json.ts";
 import type { Trajectory } from "../../core/environment.ts";
+import { isRecord } from "../../core/json.ts";
 import type { ToolDefinition } from "../../core/model.ts";
 import type { Exchange, Scene } from "./episode.ts";
 

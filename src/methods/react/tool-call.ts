@@ -1,8 +1,8 @@
-import { isRecord, jsonValues, parseStrictly } from "../../answers/json.ts";
+import { jsonValues, parseStrictly } from "../../answers/json.ts";
 import type { Observed } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
 import { untilAborted } from "../../core/halt.ts";
-import { canonical, type Json } from "../../core/json.ts";
+import { canonical, isRecord, type Json } from "../../core/json.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import type { Effect, Tool, ToolUse } from "../../core/tool.ts";
 import { soleParameter } from "./prompts.ts";

@@ -1,5 +1,5 @@
-import { isRecord } from "../../answers/json.ts";
 import { CoppiceError } from "../../core/errors.ts";
+import { isRecord } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";
 import { type AiSdkTool, fromAiSdk, isAiSdkTool } from "../tools/ai-sdk.ts";
 import { checkTool } from "../tools/check.ts";

@@ -102,25 +102,18 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
 
   /** A prompt that a slot still holds goes first, since it would have to be read again once that slot is reused. */
   function nextInLine({ sequences, size }: Slots, free: readonly LlamaContextSequence[]): Job | undefined {
-    const heldBy = (holders: readonly LlamaContextSequence[]): Job | undefined => {
-      if (overtaken >= MOST_OVERTAKES || waiting.length > LONGEST_SEARCH) return undefined;
-      const held = holders.map((sequence) => sequence.contextTokens);
-      const isHeld = (tokens: readonly Token[]) => held.some((own) => sharedLength(own, tokens) >= tokens.length - 1);
-      return waiting.find(({ generation }) => generation.capacity <= size && isHeld(generation.tokens));
-    };
+    const mayOvertake = overtaken < MOST_OVERTAKES && waiting.length <= LONGEST_SEARCH;
+    const line = mayOvertake ? waiting.filter(({ generation }) => generation.capacity <= size) : [];
+    const inFree = tokensHeld(line, free);
+    const heldWhole = (held: readonly number[]) =>
+      line.find(({ generation }, i) => (held[i] ?? 0) >= generation.tokens.length - 1);
     justFreed &&= active.size > 0;
-    return heldBy(free) ?? (justFreed ? undefined : (heldBy(sequences) ?? followUp(free, size) ?? waiting[0]));
-  }
-
-  /** The next step of an episode or a search, whose earlier steps a free slot still holds. */
-  function followUp(free: readonly LlamaContextSequence[], size: number): Job | undefined {
-    if (overtaken >= MOST_OVERTAKES || waiting.length > LONGEST_SEARCH) return undefined;
-    const held = free.map((sequence) => sequence.contextTokens);
-    const spared = waiting.map(({ generation: { tokens, capacity } }) =>
-      capacity > size ? 0 : Math.max(...held.map((own) => sharedLength(own, tokens))),
-    );
-    const most = Math.max(...spared);
-    return most - (spared[0] ?? 0) >= WORTH_OVERTAKING ? waiting[spared.indexOf(most)] : undefined;
+    const repeat = heldWhole(inFree);
+    if (repeat || justFreed) return repeat;
+    // The next step of an episode or a search, whose earlier steps a free slot still holds.
+    const most = Math.max(0, ...inFree);
+    const followUp = most - (inFree[0] ?? 0) >= WORTH_OVERTAKING ? line[inFree.indexOf(most)] : undefined;
+    return heldWhole(tokensHeld(line, sequences)) ?? followUp ?? waiting[0];
   }
 
   async function seat({ reuse }: Slots, job: Job, sequence: LlamaContextSequence): Promise<void> {
@@ -189,4 +182,10 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
       waiting.push({ generation, resolve, reject });
       if (!running) void run();
     });
+}
+
+/** For each job, the most of its tokens that one of these sequences holds. */
+function tokensHeld(jobs: readonly Job[], sequences: readonly LlamaContextSequence[]): number[] {
+  const held = sequences.map((sequence) => sequence.contextTokens);
+  return jobs.map(({ generation }) => Math.max(...held.map((own) => sharedLength(own, generation.tokens))));
 }

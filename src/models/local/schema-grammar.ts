@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../core/json.ts";
+import { isRecord, type Json, type JsonObject } from "../../core/json.ts";
 import { integerGrammar } from "./integer-grammar.ts";
 
 /** White space is bounded, or a small model can spend its whole reply on it. */
@@ -40,7 +40,7 @@ export function schemaGrammar(root: JsonObject): { grammar: string; unenforced: 
   const unenforced = new Set<string>();
 
   function ruleFor(schema: Json | undefined): string {
-    if (!isObject(schema)) return "value";
+    if (!isRecord(schema)) return "value";
     const known = names.get(schema);
     if (known) return known;
     const name = `rule-${names.size}`;
@@ -95,14 +95,14 @@ export function schemaGrammar(root: JsonObject): { grammar: string; unenforced: 
   }
 
   function objectExpression({ properties, required, additionalProperties, propertyNames }: JsonObject): string {
-    const fields = Object.entries(isObject(properties) ? properties : {}).map(([key, schema]) => ({
+    const fields = Object.entries(isRecord(properties) ? properties : {}).map(([key, schema]) => ({
       text: `${literal(key)} ":" ws ${ruleFor(schema)}`,
       required: isList(required) && required.includes(key),
     }));
     if (fields.length === 0) {
       if (additionalProperties === false) return `"{" ws "}"`;
       if (isList(required) && required.length > 0) unenforced.add("required");
-      const key = isObject(propertyNames) ? ruleFor({ type: "string", ...propertyNames }) : "string";
+      const key = isRecord(propertyNames) ? ruleFor({ type: "string", ...propertyNames }) : "string";
       const entry = `${key} ":" ws ${ruleFor(additionalProperties)}`;
       return `"{" ws (${entry} ("," ws ${entry})* ws)? "}"`;
     }
@@ -141,16 +141,12 @@ function literal(value: Json): string {
 function lookUp(root: JsonObject, pointer: string): Json | undefined {
   const [base, ...keys] = pointer.split("/");
   let found: Json | undefined = base === "#" ? root : undefined;
-  for (const key of keys) found = isObject(found) ? found[key.replaceAll("~1", "/").replaceAll("~0", "~")] : undefined;
+  for (const key of keys) found = isRecord(found) ? found[key.replaceAll("~1", "/").replaceAll("~0", "~")] : undefined;
   return found;
 }
 
 function isList(value: Json | undefined): value is readonly Json[] {
   return Array.isArray(value);
-}
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !isList(value);
 }
 
 function numberIn(value: Json | undefined): number | undefined {

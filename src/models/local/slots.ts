@@ -1,8 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir, totalmem } from "node:os";
-import { join } from "node:path";
+import { totalmem } from "node:os";
 import type { BatchItem, LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { scratchFolder } from "./scratch.ts";
 
 /** Sequences that are decoded together. Each remembers the tokens that it last held. */
 export interface Slots {
@@ -24,23 +23,17 @@ const MEMORY_SHARE = 1 / 3;
 export async function openSlots(model: LlamaModel, wanted: number, size: number, threads: number): Promise<Slots> {
   const context = await createContext(model, wanted, size, threads);
   const sequences = Array.from({ length: context.totalSequences }, () => context.getSequence());
-  let folder: string | undefined;
+  const scratch = scratchFolder();
   let saved: readonly Token[] = [];
 
   function tidy(): void {
-    if (folder) rmSync(folder, { recursive: true, force: true });
-    process.off("exit", tidy);
-    folder = undefined;
+    scratch.remove();
     saved = [];
   }
 
   /** The library has no copy in memory, so the state goes through a file, which serves every sample of a prompt. */
   async function copy(from: LlamaContextSequence, to: LlamaContextSequence, prefix: readonly Token[]): Promise<void> {
-    if (!folder) {
-      folder = mkdtempSync(join(tmpdir(), "coppice-"));
-      process.once("exit", tidy);
-    }
-    const file = join(folder, "state");
+    const file = scratch.file("state");
     if (sharedLength(saved, prefix) < prefix.length) {
       saved = [];
       await from.saveStateToFile(file);
@@ -69,19 +62,14 @@ export async function setAside(
   reopen: () => Promise<readonly LlamaContextSequence[]>,
 ): Promise<void> {
   const filled = old.filter((sequence) => sequence.nextTokenIndex > 0);
-  if (filled.length === 0) return void (await reopen());
-  const folder = mkdtempSync(join(tmpdir(), "coppice-"));
-  const tidy = () => rmSync(folder, { recursive: true, force: true });
-  const fileOf = (index: number) => join(folder, String(index));
-  process.once("exit", tidy);
+  const scratch = scratchFolder();
   try {
-    for (const [i, sequence] of filled.entries()) await sequence.saveStateToFile(fileOf(i)).catch(() => {});
+    for (const [i, sequence] of filled.entries()) await sequence.saveStateToFile(scratch.file(`${i}`)).catch(() => {});
     for (const [i, sequence] of (await reopen()).slice(0, filled.length).entries()) {
-      await sequence.loadStateFromFile(fileOf(i), { acceptRisk: true }).catch(() => sequence.clearHistory());
+      await sequence.loadStateFromFile(scratch.file(`${i}`), { acceptRisk: true }).catch(() => sequence.clearHistory());
     }
   } finally {
-    tidy();
-    process.off("exit", tidy);
+    scratch.remove();
   }
 }
 

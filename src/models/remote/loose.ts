@@ -1,6 +1,6 @@
 /** Readers for JSON from a server, where any field may be missing, null or of another type. */
 
-export const DEEPEST = 200;
+import { isTooDeep } from "../../core/json.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -33,10 +33,4 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** JSON.parse takes any depth, but whatever then hashes, checks or stores the value would run out of stack. */
-export function isTooDeep(value: unknown, levels = DEEPEST): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
 }

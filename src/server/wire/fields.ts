@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { isRecord } from "../../answers/json.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { isRecord } from "../../core/json.ts";
 import type { Part, ToolDefinition } from "../../core/model.ts";
 import type { Fields } from "../../models/remote/loose.ts";
 import { badRequest } from "../errors.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../../answers/json.ts";
+import { isRecord } from "../../core/json.ts";
 import type { Message, Part, ToolCall } from "../../core/model.ts";
 import { type Ask, replySchema } from "../ask.ts";
 import { badRequest } from "../errors.ts";

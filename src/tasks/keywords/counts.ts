@@ -1,5 +1,6 @@
-import { isRecord, jsonValues } from "../../answers/json.ts";
+import { jsonValues } from "../../answers/json.ts";
 import { withoutThinking } from "../../answers/text.ts";
+import { isRecord } from "../../core/json.ts";
 import { COUNTRIES } from "./countries.ts";
 
 export type Counts = Readonly<Record<string, number>>;
