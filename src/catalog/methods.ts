@@ -39,7 +39,8 @@ export const METHOD_NAMES = METHODS.map(({ definition }) => definition.name);
 /** The method for a task: the given one where it can work, or else the default. */
 export function methodFor(task: Task, given: Method | string | undefined, hasKnowledge?: boolean): Method {
   const { tools, environment } = task;
-  const method = resolveMethod(given ?? (environment || tools?.length ? "react" : undefined));
+  const plain = hasKnowledge ? "augment(method=self-consistency)" : undefined;
+  const method = resolveMethod(given ?? (environment || tools?.length ? "react" : plain));
   checkPairing(method, { task, inner: false, hasKnowledge });
   return method;
 }

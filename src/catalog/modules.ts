@@ -28,10 +28,15 @@ export async function loadTask(path: string): Promise<Task> {
 }
 
 export async function loadMethod(path: string): Promise<Method> {
-  const method = await loadModule(path, "method");
-  if (typeof method !== "function") throw wrongExport(path, "async (cx, problem) => …");
+  const method = await loadFunction<Method>(path, "method", "async (cx, problem) => …");
   const run: Method = (cx, problem) => method(cx, problem);
-  return Object.assign(run, { spec: basename(path, extname(path)), models: (method as Method).models });
+  return Object.assign(run, { spec: basename(path, extname(path)), models: method.models });
+}
+
+export async function loadFunction<F>(path: string, name: string, example: string): Promise<F> {
+  const exported = await loadModule(path, name);
+  if (typeof exported !== "function") throw wrongExport(path, example);
+  return exported as F;
 }
 
 export async function loadTools(path: string): Promise<readonly Tool[]> {

@@ -47,6 +47,7 @@ export const EVAL_FLAGS = {
   groupBy: { ...text, value: "COLUMN", help: "split the results by this column" },
   answerColumn: { ...text, value: "NAME", help: "the column of labels, if it has no usual name" },
   decimal: { ...mark, value: ".|,", help: "the decimal mark of the labels, where the file leaves it in doubt" },
+  grade: { ...text, value: "FILE", help: "a module that exports a grader, in place of comparing with the label" },
   skipBaseline: { help: "draw no self-consistency baseline beside costlier methods" },
   ...ROW_FLAGS,
   ...QUEUE_FLAGS,
@@ -62,6 +63,7 @@ export interface OwnFlags {
   readonly answerColumn?: string;
   readonly groupBy?: string;
   readonly decimal?: "." | ",";
+  readonly grade?: string;
   readonly skipBaseline?: boolean;
   readonly out?: string;
   readonly report?: string;

@@ -1,10 +1,12 @@
-import { isModulePath } from "../catalog/modules.ts";
-import { evaluate } from "../eval/evaluate.ts";
+import { isModulePath, loadFunction } from "../catalog/modules.ts";
+import { type EvaluateOptions, evaluate } from "../eval/evaluate.ts";
 import type { JobFlags } from "./eval-flags.ts";
 import { type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
 import { reportText } from "./eval-text.ts";
 import { printJson } from "./format.ts";
 import { choicesOf, methodOf, type Setup, setUp } from "./setup.ts";
+
+type Grader = EvaluateOptions["grade"];
 
 /** `coppice eval DATA`. Returns the exit code. */
 export async function evalCommand(data: string, flags: JobFlags): Promise<number> {
@@ -20,11 +22,14 @@ export async function runEval(command: JobCommand): Promise<number> {
     : [{ typed: setup.settings.method, method: choices.method }];
   const methods = named.flatMap(({ method }) => method ?? []);
   const lineup = { methods: named, models: flags.models ?? [setup.settings.model] };
+  const file = pathOf(command, flags.grade);
+  const grade = file === undefined ? undefined : await loadFunction<Grader>(file, "grade", "({ answer, label }) => …");
   const report = await watchJob(command, choices, lineup, (data, model, options) =>
     evaluate(data, {
       ...options,
       methods: methods.length > 0 ? methods : undefined,
       model,
+      grade,
       baseline: !flags.skipBaseline,
       report: pathOf(command, flags.report),
       groupBy,

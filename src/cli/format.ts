@@ -1,4 +1,4 @@
-import type { Usage } from "../core/result.ts";
+import type { Checked, Usage } from "../core/result.ts";
 import { money, plural } from "../eval/format.ts";
 
 export { duration, money, plural } from "../eval/format.ts";
@@ -60,4 +60,10 @@ export function printJson(value: unknown): void {
 export function resumeCommand(runId: string, store: string | undefined): string {
   const quoted = store && (/^[\w./:\\-]+$/.test(store) ? store : JSON.stringify(store));
   return `coppice resume ${runId}${quoted ? ` --store ${quoted}` : ""}`;
+}
+
+export function checkText({ score, feedback }: Checked): string {
+  if (score >= 1) return "passed";
+  const verdict = score === 0 ? "failed" : `scored ${Number(score.toFixed(3))}`;
+  return feedback ? `${verdict}: ${brief(feedback, 300)}` : verdict;
 }

@@ -4,7 +4,7 @@ import { type Prepared, prepare, seedOf } from "../catalog/solve.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Summary } from "../core/result.ts";
 import { newRunId, type RunOptions, run } from "../core/run.ts";
-import { brief, duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
+import { brief, checkText, duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
 import { person } from "./interactive.ts";
 import { EXIT, interruption } from "./interrupt.ts";
 import { readProblem } from "./read-problem.ts";
@@ -69,10 +69,11 @@ export async function watch(options: RunOptions, flags: RunFlags, settled = new 
 }
 
 function printSummary(summary: Summary, flags: RunFlags): number {
-  const { status, reason, answer, usage, seconds, oracle } = summary;
+  const { status, reason, answer, usage, seconds, oracle, check } = summary;
   // A schema may allow null as an answer.
   const hasAnswer = summary.thought !== undefined;
   const lines = [reason, ...grounds(summary), `${spending(usage)}, ${duration(seconds)}.`];
+  if (check) lines.unshift(`Check: ${checkText(check)}`);
   if (oracle) lines.push("An oracle steered this run: its scorer works out the true answer.");
   process.stderr.write(`${printable([...lines, ...nextSteps(summary, flags)].join("\n"))}\n`);
   if (flags.json) printJson(summary);

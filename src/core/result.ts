@@ -54,6 +54,12 @@ export interface Solution<A = unknown> {
   readonly decision?: string;
 }
 
+/** What the task's check said of an answer: 0 fails it, and 1 is perfect. */
+export interface Checked {
+  readonly score: number;
+  readonly feedback?: string;
+}
+
 export type Status = "answered" | "no-answer" | "stopped" | "waiting" | "interrupted" | "failed";
 
 /** A result without its graph. */
@@ -73,6 +79,8 @@ export interface Summary<A = unknown>
   readonly error?: ErrorCode;
   readonly answer: A | null;
   readonly agreement: number | null;
+  /** The verdict of the task's check on the answer. Absent without one, and when time ran out or the run was interrupted. */
+  readonly check?: Checked;
   readonly reply?: Solution["reply"];
   /** The id of the thought that holds the answer. */
   readonly thought?: string;

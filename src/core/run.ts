@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { checkingOnce, runCheck } from "./check.ts";
 import { rootContext } from "./context.ts";
 import { Door } from "./door.ts";
 import { inheritance, openEditor, type Reviewer } from "./edits.ts";
@@ -17,7 +18,7 @@ import { Ledger } from "./ledger.ts";
 import { openRecall } from "./memory.ts";
 import type { Method, ModelRef } from "./method.ts";
 import type { Model } from "./model.ts";
-import type { Budget, Result, Solution, Summary } from "./result.ts";
+import type { Budget, Checked, Result, Solution, Summary } from "./result.ts";
 import { supervise } from "./supervise.ts";
 import { type Problem, questionOf, type Task } from "./task.ts";
 import type { Thought } from "./thought.ts";
@@ -62,7 +63,8 @@ export function methodName(method: Method): string {
 
 /** Runs a method from the top. Once it has started it does not throw: whatever goes wrong is in the result. */
 export async function run(options: RunOptions): Promise<Result> {
-  const { problem, seed, method, model, task, budget = {}, store, replay = false, runId = newRunId() } = options;
+  const { problem, seed, method, model, budget = {}, store, replay = false, runId = newRunId() } = options;
+  const task = checkingOnce(options.task);
   const began = performance.now();
   const id = rootId(problem, seed);
   const root: Thought<Problem> = { id, operation: "root", step: "problem", parents: [], index: 0, value: problem };
@@ -90,9 +92,14 @@ export async function run(options: RunOptions): Promise<Result> {
   const knowledge = watchKnowledge(options.knowledge);
   const memory = openRecall(replay ? undefined : options.memory, journal);
   const shared = { root: id, door, effects, editor, emit, resolveModel, knowledge: knowledge.retriever };
+  const warn = (message: string) => emit({ type: "warning", message });
+  let check: Checked | undefined;
   async function work() {
-    const lessons = await memory.lessonsFor(questionOf(problem));
-    return checked(await method(rootContext(shared, { model, task, lessons }), root));
+    const question = questionOf(problem);
+    const cx = rootContext(shared, { model, task, lessons: await memory.lessonsFor(question) });
+    const last = asSolution(await method(cx, root));
+    if (last && task.check && !halt.signal.aborted) check = await runCheck(task, last.value.answer, question, warn);
+    return last;
   }
   emit({ type: "thought", thought: root });
   const found = await supervise(work, { door, effects, halt }, deadline, options.signal);
@@ -101,8 +108,8 @@ export async function run(options: RunOptions): Promise<Result> {
   const last = pending.length > 0 ? undefined : found;
   // An evaluation compares methods with and without these.
   if (!parent) {
-    if (knowledge.isUnused()) emit({ type: "warning", message: UNUSED_KNOWLEDGE });
-    if (task.tools?.length && method.acts === false) emit({ type: "warning", message: UNUSED_TOOLS });
+    if (knowledge.isUnused()) warn(UNUSED_KNOWLEDGE);
+    if (task.tools?.length && method.acts === false) warn(UNUSED_TOOLS);
   }
   await memory.remember();
 
@@ -113,6 +120,7 @@ export async function run(options: RunOptions): Promise<Result> {
     runId,
     ...ending({ ...facts, error: halt.error }),
     ...findings(last, built),
+    check: last && check,
     warnings: [...warnings],
     ...names,
     seconds: Math.round(performance.now() - began) / 1000,
@@ -133,7 +141,7 @@ async function historyOf(root: string, runId: string, { store, edit, replay }: R
 }
 
 /** A method in plain JavaScript can return anything. */
-function checked(last: Thought<Solution> | undefined): Thought<Solution> | undefined {
+function asSolution(last: Thought<Solution> | undefined): Thought<Solution> | undefined {
   if (last === undefined || last === null) return undefined;
   if (last.id && last.value?.answer !== undefined) return last;
   throw new CoppiceError(

@@ -25,8 +25,10 @@ export interface BatchRow<A = unknown> {
   readonly status: RowStatus;
   readonly answer: A | null;
   readonly agreement: number | null;
+  /** The answer's score by the task's check, from 0 to 1. */
+  readonly check: number | null;
   readonly costUsd: number | null;
-  /** Why the row has no answer, or was cut short. */
+  /** Why the row has no answer, was cut short, or failed the check. */
   readonly reason: string | null;
   readonly runId: string | null;
 }
@@ -51,7 +53,7 @@ export interface BatchSummary extends Outcome {
   readonly seconds: number;
 }
 
-const OURS = ["status", "answer", "agreement", "costUsd", "reason", "runId"] as const;
+const OURS = ["status", "answer", "agreement", "check", "costUsd", "reason", "runId"] as const;
 
 /** Answers every row, or every document of a folder. It throws on bad input, before any call. */
 export async function batch<A = string>(data: Data, options: BatchOptions<A> = {}): Promise<BatchSummary> {
@@ -59,7 +61,9 @@ export async function batch<A = string>(data: Data, options: BatchOptions<A> = {
   const { limit, offset, questionColumn, method, model, seed = 0 } = options;
   const { dataset, task } = await openData(data, options, { labelled: false, limit, offset, questionColumn });
   const named = (column: (typeof OURS)[number]) => freeName(column, dataset.columns);
-  const added = OURS.map((column) => [column, named(column)] as const);
+  const added = OURS.filter((column) => column !== "check" || task.check).map(
+    (column) => [column, named(column)] as const,
+  );
   const columns = [...dataset.columns, ...added.map(([, name]) => name)];
   const layout = {
     columns,
@@ -82,12 +86,13 @@ export async function batch<A = string>(data: Data, options: BatchOptions<A> = {
   await job.pass(dataset.rows(), {
     work: (_, solve) => solve(arm),
     take({ fields }, trial) {
-      const { status, agreement, reason = null, runId, usage } = trial;
+      const { status, agreement, check = null, reason = null, runId, usage } = trial;
       const row = {
         input: fields,
         status,
         answer: trial.answer as A | null,
         agreement,
+        check,
         costUsd: usage.costUsd,
         reason,
         runId,

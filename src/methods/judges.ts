@@ -1,27 +1,14 @@
 import { readPick, readRating } from "../answers/judgements.ts";
-import { messageOf } from "../core/errors.ts";
-import type { Context, Judge, ModelRef, Verdict } from "../core/method.ts";
+import { runCheck } from "../core/check.ts";
+import type { Context, Judge, ModelRef } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
-import { type CheckResult, type Problem, questionOf, type Task } from "../core/task.ts";
+import { type Problem, questionOf, type Task } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { estimatePrompt } from "../core/tokens.ts";
 import { clip, conversation, followedBy, numbered } from "./prompts.ts";
 
 /** The score of an answer that cannot be bettered. */
 export const PERFECT = 1;
-
-function toVerdict(result: CheckResult): Verdict {
-  if (typeof result !== "object") return Number(result);
-  const value = "score" in result ? result.score : Number(result.pass);
-  return result.feedback ? { value, feedback: result.feedback } : value;
-}
-
-/** Plain JavaScript can return anything, and what cannot be read must not pass. */
-function isCheckResult(result: unknown): result is CheckResult {
-  const fields = Object(result);
-  const mark = "score" in fields ? fields.score : (fields.pass ?? result);
-  return typeof mark === "boolean" || Number.isFinite(mark);
-}
 
 /** The task's check as a judge, if it has one. */
 export function checkJudge(task: Task, problem: Problem): Judge<Pick<Solution, "answer">> | undefined {
@@ -31,18 +18,8 @@ export function checkJudge(task: Task, problem: Problem): Judge<Pick<Solution, "
     name: "check",
     oracle: task.oracle,
     async score(cx, { value }) {
-      try {
-        const result = await task.check?.(value.answer, question);
-        if (isCheckResult(result)) return toVerdict(result);
-        cx.warn(
-          "The task's check returned no verdict, so that answer failed it. Return true or false, a score from 0 to 1, { pass } or { score }.",
-        );
-        return 0;
-      } catch (error) {
-        // A check that runs a bad answer often throws. One that is itself broken must not pass for low accuracy.
-        cx.warn(`The task's check threw, so that answer failed it: ${messageOf(error)}`);
-        return { value: 0, feedback: messageOf(error) };
-      }
+      const { score, feedback } = await runCheck(task, value.answer, question, (message) => cx.warn(message));
+      return feedback ? { value: score, feedback } : score;
     },
   };
 }

@@ -6,6 +6,7 @@ import type { Solution } from "../core/result.ts";
 import type { AnswerType, Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { cot, isChain } from "./chain.ts";
+import { repairedByRule } from "./correction/by-rule.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, pickMostConsistent } from "./judges.ts";
 import {
@@ -44,6 +45,8 @@ const options = {
   window: option.count.optional(),
   /** Leave out answers that fail the task's check, when some pass it. */
   check: z.boolean().default(true),
+  /** Let the task's rule repair each sample, in code, before it votes. */
+  repair: z.boolean().default(false),
 };
 
 const RULE_OPTIONS = [
@@ -61,6 +64,11 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
   const rules = { auto, lead: lead(margin), beta: beta(threshold), decided, window: never, none: never };
   const rule: StoppingRule = stop === "none" ? never : (standing) => decided(standing) || rules[stop](standing);
 
+  async function draw(cx: Context, fork: Thought<Problem>): Promise<Sample | undefined> {
+    const sample = await cx.run(method, fork);
+    return sample && settings.repair ? repairedByRule(cx, fork.value, sample) : sample;
+  }
+
   return async (cx, problem) => {
     const check = settings.check ? checkJudge(cx.task, problem.value) : undefined;
     const readsLengths = stop === "auto" && lengthsMatter(method, cx.task.answer);
@@ -73,7 +81,7 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
     if (readsLengths) wave = Math.min(2, cap);
 
     while (wave > 0) {
-      const results = await Promise.all(cx.fork(problem, wave, drawn).map((fork) => cx.run(method, fork)));
+      const results = await Promise.all(cx.fork(problem, wave, drawn).map((fork) => draw(cx, fork)));
       drawn += wave;
       const fresh = results.filter((sample) => sample !== undefined);
       const scores = check ? await cx.score(fresh, check) : [];

@@ -53,7 +53,7 @@ export async function openMenu(options: HandlerOptions) {
 
   async function fromSpec(spec: string): Promise<Target> {
     checkSpec(spec, limit.calls);
-    const method = methodFor(usual.task, spec);
+    const method = methodFor(usual.task, spec, usual.knowledge !== undefined);
     const resolveModel = async (ref: ModelRef): Promise<Model> => (await allowed(String(ref), models.names)).model;
     await Promise.all(method.models?.map(resolveModel) ?? []);
     return { ...usual, method, resolveModel };

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { answerType } from "../../src/answers/types.ts";
+import { solve } from "../../src/index.ts";
+import { mockModel } from "../../src/testing.ts";
 
 const read = (kind, reply, question) => answerType(kind).read(reply, question).answer;
 const EGGS = "Janet has 16 eggs, eats 7 and sells the rest at $2 each. How much does she make in 1 day?";
@@ -197,4 +199,11 @@ test("a bad spec says what to give", () => {
   expect(() => answerType("numbr")).toThrow('Did you mean "number"?');
   expect(() => answerType([])).toThrow("one or more labels");
   expect(() => answerType({ type: "object" })).toThrow("Standard Schema");
+});
+
+test.each([
+  ["Which team do I tell?", "The security team\n\nAnswer:", "The security team"],
+  ["What does the allowance come to for 4 days?", "Answer: The allowance for a 4-day trip is 180 dollars.", "180"],
+])("with no task, %j reads %j", async (question, reply, answer) => {
+  expect(await solve(question, { method: "cot", model: mockModel(reply) })).toMatchObject({ answer });
 });

@@ -59,9 +59,18 @@ test("every TypeScript example type-checks against the built package, and the mo
   });
 });
 
+function anchorsOf(file) {
+  const headings = [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase());
+  return headings.map((heading) => heading.replaceAll(/[^\w -]/g, "").replaceAll(" ", "-"));
+}
+
 test.each(pages)("$name has no broken link or method spec", ({ name, text }) => {
-  const links = [...text.matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, path]) => path);
-  expect(links.filter((path) => !existsSync(join(root, dirname(name), path)))).toEqual([]);
+  const links = [...text.matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const file = path ? join(root, dirname(name), path) : join(root, name);
+    return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
   for (const [, spec] of text.matchAll(/--method ['"]([a-z-]+\(.*?\))['"]/g))
     expect(() => resolveMethod(spec)).not.toThrow();
 });

@@ -19,16 +19,33 @@ const src = new URL("../../src/", import.meta.url);
 const folderOf = (path) => path.split("/")[0];
 const layerOf = (path) => LAYERS.findIndex((folders) => folders.includes(folderOf(path)));
 
+const sources = readdirSync(src, { recursive: true })
+  .map((file) => file.replaceAll(sep, "/"))
+  .filter((file) => /\.tsx?$/.test(file));
+
+/** Each import that matches, as the importing file and the imported one. */
+const importsBy = (pattern) =>
+  sources.flatMap((file) =>
+    [...readFileSync(new URL(file, src), "utf8").matchAll(pattern)].map(([, path]) => [
+      file,
+      posix.join(posix.dirname(file), path),
+    ]),
+  );
+
+test("no module needs itself in order to load", () => {
+  let imports = importsBy(/^(?:import|export) (?!type )[^;]*?from "(\.[^"]+)"/gm);
+  expect(imports.length).toBeGreaterThan(100);
+  // An import of a file that imports nothing is part of no circle. Whatever is left when none such remains leads into one.
+  for (let before = Infinity; imports.length < before; ) {
+    before = imports.length;
+    const importers = new Set(imports.map(([from]) => from));
+    imports = imports.filter(([, to]) => importers.has(to));
+  }
+  expect(imports).toEqual([]);
+});
+
 test("imports point down the layers, so no method or task can reach a label", () => {
-  const files = readdirSync(src, { recursive: true }).map((file) => file.replaceAll(sep, "/"));
-  const imports = files
-    .filter((file) => file.endsWith(".ts") && file.includes("/"))
-    .flatMap((file) =>
-      [...readFileSync(new URL(file, src), "utf8").matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, path]) => [
-        file,
-        posix.join(posix.dirname(file), path),
-      ]),
-    );
+  const imports = importsBy(/(?:from |import\()"(\.[^"]+)"/g).filter(([file]) => file.includes("/"));
   expect(imports.length).toBeGreaterThan(100);
   expect(
     imports.filter(

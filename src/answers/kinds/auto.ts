@@ -12,6 +12,8 @@ import { type Wanted, wantedBy } from "./question.ts";
 import { completion, isRefusal, NO_ANSWER, sameText, statedText } from "./text.ts";
 
 const FENCE = /```(\w*)\n([\s\S]*?)```/g;
+/** A small model may give its answer first, and then the label that was asked for with nothing after it. */
+const EMPTY_LABEL = /\nAnswer:$/;
 const MATHS = /[\d\\^=π√∞]|^[a-z] ?[-+*/] ?[a-z]$/;
 const CALCULATION = /\d[^=\n]{0,20}(?:[-+*/×÷x]|\\times|\\cdot|\\div) ?\\?\$?\d[^=\n]{0,30}= ?\\?\$?-?\d/;
 const CONCLUSION = /^(?:so|therefore|thus|hence|in total|altogether|that (?:makes|leaves|gives))\b/i;
@@ -42,7 +44,7 @@ function isOpen(answer: string): boolean {
 }
 
 function read(reply: string, question?: string): Reading<string> {
-  const whole = withoutThinking(reply).trim();
+  const whole = withoutThinking(reply).trim().replace(EMPTY_LABEL, "").trimEnd();
   if (whole === "") return { error: NO_ANSWER };
   const wanted = wantedBy(question);
   if (wanted === "writing") return { answer: whole };

@@ -4,7 +4,7 @@ const EXPLAINING =
   /(?:^|[.?!] )(?:please )?(?:why|explain|describe|discuss|compare|tell me about|how (?:do|does|can|should))\b/i;
 const COUNTING = /\bhow many\b/i;
 const MEASURING =
-  /\bhow (?:much|old|far|long|fast|tall|high|heavy)\b|\b(?:calculate|compute|evaluate)\b|\bwhat(?:'s| is| was| will be) [-$(]*\d|\bwhat (?:percent|fraction)|\b(?:what(?:'s| is| was| are| will be)|find) (?:the|\w+'s|his|her|their) (?:\w+ )?(?:sum|product|total|value|difference|average|mean|remainder|area|perimeter|volume|probability|percentage|cost|price|number|profit|age|speed)\b|\d ?[-+*/×] ?\d+ ?(?:= ?)?\??$/i;
+  /\bhow (?:much|old|far|long|fast|tall|high|heavy)\b|\b(?:calculate|compute|evaluate)\b|\bwhat(?:'s| is| was| will be) [-$(]*\d|\bwhat (?:percent|fraction)|\bwhat (?:do|does|will|would) [^?\n]{1,80} (?:cost|come to|add up to)\b|\b(?:what(?:'s| is| was| are| will be)|find) (?:the|\w+'s|his|her|their) (?:\w+ )?(?:sum|product|total|value|difference|average|mean|remainder|area|perimeter|volume|probability|percentage|cost|price|number|profit|age|speed)\b|\d ?[-+*/×] ?\d+ ?(?:= ?)?\??$/i;
 const QUANTITY = /\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twice|half|dozen)\b/i;
 const YES_OR_NO =
   /(?:^|[.?!:] |\n)(?:is|are|was|were|do|does|did|can|could|will|would|has|have)\b[^.?\n]*\?\s*$|\byes or no\b/i;

@@ -70,11 +70,17 @@ function jsonSchemaOf(validator: StandardSchemaV1): JsonObject | undefined {
     // The model writes the schema's input. zod would otherwise refuse the whole schema over one date or custom check.
     const options = { target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } };
     const { $schema: _dialect, ...schema } = jsonSchema.input(options);
-    return JSON.parse(JSON.stringify(schema));
+    return JSON.parse(JSON.stringify(schema, withoutSafeBounds));
   } catch {
     // The standard lets a library throw for what JSON Schema cannot say. Validation works without it.
     return undefined;
   }
+}
+
+/** zod bounds every integer by the largest safe one, which is only noise in a prompt. */
+function withoutSafeBounds(key: string, value: unknown): unknown {
+  const isBound = (key === "minimum" || key === "maximum") && typeof value === "number";
+  return isBound && Math.abs(value) === Number.MAX_SAFE_INTEGER ? undefined : value;
 }
 
 /** What the reply may have meant as its answer, the likeliest first. */

@@ -45,7 +45,13 @@ export async function armsOf(
     for (const method of methods) {
       // Where trials run elsewhere, so do the checks of keys and prices, and the models that a method names.
       const prepared = options.remote
-        ? { task, method: methodFor(task, method), knowledge, model: await resolveModel(model), resolveModel }
+        ? {
+            task,
+            method: methodFor(task, method, !!knowledge),
+            knowledge,
+            model: await resolveModel(model),
+            resolveModel,
+          }
         : await prepare({ model, models: aliases, task, method, knowledge, budget: priced });
       const spec = methodName(prepared.method);
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;

@@ -1,6 +1,7 @@
 import type { Entry } from "../../core/journal.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Graph, Lineage, Thought } from "../../core/thought.ts";
+import { BY_RULE } from "../../methods/correction/by-rule.ts";
 import { tokensOf } from "./usage.ts";
 
 /** One sample of a vote. */
@@ -19,7 +20,10 @@ export function candidatesOf({ thoughts }: Graph): unknown[] {
   const answers = thoughts.filter(holdsAnswer);
   const ids = new Set(answers.map(({ id }) => id));
   return answers
-    .filter(({ operation, parents }) => operation !== "derive" || !parents.some((id) => ids.has(id)))
+    .filter(
+      ({ operation, step, parents }) =>
+        operation !== "derive" || step === BY_RULE || !parents.some((id) => ids.has(id)),
+    )
     .map(({ value }) => value.answer);
 }
 
@@ -29,9 +33,10 @@ export function samplesOf(graph: Graph, entries: ReadonlyMap<string, Entry>): Sa
   const samples = new Map<number, Sample>();
   const failing = new Set(graph.scores.filter(({ value }) => value === 0).map(({ thought }) => thought));
 
-  function sampleOf({ id, operation, parents, index, call = "" }: Lineage): Sample | undefined {
+  function sampleOf({ id, operation, step, parents, index, call = "" }: Lineage): Sample | undefined {
     const fork = operation === "fork" ? index : (forkOf.get(parents[0]) ?? 0);
     forkOf.set(id, fork);
+    if (step === BY_RULE) return samples.get(fork);
     const { reply, stop } = entries.get(call) ?? {};
     if (!reply || stop || (operation !== "generate" && operation !== "refine")) return undefined;
     const sample = samples.get(fork) ?? { tokens: 0 };

@@ -33,7 +33,9 @@ export interface Trial {
   readonly answer: unknown;
   readonly agreement: number | null;
   readonly decidedBy?: Result["decidedBy"];
-  /** Why there is no answer, or why it was cut short. */
+  /** The answer's score by the task's check. */
+  readonly check?: number;
+  /** Why there is no answer, why it was cut short, or what the check found against it. */
   readonly reason?: string;
   readonly error?: ErrorCode;
   readonly usage: Usage;
@@ -104,10 +106,10 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     },
   }).finally(() => signal.removeEventListener("abort", stop));
 
-  const { answer, agreement, decidedBy, error, usage, warnings, graph } = result;
+  const { answer, agreement, decidedBy, check, error, usage, warnings, graph } = result;
   const status = statusOf(result);
   if (status === "not-run") return { ...NOT_RUN, usage };
-  const reason = status === "answered" ? undefined : inRowTerms(result.reason);
+  const reason = status === "answered" ? faultIn(check) : inRowTerms(result.reason);
   if (status === "failed") return { ...NOT_RUN, status, runId, reason, error, usage };
   return {
     status,
@@ -115,6 +117,7 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     answer,
     agreement,
     decidedBy,
+    check: check?.score,
     reason,
     usage,
     seconds: clock.seconds(),
@@ -135,6 +138,10 @@ function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus
   // Time runs out in queues and retries, which says nothing about the method.
   const unlucky = answer === null && (limit === "time" || deadEnds.lost !== undefined);
   return error || unlucky || status === "waiting" ? "failed" : status;
+}
+
+function faultIn(check: Result["check"]): string | undefined {
+  return check?.score === 0 ? `The answer failed the task's check. ${check.feedback ?? ""}`.trim() : undefined;
 }
 
 /** A run names the flags that bound it, and in a job those are the row's. */

@@ -6,6 +6,7 @@ import type { Score, Thought } from "../../core/thought.ts";
 import { clip } from "../prompts.ts";
 import { tfIdf } from "../retrieval/tf-idf.ts";
 import { assessor } from "./assess.ts";
+import { rewritten } from "./by-rule.ts";
 import { repairLead, shown } from "./prompts.ts";
 import { correctionIn, wantsLogprobs } from "./settings.ts";
 import type { Subject } from "./subject.ts";
@@ -49,10 +50,8 @@ export function corrector<T>(
   }
 
   async function byRule(thought: Thought<T>, text: string, score: Score): Promise<Thought<T> | undefined> {
-    const reply = { text, finish: "stop", inputTokens: 0, outputTokens: 0 } as const;
-    const [value] = await Promise.resolve(subject.read(reply, thought.value)).catch(() => []);
-    if (value === undefined) return undefined;
-    const repaired = cx.derive(thought, "correct-by-rule", value);
+    const repaired = await rewritten(cx, subject, thought, { text });
+    if (!repaired) return undefined;
     // With its one known fault gone, it is the better version, unless code can still find something against it.
     if (((await assess.inCode(repaired))?.value ?? Infinity) > score.value) return repaired;
     cx.prune([repaired]);

@@ -20,7 +20,7 @@ export const options = {
   beam: option.count.optional(),
   /** Give each tree passages of its own. The default is to, when the run has a knowledge base. */
   augment: z.boolean().optional(),
-  neighbours,
+  neighbours: neighbours.default(1),
   ...correctionOptions,
   /** `consensus` takes a majority, and asks the expert when there is none. */
   decide: z.enum(["consensus", "vote", "score", "expert"]).default("consensus"),

@@ -84,7 +84,10 @@ async function take(scene: Scene, deed: Deed, state: unknown): Promise<Result | 
     return answer(scene, deed, isOpen ? written : `Answer: ${written}`);
   }
   const names = [...tools.map((one) => one.name), ...(scene.protocol === "native" ? [] : ["finish"])];
-  const form = scene.protocol === "native" ? "Call one, or give your answer." : "Write one as name[input].";
+  const form =
+    scene.protocol === "native"
+      ? "Call one, or give your answer."
+      : "Write its name, then its input in square brackets.";
   return malformed(scene, deed, `That is not an action. The actions are: ${names.join(", ")}. ${form}`);
 }
 

@@ -13,12 +13,12 @@ import { clip, precededBy } from "../prompts.ts";
 const NO_KNOWLEDGE = "There is no knowledge base to augment from. Give --knowledge FILE (knowledge).";
 
 /** How many passages go with one problem. */
-export const neighbours = z.int().min(1).max(100).default(1);
+export const neighbours = z.int().min(1).max(100);
 
 const options = {
   /** What runs on the augmented problem. The default is `cot`. */
   method: option.method.optional(),
-  neighbours,
+  neighbours: neighbours.default(3),
 };
 
 /** Gives any method the passages of the run's knowledge base that are nearest to its question. */

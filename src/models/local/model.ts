@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { asCoppiceError, CoppiceError } from "../../core/errors.ts";
 import type { Model, ModelRequest, ModelSettings } from "../../core/model.ts";
-import { type LocalSettings, loadRuntime } from "./runtime.ts";
+import { importLibrary, type LocalSettings, loadRuntime } from "./runtime.ts";
 import { sharedLoad } from "./shared-load.ts";
 import { findWeights } from "./weights.ts";
 
@@ -22,7 +22,11 @@ const ProviderOptions = z.strictObject({
 export async function localModel(source: string | undefined, settings: ModelSettings = {}): Promise<Model> {
   const sampling = samplingOf(settings);
   const threads = threadsOf(process.env.COPPICE_THREADS);
-  const weights = await findWeights(source);
+  const weights = await findWeights(source).catch(async (error: unknown) => {
+    // Without the runtime, it matters little that the hub is out of reach.
+    if (error instanceof CoppiceError && error.code === "model") await importLibrary();
+    throw error;
+  });
   const {
     contextTokens = DEFAULT.contextTokens,
     replyTokens = DEFAULT.replyTokens,

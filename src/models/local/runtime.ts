@@ -101,11 +101,15 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
   };
 }
 
-async function startLlama() {
-  const library = await import("node-llama-cpp").catch((error: unknown) => {
+export function importLibrary() {
+  return import("node-llama-cpp").catch((error: unknown) => {
     const message = `The embedded model needs the package node-llama-cpp. Run \`${INSTALL}\`, or name another model with --model.`;
     throw new CoppiceError("input", message, { cause: error });
   });
+}
+
+async function startLlama() {
+  const library = await importLibrary();
   const errors: string[] = [];
   const llama = await library
     .getLlama({

@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { batch, evaluate } from "../../src/eval/index.ts";
+import { defineTask, solve } from "../../src/index.ts";
+import { mockModel } from "../../src/testing.ts";
+import { folder, linesOf } from "../eval/support.js";
+import { project } from "../support/command.js";
+import { scripted } from "../support/engine.js";
+
+const isEven = (answer) => ({ pass: answer % 2 === 0, feedback: `${answer} is not even.` });
+const even = defineTask({ answer: "number", check: isEven });
+
+test("a method that never asks the check still reports its verdict", async () => {
+  const ask = (task) => solve("Name an even number.", { task, method: "cot", model: mockModel("Answer: 3") });
+  expect(await ask(even)).toMatchObject({ status: "answered", check: { score: 0, feedback: "3 is not even." } });
+  expect((await ask("math")).check).toBeUndefined();
+});
+
+test("a run checks each answer once", async () => {
+  const seen = [];
+  const task = defineTask({ answer: "number", check: (answer) => seen.push(answer) && isEven(answer) });
+  const model = scripted(["Answer: 4", "Answer: 3", "Answer: 4", "Answer: 3"]);
+  const result = await solve("Name an even number.", { task, model, method: "self-consistency(samples=4,stop=none)" });
+  expect([result.check.score, seen.toSorted()]).toEqual([1, ["3", "4"]]);
+});
+
+test("a batch says which rows failed the check, and why", async () => {
+  const out = join(folder(), "out.jsonl");
+  const model = mockModel(({ prompt }) => `Answer: ${prompt.match(/\d/)}`);
+  await batch([{ question: "Say 2." }, { question: "Say 3." }], { task: even, model, method: "cot", out });
+  expect(linesOf(out)).toMatchObject([
+    { check: 1, reason: null },
+    { check: 0, reason: "The answer failed the task's check. 3 is not even." },
+  ]);
+});
+
+test("an evaluation counts a repaired sample as it voted", async () => {
+  const model = mockModel("So 6 * 7 = 41.\nAnswer: 41");
+  const methods = ["self-consistency(samples=2,stop=none,repair=true)"];
+  const report = await evaluate([{ question: "6 times 7?", answer: "42" }], { task: "math", model, methods });
+  expect(report.methods[0]).toMatchObject({ correct: 1, passAtK: { share: 1 }, bySamples: [{ accuracy: 1 }, { accuracy: 1 }] });
+});
+
+test("the command prints the verdict, and takes a grader from a file", async () => {
+  const { coppice, model } = await project(() => "Answer: 3", {
+    "even.mjs": 'export default { answer: "number", check: () => ({ pass: false, feedback: "It is odd." }) };',
+    "near.mjs": "export default ({ answer, label }) => Math.abs(answer - label) <= 1;",
+    "rows.csv": "question,answer\nSay four.,4\nSay nine.,9\n",
+  });
+  const solved = await coppice(["solve", "Say four.", ...model, "--method", "cot", "--task", "even.mjs"]);
+  expect(solved.stderr).toContain("Check: failed: It is odd.");
+  const graded = await coppice(["eval", "rows.csv", ...model, "--method", "cot", "--grade", "near.mjs", "--json"]);
+  expect(graded.json().methods).toMatchObject([{ n: 2, correct: 1 }]);
+});
