@@ -38,7 +38,11 @@ test("an evaluation counts a repaired sample as it voted", async () => {
   const model = mockModel("So 6 * 7 = 41.\nAnswer: 41");
   const methods = ["self-consistency(samples=2,stop=none,repair=true)"];
   const report = await evaluate([{ question: "6 times 7?", answer: "42" }], { task: "math", model, methods });
-  expect(report.methods[0]).toMatchObject({ correct: 1, passAtK: { share: 1 }, bySamples: [{ accuracy: 1 }, { accuracy: 1 }] });
+  expect(report.methods[0]).toMatchObject({
+    correct: 1,
+    passAtK: { share: 1 },
+    bySamples: [{ accuracy: 1 }, { accuracy: 1 }],
+  });
 });
 
 test("the command prints the verdict, and takes a grader from a file", async () => {

@@ -1,0 +1,79 @@
+// All that a user's program can depend on, a line each. `node test/release/surface.js` prints it from the built package.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { SETTING_NAMES } from "../../dist/catalog/settings.js";
+import { program } from "../../dist/cli/program.js";
+import { PUBLIC_SETS } from "../../dist/eval/data/sets.js";
+import * as library from "../../dist/index.js";
+import { providers } from "../../dist/models/providers.js";
+import { createHandler } from "../../dist/server/index.js";
+import { ROUTES } from "../../dist/server/routes.js";
+import { mockModel } from "../../dist/testing.js";
+import { exportsOf, membersOf } from "./declarations.js";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const textOf = (path) => readFileSync(join(root, path), "utf8");
+
+function exported() {
+  const entries = Object.entries(JSON.parse(textOf("package.json")).exports)
+    .filter(([, file]) => file.endsWith(".js"))
+    .map(([path, file]) => [`coppice${path.slice(1)}`, join(root, file.replace(/\.js$/, ".d.ts"))]);
+  return [
+    ...entries.flatMap(([path, file]) => exportsOf(file).map((name) => `export ${path} ${name}`)),
+    ...membersOf(entries.map(([, file]) => file)).map((member) => `type ${member}`),
+  ];
+}
+
+function methods() {
+  const definitions = Object.values(library).flatMap((one) => one.definition ?? []);
+  return definitions.flatMap(({ name, options }) =>
+    Object.entries(options).map(([option, schema]) => {
+      const choices = (schema.def.innerType ?? schema).options?.filter((one) => typeof one === "string");
+      return `method ${name} ${option}${choices?.length ? `=${choices.join("|")}` : ""}`;
+    }),
+  );
+}
+
+function commands(command, above = "command") {
+  const path = `${above} ${command.name()}`;
+  const taken = command.registeredArguments.map((one) => (one.required ? ` <${one.name()}>` : ` [${one.name()}]`));
+  const flags = command.options.map(({ long }) => `${path} ${long}`);
+  return [path + taken.join(""), ...flags, ...command.commands.flatMap((inner) => commands(inner, path))];
+}
+
+/** Each setting has a variable too. These are the others. */
+function variables() {
+  const files = readdirSync(join(root, "dist"), { recursive: true }).filter((file) => file.endsWith(".js"));
+  return files.flatMap((file) => textOf(join("dist", file)).match(/COPPICE_[A-Z_]+/g) ?? []);
+}
+
+async function served() {
+  const handler = await createHandler({ model: mockModel("Answer: 4"), store: false });
+  const body = JSON.stringify({ model: "cot", messages: [{ role: "user", content: "2 + 2?" }] });
+  const request = { method: "POST", body, headers: { "content-type": "application/json" } };
+  const response = await handler(new Request("http://localhost/v1/chat/completions", request));
+  const { coppice } = await response.json();
+  await handler.close();
+  return [
+    ...Object.values(ROUTES).map(({ method, path }) => `route ${method} ${path}`),
+    ...Object.keys(coppice).map((field) => `response coppice.${field}`),
+    ...[...response.headers.keys()].filter((name) => name.startsWith("x-")).map((name) => `response header ${name}`),
+  ];
+}
+
+export async function surface() {
+  const lines = [
+    ...exported(),
+    ...methods(),
+    ...commands(program()),
+    ...(await served()),
+    ...SETTING_NAMES.map((name) => `setting ${name}`),
+    ...variables().map((name) => `variable ${name}`),
+    ...Object.keys(providers).map((name) => `provider ${name}`),
+    ...PUBLIC_SETS.map(({ name }) => `data ${name}`),
+  ];
+  return [...new Set(lines)].sort();
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) console.log((await surface()).join("\n"));
