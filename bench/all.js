@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 const all = readdirSync(new URL(".", import.meta.url))
   .filter((file) => file.endsWith(".js") && file !== "all.js")
   .map((file) => file.slice(0, -".js".length));
-// One downloads a model of 3.4 GB and the other takes many minutes, so they run only when named.
+// These take many minutes and race no peer, so they run only when named.
 const ON_REQUEST = ["local", "rows"];
 const named = process.argv.slice(2);
 

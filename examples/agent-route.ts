@@ -1,5 +1,5 @@
-import { type SolveOptions, solve } from "coppice";
-import { calculator, defineTool, type ToolUse } from "coppice/tools";
+import { defineTool, type SolveOptions, solve, type ToolUse } from "coppice";
+import { calculator } from "coppice/tools";
 import { z } from "zod";
 
 const orders = [{ id: 17, customer: "ada", totalUsd: 42.5 }];

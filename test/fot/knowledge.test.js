@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { resolveMethod } from "../../src/catalog/methods.ts";
 import { choicesOf } from "../../src/cli/setup.ts";
 import { evaluate, openKnowledge } from "../../src/eval/index.ts";
+import { solve } from "../../src/index.ts";
 import { tfIdf } from "../../src/methods/retrieval/tf-idf.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
@@ -52,8 +53,8 @@ test.each([
 test.each([
   ["fot(tree=cot,size=3,stop=none,correct=false)", ["EIGHT", "FOUR", undefined]],
   ["fot(tree=cot,size=2,correct=false,augment=false)", [undefined, undefined]],
-  ["augment", ["EIGHT"]],
-  ["augment(method=io,neighbours=3)", ["EIGHT,FOUR"]],
+  ["augment(neighbours=1)", ["EIGHT"]],
+  ["augment(method=io)", ["EIGHT,FOUR"]],
 ])("%s is shown %j", async (method, passages) => {
   const model = mockModel("Answer: 12");
   expect((await ask(method, model, { knowledge })).answer).toBe("12");

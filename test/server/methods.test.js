@@ -1,6 +1,7 @@
 // The server keeps lists of methods and options. These tests fail when the catalog has one that the lists miss.
 import { expect, onTestFinished, test } from "vitest";
 import { METHOD_NAMES } from "../../src/catalog/methods.ts";
+import { calculator } from "../../src/environments/tools/index.ts";
 import * as library from "../../src/index.ts";
 import { isKind, option } from "../../src/methods/define.ts";
 import { mockModel } from "../../src/models/mock.ts";
@@ -32,7 +33,8 @@ const optionsOf = (name) => Object.values(library).find((one) => one.definition?
 async function serve() {
   const toolCalls = [{ id: "c1", name: "weather", arguments: '{"city":"Oslo"}' }];
   const model = mockModel(({ request }) => (request.tools ? { toolCalls } : "Score: 50"));
-  const handler = await createHandler({ model, knowledge: [{ text: "What is 6 times 8?", solution: "48" }] });
+  const knowledge = [{ text: "What is 6 times 8?", solution: "48" }];
+  const handler = await createHandler({ model, knowledge, tools: [calculator] });
   onTestFinished(() => handler.close());
   return (path, body) =>
     handler(new Request(`http://localhost${path}`, body && { method: "POST", body: JSON.stringify(body) }));

@@ -4,6 +4,7 @@ import { trace } from "@opentelemetry/api";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { prepare } from "../../src/catalog/solve.ts";
+import { calculator } from "../../src/environments/tools/index.ts";
 import { solve } from "../../src/index.ts";
 import { openHandler } from "../../src/server/handler.ts";
 import { createHandler, traceRuns } from "../../src/server/index.ts";
@@ -108,7 +109,12 @@ describe("what a request may reach and spend", () => {
   test("every method of the catalog can be named, and no wildcard takes it for a model", async () => {
     const listed = await prepare({ model: mockModel(""), method: "?" }).catch(({ message }) => message);
     const names = /Choose from: (.*)\./.exec(listed)[1].split(", ");
-    const menu = await openMenu({ model: mockModel(""), allowModels: ["*"] });
+    const menu = await openMenu({
+      model: mockModel(""),
+      allowModels: ["*"],
+      tools: [calculator],
+      knowledge: [{ text: "A note." }],
+    });
     expect(await Promise.all(names.map(async (name) => (await menu.find(name)).method.spec))).toEqual(names);
   });
 
