@@ -1,6 +1,7 @@
 // 8 samples each of 4 GSM8K questions, to their natural ends: the embedded model against Ollama and llama-server.
 //   node bench/race-local.js [GSM8K.jsonl] [--rounds 3] [--peer ollama] [--peer llama-server]
 // Replies differ in length from engine to engine, so the figure is output tokens a second, prompt reading included.
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -24,6 +25,7 @@ const HELLO = [{ role: "user", content: "Hello." }];
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
+    ours: { type: "string" },
     rounds: { type: "string", default: "3" },
     peer: { type: "string", multiple: true, default: Object.keys(PEERS) },
   },
@@ -45,7 +47,7 @@ async function tokensASecond(name, tokensFor) {
   const start = performance.now();
   const tokens = (await Promise.all(questions.map(tokensFor))).reduce((sum, count) => sum + count);
   const seconds = (performance.now() - start) / 1000;
-  console.log(`${name}: ${tokens} tokens in ${seconds.toFixed(0)} s, ${(tokens / seconds).toFixed(1)} a second`);
+  console.error(`${name}: ${tokens} tokens in ${seconds.toFixed(0)} s, ${(tokens / seconds).toFixed(1)} a second`);
   return tokens / seconds;
 }
 
@@ -72,14 +74,28 @@ async function theirs(name, folder) {
   return speed;
 }
 
-const raced = [];
-for (const name of values.peer) raced.push({ name, folder: await PEERS[name].install(), ratios: [] });
-for (let round = 0; round < Number(values.rounds); round++) {
-  const speed = await ours(round);
-  for (const { name, folder, ratios } of raced) ratios.push(speed / (await theirs(name, folder)));
+/** A process of its own gives the memory back before a peer runs. */
+function oursApart(seed) {
+  const args = [fileURLToPath(import.meta.url), file, "--ours", String(seed)];
+  return Number(execFileSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] }));
 }
-for (const { name, ratios } of raced) {
-  const { median, text } = spread(ratios);
-  console.log(`Against ${name}: ${text}`);
-  target(`Times the speed of ${name}`, median, { least: PEERS[name].least });
+
+async function race() {
+  const peers = [];
+  for (const name of values.peer) peers.push({ name, folder: await PEERS[name].install(), ratios: [] });
+  for (let round = 0; round < Number(values.rounds); round++) {
+    const sides = [{ name: "Coppice" }, ...peers];
+    const speeds = {};
+    for (const { name, folder } of round % 2 === 0 ? sides : sides.toReversed()) {
+      speeds[name] = folder ? await theirs(name, folder) : oursApart(round);
+    }
+    for (const { name, ratios } of peers) ratios.push(speeds.Coppice / speeds[name]);
+  }
+  for (const { name, ratios } of peers) {
+    const { median, text } = spread(ratios);
+    target(`Coppice's speed over ${name}'s, ${text}`, median, { least: PEERS[name].least });
+  }
 }
+
+if (values.ours === undefined) await race();
+else console.log(await ours(Number(values.ours)));

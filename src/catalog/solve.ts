@@ -25,7 +25,7 @@ export interface Choices<A = unknown> {
   /** Other models, by the names that a method spec calls them. */
   readonly models?: Readonly<Record<string, ModelChoice>>;
   readonly task?: Task<A> | string;
-  /** A method, or its spec. The default is self-consistency, or `react` where there is something to act with. */
+  /** A method, or its spec. The default is self-consistency, over any knowledge base, or `react` with tools. */
   readonly method?: Method | string;
   /** What an agent may call, beside the task's own. */
   readonly tools?: Tools;
@@ -89,9 +89,7 @@ export async function solve<A = string>(input: ProblemInput, options: SolveOptio
   const { seed = edited?.seed ?? seedOf(runId) } = options;
   if (replay && !(store && options.runId)) throw new CoppiceError("input", "A replay needs a store and a runId.");
   if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
-  if (store !== undefined && typeof store?.record !== "function") {
-    throw new CoppiceError("input", 'The store is what openStore(folder) returns. Import that from "coppice/store".');
-  }
+  checkStore(store);
   const prepared = await prepare(options);
   const problem = problemFor(prepared.task, input);
   const hooks = { context, approve, review, signal, onEvent };
@@ -145,6 +143,12 @@ export async function prepare(choices: Choices): Promise<Prepared> {
 
 export function withTools(task: Task, tools: Tools | undefined): Task {
   return tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
+}
+
+export function checkStore(store: Store | undefined): void {
+  if (store !== undefined && typeof store?.record !== "function") {
+    throw new CoppiceError("input", 'The store is what openStore(folder) returns. Import that from "coppice/store".');
+  }
 }
 
 export function checkBudget(budget: Budget): Budget {

@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ModelChoice } from "../catalog/models.ts";
+import { loadFunction } from "../catalog/modules.ts";
 import type { Choices } from "../catalog/solve.ts";
 import type { JsonObject } from "../core/json.ts";
+import type { Grader } from "../eval/benchmark.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";
 import type { Outcome } from "../eval/report.ts";
 import type { RunStore } from "../store/index.ts";
@@ -40,8 +42,13 @@ export function ownFlags(flags: JobFlags): OwnFlags {
 }
 
 /** A path as it was typed, or found from the job's own folder when it is resumed from another. */
-export function pathOf({ setup }: JobCommand, path: string | undefined): string | undefined {
+export function pathOf({ setup }: Pick<JobCommand, "setup">, path: string | undefined): string | undefined {
   return path === undefined || setup.folder === process.cwd() ? path : resolve(setup.folder, path);
+}
+
+export async function graderOf(command: Pick<JobCommand, "setup" | "flags">): Promise<Grader | undefined> {
+  const file = pathOf(command, command.flags.grade);
+  return file === undefined ? undefined : loadFunction<Grader>(file, "grade", "({ answer, label }) => …");
 }
 
 /** Runs a job with its progress on standard error, and says there how to go on if rows are left. */

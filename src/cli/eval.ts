@@ -1,12 +1,10 @@
-import { isModulePath, loadFunction } from "../catalog/modules.ts";
-import { type EvaluateOptions, evaluate } from "../eval/evaluate.ts";
+import { isModulePath } from "../catalog/modules.ts";
+import { evaluate } from "../eval/evaluate.ts";
 import type { JobFlags } from "./eval-flags.ts";
-import { type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
+import { graderOf, type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
 import { reportText } from "./eval-text.ts";
 import { printJson } from "./format.ts";
 import { choicesOf, methodOf, type Setup, setUp } from "./setup.ts";
-
-type Grader = EvaluateOptions["grade"];
 
 /** `coppice eval DATA`. Returns the exit code. */
 export async function evalCommand(data: string, flags: JobFlags): Promise<number> {
@@ -22,8 +20,7 @@ export async function runEval(command: JobCommand): Promise<number> {
     : [{ typed: setup.settings.method, method: choices.method }];
   const methods = named.flatMap(({ method }) => method ?? []);
   const lineup = { methods: named, models: flags.models ?? [setup.settings.model] };
-  const file = pathOf(command, flags.grade);
-  const grade = file === undefined ? undefined : await loadFunction<Grader>(file, "grade", "({ answer, label }) => …");
+  const grade = await graderOf(command);
   const report = await watchJob(command, choices, lineup, (data, model, options) =>
     evaluate(data, {
       ...options,

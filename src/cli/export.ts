@@ -4,7 +4,7 @@ import { CoppiceError, messageOf } from "../core/errors.ts";
 import { reportOf, type TrainingData, type TrainingDataOptions, trainingData } from "../eval/export/index.ts";
 import { badOutput, checkOutput } from "../eval/output/paths.ts";
 import type { RunStore } from "../store/index.ts";
-import type { JobRecipe } from "./eval-job.ts";
+import { graderOf, type JobRecipe } from "./eval-job.ts";
 import { plural, printable, printJson, table } from "./format.ts";
 import { EXIT } from "./interrupt.ts";
 import { choicesOf, type Flags, setUpAgain, withStore } from "./setup.ts";
@@ -45,7 +45,7 @@ export function exportCommand(id: string, flags: ExportFlags): Promise<number> {
   });
 }
 
-/** The evaluation's rows and task, found again from its recipe. */
+/** The evaluation's rows, task and grader, found again from its recipe. */
 async function sourceOf(store: RunStore, id: string) {
   const { runId } = reportOf(store, id);
   const { folder, settings = {}, data, flags = {} }: Partial<JobRecipe> = store.get(runId).header.recipe ?? {};
@@ -57,9 +57,10 @@ async function sourceOf(store: RunStore, id: string) {
   // Only the task, so that no tool's server is started.
   const { task } = await choicesOf({ ...setup, objects: { task: setup.objects.task } });
   const { limit, offset, questionColumn, answerColumn, groupBy, decimal } = flags;
+  const reading = { limit, offset, questionColumn, answerColumn, groupBy, decimal };
   const path = resolve(setup.folder, data);
   // What is not a path may be the name of a public set.
-  return { data: existsSync(path) ? path : data, task, limit, offset, questionColumn, answerColumn, groupBy, decimal };
+  return { data: existsSync(path) ? path : data, task, grade: await graderOf({ setup, flags }), ...reading };
 }
 
 function isFile(out: string): boolean {

@@ -106,8 +106,13 @@ function assertUnchanged(runId: string, header: RunHeader, now: Prepared, setup:
   };
   const changed = (["model", "task", "method"] as const).find((part) => names[part] !== header[part]);
   if (!changed) return;
+  const other = {
+    model: ", or name a model with --model",
+    method: ", or leave out a new --knowledge or --tool",
+    task: "",
+  };
   throw new CoppiceError(
     "input",
-    `Run ${runId} used the ${changed} ${header[changed]}, but the settings in ${folder} now give ${names[changed]}. Restore the config file${changed === "model" ? ", or name a model with --model" : ""}.`,
+    `Run ${runId} used the ${changed} ${header[changed]}, but the settings in ${folder} now give ${names[changed]}. Restore the config file${other[changed]}.`,
   );
 }

@@ -30,7 +30,7 @@ export const SERVE_FLAGS = {
     help: `how long requests have to end at shutdown (default: ${DRAIN_SECONDS})`,
   },
   ...shared,
-  method: { ...shared.method, help: 'what the model name "coppice" runs (default: self-consistency)' },
+  method: { ...shared.method, help: 'what the model name "coppice" runs (default: as for solve)' },
   maxCalls: { ...shared.maxCalls, ...KINDS.count, help: "the most replies for one request (default: 2000)" },
   maxTokens: {
     ...shared.maxTokens,

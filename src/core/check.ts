@@ -1,5 +1,4 @@
 import { messageOf } from "./errors.ts";
-import { hash } from "./json.ts";
 import type { Checked } from "./result.ts";
 import type { CheckResult, Task } from "./task.ts";
 
@@ -22,22 +21,6 @@ export async function runCheck(
     warn(`The task's check threw, so that answer failed it: ${messageOf(error)}`);
     return { score: 0, feedback: messageOf(error) };
   }
-}
-
-/** The task for one run, whose check sees each answer once, however many samples give it. */
-export function checkingOnce(task: Task): Task {
-  if (!task.check) return task;
-  const check = task.check.bind(task);
-  const verdicts = new Map<string, ReturnType<typeof check>>();
-  return {
-    ...task,
-    check(answer, question) {
-      const key = hash([answer, question]);
-      const verdict = verdicts.get(key) ?? check(answer, question);
-      verdicts.set(key, verdict);
-      return verdict;
-    },
-  };
 }
 
 /** Plain JavaScript can return anything, and what cannot be read must not pass. */

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { checkingOnce, runCheck } from "./check.ts";
+import { runCheck } from "./check.ts";
 import { rootContext } from "./context.ts";
 import { Door } from "./door.ts";
 import { inheritance, openEditor, type Reviewer } from "./edits.ts";
@@ -63,8 +63,7 @@ export function methodName(method: Method): string {
 
 /** Runs a method from the top. Once it has started it does not throw: whatever goes wrong is in the result. */
 export async function run(options: RunOptions): Promise<Result> {
-  const { problem, seed, method, model, budget = {}, store, replay = false, runId = newRunId() } = options;
-  const task = checkingOnce(options.task);
+  const { problem, seed, method, model, task, budget = {}, store, replay = false, runId = newRunId() } = options;
   const began = performance.now();
   const id = rootId(problem, seed);
   const root: Thought<Problem> = { id, operation: "root", step: "problem", parents: [], index: 0, value: problem };
@@ -98,7 +97,9 @@ export async function run(options: RunOptions): Promise<Result> {
     const question = questionOf(problem);
     const cx = rootContext(shared, { model, task, lessons: await memory.lessonsFor(question) });
     const last = asSolution(await method(cx, root));
-    if (last && task.check && !halt.signal.aborted) check = await runCheck(task, last.value.answer, question, warn);
+    if (!last || !task.check) return last;
+    // A run that halts during the check keeps its answer, with no verdict.
+    check = await halt.race(() => runCheck(task, last.value.answer, question, warn)).catch(() => undefined);
     return last;
   }
   emit({ type: "thought", thought: root });

@@ -11,7 +11,7 @@ import { rowFile } from "./output/rows.ts";
 import type { Outcome, RowStatus } from "./report.ts";
 
 export interface BatchOptions<A = unknown> extends JobOptions<A> {
-  /** A method, or its spec. The default is self-consistency, or `react` where there is something to act with. */
+  /** A method, or its spec. The default is self-consistency, over any knowledge base, or `react` with tools. */
   readonly method?: Method | string;
   /** The default is the embedded model. */
   readonly model?: ModelChoice;

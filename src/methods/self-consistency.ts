@@ -9,6 +9,7 @@ import { cot, isChain } from "./chain.ts";
 import { repairedByRule } from "./correction/by-rule.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, pickMostConsistent } from "./judges.ts";
+import { checkInner, type Pairing, validated } from "./pairing.ts";
 import {
   auto,
   beta,
@@ -69,7 +70,18 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
     return sample && settings.repair ? repairedByRule(cx, fork.value, sample) : sample;
   }
 
-  return async (cx, problem) => {
+  function validate(pairing: Pairing): void {
+    const { name, repair } = pairing.task;
+    if (settings.repair && !repair) {
+      throw new CoppiceError(
+        "input",
+        `The task ${name} has no rule to repair samples with. Use math, or give it a repair.`,
+      );
+    }
+    checkInner([method], pairing);
+  }
+
+  return validated(validate, async (cx, problem) => {
     const check = settings.check ? checkJudge(cx.task, problem.value) : undefined;
     const readsLengths = stop === "auto" && lengthsMatter(method, cx.task.answer);
     const passed: Sample[] = [];
@@ -105,7 +117,7 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
     const voters = ballot ? passed : failed;
     ballot ??= await tally(cx, failed);
     return ballot && elect(cx, problem.value, voters, ballot, drawn);
-  };
+  });
 });
 
 /** The rule that is named, or whose own option is given. An option of another rule would do nothing. */

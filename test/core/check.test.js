@@ -5,7 +5,6 @@ import { defineTask, solve } from "../../src/index.ts";
 import { mockModel } from "../../src/testing.ts";
 import { folder, linesOf } from "../eval/support.js";
 import { project } from "../support/command.js";
-import { scripted } from "../support/engine.js";
 
 const isEven = (answer) => ({ pass: answer % 2 === 0, feedback: `${answer} is not even.` });
 const even = defineTask({ answer: "number", check: isEven });
@@ -16,12 +15,11 @@ test("a method that never asks the check still reports its verdict", async () =>
   expect((await ask("math")).check).toBeUndefined();
 });
 
-test("a run checks each answer once", async () => {
-  const seen = [];
-  const task = defineTask({ answer: "number", check: (answer) => seen.push(answer) && isEven(answer) });
-  const model = scripted(["Answer: 4", "Answer: 3", "Answer: 4", "Answer: 3"]);
-  const result = await solve("Name an even number.", { task, model, method: "self-consistency(samples=4,stop=none)" });
-  expect([result.check.score, seen.toSorted()]).toEqual([1, ["3", "4"]]);
+test("an interruption during the last check loses the verdict, and not the answer", async () => {
+  const stop = new AbortController();
+  const task = defineTask({ answer: "number", check: () => new Promise(() => stop.abort()) });
+  const result = await solve("Name one.", { task, model: mockModel("Answer: 4"), method: "cot", signal: stop.signal });
+  expect(result).toMatchObject({ status: "answered", answer: "4", check: undefined });
 });
 
 test("a batch says which rows failed the check, and why", async () => {
@@ -40,7 +38,7 @@ test("an evaluation counts a repaired sample as it voted", async () => {
   const report = await evaluate([{ question: "6 times 7?", answer: "42" }], { task: "math", model, methods });
   expect(report.methods[0]).toMatchObject({
     correct: 1,
-    passAtK: { share: 1 },
+    passAtK: { k: 2, share: 1 },
     bySamples: [{ accuracy: 1 }, { accuracy: 1 }],
   });
 });
@@ -55,4 +53,6 @@ test("the command prints the verdict, and takes a grader from a file", async () 
   expect(solved.stderr).toContain("Check: failed: It is odd.");
   const graded = await coppice(["eval", "rows.csv", ...model, "--method", "cot", "--grade", "near.mjs", "--json"]);
   expect(graded.json().methods).toMatchObject([{ n: 2, correct: 1 }]);
+  const exported = await coppice(["export", graded.json().runId, "--test-share", "0"]);
+  expect(exported.stdout).toContain("Say four.");
 });

@@ -151,4 +151,5 @@ test("repair=true mends each sample by the task's rule before it votes, with no 
   const run = (repair) => vote(replies, { samples: 5, stop: "none", repair }, "math");
   expect(await run(true)).toMatchObject({ answer: "42", agreement: 0.6, usage: { calls: 5 } });
   expect(await run(false)).toMatchObject({ answer: "9", agreement: 0.4 });
+  await expect(vote(replies, { repair: true })).rejects.toThrow("no rule");
 });

@@ -1,6 +1,6 @@
 import type { Knowledge } from "../../catalog/knowledge.ts";
 import type { ModelChoice } from "../../catalog/models.ts";
-import { checkBudget } from "../../catalog/solve.ts";
+import { checkBudget, checkStore } from "../../catalog/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -92,9 +92,7 @@ export function checkOptions(caller: string, options: JobOptions, own: readonly 
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     throw new CoppiceError("input", `concurrency must be a whole number from 1, not ${concurrency}.`);
   }
-  if (store !== undefined && typeof store?.record !== "function") {
-    throw new CoppiceError("input", 'The store is what openStore(folder) returns. Import that from "coppice/store".');
-  }
+  checkStore(store);
   checkBudget(budget);
   checkBudget(rowBudget);
 }

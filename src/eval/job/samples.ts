@@ -16,15 +16,16 @@ function holdsAnswer(thought: Thought): thought is Thought<{ answer: unknown }> 
 }
 
 /** Every whole answer that a run came up with. A vote or a pick only repeats one, and is left out. */
-export function candidatesOf({ thoughts }: Graph): unknown[] {
+export function candidatesOf({ thoughts, pruned }: Graph): unknown[] {
   const answers = thoughts.filter(holdsAnswer);
   const ids = new Set(answers.map(({ id }) => id));
+  // A rule's repair is no new sample: it stands in place of the one that it mends.
+  const dropped = new Set(pruned);
+  const repairs = answers.filter(({ id, step }) => step === BY_RULE && !dropped.has(id));
+  const mended = new Map(repairs.map(({ parents, value }) => [parents[0], value]));
   return answers
-    .filter(
-      ({ operation, step, parents }) =>
-        operation !== "derive" || step === BY_RULE || !parents.some((id) => ids.has(id)),
-    )
-    .map(({ value }) => value.answer);
+    .filter(({ operation, parents }) => operation !== "derive" || !parents.some((id) => ids.has(id)))
+    .map(({ id, value }) => (mended.get(id) ?? value).answer);
 }
 
 /** The samples of a vote over single chains, in the order of their forks, without those that never came back. */
