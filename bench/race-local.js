@@ -51,10 +51,10 @@ async function tokensASecond(name, tokensFor) {
   return tokens / seconds;
 }
 
-// Every side starts afresh in each round, with its weights loaded and no prompt read.
+// Every side starts afresh in each round, with its weights loaded, its slots allocated and no prompt read.
 async function ours(seed) {
   const model = await localModel(MODEL, { replyTokens: shape.replyTokens, concurrency: shape.slots });
-  await Promise.all(model.sample({ messages: HELLO, maxTokens: 1 }, { seeds: [0], signal, onProgress() {} }));
+  await Promise.all(model.sample({ messages: HELLO }, { seeds: [0], signal, onProgress() {} }));
   const method = selfConsistency({ samples: SAMPLES, stop: "none" });
   return tokensASecond("Coppice", async (question) => {
     const { usage, reason } = await solve(question, { model, task: math, method, seed });
@@ -65,7 +65,7 @@ async function ours(seed) {
 
 async function theirs(name, folder) {
   const { draw, stop } = await PEERS[name].start(folder, shape);
-  await draw(HELLO, 1, 1);
+  await draw(HELLO, 1);
   const speed = await tokensASecond(name, (content) => {
     const problem = { messages: [{ role: "user", content }] };
     return draw(answerRequest({ task: math }, problem, { name: "cot", reason: true }).messages, SAMPLES);

@@ -37,11 +37,11 @@ export async function startLlamaServer(folder, { weights, slots, slotTokens, sam
   const port = await freePort();
   const args = ["-m", weights, "--port", port, "-t", THREADS, "-np", slots, "-kvu", "-c", slots * slotTokens];
   const { post, stop } = await start(join(folder, "build/bin/llama-server"), args, {}, port, "/health");
-  async function draw(messages, n, max_tokens = replyTokens) {
+  async function draw(messages, n) {
     const { usage, choices } = await post("/v1/chat/completions", {
       messages,
       n,
-      max_tokens,
+      max_tokens: replyTokens,
       logprobs: false,
       ...sampling,
     });
@@ -67,8 +67,14 @@ export async function startOllama(folder, { weights, slots, slotTokens, sampling
   });
   await once(creating, "exit");
   // Ollama has no `n`, so each sample is a request.
-  async function draw(messages, n, num_predict = replyTokens) {
-    const options = { ...sampling, num_predict, num_ctx: slotTokens, num_thread: THREADS, repeat_penalty: 1 };
+  async function draw(messages, n) {
+    const options = {
+      ...sampling,
+      num_predict: replyTokens,
+      num_ctx: slotTokens,
+      num_thread: THREADS,
+      repeat_penalty: 1,
+    };
     const ask = () => post("/api/chat", { model: "raced", messages, options, stream: false });
     const replies = await Promise.all(Array.from({ length: n }, ask));
     return replies.reduce((sum, reply) => sum + reply.eval_count, 0);

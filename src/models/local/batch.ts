@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
 import { closestTo, openSlots, type Slots, setAside, sharedLength } from "./slots.ts";
 
@@ -31,6 +31,8 @@ interface BatchOptions {
 const SIZE_STEP = 512;
 /** The steps for which a freed slot is left as it is, since the next wave of its prompt is often about to arrive. */
 const GRACE_STEPS = 2;
+/** Before a freed slot goes to another prompt, its run has this share of a step in which to ask for its next wave. */
+const PAUSE_SHARE = 1 / 16;
 const MOST_OVERTAKES = 256;
 const LONGEST_SEARCH = 1000;
 /** A prompt overtakes another when a free slot spares it the reading of this many more tokens. */
@@ -45,8 +47,6 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
   let slots: Slots | undefined;
   let running = false;
   let stepsSinceChange = 0;
-  /** A reply ended in the last step, and its run has not had the time to ask for its next wave. */
-  let justFreed = false;
   let overtaken = 0;
 
   async function run(): Promise<void> {
@@ -107,9 +107,8 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
     const inFree = tokensHeld(line, free);
     const heldWhole = (held: readonly number[]) =>
       line.find(({ generation }, i) => (held[i] ?? 0) >= generation.tokens.length - 1);
-    justFreed &&= active.size > 0;
     const repeat = heldWhole(inFree);
-    if (repeat || justFreed) return repeat;
+    if (repeat) return repeat;
     // The next step of an episode or a search, whose earlier steps a free slot still holds.
     const most = Math.max(0, ...inFree);
     const followUp = most - (inFree[0] ?? 0) >= WORTH_OVERTAKING ? line[inFree.indexOf(most)] : undefined;
@@ -138,7 +137,7 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
   /** Left to their own pace, sequences drift apart into smaller batches. */
   async function step({ sequences }: Slots): Promise<void> {
     stepsSinceChange++;
-    justFreed = false;
+    const began = performance.now();
     const advancing = sequences.map(async (sequence, slot) => {
       const job = active.get(sequence);
       if (!job) return;
@@ -150,9 +149,9 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (generati
       }
       active.delete(sequence);
       stepsSinceChange = 0;
-      justFreed = true;
     });
     await Promise.all(advancing);
+    if (stepsSinceChange === 0 && waiting.length > 0) await sleep((performance.now() - began) * PAUSE_SHARE);
   }
 
   /** Replies under way go back to the head of the line, and find their tokens in the larger slots. */
