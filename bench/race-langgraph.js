@@ -1,4 +1,4 @@
-// Coppice against LangGraph.js with its SQLite checkpointer: node bench/race-langgraph.js [ROUNDS] [THOUGHTS]
+// Coppice against LangGraph.js with its SQLite checkpointer: node bench/race-langgraph.js [ROUNDS] [THOUGHTS] [SHAPE]
 // Every thought is one call to a simulated model that answers at once, and is stored. Each side runs in a fresh process,
 // timed from opening its database to closing it. Both of LangGraph's APIs run, and each ratio is against the better.
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
@@ -7,8 +7,9 @@ import { apart, THINKER } from "./support/apart.js";
 import { peer, spread } from "./support/peers.js";
 import { median, target } from "./support/targets.js";
 
-const [ROUNDS = 3, THOUGHTS = 10_000] = process.argv.slice(2).map(Number);
+const [ROUNDS = 3, THOUGHTS = 10_000] = process.argv.slice(2, 4).map(Number);
 const TIMES_FASTER = { wide: 20, chained: 5 };
+const SHAPES = Object.entries(TIMES_FASTER).filter(([shape]) => shape === (process.argv[4] ?? shape));
 const PACKAGES = {
   "@langchain/core": "1.5.1",
   "@langchain/langgraph": "1.7.5",
@@ -26,15 +27,15 @@ function install(run, folder) {
   run("npm", "install", "--no-audit", "--no-fund", ...headers);
 }
 
-if (![ROUNDS, THOUGHTS].every((number) => Number.isInteger(number) && number > 0)) {
-  throw new Error("Usage: node bench/race-langgraph.js [ROUNDS] [THOUGHTS]");
+if (SHAPES.length === 0 || ![ROUNDS, THOUGHTS].every((number) => Number.isInteger(number) && number > 0)) {
+  throw new Error("Usage: node bench/race-langgraph.js [ROUNDS] [THOUGHTS] [SHAPE]");
 }
 // better-sqlite3's binary fits one version of Node.
 const folder = await peer(`langgraph-${PACKAGES["@langchain/langgraph"]}-abi${process.versions.modules}`, install);
 const script = join(folder, "langgraph.mjs");
 copyFileSync(new URL("support/langgraph.js", import.meta.url), script);
 
-for (const [shape, least] of Object.entries(TIMES_FASTER)) {
+for (const [shape, least] of SHAPES) {
   const sides = [
     { name: "Coppice", command: [THINKER], runs: [] },
     { name: "LangGraph.js, state graph", command: [script, "graph"], runs: [] },
