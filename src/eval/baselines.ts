@@ -59,7 +59,13 @@ export async function matchBaselines(arms: readonly Arm[], rows: number, pilot: 
     const byRequest = one.input - promptBySample;
     // A pilot row takes three requests to reach the final size, and any other row takes one.
     const requests = 1 + 2 * Math.min(1, PILOT_ROWS / rows);
-    const samples = Math.min(MOST_SAMPLES, Math.max(2, Math.round((1 - requests * byRequest) / bySample)));
+    let samples = inRange((1 - requests * byRequest) / bySample);
+    // Stored samples that came in more requests than that make a sample look dearer. A small baseline is measured again.
+    const sized = samples > tried && samples <= MANY_SAMPLES ? await sharesAt(samples) : undefined;
+    if (sized && sized.input + sized.output < 1 - CLOSE) {
+      const added = (sized.input + sized.output - many.input - many.output) / (samples - tried);
+      if (added > 0) samples = inRange(samples + (1 - sized.input - sized.output) / added);
+    }
     return { arm: voteOf(arm, samples), samples };
   }
 
@@ -70,6 +76,10 @@ export async function matchBaselines(arms: readonly Arm[], rows: number, pilot: 
     if (found) matches.set(arm, found);
   }
   return matches;
+}
+
+function inRange(samples: number): number {
+  return Math.min(MOST_SAMPLES, Math.max(2, Math.round(samples)));
 }
 
 /** What to tell the user once the baselines are sized, before their samples are drawn. */
