@@ -101,6 +101,23 @@ test("the baseline grows where a prompt is billed once for many samples", async 
   expect(baseline.perRow.tokens / method.perRow.tokens).toBeCloseTo(1.03, 2);
 });
 
+test("a baseline is still matched when its first samples were stored one by one, each with its prompt", async () => {
+  const inner = mockModel({ text: "Answer: 0", outputTokens: 20 });
+  const billedOnce = (reply, index) => reply.then((one) => ({ ...one, inputTokens: index === 0 ? 100 : 0 }));
+  const model = { ...inner, sample: (request, options) => inner.sample(request, options).map(billedOnce) };
+  const options = { model, store: newStore() };
+  for (const samples of [1, 2, 3, 4]) {
+    await evaluate(doubles(2), { ...options, methods: [`self-consistency(samples=${samples},stop=none)`] });
+  }
+  async function twelveTimes(cx, problem) {
+    let last;
+    for (const fork of cx.fork(problem, 12, 100)) last = await cx.run(cot(), fork);
+    return last;
+  }
+  const [method, baseline] = (await evaluate(doubles(2), { ...options, methods: [twelveTimes] })).methods;
+  expect(baseline.perRow.tokens / method.perRow.tokens).toBeGreaterThan(0.75);
+});
+
 test("a baseline that a row budget keeps from the method's cost says so", async () => {
   const model = mockModel(({ prompt }) => ({ text: "Answer: 0", outputTokens: prompt.endsWith("step.") ? 900 : 9 }));
   const { methods } = await evaluate(doubles(2), { model, methods: [thrice], rowBudget: { calls: 3 } });
