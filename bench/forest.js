@@ -1,7 +1,7 @@
 // The retriever's speed, the time of a wave of trees, and what a forest solves in Game of 24 with no model at all.
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { retrieverOf } from "../dist/catalog/knowledge.js";
+import { retrieverOf } from "../dist/config/knowledge.js";
 import { fot, solve, tot } from "../dist/index.js";
 import { mockModel } from "../dist/testing.js";
 import { estimated } from "./support/comparison.js";

@@ -1,6 +1,6 @@
 // What the engine adds to a run's time: `solve` against bare promises that send the same requests through the same client.
 import { deepStrictEqual } from "node:assert";
-import { resolveModel } from "../dist/catalog/models.js";
+import { resolveModel } from "../dist/config/models.js";
 import { solve } from "../dist/index.js";
 import { latencyOf, startLoopback } from "./support/loopback.js";
 import { sortingQuestion } from "./support/questions.js";

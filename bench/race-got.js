@@ -7,7 +7,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { resolveModel } from "../dist/catalog/models.js";
+import { resolveModel } from "../dist/config/models.js";
 import { solve } from "../dist/index.js";
 import { startLoopback } from "./support/loopback.js";
 import { peer } from "./support/peers.js";

@@ -1,7 +1,7 @@
-export { type EditOptions, edit } from "./catalog/edit.ts";
-export { readGraph } from "./catalog/graph.ts";
-export type { ModelOptions } from "./catalog/models.ts";
-export { type SolveOptions, solve } from "./catalog/solve.ts";
+export { type EditOptions, edit } from "./config/edit.ts";
+export { readGraph } from "./config/graph.ts";
+export type { ModelOptions } from "./config/models.ts";
+export { type SolveOptions, solve } from "./config/solve.ts";
 export type { Environment } from "./core/environment.ts";
 export { CoppiceError } from "./core/errors.ts";
 export type { RunEvent } from "./core/events.ts";

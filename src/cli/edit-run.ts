@@ -1,7 +1,7 @@
-import { editableRun, editedRun, editOf } from "../catalog/edit.ts";
-import { resolveMethod } from "../catalog/methods.ts";
-import { resolveModel } from "../catalog/models.ts";
-import { prepare } from "../catalog/solve.ts";
+import { editableRun, editedRun, editOf } from "../config/edit.ts";
+import { resolveMethod } from "../config/methods.ts";
+import { resolveModel } from "../config/models.ts";
+import { prepare } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
 import { methodName, type RunOptions } from "../core/run.ts";

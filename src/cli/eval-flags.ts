@@ -1,4 +1,4 @@
-import { KINDS } from "../catalog/settings.ts";
+import { KINDS } from "../config/settings.ts";
 import { text } from "./flag.ts";
 import type { Flags } from "./setup.ts";
 

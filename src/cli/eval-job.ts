@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { ModelChoice } from "../catalog/models.ts";
-import { loadFunction } from "../catalog/modules.ts";
-import type { Choices } from "../catalog/solve.ts";
+import type { ModelChoice } from "../config/models.ts";
+import { loadFunction } from "../config/modules.ts";
+import type { Choices } from "../config/solve.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Grader } from "../eval/benchmark.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";

@@ -1,5 +1,5 @@
-import { flagOf } from "../catalog/settings.ts";
-import type { Choices } from "../catalog/solve.ts";
+import { flagOf } from "../config/settings.ts";
+import type { Choices } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Model } from "../core/model.ts";

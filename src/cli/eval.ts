@@ -1,4 +1,4 @@
-import { isModulePath } from "../catalog/modules.ts";
+import { isModulePath } from "../config/modules.ts";
 import { evaluate } from "../eval/evaluate.ts";
 import type { JobFlags } from "./eval-flags.ts";
 import { graderOf, type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";

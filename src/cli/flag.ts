@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { flagOf, readSetting } from "../catalog/settings.ts";
+import { flagOf, readSetting } from "../config/settings.ts";
 
 /**
  * With no `value` it is a switch, and with one in square brackets the value may be left out. With `many` it repeats, and

@@ -1,4 +1,4 @@
-import type { Choices } from "../catalog/solve.ts";
+import type { Choices } from "../config/solve.ts";
 import { budgetOf, choicesOf, methodOf, modelOf, type Setup } from "./setup.ts";
 
 /** `choicesOf` for a command that sets up many runs. It starts the same tools' servers, and reads the same files, once. */

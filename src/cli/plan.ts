@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { readGraph } from "../catalog/graph.ts";
+import { readGraph } from "../config/graph.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { hash, isRecord, type Json } from "../core/json.ts";
 import type { Method } from "../core/method.ts";

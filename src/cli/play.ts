@@ -1,4 +1,4 @@
-import { problemFor } from "../catalog/problem.ts";
+import { problemFor } from "../config/problem.ts";
 import type { Turn, World } from "../core/environment.ts";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
 import { untilAborted } from "../core/halt.ts";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
-import { KINDS, SETTINGS } from "../catalog/settings.ts";
+import { KINDS, SETTINGS } from "../config/settings.ts";
 import { BATCH_FLAGS, EVAL_FLAGS, QUEUE_FLAGS } from "./eval-flags.ts";
 import { type FlagSet, optionFor, text } from "./flag.ts";
 import { SERVE_FLAGS } from "./serve-flags.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { flagOf } from "../catalog/settings.ts";
-import { type Prepared, prepare } from "../catalog/solve.ts";
+import { flagOf } from "../config/settings.ts";
+import { type Prepared, prepare } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
 import { methodName } from "../core/run.ts";

@@ -1,4 +1,4 @@
-import { KINDS, SETTINGS } from "../catalog/settings.ts";
+import { KINDS, SETTINGS } from "../config/settings.ts";
 import { text } from "./flag.ts";
 import type { Flags } from "./setup.ts";
 import { VIEW_FLAGS } from "./view-flags.ts";

@@ -1,4 +1,4 @@
-import type { Settings } from "../catalog/settings.ts";
+import type { Settings } from "../config/settings.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Job } from "../server/job.ts";
 import type { Recipe, ServerSettings } from "../server/options.ts";

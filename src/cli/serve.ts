@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { resolveTask } from "../catalog/tasks.ts";
+import { resolveTask } from "../config/tasks.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { isLoopback } from "../http/loopback.ts";
 import { toolsOf } from "../methods/react/tool-set.ts";

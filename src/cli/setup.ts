@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Config, loadConfig, loadDotEnv } from "../catalog/config.ts";
-import type { ModelChoice } from "../catalog/models.ts";
-import { isModulePath, loadMethod, loadTask } from "../catalog/modules.ts";
-import { SETTING_NAMES, type Settings, settingsFromEnvironment } from "../catalog/settings.ts";
-import type { Choices } from "../catalog/solve.ts";
-import { resolveTask } from "../catalog/tasks.ts";
-import type { ToolSources } from "../catalog/tools.ts";
+import { type Config, loadConfig, loadDotEnv } from "../config/file.ts";
+import type { ModelChoice } from "../config/models.ts";
+import { isModulePath, loadMethod, loadTask } from "../config/modules.ts";
+import { SETTING_NAMES, type Settings, settingsFromEnvironment } from "../config/settings.ts";
+import type { Choices } from "../config/solve.ts";
+import { resolveTask } from "../config/tasks.ts";
+import type { ToolSources } from "../config/tools.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Budget } from "../core/result.ts";
@@ -93,7 +93,7 @@ export async function choicesOf(setup: Setup): Promise<Choices> {
 async function toolsFor({ folder, settings, objects }: Setup, task?: Task): Promise<readonly Tool[]> {
   const sources: readonly ToolSources[] = [objects, settings];
   if (!sources.some((one) => one.tools ?? one.mcpServers ?? one.requireApproval ?? one.readOnly)) return [];
-  const { openTools } = await import("../catalog/tools.ts");
+  const { openTools } = await import("../config/tools.ts");
   const onWarning = (message: string) => process.stderr.write(`Warning: ${printable(message)}\n`);
   const { tools, close } = await openTools([{ tools: task?.tools }, ...sources], { folder, onWarning });
   // An idle server keeps no process alive, so this is the end of whichever command is running.

@@ -1,7 +1,7 @@
-import { isApplied, NOT_REACHED } from "../catalog/edit.ts";
-import { problemFor } from "../catalog/problem.ts";
-import { type Prepared, prepare, seedOf } from "../catalog/solve.ts";
-import { resolveTask } from "../catalog/tasks.ts";
+import { isApplied, NOT_REACHED } from "../config/edit.ts";
+import { problemFor } from "../config/problem.ts";
+import { type Prepared, prepare, seedOf } from "../config/solve.ts";
+import { resolveTask } from "../config/tasks.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Summary } from "../core/result.ts";
 import { newRunId, type RunOptions, run } from "../core/run.ts";

@@ -1,4 +1,4 @@
-import { KINDS } from "../catalog/settings.ts";
+import { KINDS } from "../config/settings.ts";
 
 const LAST_PORT = 65_535;
 

@@ -1,5 +1,5 @@
-import { problemFor } from "../catalog/problem.ts";
-import { prepare, seedOf } from "../catalog/solve.ts";
+import { problemFor } from "../config/problem.ts";
+import { prepare, seedOf } from "../config/solve.ts";
 import { newRunId } from "../core/run.ts";
 import type { RunStore } from "../store/index.ts";
 import type { ViewerOptions } from "../viewer/app.ts";

@@ -1,4 +1,4 @@
-import { SETTINGS } from "../catalog/settings.ts";
+import { SETTINGS } from "../config/settings.ts";
 import { QUEUE_FLAG } from "./eval-flags.ts";
 
 const { baseUrl, concurrency, context, price, tool, requireApproval, readOnly } = SETTINGS;

@@ -1,5 +1,5 @@
-import { resolveModel } from "../catalog/models.ts";
-import type { Choices } from "../catalog/solve.ts";
+import { resolveModel } from "../config/models.ts";
+import type { Choices } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { queueAddress } from "../workers/address.ts";
 import { connect } from "../workers/connection.ts";

@@ -1,4 +1,4 @@
-import type { ModelChoice } from "../catalog/models.ts";
+import type { ModelChoice } from "../config/models.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";

@@ -1,4 +1,4 @@
-import type { ModelChoice } from "../catalog/models.ts";
+import type { ModelChoice } from "../config/models.ts";
 import type { Method } from "../core/method.ts";
 import { mustBePlayed, type Task } from "../core/task.ts";
 import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";

@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { retrieverOf } from "../catalog/knowledge.ts";
+import { retrieverOf } from "../config/knowledge.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Passage, Retriever } from "../core/knowledge.ts";
 import { readDocument } from "../files/documents.ts";

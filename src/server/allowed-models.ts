@@ -1,4 +1,4 @@
-import { choiceBeside, resolveModel, splitName } from "../catalog/models.ts";
+import { choiceBeside, resolveModel, splitName } from "../config/models.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";

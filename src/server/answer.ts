@@ -1,4 +1,4 @@
-import { seedOf } from "../catalog/solve.ts";
+import { seedOf } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Store } from "../core/events.ts";
 import { canonical } from "../core/json.ts";

@@ -1,8 +1,8 @@
 import { withCalls } from "../answers/calls.ts";
 import { jsonSchema } from "../answers/json-schema.ts";
 import { answerType } from "../answers/types.ts";
-import { problemFor } from "../catalog/problem.ts";
-import type { Prepared } from "../catalog/solve.ts";
+import { problemFor } from "../config/problem.ts";
+import type { Prepared } from "../config/solve.ts";
 import type { Method, ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
 import type { Problem, Task } from "../core/task.ts";

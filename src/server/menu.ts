@@ -1,5 +1,5 @@
-import { METHOD_NAMES, methodFor } from "../catalog/methods.ts";
-import { prepare } from "../catalog/solve.ts";
+import { METHOD_NAMES, methodFor } from "../config/methods.ts";
+import { prepare } from "../config/solve.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { DEFAULT_CALLS } from "../core/ledger.ts";
 import type { ModelRef } from "../core/method.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { ModelChoice } from "../catalog/models.ts";
-import { KINDS } from "../catalog/settings.ts";
-import type { Choices } from "../catalog/solve.ts";
+import type { ModelChoice } from "../config/models.ts";
+import { KINDS } from "../config/settings.ts";
+import type { Choices } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Budget } from "../core/result.ts";
 import { unknownName } from "../core/suggest.ts";

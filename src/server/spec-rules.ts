@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseSpec, type Spec } from "../catalog/spec.ts";
+import { parseSpec, type Spec } from "../config/spec.ts";
 import type { Method } from "../core/method.ts";
 import { bestOf } from "../methods/best-of.ts";
 import type { MethodFactory } from "../methods/define.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { KINDS } from "../catalog/settings.ts";
+import { KINDS } from "../config/settings.ts";
 import { messageOf } from "../core/errors.ts";
 import { openDatabase } from "../store/database.ts";
 import { openExpiry } from "../store/deletion.ts";

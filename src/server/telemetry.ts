@@ -9,7 +9,7 @@ import {
   type Tracer,
   trace,
 } from "@opentelemetry/api";
-import { splitName } from "../catalog/models.ts";
+import { splitName } from "../config/models.ts";
 import type { RunEvent } from "../core/events.ts";
 import type { Summary, Usage } from "../core/result.ts";
 

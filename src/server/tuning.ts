@@ -1,4 +1,4 @@
-import { resolveModel, withSettings } from "../catalog/models.ts";
+import { resolveModel, withSettings } from "../config/models.ts";
 import { hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model, ModelRequest } from "../core/model.ts";

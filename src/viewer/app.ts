@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { METHOD_NAMES } from "../catalog/methods.ts";
+import { METHOD_NAMES } from "../config/methods.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { RunOptions } from "../core/run.ts";
 import type { RunStore } from "../store/types.ts";

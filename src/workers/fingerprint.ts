@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import { isModulePath } from "../catalog/modules.ts";
-import { parseSpec } from "../catalog/spec.ts";
+import { isModulePath } from "../config/modules.ts";
+import { parseSpec } from "../config/spec.ts";
 import { digest, hash } from "../core/json.ts";
 import type { Task } from "../core/task.ts";
 

@@ -1,4 +1,4 @@
-import type { ModelChoice, ModelOptions } from "../catalog/models.ts";
+import type { ModelChoice, ModelOptions } from "../config/models.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";

@@ -1,6 +1,6 @@
 // Every method on every kind of task, alone and inside a vote and a forest. Each pairing works, or is refused.
 import { describe, expect, test } from "vitest";
-import { METHOD_NAMES } from "../../src/catalog/methods.ts";
+import { METHOD_NAMES } from "../../src/config/methods.ts";
 import { CoppiceError, got, react, solve } from "../../src/index.ts";
 import * as builtIn from "../../src/tasks/index.ts";
 import { memoryStore } from "../support/engine.js";

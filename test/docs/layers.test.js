@@ -7,7 +7,7 @@ const LAYERS = [
   ["cli"],
   ["server", "viewer", "workers"],
   ["eval"],
-  ["catalog"],
+  ["config"],
   ["tasks"],
   ["environments"],
   ["methods"],

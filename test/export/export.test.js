@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { solve } from "../../src/catalog/solve.ts";
+import { solve } from "../../src/config/solve.ts";
 import { evaluate, trainingData } from "../../src/eval/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";

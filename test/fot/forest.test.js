@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { resolveMethod } from "../../src/catalog/methods.ts";
-import { solve } from "../../src/catalog/solve.ts";
+import { resolveMethod } from "../../src/config/methods.ts";
+import { solve } from "../../src/config/solve.ts";
 import { CoppiceError } from "../../src/core/errors.ts";
 import { cot } from "../../src/methods/chain.ts";
 import { fot } from "../../src/methods/fot/index.ts";

@@ -1,4 +1,4 @@
-import { solve } from "../../src/catalog/solve.ts";
+import { solve } from "../../src/config/solve.ts";
 import { mockModel } from "../../src/models/mock.ts";
 
 const KINDS = {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { edit } from "../../src/catalog/edit.ts";
-import { solve } from "../../src/catalog/solve.ts";
+import { edit } from "../../src/config/edit.ts";
+import { solve } from "../../src/config/solve.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { byKind, everyMove } from "../fot/support.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { openMemory } from "../../dist/catalog/memory.js";
+import { openMemory } from "../../dist/config/memory.js";
 import { solve } from "../../dist/index.js";
 import { openStore } from "../../dist/store/index.js";
 import { folder } from "../eval/support.js";

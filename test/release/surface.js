@@ -2,10 +2,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { NEVER_STORED } from "../../dist/catalog/config.js";
-import { SETTING_NAMES } from "../../dist/catalog/settings.js";
 import { program } from "../../dist/cli/program.js";
 import { FORMATS } from "../../dist/cli/show.js";
+import { NEVER_STORED } from "../../dist/config/file.js";
+import { SETTING_NAMES } from "../../dist/config/settings.js";
 import { SERVER_FIELDS } from "../../dist/environments/mcp/server.js";
 import { PUBLIC_SETS } from "../../dist/eval/data/sets.js";
 import * as library from "../../dist/index.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { trace } from "@opentelemetry/api";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { prepare } from "../../src/catalog/solve.ts";
+import { prepare } from "../../src/config/solve.ts";
 import { calculator } from "../../src/environments/tools/index.ts";
 import { solve } from "../../src/index.ts";
 import { openHandler } from "../../src/server/handler.ts";

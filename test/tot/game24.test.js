@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { solve } from "../../src/catalog/solve.ts";
+import { solve } from "../../src/config/solve.ts";
 import { game24Benchmark } from "../../src/eval/benchmarks/game24.ts";
 import { openDataset } from "../../src/eval/data/dataset.ts";
 import { mockModel } from "../../src/models/mock.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { solve } from "../../src/catalog/solve.ts";
+import { solve } from "../../src/config/solve.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { solve } from "../../src/catalog/solve.ts";
+import { solve } from "../../src/config/solve.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { callsOf, kindOf, scripted, thoughtsOf } from "./support.js";

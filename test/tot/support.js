@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { solve } from "../../src/catalog/solve.ts";
+import { solve } from "../../src/config/solve.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { dataPath } from "../support/shared.js";
 

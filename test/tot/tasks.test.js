@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { solve } from "../../src/catalog/solve.ts";
+import { solve } from "../../src/config/solve.ts";
 import { crosswordBenchmark } from "../../src/eval/benchmarks/crossword.ts";
 import { writingBenchmark } from "../../src/eval/benchmarks/writing.ts";
 import { openDataset } from "../../src/eval/data/dataset.ts";

@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { METHOD_NAMES } from "../../src/catalog/methods.ts";
+import { METHOD_NAMES } from "../../src/config/methods.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { startViewer } from "../../src/viewer/index.ts";
 import { start } from "../store/support.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { edit } from "../../src/catalog/edit.ts";
 import { runText } from "../../src/cli/show-text.ts";
+import { edit } from "../../src/config/edit.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { mermaidOf } from "../../src/viewer/mermaid.ts";
 import { sharedPage } from "../../src/viewer/share.ts";

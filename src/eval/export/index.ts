@@ -1,4 +1,4 @@
-import { problemFor } from "../../catalog/problem.ts";
+import { problemFor } from "../../config/problem.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { digest, type Json } from "../../core/json.ts";
 import { rootId } from "../../core/run.ts";

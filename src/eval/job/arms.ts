@@ -1,8 +1,8 @@
-import { resolveKnowledge } from "../../catalog/knowledge.ts";
-import { methodFor } from "../../catalog/methods.ts";
-import { type ModelChoice, resolveModel, withSettings } from "../../catalog/models.ts";
-import { prepare } from "../../catalog/solve.ts";
-import { parseSpec } from "../../catalog/spec.ts";
+import { resolveKnowledge } from "../../config/knowledge.ts";
+import { methodFor } from "../../config/methods.ts";
+import { type ModelChoice, resolveModel, withSettings } from "../../config/models.ts";
+import { prepare } from "../../config/solve.ts";
+import { parseSpec } from "../../config/spec.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
 import type { Method } from "../../core/method.ts";

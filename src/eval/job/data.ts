@@ -1,5 +1,5 @@
-import { withTools } from "../../catalog/solve.ts";
-import { resolveTask } from "../../catalog/tasks.ts";
+import { withTools } from "../../config/solve.ts";
+import { resolveTask } from "../../config/tasks.ts";
 import type { Task } from "../../core/task.ts";
 import { problem } from "../../files/problem.ts";
 import type { Benchmark } from "../benchmark.ts";

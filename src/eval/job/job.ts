@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { problemFor } from "../../catalog/problem.ts";
+import { problemFor } from "../../config/problem.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { memoryJournal } from "../../core/journal.ts";

@@ -1,6 +1,6 @@
-import type { Knowledge } from "../../catalog/knowledge.ts";
-import type { ModelChoice } from "../../catalog/models.ts";
-import { checkBudget, checkStore } from "../../catalog/solve.ts";
+import type { Knowledge } from "../../config/knowledge.ts";
+import type { ModelChoice } from "../../config/models.ts";
+import { checkBudget, checkStore } from "../../config/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { JsonObject } from "../../core/json.ts";

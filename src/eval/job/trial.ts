@@ -1,4 +1,4 @@
-import type { Prepared } from "../../catalog/solve.ts";
+import type { Prepared } from "../../config/solve.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { Entry } from "../../core/journal.ts";

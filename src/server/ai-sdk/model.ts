@@ -1,5 +1,5 @@
-import { resolveModel } from "../../catalog/models.ts";
-import { type Prepared, prepare, type SolveOptions } from "../../catalog/solve.ts";
+import { resolveModel } from "../../config/models.ts";
+import { type Prepared, prepare, type SolveOptions } from "../../config/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent } from "../../core/events.ts";
 import { newRunId } from "../../core/run.ts";

@@ -1,6 +1,6 @@
 import { relative, resolve, sep } from "node:path";
-import type { Knowledge } from "../../catalog/knowledge.ts";
-import { resolveMethod } from "../../catalog/methods.ts";
+import type { Knowledge } from "../../config/knowledge.ts";
+import { resolveMethod } from "../../config/methods.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import type { RemoteJob } from "../../eval/job/remote.ts";

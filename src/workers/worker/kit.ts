@@ -1,7 +1,7 @@
-import { resolveKnowledge } from "../../catalog/knowledge.ts";
-import type { ModelChoice } from "../../catalog/models.ts";
-import { type Choices, type Prepared, prepare } from "../../catalog/solve.ts";
-import { resolveTask } from "../../catalog/tasks.ts";
+import { resolveKnowledge } from "../../config/knowledge.ts";
+import type { ModelChoice } from "../../config/models.ts";
+import { type Choices, type Prepared, prepare } from "../../config/solve.ts";
+import { resolveTask } from "../../config/tasks.ts";
 import type { Method, ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import { BENCHMARKS } from "../../eval/benchmarks/index.ts";

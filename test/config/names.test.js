@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { resolveMethod } from "../../src/catalog/methods.ts";
+import { resolveMethod } from "../../src/config/methods.ts";
 import { defineTask, selfConsistency, solve } from "../../src/index.ts";
 import { mockModel } from "../../src/testing.ts";
 
