@@ -24,6 +24,6 @@ export { reactThenSc, scThenReact } from "./methods/react/hybrids.ts";
 export { act, react } from "./methods/react/index.ts";
 export { augment } from "./methods/retrieval/augment.ts";
 export { selfConsistency } from "./methods/self-consistency.ts";
-export { defineTool } from "./methods/tools/define.ts";
 export { tot } from "./methods/tot/index.ts";
 export { defineTask } from "./tasks/define.ts";
+export { defineTool } from "./tools/define.ts";

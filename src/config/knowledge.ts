@@ -1,7 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import { hash } from "../core/json.ts";
 import type { Passage, Retriever } from "../core/knowledge.ts";
-import { tfIdf } from "../methods/retrieval/tf-idf.ts";
+import { tfIdf } from "../files/tf-idf.ts";
 
 /** Passages to search by TF-IDF, or a retriever of your own. */
 export type Knowledge = readonly Passage[] | Retriever;

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Failure, FailureMemory } from "../core/forest-hints.ts";
 import { canonical } from "../core/json.ts";
-import { tfIdf } from "../methods/retrieval/tf-idf.ts";
+import { tfIdf } from "../files/tf-idf.ts";
 
 const RECALLED = 20;
 const failureSchema = z.object({ question: z.string(), text: z.string(), cause: z.string() });

@@ -5,8 +5,8 @@ import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Task } from "../core/task.ts";
 import type { Tool } from "../core/tool.ts";
-import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
 import { defineTask } from "../tasks/define.ts";
+import { type Tools, toolsOf } from "../tools/tool-set.ts";
 
 /** Subpaths come first, since an alias also matches as a prefix. */
 const LENT = [

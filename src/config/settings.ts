@@ -1,8 +1,8 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Price } from "../core/model.ts";
-import { holdsSecret } from "../environments/mcp/secrets.ts";
 import { quote } from "../files/problem.ts";
 import { CREDENTIAL } from "../models/providers.ts";
+import { holdsSecret } from "../tools/mcp/secrets.ts";
 
 /** One setting, as a flag, a `COPPICE_*` variable and a key of the config file. */
 interface Setting<T> {

@@ -5,7 +5,7 @@ import type { Passage, Retriever } from "../core/knowledge.ts";
 import { readDocument } from "../files/documents.ts";
 import { passagesOf } from "../files/passages.ts";
 import { problem } from "../files/problem.ts";
-import { termsOf } from "../methods/retrieval/terms.ts";
+import { termsOf } from "../files/terms.ts";
 import { textOf } from "./data/columns.ts";
 import { type Dataset, type DatasetOptions, openDataset } from "./data/dataset.ts";
 import { openTable } from "./data/table.ts";

@@ -2,7 +2,7 @@ import { type AnswerOf, type AnswerSpec, answerType } from "../answers/types.ts"
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
-import { type Tools, toolsOf } from "../methods/react/tool-set.ts";
+import { type Tools, toolsOf } from "../tools/tool-set.ts";
 
 export type TaskDefinition<Spec extends AnswerSpec = "auto"> = Omit<
   Task<AnswerOf<Spec>>,

@@ -11,6 +11,7 @@ const LAYERS = [
   ["tasks"],
   ["environments"],
   ["methods"],
+  ["tools"],
   ["answers", "files", "models", "store"],
   ["http"],
   ["core"],

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { Fraction } from "fraction.js";
 import { expect, test } from "vitest";
-import { calculator } from "../../src/environments/tools/calculator.ts";
-import { CONSTANTS, OPERATIONS } from "../../src/environments/tools/operations.ts";
+import { calculator } from "../../src/tools/calculator/index.ts";
+import { CONSTANTS, OPERATIONS } from "../../src/tools/calculator/operations.ts";
 import { fuzz, mutated } from "../support/fuzz.js";
 
 const EXAMPLES = ["(12.5 + 3) * 2^10 / 7", "round(1.005^-360, 2) % 3", "max(5!, log(8, 2), sqrt(1e9)) ÷ sin(π) ="];

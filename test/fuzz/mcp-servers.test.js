@@ -1,8 +1,8 @@
 // These only read settings. Nothing is started or connected to.
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { holdsSecret } from "../../src/environments/mcp/secrets.ts";
-import { readServer } from "../../src/environments/mcp/server.ts";
+import { holdsSecret } from "../../src/tools/mcp/secrets.ts";
+import { readServer } from "../../src/tools/mcp/server.ts";
 import { fuzz, mutated } from "../support/fuzz.js";
 
 const variable = (inside) => `\${${inside}}`;

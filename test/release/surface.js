@@ -6,7 +6,6 @@ import { program } from "../../dist/cli/program.js";
 import { FORMATS } from "../../dist/cli/show.js";
 import { NEVER_STORED } from "../../dist/config/file.js";
 import { SETTING_NAMES } from "../../dist/config/settings.js";
-import { SERVER_FIELDS } from "../../dist/environments/mcp/server.js";
 import { PUBLIC_SETS } from "../../dist/eval/data/sets.js";
 import * as library from "../../dist/index.js";
 import { providers } from "../../dist/models/providers.js";
@@ -14,6 +13,7 @@ import { OPTIONS as WRAPPER_OPTIONS } from "../../dist/server/ai-sdk/model.js";
 import { createHandler } from "../../dist/server/index.js";
 import { ROUTES } from "../../dist/server/routes.js";
 import { mockModel } from "../../dist/testing.js";
+import { SERVER_FIELDS } from "../../dist/tools/mcp/server.js";
 import { exportsOf, membersOf } from "./declarations.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));

@@ -1,7 +1,7 @@
 // The server keeps lists of methods and options. These tests fail when the catalog has one that the lists miss.
 import { expect, onTestFinished, test } from "vitest";
+import { calculator } from "../../src/built-in-tools.ts";
 import { METHOD_NAMES } from "../../src/config/methods.ts";
-import { calculator } from "../../src/environments/tools/index.ts";
 import * as library from "../../src/index.ts";
 import { isKind, option } from "../../src/methods/define.ts";
 import { mockModel } from "../../src/models/mock.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { calculator, documentSearch } from "../../src/environments/tools/index.ts";
+import { calculator, documentSearch } from "../../src/built-in-tools.ts";
 import { folderOf, use } from "./support.js";
 
 const calculate = (expression) => use([calculator], "calculator", { expression });

@@ -2,10 +2,10 @@ import { jsonSchema, tool, zodSchema } from "ai";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
-import { calculator, markTools } from "../../src/environments/tools/index.ts";
+import { calculator, markTools } from "../../src/built-in-tools.ts";
 import { defineTask, defineTool, react, solve } from "../../src/index.ts";
-import { toolsOf } from "../../src/methods/react/tool-set.ts";
 import { openStore } from "../../src/store/index.ts";
+import { toolsOf } from "../../src/tools/tool-set.ts";
 import { calling, folderOf, use } from "./support.js";
 
 const run = () => "ok";

@@ -5,9 +5,9 @@ import { createServer as createListener } from "node:net";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { mcpTools } from "../../src/built-in-tools.ts";
 import { readSetting, SETTINGS } from "../../src/config/settings.ts";
 import { openTools } from "../../src/config/tools.ts";
-import { mcpTools } from "../../src/environments/tools/index.ts";
 import { solve } from "../../src/index.ts";
 import { calling, EVERYTHING, folderOf, SERVER, use } from "./support.js";
 

@@ -6,7 +6,7 @@ import { agentRoute } from "../../examples/agent-route.ts";
 import { calling } from "./support.js";
 
 vi.mock("coppice", () => import("../../src/index.ts"));
-vi.mock("coppice/tools", () => import("../../src/environments/tools/index.ts"));
+vi.mock("coppice/tools", () => import("../../src/built-in-tools.ts"));
 
 async function ask(model, signal) {
   const server = serve({ fetch: agentRoute(model), port: 0, hostname: "127.0.0.1", overrideGlobalObjects: false });

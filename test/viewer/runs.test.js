@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { pageRuns } from "../../src/cli/view-runs.ts";
 import { run } from "../../src/core/run.ts";
-import { mcpTools } from "../../src/environments/mcp/tools.ts";
+import { mcpTools } from "../../src/tools/mcp/tools.ts";
 import { startEndpoint } from "../support/endpoint.js";
 import { lookUp, QUESTION, workspace } from "./support.js";
 
-vi.mock("../../src/environments/mcp/tools.ts", () => ({ mcpTools: vi.fn() }));
+vi.mock("../../src/tools/mcp/tools.ts", () => ({ mcpTools: vi.fn() }));
 
 /** `page` is what `coppice view` does under these flags, in front of a scripted endpoint. */
 async function viewing(config = {}) {

@@ -7,7 +7,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Budget, Usage } from "../../core/result.ts";
 import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
-import type { Tools } from "../../methods/react/tool-set.ts";
+import type { Tools } from "../../tools/tool-set.ts";
 import type { DatasetOptions } from "../data/dataset.ts";
 import type { OpenRemote } from "./remote.ts";
 

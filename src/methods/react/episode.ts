@@ -4,9 +4,9 @@ import type { Context } from "../../core/method.ts";
 import type { ModelRequest, Reply } from "../../core/model.ts";
 import { mustBePlayed, type Problem, questionOf } from "../../core/task.ts";
 import type { Tool } from "../../core/tool.ts";
+import { toolsOf } from "../../tools/tool-set.ts";
 import type { Pairing } from "../pairing.ts";
 import type { Settings } from "./settings.ts";
-import { toolsOf } from "./tool-set.ts";
 
 const STEPS = 12;
 const OBSERVATION_CHARACTERS = 8000;

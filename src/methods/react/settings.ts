@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { type Tools, toolsOf } from "../../tools/tool-set.ts";
 import { option } from "../define.ts";
-import { type Tools, toolsOf } from "./tool-set.ts";
 
 export const actOptions = {
   /** Beside those of the task and the run. */

@@ -1,5 +1,5 @@
-import { CoppiceError } from "../../core/errors.ts";
-import type { Tool } from "../../core/tool.ts";
+import { CoppiceError } from "../core/errors.ts";
+import type { Tool } from "../core/tool.ts";
 import { badTool, objectSchema } from "./input.ts";
 
 /** What every provider accepts. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { attempt, realPart } from "../../answers/math/arithmetic.ts";
 import { plainNumber } from "../../answers/numbers.ts";
 import type { Tool } from "../../core/tool.ts";
-import { defineTool } from "../../methods/tools/define.ts";
+import { defineTool } from "../define.ts";
 import { calculate } from "./expression.ts";
 
 const LONGEST_EXPRESSION = 2000;

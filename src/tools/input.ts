@@ -1,9 +1,9 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { z } from "zod";
-import { schemaAnswer } from "../../answers/kinds/schema.ts";
-import { CoppiceError, messageOf } from "../../core/errors.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
-import { isRecord } from "../../core/json.ts";
+import { schemaAnswer } from "../answers/kinds/schema.ts";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import { isRecord } from "../core/json.ts";
 
 /** What the model is told of a tool's input, and how what it writes is checked. */
 export interface ToolInput {

@@ -2,8 +2,8 @@ import type { CallToolResult, ContentBlock, Tool as Listed } from "@modelcontext
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";
-import { toolsOf } from "../../methods/react/tool-set.ts";
-import { markTools, toolsNamed } from "../tools/marks.ts";
+import { markTools, toolsNamed } from "../marks.ts";
+import { toolsOf } from "../tool-set.ts";
 import { loadSdk, type Sdk } from "./sdk.ts";
 import { type McpServer, readServer, type Server } from "./server.ts";
 import { openSession, type Session } from "./session.ts";

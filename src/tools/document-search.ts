@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { CoppiceError, messageOf } from "../../core/errors.ts";
-import type { Tool } from "../../core/tool.ts";
-import { listDocuments, readDocument } from "../../files/documents.ts";
-import { passagesOf } from "../../files/passages.ts";
-import { problem } from "../../files/problem.ts";
-import { tfIdf } from "../../methods/retrieval/tf-idf.ts";
-import { defineTool } from "../../methods/tools/define.ts";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import type { Tool } from "../core/tool.ts";
+import { listDocuments, readDocument } from "../files/documents.ts";
+import { passagesOf } from "../files/passages.ts";
+import { problem } from "../files/problem.ts";
+import { tfIdf } from "../files/tf-idf.ts";
+import { defineTool } from "./define.ts";
 
 interface DocumentSearchOptions {
   /** Told of files that are left out, such as PDFs. The default is a process warning. */

@@ -1,5 +1,5 @@
-import type { Json } from "../../core/json.ts";
-import type { Tool, ToolUse } from "../../core/tool.ts";
+import type { Json } from "../core/json.ts";
+import type { Tool, ToolUse } from "../core/tool.ts";
 import { checkApproval } from "./check.ts";
 import { parsingTool, type ToolPolicy } from "./define.ts";
 import { badTool, isStandardSchema, objectSchema, type ToolInput, toolInput } from "./input.ts";

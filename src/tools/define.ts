@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { JsonObject } from "../../core/json.ts";
-import { unknownName } from "../../core/suggest.ts";
-import type { Tool, ToolUse } from "../../core/tool.ts";
+import type { JsonObject } from "../core/json.ts";
+import { unknownName } from "../core/suggest.ts";
+import type { Tool, ToolUse } from "../core/tool.ts";
 import { checkTool } from "./check.ts";
 import { type ToolInput, toolInput } from "./input.ts";
 

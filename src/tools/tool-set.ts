@@ -1,8 +1,8 @@
-import { CoppiceError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
-import type { Tool } from "../../core/tool.ts";
-import { type AiSdkTool, fromAiSdk, isAiSdkTool } from "../tools/ai-sdk.ts";
-import { checkTool } from "../tools/check.ts";
+import { CoppiceError } from "../core/errors.ts";
+import { isRecord } from "../core/json.ts";
+import type { Tool } from "../core/tool.ts";
+import { type AiSdkTool, fromAiSdk, isAiSdkTool } from "./ai-sdk.ts";
+import { checkTool } from "./check.ts";
 
 /** Tools as users give them: a list, or a record whose keys name them. */
 export type Tools = readonly Tool[] | Readonly<Record<string, Tool | AiSdkTool>>;

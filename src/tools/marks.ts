@@ -1,6 +1,6 @@
-import { unknownName } from "../../core/suggest.ts";
-import type { Tool } from "../../core/tool.ts";
-import { changed, type Tools, toolsOf } from "../../methods/react/tool-set.ts";
+import { unknownName } from "../core/suggest.ts";
+import type { Tool } from "../core/tool.ts";
+import { changed, type Tools, toolsOf } from "./tool-set.ts";
 
 /** Each is a list of names, or true for every tool. */
 interface Marks {
