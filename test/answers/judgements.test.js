@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readItems, readLabel, readPick, readRating } from "../../src/answers/judgements.ts";
 
-test("field case 24: the scale is not the rating", () => {
+test("the scale is not the rating", () => {
   expect(readRating("On a 1-10 scale this gets **7**/10", 1, 10)).toBe(7);
 });
 
@@ -31,7 +31,7 @@ test.each([
 
 const VERDICTS = ["sure", "likely", "impossible"];
 
-test("field case 25: a denied label, or part of a word, is no label", () => {
+test("a denied label, or part of a word, is no label", () => {
   expect(readLabel("not impossible, but still unsure", VERDICTS)).toBeUndefined();
 });
 
@@ -42,7 +42,7 @@ test.each([
   ["Either likely or impossible.", undefined],
 ])("the label in %j is %s", (reply, label) => expect(readLabel(reply, VERDICTS)).toBe(label));
 
-test("field case 26: a list loses its greeting, its repeat and its sign-off", () => {
+test("a list loses its greeting, its repeat and its sign-off", () => {
   const reply = "Sure! Here are some steps:\n- 4 + 9 = 13\n- **10 - 4 = 6**\n- 4 + 9 = 13\nHope this helps!";
   expect(readItems(reply)).toEqual(["4 + 9 = 13", "10 - 4 = 6"]);
 });

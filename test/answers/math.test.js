@@ -125,7 +125,7 @@ test.each(pairs`
   4:30 ~~ 8:60
 `)("%s differs from %s", (a, b) => expect(bothWays(a, b)).toEqual([false, false]));
 
-test("field case 23: order, commas and mixed numbers matter", () => {
+test("order, commas and mixed numbers matter", () => {
   expect(sameMath("(2,5)", "(5,2)")).toBe(false);
   expect(sameMath("4,-7", "-74")).toBe(false);
   expect(sameMath("2\\frac{1}{3}", "2")).toBe(false);

@@ -9,12 +9,16 @@ const EGGS = "Janet has 16 eggs, eats 7 and sells the rest at $2 each. How much 
 
 describe.each(["auto", "number", "math"])("a number, as %s", (kind) => {
   test.each([
-    ["field case 13: thinking is skipped", "<think>Answer: 11? no</think>Answer: 13", "13"],
-    ["field case 14: so is thinking that was never opened", "could be 11</think>\nAnswer: 13", "13"],
-    ["field case 19: chatter", "Happy to help!\n**Final answer:** $2,450.00\nAsk if you want 3 more.", "2450"],
-    ["field case 20: the last answer counts", "Answer: 8\nWait, one crate was missed.\nAnswer: 9", "9"],
-    ["field case 62: no marker", "She buys 5 more,\nso she has 4 + 5 = 9 pens left.", "9"],
-    ["field case 62: a concluding sentence", "She sells 9 eggs.\nSo Janet makes $18 every day.", "18"],
+    ["thinking is skipped", "<think>Answer: 11? no</think>Answer: 13", "13"],
+    ["thinking that was never opened is skipped", "could be 11</think>\nAnswer: 13", "13"],
+    [
+      "chatter round the answer is dropped",
+      "Happy to help!\n**Final answer:** $2,450.00\nAsk if you want 3 more.",
+      "2450",
+    ],
+    ["the last answer counts", "Answer: 8\nWait, one crate was missed.\nAnswer: 9", "9"],
+    ["with no marker, the last sum is the answer", "She buys 5 more,\nso she has 4 + 5 = 9 pens left.", "9"],
+    ["a concluding sentence gives the answer", "She sells 9 eggs.\nSo Janet makes $18 every day.", "18"],
     ["unclosed thinking", "<think>so far it is 11", undefined],
     ["a refusal", "I am not sure", undefined],
     ["units", "Answer: 18 dollars", "18"],
@@ -61,7 +65,7 @@ test.each([
   ["The code is AZ2A", undefined],
 ])("as a number, %j gives %s", (reply, answer) => expect(read("number", reply)).toBe(answer));
 
-test("field case 21: a box keeps its whole nested expression", () => {
+test("a box keeps its whole nested expression", () => {
   for (const kind of ["math", "auto"]) expect(read(kind, "\\boxed{\\frac{3}{\\sqrt{7}}}")).toBe("\\frac{3}{\\sqrt{7}}");
 });
 

@@ -16,7 +16,7 @@ async function voteOn(spec, replies) {
 
 test("no answers give no ballot", async () => expect(await vote(answerType("auto"), [])).toBeUndefined());
 
-test.each(["auto", "number", "math"])("field case 22: three quarters wins 3-2 as %s", async (kind) => {
+test.each(["auto", "number", "math"])("three quarters wins 3-2 as %s", async (kind) => {
   const ballot = await voteOn(
     kind,
     [".75", "3/4", "\\dfrac{3}{4}", "2", "2"].map((answer) => `Answer: ${answer}`),
@@ -24,7 +24,7 @@ test.each(["auto", "number", "math"])("field case 22: three quarters wins 3-2 as
   expect(ballot).toMatchObject({ answer: "0.75", agreement: 0.6, contests: [[3, 2]], tie: false, open: false });
 });
 
-test("field case 36: a tie is flagged, and goes to the first sample whatever arrives first", async () => {
+test("a tie is flagged, and goes to the first sample whatever arrives first", async () => {
   const type = answerType("number");
   for (const arrival of [
     [0, 1, 2, 3, 4, 5],
@@ -36,7 +36,7 @@ test("field case 36: a tie is flagged, and goes to the first sample whatever arr
   }
 });
 
-test("field case 38: long replies that differ only at the end are different votes", async () => {
+test("long replies that differ only at the end are different votes", async () => {
   const working = "We add the next crate to the running total. ".repeat(200);
   const ballot = await voteOn("auto", [`${working}\nAnswer: 41`, `${working}\nAnswer: 14`]);
   expect(ballot.votes.map(({ answer }) => answer)).toEqual(["41", "14"]);
@@ -48,7 +48,7 @@ test("prose is left for a model to pick from, unless most samples repeat it", as
   expect((await voteOn("auto", [poems[0], poems[1], poems[1]])).open).toBe(false);
 });
 
-test("field case 27: fenced JSON and reordered keys are one answer", async () => {
+test("fenced JSON and reordered keys are one answer", async () => {
   const schema = z.object({ team: z.string(), refund: z.number() });
   const fenced = 'Sure {see below}:\n```json\n{"team": "billing", "refund": 5}\n```\nAs in [1].';
   const ballot = await voteOn(schema, [fenced, '{"refund":5,"team":"billing"}']);

@@ -49,7 +49,7 @@ test("--json gives the documented fields, from standard input, and a seed reuses
   expect(endpoint.requests).toHaveLength(sent);
 });
 
-test("field case 51: killed after 7 of 12 calls, resume pays for 5, with no flag repeated and no key stored", async () => {
+test("killed after 7 of 12 calls, resume pays for 5, with no flag repeated and no key stored", async () => {
   let alive = 7;
   const { coppice, model, endpoint, folder } = await project(
     (_, { call }) => (call < alive ? "Answer: 3" : never),

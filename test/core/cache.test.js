@@ -8,7 +8,7 @@ const counting = (options) => mockModel(({ seed }) => `Answer: ${seed}`, options
 const draws = (n) => `self-consistency(samples=${n},stop=none)`;
 const answers = ({ votes }) => votes.map(({ answer }) => answer);
 
-test("field cases 28 and 29: stored draws come back in order, and a longer run pays for the rest alone", async () => {
+test("stored draws come back in order, and a longer run pays for the rest alone", async () => {
   const model = counting({ price: { input: 1, output: 1 } });
   const options = { model, store: memoryStore(), seed: 1 };
   const first = await solve("How many?", { ...options, method: draws(6) });
@@ -35,7 +35,7 @@ const siblings = (options) => async (cx, problem) => {
   );
 };
 
-test("field case 30: siblings with one prompt draw apart, and keep their draws on replay", async () => {
+test("siblings with one prompt draw apart, and keep their draws on replay", async () => {
   const options = { method: siblings(), store: memoryStore(), runId: "run" };
   const { answer } = await solve("?", { ...options, model: counting({ latencyMs: ({ random }) => random * 20 }) });
   expect(answer[0]).not.toBe(answer[1]);
@@ -61,7 +61,7 @@ test("the same step on the same thought is one draw, until it is given a key or 
   expect([answer[0], new Set(answer).size, usage.calls]).toEqual([answer[1], 3, 3]);
 });
 
-test("field case 31: another model, schema, tool list or seed misses the cache", async () => {
+test("another model, schema, tool list or seed misses the cache", async () => {
   const store = memoryStore();
   const messages = [{ role: "user", content: "Which?" }];
   const cached = async (problem, options) => {

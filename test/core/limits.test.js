@@ -5,7 +5,7 @@ import { answered, memoryStore, says, scripted, step } from "../support/engine.j
 
 const never = new Promise(() => {});
 
-test("field case 50: nested methods that want 60 calls get 10, and answer from those", async () => {
+test("nested methods that want 60 calls get 10, and answer from those", async () => {
   const model = mockModel("Answer: 7", { latencyMs: 5 });
   const method = "self-consistency(samples=6,stop=none,method=self-consistency(samples=10,stop=none))";
   const result = await solve("How many?", { model, method, budget: { calls: 10 } });
@@ -33,7 +33,7 @@ test.each([
   expect(result.reason).toContain(flag);
 });
 
-test("field case 10: a money budget on an unknown price is an error, and the price is never read as zero", async () => {
+test("a money budget on an unknown price is an error, and the price is never read as zero", async () => {
   const model = { ...mockModel("Answer: 1"), price: undefined };
   await expect(solve("How many?", { model, budget: { costUsd: 1 } })).rejects.toThrow(
     /price of mock is unknown.*--price/,
@@ -56,7 +56,7 @@ test("the deadline ends a run with its best answer, even if the model ignores th
   expect(model.calls.every(({ signal }) => signal.aborted)).toBe(true);
 });
 
-test("field case 7: a wait that passes the deadline ends the run at once, with the reason and the best answer", async () => {
+test("a wait that passes the deadline ends the run at once, with the reason and the best answer", async () => {
   const model = scripted([...says(4, 4, 5), new CoppiceError("deadline", "The provider asks for an hour.")]);
   const result = await solve("How many?", { model, budget: { seconds: 600 } });
   expect(result).toMatchObject({ status: "stopped", limit: "time", answer: "4" });

@@ -22,7 +22,7 @@ async function thrice(cx, problem) {
   return last;
 }
 
-test("field case 49: other labels give the same requests, and no row's record holds one", async () => {
+test("other labels give the same requests, and no row's record holds one", async () => {
   const requestsFor = async (label) => {
     const [model, store] = [doubler(({ random }) => random < 0.6), newStore()];
     const rows = doubles(4).map((row) => ({ ...row, answer: label ?? row.answer }));
@@ -38,7 +38,7 @@ test("field case 49: other labels give the same requests, and no row's record ho
   expect(JSON.stringify(secret.runs)).not.toContain("the-secret-label");
 });
 
-test("field case 58: 16 and 17 of 20 are not distinguishable, and the costs are shown", async () => {
+test("16 and 17 of 20 are not distinguishable, and the costs are shown", async () => {
   const model = doubler(({ n, reasons }) => n < (reasons ? 17 : 16), { price: { input: 1, output: 10 } });
   const report = await evaluate(doubles(20), { model, methods: ["io", "cot"] });
   expect(report.methods).toMatchObject([

@@ -27,7 +27,7 @@ test.each([
   expect(callsOf(model, "rate")).toEqual([]);
 });
 
-test("field case 11: with no log-probabilities a model rates, and a warning says so", async () => {
+test("with no log-probabilities a model rates, and a warning says so", async () => {
   const model = byKind(slipping);
   const result = await ask(`fot(${ONE_STEP})`, model);
   expect(result).toMatchObject({ answer: "12", warnings: [expect.stringContaining("gave no log-probabilities")] });

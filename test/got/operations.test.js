@@ -139,7 +139,7 @@ test("ValidateAndImprove repairs with feedback, at most `tries` times", async ()
   expect(spent).toMatchObject({ answer: "2", warnings: ["The answer did not pass validation."] });
 });
 
-test("field case 48: a graph that prunes every thought has no answer, and a trace", async () => {
+test("a graph that prunes every thought has no answer, and a trace", async () => {
   const operations = [numbers("1", "2"), { op: "validateAndImprove", improve: false }, { op: "keepValid" }];
   const result = await run(operations, "No, I mean yes, it is flawed.\nValid: no");
   expect(result).toMatchObject({ status: "no-answer", answer: null, usage: { calls: 2 } });

@@ -47,7 +47,7 @@ test.each([
   ["a cycle", [step(1, "A?", 2), step(2, "B?", 1)], /cycle/],
   ["a missing dependency", [step(1, "A?", 7)], /needs "7"/],
   ["1,001 steps", Array.from({ length: 1001 }, (_, i) => step(i, "A?")), /1001 steps/],
-])("field case 47: a plan with %s is repaired once, and then the model answers directly", async (_, steps, error) => {
+])("a plan with %s is repaired once, and then the model answers directly", async (_, steps, error) => {
   const result = await run(worker({ steps }));
   expect(result.calls.map(isPlanning)).toEqual([true, true, false]);
   expect(result.calls[1].prompt).toMatch(error);

@@ -37,7 +37,7 @@ test("the converted model answers, and counts its tokens", async () => {
   expect(replies[0].logprob).toBeGreaterThan(-1);
 });
 
-test("field case 60: eight prompts at once get the replies that they get alone", async () => {
+test("eight prompts at once get the replies that they get alone", async () => {
   await expectSameTogetherAsAlone(range(8).map((i) => [counting(i), 12]));
 });
 

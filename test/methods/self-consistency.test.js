@@ -12,24 +12,24 @@ const vote = (replies, options, task) =>
   solve("How many pens are left?", { model: scripted(replies), method: selfConsistency(options), task });
 const all = (replies, task) => vote(replies, { samples: replies.length, stop: "none" }, task);
 
-test("field case 15: a reply cut short while thinking is billed and marked, and the error names the setting", async () => {
+test("a reply cut short while thinking is billed and marked, and the error names the setting", async () => {
   const result = await all([{ text: "<think>so far it is 11", finish: "length" }]);
   expect(result).toMatchObject({ status: "no-answer", answer: null, deadEnds: { truncated: 1 } });
   expect(result.usage.outputTokens).toBeGreaterThan(0);
   expect(result.reason).toContain("--reply-tokens");
 });
 
-test("field case 17: reasoning with no text is no vote", async () => {
+test("reasoning with no text is no vote", async () => {
   const result = await all([{ text: "", reasoning: "Answer: 11" }, "Answer: 2"]);
   expect(result).toMatchObject({ answer: "2", deadEnds: { unparsable: 1 } });
 });
 
-test.each(["general", "math"])("field case 22: votes are on meaning, under %s", async (task) => {
+test.each(["general", "math"])("votes are on meaning, under %s", async (task) => {
   const { votes, agreement } = await all(says(2, ".75", "3/4", 2, "\\dfrac{3}{4}"), task);
   expect([votes.map(({ count }) => count), votes[1].answer, agreement]).toEqual([[3, 2], "2", 0.6]);
 });
 
-test("field case 32: identical long samples get a warning, and short ones do not", async () => {
+test("identical long samples get a warning, and short ones do not", async () => {
   const long = `${"One more step. ".repeat(20)}\nAnswer: 3`;
   expect((await all([long, long, long])).warnings).toEqual([expect.stringContaining("agreement may mean nothing")]);
   expect((await all(says(3, 3, 3))).warnings).toEqual([]);
@@ -40,13 +40,13 @@ test.each([
   [4, 0, 0.96875, true],
   [5, 1, 0.9375, false],
   [6, 1, 0.96484, true],
-])("field case 33: Beta at %i-%i is %f", (a, b, probability, stops) => {
+])("Beta at %i-%i is %f", (a, b, probability, stops) => {
   expect(betaProbability(a, b)).toBeCloseTo(probability, 5);
   expect(beta(0.95)({ counts: [a, b], drawn: a + b, cap: 40 })).toBe(stops);
 });
 
 test.each([
-  ["field case 34: beta", { stop: "beta" }, 4],
+  ["beta", { stop: "beta" }, 4],
   ["lead", { stop: "lead", margin: 2 }, 2],
   ["window", { stop: "window" }, 5],
   ["decided", { stop: "decided" }, 21],
@@ -72,19 +72,19 @@ test("the decided rule never changes the answer", () =>
     { seed: 1 },
   ));
 
-test("field case 35: unparsable replies never form a majority", async () => {
+test("unparsable replies never form a majority", async () => {
   const result = await all([...Array(4).fill("I am not sure."), ...says(17, 17)]);
   expect(result).toMatchObject({ status: "answered", answer: "17", agreement: 1, deadEnds: { unparsable: 4 } });
   expect(result.reason).toContain("4 of 6 samples gave no vote");
 });
 
-test.each(["1", "2"])("field case 36: a tie goes to the first sample, also when %s arrives late", async (late) => {
+test.each(["1", "2"])("a tie goes to the first sample, also when %s arrives late", async (late) => {
   const model = scripted(says(2, 1, 1, 2, 1, 2), { wait: (reply) => reply.endsWith(late) && sleep(20) });
   const result = await solve("How many?", { model, method: "self-consistency(samples=6,stop=none)" });
   expect(result).toMatchObject({ answer: "2", tie: true, agreement: 0.5 });
 });
 
-test("field case 37: a sample that fails for good is reported, and the rest vote", async () => {
+test("a sample that fails for good is reported, and the rest vote", async () => {
   const result = await all([new Error("503"), ...says(5, 5, 5, 5, 6, 6)]);
   expect(result).toMatchObject({ status: "answered", answer: "5", agreement: 4 / 6, deadEnds: { lost: 1 } });
 });

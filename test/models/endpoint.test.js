@@ -21,7 +21,7 @@ describe("several replies", () => {
     expect(replies.map((reply) => reply.inputTokens)).toEqual([11, 0, 0]);
   });
 
-  test("field case 1: an ignored n is topped up, and not relied on again", async () => {
+  test("an ignored n is topped up, and not relied on again", async () => {
     const endpoint = await serve(numbered, { honourN: false });
     const model = await connect(endpoint);
     expect(distinct([...(await many(model, 5)), ...(await many(model, 2))])).toBe(7);
@@ -32,7 +32,7 @@ describe("several replies", () => {
     [400, "'n' : number must be at most 1"],
     [400, "Bad request"],
     [500, "Only one completion choice is allowed"],
-  ])("field case 2: n refused with %i %s becomes single calls, remembered", async (status, message) => {
+  ])("n refused with %i %s becomes single calls, remembered", async (status, message) => {
     const endpoint = await serve((body, turn) => (body.n ? failure(status, message) : numbered(body, turn)));
     const model = await connect(endpoint);
     expect(distinct([...(await many(model, 3)), ...(await many(model, 2))])).toBe(5);
@@ -63,7 +63,7 @@ describe("several replies", () => {
     expect([first.value.text, second.reason.code]).toEqual(["13", "provider"]);
   });
 
-  test("field case 59: usage that counts one reply of four is estimated for all", async () => {
+  test("usage that counts one reply of four is estimated for all", async () => {
     const usage = { prompt_tokens: 12, completion_tokens: 230 };
     const endpoint = await serve(() => raw(200, completion(Array(4).fill("word ".repeat(200)), { usage })));
     const replies = await many(await connect(endpoint), 4);
@@ -79,7 +79,7 @@ describe("refused parameters", () => {
     return "13";
   }
 
-  test("field case 4: temperature is dropped, and the cap is renamed and kept", async () => {
+  test("temperature is dropped, and the cap is renamed and kept", async () => {
     const endpoint = await serve(picky);
     const model = await connect(endpoint, { temperature: 0.7, replyTokens: 50 });
     const { notes } = await one(model);
@@ -89,7 +89,7 @@ describe("refused parameters", () => {
     expect(endpoint.requests[3].body).toEqual({ model: "test", ...question, max_completion_tokens: 50 });
   });
 
-  test("field case 4: many in flight all recover, and the queue behind them is spared", async () => {
+  test("many in flight all recover, and the queue behind them is spared", async () => {
     const endpoint = await serve(picky);
     const model = await connect(endpoint, { temperature: 0.7, replyTokens: 50, concurrency: 8 });
     await Promise.all(Array.from({ length: 40 }, () => one(model)));
@@ -99,7 +99,7 @@ describe("refused parameters", () => {
   test.each([
     ["Unknown field: max_tokens or max_completion_tokens", 2],
     ["max_tokens is too large: 50. This model supports at most 10 completion tokens", 1],
-  ])("field case 4: the cap is never dropped: %s", async (message, attempts) => {
+  ])("the cap is never dropped: %s", async (message, attempts) => {
     const endpoint = await serve(() => failure(400, message));
     expect((await errorOf(await connect(endpoint, { replyTokens: 50 }))).code).toBe("request");
     expect(endpoint.requests).toHaveLength(attempts);
@@ -125,7 +125,7 @@ describe("waits", () => {
     [{ "x-ratelimit-remaining-tokens": "5", "x-ratelimit-reset-tokens": "1m30s" }, "", undefined],
     [{}, "Please try again in 250ms.", 250],
     [{ "retry-after": "soon" }, "", undefined],
-  ])("field case 6: %j %s asks for %s ms", (headers, message, expected) => {
+  ])("%j %s asks for %s ms", (headers, message, expected) => {
     expect(retryAfter(headers, message)).toBe(expected);
   });
 
@@ -146,7 +146,7 @@ describe("waits", () => {
     expect(reports).toEqual([{ stage: "retry", message }]);
   });
 
-  test("field case 8: headers later than the transport's default timeout", async () => {
+  test("headers later than the transport's default timeout", async () => {
     const usual = getGlobalDispatcher();
     onTestFinished(() => setGlobalDispatcher(usual));
     setGlobalDispatcher(new Agent({ headersTimeout: 50 }));
@@ -174,7 +174,7 @@ describe("responses", () => {
   const delta = (fields, finish_reason = null) => frame({ choices: [{ index: 0, delta: fields, finish_reason }] });
   const stream = (body) => raw(200, body, { "content-type": "text/event-stream" });
 
-  test("field case 12: a stream split inside a character and a tag reads as the plain reply does", async () => {
+  test("a stream split inside a character and a tag reads as the plain reply does", async () => {
     const usage = { prompt_tokens: 12, completion_tokens: 9 };
     const pieces = ["<thi", "nk>é?</th", "ink>答え: 13"];
     const frames = [": ping\r\n\r\n", ...pieces.map((content) => delta({ content })), delta({}, "stop")];
@@ -252,12 +252,12 @@ describe("a prompt that the server cuts", () => {
     ["ollama:", { provider: "ollama" }, 4096],
     ["a plain base URL", {}, 4096],
     ["a server that keeps half its window", {}, 2050],
-  ])("field case 61: is an error with %s", async (_how, options, read) => {
+  ])("is an error with %s", async (_how, options, read) => {
     const error = await errorOf(await connect(await counting(read), options), document(6000));
     expect(error).toMatchObject({ code: "context", message: expect.stringContaining("OLLAMA_CONTEXT_LENGTH=8192") });
   });
 
-  test("field case 61: Ollama is known by its fingerprint when it drops whole messages", async () => {
+  test("Ollama is known by its fingerprint when it drops whole messages", async () => {
     const model = await connect(await counting(40, { system_fingerprint: "fp_ollama" }));
     expect((await errorOf(model, document(6000))).code).toBe("context");
   });

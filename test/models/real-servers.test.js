@@ -51,7 +51,7 @@ describeServer("llama-server", () => {
   }, SLOW);
   afterAll(() => stop(child), SLOW);
 
-  test("field case 59: n is split to fit the slots, and every reply's tokens are counted", async () => {
+  test("n is split to fit the slots, and every reply's tokens are counted", async () => {
     const replies = await many(model, 4, { ...story, logprobs: true });
     expect(replies.filter((reply) => reply.inputTokens > 0)).toHaveLength(2);
     expect(replies.every((reply) => reply.text && reply.estimated && reply.logprob < 0)).toBe(true);
@@ -93,7 +93,7 @@ describeServer("ollama", () => {
     await rm(home, { recursive: true, force: true });
   }, SLOW);
 
-  test("field case 1: the n that it ignores is topped up", async () => {
+  test("the n that it ignores is topped up", async () => {
     const replies = await many(await plain(), 3, story);
     expect(replies.map(({ inputTokens, outputTokens }) => inputTokens > 0 && outputTokens <= 6)).toEqual([
       true,
@@ -111,7 +111,7 @@ describeServer("ollama", () => {
     expect((await errorOf(await named({ name: "smoll" }))).message).toContain('Did you mean "smol"?');
   });
 
-  test("field case 61: a prompt that it cuts is an error, by either kind of name", async () => {
+  test("a prompt that it cuts is an error, by either kind of name", async () => {
     const message = expect.stringMatching(/window of 256.*OLLAMA_CONTEXT_LENGTH=512/);
     for (const model of [await named(), await plain()]) {
       expect(await errorOf(model, { ...tooLong, maxTokens: 1 })).toMatchObject({ code: "context", message });
@@ -123,7 +123,7 @@ describeServer("ollama", () => {
     { role: "assistant", content: "Noted." },
   ];
 
-  test("field case 61: so is a conversation that loses only its first turn", async () => {
+  test("a conversation that loses only its first turn is an error", async () => {
     const messages = [...turn(9), ...turn(18), { role: "user", content: "Who ran?" }];
     expect((await errorOf(await named(), { messages, maxTokens: 1 })).code).toBe("context");
   });

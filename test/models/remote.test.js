@@ -55,7 +55,7 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     expect(ids.join()).not.toContain(KEY);
   });
 
-  test("field case 3: a refused stop is dropped, cut here and noted", async () => {
+  test("a refused stop is dropped, cut here and noted", async () => {
     const { model, requests } = await setUp(
       (body) => (body.stop ? failure(400, "Unsupported parameter: 'stop'") : "Action: look\nObservation: made up"),
       { name: "acme-9" },
@@ -78,14 +78,14 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     expect(notes).toEqual([1, undefined, 1]);
   });
 
-  test("field case 5: an over-long prompt is sent once, with its parameters", async () => {
+  test("an over-long prompt is sent once, with its parameters", async () => {
     const said = "This model's maximum context length is 8192 tokens. Lower max_tokens or the temperature.";
     const { model, requests } = await setUp(() => failure(400, said), { temperature: 1, replyTokens: 9 });
     expect(await errorOf(model)).toMatchObject({ code: "context", message: expect.stringContaining("8192") });
     expect(requests).toHaveLength(1);
   });
 
-  test("field case 5: a refused key is sent once, and is not in the error", async () => {
+  test("a refused key is sent once, and is not in the error", async () => {
     const { model, requests } = await setUp(() => failure(401, `Incorrect API key provided: ${KEY}`));
     const error = await errorOf(model);
     expect(error).toMatchObject({ code: "auth", message: expect.stringContaining("Incorrect API key") });
@@ -93,7 +93,7 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     expect(requests).toHaveLength(1);
   });
 
-  test("field case 6: one 429 pauses every model on the endpoint", async () => {
+  test("one 429 pauses every model on the endpoint", async () => {
     const endpoint = await serve(async (_body, { call }) => {
       if (call === 0) return failure(429, "Slow down", {}, { "retry-after": "2" });
       await sleep(600);
@@ -108,7 +108,7 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     for (const { at } of rest.slice(7)) expect(at - limited.at).toBeGreaterThanOrEqual(2000);
   });
 
-  test("field case 7: a wait that passes the deadline ends the call at once", async () => {
+  test("a wait that passes the deadline ends the call at once", async () => {
     const endpoint = await startEndpoint(() => failure(429, "Slow down", {}, { "retry-after": "3600" }));
     paused.push(endpoint);
     const model = await create(endpoint, {});
@@ -122,13 +122,13 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     ["a web page", "<html><body>Sign in to the network</body></html>"],
     ["an error object", { error: { message: "upstream exploded" } }],
     ["no choices", { id: "x", choices: [] }],
-  ])("field case 9: a 200 with %s is a provider error", async (_what, body) => {
+  ])("a 200 with %s is a provider error", async (_what, body) => {
     const { model, requests } = await setUp(() => raw(200, body, soon));
     expect((await errorOf(model)).code).toBe("provider");
     expect(requests).toHaveLength(3);
   });
 
-  test("field case 10: missing usage is estimated and labelled, and the price is unknown", async () => {
+  test("missing usage is estimated and labelled, and the price is unknown", async () => {
     const { model } = await setUp(() => raw(200, completion(["The sum of six and seven is 13."])));
     const reply = await one(model);
     expect(reply).toMatchObject({ estimated: true, inputTokens: 14, outputTokens: 10 });
@@ -136,23 +136,26 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
   });
 
   test.each([
-    [13, "<think>Answer: 11? no</think>Answer: 13", { text: "Answer: 13", reasoning: "Answer: 11? no" }],
-    [14, "could be 11</think>\nAnswer: 13", { text: "Answer: 13", reasoning: "could be 11" }],
-    [15, { content: "<think>so far it is 11", finish_reason: "length" }, { text: "", finish: "length" }],
-    [17, { reasoning_content: "it is 11" }, { text: "", reasoning: "it is 11", finish: "stop" }],
-    [17, { reasoning: "it is 11" }, { text: "", reasoning: "it is 11", finish: "stop" }],
-  ])("field case %i: reasoning is kept apart and billed: %j", async (_case, choice, expected) => {
+    ["<think>Answer: 11? no</think>Answer: 13", { text: "Answer: 13", reasoning: "Answer: 11? no" }],
+    ["could be 11</think>\nAnswer: 13", { text: "Answer: 13", reasoning: "could be 11" }],
+    [
+      { content: "<think>so far it is 11", finish_reason: "length" },
+      { text: "", finish: "length" },
+    ],
+    [{ reasoning_content: "it is 11" }, { text: "", reasoning: "it is 11", finish: "stop" }],
+    [{ reasoning: "it is 11" }, { text: "", reasoning: "it is 11", finish: "stop" }],
+  ])("reasoning is kept apart and billed: %j", async (choice, expected) => {
     const reply = await one((await setUp(() => choice)).model);
     expect(reply).toMatchObject(expected);
     expect(reply.outputTokens).toBeGreaterThan(0);
   });
 
-  test("field case 16: markers are matched literally", async () => {
+  test("markers are matched literally", async () => {
     const { model } = await setUp(() => "[[mull 11? done]] Answer: 13", { reasoningMarkers: ["[[mull", "done]]"] });
     expect(await one(model)).toMatchObject({ text: "Answer: 13", reasoning: "11?" });
   });
 
-  test("field case 18: a stop word in the thinking does not end the reply", async () => {
+  test("a stop word in the thinking does not end the reply", async () => {
     const written = "<think>I expect an Observation: next</think>Action: look\nObservation: made up";
     const { model, requests } = await setUp((body) => (body.stop ? written.split(body.stop[0])[0] : written));
     for (let turn = 0; turn < 2; turn++) {
@@ -161,7 +164,7 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     expect(requests).toHaveLength(2);
   });
 
-  test("field case 18: a model that begins to think later is asked again without stop, and both are billed", async () => {
+  test("a model that begins to think later is asked again without stop, and both are billed", async () => {
     const turns = ["Action: go", "<think>I expect an ", "<think>I expect an Observation:</think>Action: look"];
     const { model, requests } = await setUp((_body, { call }) => turns[call]);
     const first = await one(model, { stop: ["Observation:"] });

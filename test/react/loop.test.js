@@ -24,13 +24,13 @@ test("an answer with no observation is flagged", async () => {
   expect(await ask(agentModel([FINISH]), [stockTool()])).toMatchObject({ answer: "12", ungrounded: true });
 });
 
-test("field case 18: a stop word inside the model's thinking does not hide its action", async () => {
+test("a stop word inside the model's thinking does not hide its action", async () => {
   const stock = stockTool();
   await ask(agentModel([`<think>I expect\nObservation: 90</think>${LOOK}`, FINISH]), [stock], { protocol: "text" });
   expect(stock.inputs).toEqual([{ sku: "B7" }]);
 });
 
-test.each(["text", "native"])("field case 39: an invented result is dropped (%s)", async (protocol) => {
+test.each(["text", "native"])("an invented result is dropped (%s)", async (protocol) => {
   for (const label of ["Observation:", "**Observation 1:**", "Result:"]) {
     const model = agentModel([`${LOOK}\n${label} 90\nFinal answer: 90`, FINISH]);
     expect((await ask(model, [stockTool()], { protocol })).answer).toBe("12");
@@ -45,13 +45,13 @@ test.each([
   'Action 1: `Stock("B7")`',
   "I should check. Action: stock(sku='B7').",
   "Let me look.\nstock[B7]",
-])("field case 40: %j calls the tool", async (reply) => {
+])("%j calls the tool", async (reply) => {
   const stock = stockTool();
   await ask(agentModel([reply, FINISH]), [stock]);
   expect(stock.inputs).toEqual([{ sku: "B7" }]);
 });
 
-test.each(["text", "native"])("field case 41: a final answer may hold the word Action (%s)", async (protocol) => {
+test.each(["text", "native"])("a final answer may hold the word Action (%s)", async (protocol) => {
   const stock = stockTool();
   const model = agentModel(['Final answer: rename the "Action:" column']);
   const result = await solve("What should I do?", { model, tools: [stock], method: react({ protocol }) });
@@ -59,17 +59,14 @@ test.each(["text", "native"])("field case 41: a final answer may hold the word A
   expect(stock.inputs).toEqual([]);
 });
 
-test.each(["n/a", "teleport[B7]", "", "stock[B"])(
-  "field case 42: the action %j is corrected, a few times",
-  async (action) => {
-    const model = agentModel([`Thought: Hm.\nAction: ${action}`]);
-    const result = await ask(model, [stockTool()]);
-    expect(result).toMatchObject({ status: "no-answer", answer: null, usage: { calls: 3 } });
-    expect(lastPrompt(model)).toMatch(/not an action.*stock/);
-  },
-);
+test.each(["n/a", "teleport[B7]", "", "stock[B"])("the action %j is corrected, a few times", async (action) => {
+  const model = agentModel([`Thought: Hm.\nAction: ${action}`]);
+  const result = await ask(model, [stockTool()]);
+  expect(result).toMatchObject({ status: "no-answer", answer: null, usage: { calls: 3 } });
+  expect(lastPrompt(model)).toMatch(/not an action.*stock/);
+});
 
-test("field case 43: a repeated step is nudged, then stopped, but a poll is not", async () => {
+test("a repeated step is nudged, then stopped, but a poll is not", async () => {
   const model = agentModel([LOOK]);
   const stock = stockTool();
   const result = await ask(model, [stock]);
@@ -92,13 +89,13 @@ test.each([
   ["throws", () => Promise.reject(new Error("no such item")), /stock failed: no such item/],
   ["hangs", () => new Promise(() => {}), /no result in 0.02 s/],
   ["floods", () => "x".repeat(4_000_000), /^Observation: x{8000}\n\[3992000 more characters/],
-])("field case 44: a tool that %s becomes an observation", async (_, run, observation) => {
+])("a tool that %s becomes an observation", async (_, run, observation) => {
   const model = agentModel([LOOK, FINISH]);
   expect((await ask(model, [stockTool(run, { timeoutSeconds: 0.02 })])).answer).toBe("12");
   expect(lastPrompt(model)).toMatch(observation);
 });
 
-test("field case 45: native calls go back with their ids and signature", async () => {
+test("native calls go back with their ids and signature", async () => {
   const toolCalls = ["B7", "B8"].map((sku) => ({ id: sku, name: "stock", arguments: JSON.stringify({ sku }) }));
   const opaque = { signature: "c2ln" };
   const model = agentModel([{ text: "Both.", toolCalls, opaque, finish: "tool-calls" }, "Answer: 24"]);

@@ -11,7 +11,7 @@ const chunk = (delta, finish_reason = null) =>
 const events = (chunks) => raw(200, chunks, { "content-type": "text/event-stream" });
 
 describe("pass-through", () => {
-  test("field case 52: a stream with two tool calls arrives intact, and as it is written", async () => {
+  test("a stream with two tool calls arrives intact, and as it is written", async () => {
     const [first, second] = calling(["weather", '{"city":'], ["weather", '{"city":"Oslo"}']).tool_calls;
     const frames = [
       chunk({ role: "assistant", tool_calls: [{ index: 0, ...first }] }),
@@ -50,15 +50,12 @@ describe("pass-through", () => {
     expect(upstream.requests[0].body).toEqual({ ...body, stream: true });
   });
 
-  test.each(["org/cot-tuned:8b", "cot-tuned", "tot:latest"])(
-    "field case 56: %s is a model, not a method",
-    async (model) => {
-      const { post, upstream, logs } = await serving(() => "Hello.", { allowModels: [model] });
-      expect((await (await post({ model })).json()).choices[0].message.content).toBe("Hello.");
-      expect(upstream.requests.map(({ body }) => body)).toEqual([{ model, messages: question }]);
-      expect(logs).toMatchObject([{ model, status: 200, inputTokens: 12, outputTokens: 2 }]);
-    },
-  );
+  test.each(["org/cot-tuned:8b", "cot-tuned", "tot:latest"])("%s is a model, not a method", async (model) => {
+    const { post, upstream, logs } = await serving(() => "Hello.", { allowModels: [model] });
+    expect((await (await post({ model })).json()).choices[0].message.content).toBe("Hello.");
+    expect(upstream.requests.map(({ body }) => body)).toEqual([{ model, messages: question }]);
+    expect(logs).toMatchObject([{ model, status: 200, inputTokens: 12, outputTokens: 2 }]);
+  });
 
   test("an earlier reply's citations go back as they came", async () => {
     const { post, upstream } = await serving(() => "Hello.");
@@ -123,7 +120,7 @@ describe("pass-through", () => {
 });
 
 describe("whole conversations", () => {
-  test("field case 53: a schema, an image, earlier tool turns and settings all reach the model", async () => {
+  test("a schema, an image, earlier tool turns and settings all reach the model", async () => {
     const { post, upstream } = await serving(
       inTurn('{"city": 7}', '{"city": "Oslo"}', '{"city": "Oslo"}', '{"city": "Rome"}'),
     );
@@ -173,7 +170,7 @@ describe("whole conversations", () => {
     [{ model: "cot(temprature=1)" }, /Did you mean "temperature"/],
     [{ model: "self-consistancy" }, /Did you mean "self-consistency"/],
     [{ model: undefined }, /Give "model"/],
-  ])("field case 53: %j is refused before any call", async (body, message) => {
+  ])("%j is refused before any call", async (body, message) => {
     const { post, upstream } = await serving(never);
     expect(await refusal(post(body))).toMatchObject({ status: 400, message: expect.stringMatching(message) });
     expect(upstream.requests).toEqual([]);
@@ -251,7 +248,7 @@ describe("whole conversations", () => {
 });
 
 describe("streams and endings", () => {
-  test("field case 54: the last chunk sums every inner call, input and output", async () => {
+  test("the last chunk sums every inner call, input and output", async () => {
     const { post, upstream } = await serving((_, { call }) =>
       raw(200, completion([`Answer: ${call}\nScore: 5`], { usage: { prompt_tokens: 100, completion_tokens: 7 } })),
     );
@@ -266,7 +263,7 @@ describe("streams and endings", () => {
     expect(text).toMatch(/data: \[DONE\]\n\n$/);
   });
 
-  test("field case 55: keep-alives while it thinks, and no spending once the client has gone", async () => {
+  test("keep-alives while it thinks, and no spending once the client has gone", async () => {
     const { post, upstream, logs } = await serving(never, { keepAliveSeconds: 0.02 });
     let text = "";
     for await (const piece of (await post({ stream: true })).body.pipeThrough(new TextDecoderStream())) {
@@ -277,18 +274,15 @@ describe("streams and endings", () => {
     await vi.waitFor(() => expect(logs).toMatchObject([{ status: 499, error: "client_gone" }]), 10_000);
   });
 
-  test.each(["cot", "test"])(
-    "field case 55: a client that leaves a plain request to %s cancels it too",
-    async (model) => {
-      const { post, upstream } = await serving(never);
-      const leaving = new AbortController();
-      const response = post({ model }, { signal: leaving.signal }).catch(() => {});
-      await vi.waitFor(() => expect(upstream.requests).toHaveLength(1), 10_000);
-      leaving.abort();
-      await response;
-      await vi.waitFor(() => expect(upstream.requests[0].aborted).toBe(true), 10_000);
-    },
-  );
+  test.each(["cot", "test"])("a client that leaves a plain request to %s cancels it too", async (model) => {
+    const { post, upstream } = await serving(never);
+    const leaving = new AbortController();
+    const response = post({ model }, { signal: leaving.signal }).catch(() => {});
+    await vi.waitFor(() => expect(upstream.requests).toHaveLength(1), 10_000);
+    leaving.abort();
+    await response;
+    await vi.waitFor(() => expect(upstream.requests[0].aborted).toBe(true), 10_000);
+  });
 
   test.each([
     [424, () => failure(500, "Down", {}, { "x-should-retry": "false" }), {}],

@@ -64,7 +64,7 @@ test("the search solves a puzzle that needs fractions, and values equal numbers 
 });
 
 test.each(["tot", "tot(verify=false)", "tot(search=dfs)"])(
-  "field case 46: under %s, top marks for 5*5=24 count for nothing",
+  "under %s, top marks for 5*5=24 count for nothing",
   async (method) => {
     const model = player({
       "1 1 5 5": "1 * 1 = 1 (left: 1 5 5)",

@@ -124,7 +124,7 @@ test("a vote has every candidate as a parent, and reads two-digit picks", async 
   expect(thoughtsOf(result, "working")[0].parents[1]).toBe(samples[9].id);
 });
 
-test("field case 25: a hedged verdict is asked for again, and then leaves the state unscored", async () => {
+test("a hedged verdict is asked for again, and then leaves the state unscored", async () => {
   const model = scripted({ ...hopeful, value: "not impossible, but still unsure" });
   const result = await ask("tot(depth=1,branches=1)", model);
   expect(callsOf(model, "value")).toHaveLength(2);
@@ -138,7 +138,7 @@ test("one mistaken impossible does not prune a branch", async () => {
   expect((await ask("tot(depth=1,branches=1)", model)).answer).toBe("12");
 });
 
-test("field case 26: a chatty list with a repeat gives two candidates", async () => {
+test("a chatty list with a repeat gives two candidates", async () => {
   const propose = "Sure! Here are some ideas:\n- Count the cats\n- Count the legs\n- Count the cats\nHope that helps!";
   const result = await ask("tot(step=propose,depth=1)", scripted({ ...hopeful, propose }));
   expect(lastSteps(thoughtsOf(result, "propose"))).toEqual(["Count the cats", "Count the legs"]);
@@ -159,18 +159,15 @@ test.each(["bfs", "dfs"])("%s lets the check choose an answer that the judge cal
   expect((await ask(`tot(search=${search},step=propose)`, model, { task })).answer).toBe("12");
 });
 
-test.each(["bfs", "dfs"])(
-  "field case 48: %s gives no answer and a trace when every branch is pruned",
-  async (search) => {
-    const result = await ask(`tot(search=${search})`, scripted({ ...hopeful, value: "impossible" }));
-    expect(result).toMatchObject({ status: "no-answer", answer: null });
-    expect(result.warnings.join()).toContain("Every branch was pruned");
-    const samples = thoughtsOf(result, "sample").map(({ id }) => id);
-    expect(samples).toHaveLength(3);
-    expect(result.graph.pruned).toEqual(expect.arrayContaining(samples));
-    expect(result.graph.scores).toHaveLength(3);
-  },
-);
+test.each(["bfs", "dfs"])("%s gives no answer and a trace when every branch is pruned", async (search) => {
+  const result = await ask(`tot(search=${search})`, scripted({ ...hopeful, value: "impossible" }));
+  expect(result).toMatchObject({ status: "no-answer", answer: null });
+  expect(result.warnings.join()).toContain("Every branch was pruned");
+  const samples = thoughtsOf(result, "sample").map(({ id }) => id);
+  expect(samples).toHaveLength(3);
+  expect(result.graph.pruned).toEqual(expect.arrayContaining(samples));
+  expect(result.graph.scores).toHaveLength(3);
+});
 
 test.each(["tot", "tot(search=dfs)", "tot(evaluate=vote)"])("%s has an answer under any budget", async (spec) => {
   for (const calls of [1, 2, 5, 9, 15]) {

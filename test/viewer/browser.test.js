@@ -171,7 +171,7 @@ test("a missing run, and a viewer that has gone, are said in words", async () =>
   await shows(page.getByRole("alert"), "cannot be reached");
 });
 
-test("field case 57: tags in a trace are shown as text, and a shared file asks the network for nothing", async () => {
+test("tags in a trace are shown as text, and a shared file asks the network for nothing", async () => {
   const { store, folder, ask } = workspace();
   const viewer = await serve(store);
   const picture = `${viewer.url}picture.png`;
