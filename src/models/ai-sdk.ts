@@ -3,11 +3,11 @@ import type { Model, ModelSettings } from "../core/model.ts";
 import { toPrompt } from "./ai-sdk/prompt.ts";
 import { readError, readResult } from "./ai-sdk/result.ts";
 import type { Backend, Call } from "./remote/backend.ts";
-import { type Fields, fields, string } from "./remote/loose.ts";
 import { pricing } from "./remote/prices.ts";
 import { createSampler } from "./remote/sampler.ts";
 import { checkSettings, settingsId } from "./remote/settings.ts";
 import { isStrict } from "./remote/strict.ts";
+import { type Fields, fields, string } from "./remote/untyped-json.ts";
 
 /** As much of an AI SDK language model as Coppice uses. `never` lets every version's options fit. */
 export interface AiSdkModel {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Model, type ModelRequest, type ModelSettings, type Reply, textOf } from "../core/model.ts";
 import { estimatePrompt, estimateTokens } from "../core/tokens.ts";
-import { visible } from "./visible.ts";
+import { splitReasoning } from "./split-reasoning.ts";
 
 /** One sample that the mock was asked for. */
 export interface MockCall {
@@ -47,7 +47,10 @@ export function mockModel(
     const wanted = rest.outputTokens ?? estimateTokens(raw);
     const outputTokens = Math.min(wanted, request.maxTokens ?? limits.replyTokens ?? Infinity);
     const cut = outputTokens < wanted;
-    const { stopped, ...said } = visible(cut ? raw.slice(0, (raw.length * outputTokens) / wanted) : raw, request.stop);
+    const { stopped, ...said } = splitReasoning(
+      cut ? raw.slice(0, (raw.length * outputTokens) / wanted) : raw,
+      request.stop,
+    );
     const ending = rest.finish ?? (rest.toolCalls?.length ? "tool-calls" : "stop");
     const finish = stopped ? "stop" : cut ? "length" : ending;
     return { ...said, inputTokens: estimatePrompt(request), ...rest, outputTokens, finish };

@@ -8,12 +8,12 @@ export function keyOf({ key = process.env.COPPICE_SERVER_KEY }: Pick<HandlerOpti
 }
 
 /** Gives a function that throws for a request that may not be served. */
-export function gate(options: HandlerOptions): (request: Request) => void {
+export function accessCheck(options: HandlerOptions): (request: Request) => void {
   const key = keyOf(options);
-  return key === undefined ? neighboursOnly(options) : keyHoldersOnly(key);
+  return key === undefined ? requireLoopback(options) : requireKey(key);
 }
 
-function keyHoldersOnly(key: string) {
+function requireKey(key: string) {
   // Digests are of one length, so the comparison does not give away the key's.
   const digestOf = (text: string) => hash("sha256", text, "buffer");
   const wanted = digestOf(key);
@@ -29,7 +29,7 @@ function keyHoldersOnly(key: string) {
 }
 
 /** Any web page can make a browser post to loopback, or point a name of its own there. */
-function neighboursOnly({ hosts = [], origins = [] }: HandlerOptions) {
+function requireLoopback({ hosts = [], origins = [] }: HandlerOptions) {
   const named = hosts.map((host) => host.toLowerCase());
   const refusal = (what: string, setting: string) =>
     new HttpError(

@@ -3,8 +3,8 @@ import { HttpError } from "./errors.ts";
 
 const CLIENT_GONE = 499;
 
-/** A request's place among those under way. */
-export interface Place {
+/** A request's slot among those under way. */
+export interface Slot {
   /** Fires when the client goes or the server stops waiting. Its reason is an HttpError. */
   readonly signal: AbortSignal;
   /** The client has gone. */
@@ -24,7 +24,7 @@ export function openAdmission(most: number) {
     if (drained) throw shuttingDown();
   }
 
-  function enter(request: Request): Place {
+  function enter(request: Request): Slot {
     check();
     if (underWay.size >= most) {
       throw new HttpError(429, "overloaded", `The server is at its limit of ${most} requests. Try again shortly.`);

@@ -5,7 +5,7 @@ import { canonical } from "../core/json.ts";
 import type { Reply } from "../core/model.ts";
 import type { Result, Summary } from "../core/result.ts";
 import { type RunOptions, run } from "../core/run.ts";
-import { visible } from "../models/visible.ts";
+import { splitReasoning } from "../models/split-reasoning.ts";
 import { HttpError } from "./errors.ts";
 import type { Job } from "./job.ts";
 
@@ -21,13 +21,13 @@ type Hooks = Pick<RunOptions, "store" | "recipe" | "signal" | "onEvent"> & { rea
 export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
   const { problem, model, task, method, budget, knowledge, resolveModel, seed = seedOf(hooks.runId) } = job;
   const replies = new Map<string, Reply>();
-  const store = keeping(replies, hooks.store);
+  const store = collectingReplies(replies, hooks.store);
   const result = await run({ ...hooks, problem, model, task, method, budget, knowledge, resolveModel, seed, store });
   hooks.signal?.throwIfAborted();
   if (result.status === "waiting") throw unapproved(result, hooks.recipe !== undefined);
   const { graph: _graph, ...summary } = result;
   const reply =
-    result.status === "failed" ? undefined : (winner(job, result, replies) ?? loneReply(job, result, replies));
+    result.status === "failed" ? undefined : (winner(job, result, replies) ?? replyWithoutAnswer(job, result, replies));
   if (reply) return { reply, summary };
   throw failureOf(result);
 }
@@ -47,12 +47,12 @@ function failureOf({ error, status, reason, warnings, graph }: Result): CoppiceE
 }
 
 /** What a client is told about the run, beside the protocol's own fields. Each is as in `solve`'s result. */
-export function aboutRun({ runId, status, reason, answer, agreement, usage, warnings }: Summary) {
+export function coppiceField({ runId, status, reason, answer, agreement, usage, warnings }: Summary) {
   return { runId, status, reason, answer, agreement, usage, warnings };
 }
 
 /** A result holds only part of a reply, so the whole of each is kept on its way to the journal. */
-function keeping(replies: Map<string, Reply>, store: Store | undefined): Store {
+function collectingReplies(replies: Map<string, Reply>, store: Store | undefined): Store {
   return {
     record: (event) => store?.record(event),
     journal: {
@@ -81,7 +81,11 @@ function winner(job: Job, { reply, answer }: Result, replies: Map<string, Reply>
  * A chat can go on without an answer: the model may decline, ask back, or run out of room. When every sample did so,
  * the first is sent as it is, unless the client or the task counts on a form.
  */
-function loneReply(job: Job, { graph, status }: Result, replies: Map<string, Reply>): Outcome["reply"] | undefined {
+function replyWithoutAnswer(
+  job: Job,
+  { graph, status }: Result,
+  replies: Map<string, Reply>,
+): Outcome["reply"] | undefined {
   if (job.passes) return [...replies.values()][0];
   const isChat = job.task.answer.kind === "auto" && !job.task.check && !job.problem.toolChoice;
   if (!isChat || status === "interrupted" || graph.thoughts.some(({ call }) => call)) return undefined;
@@ -94,5 +98,5 @@ function loneReply(job: Job, { graph, status }: Result, replies: Map<string, Rep
 
 /** A client's stop strings end what it is sent. Given to the model, they would cut its working short. */
 function cutAt(text: string, stop: Job["stop"]): string {
-  return stop?.length ? visible(text, stop).text : text;
+  return stop?.length ? splitReasoning(text, stop).text : text;
 }

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { parseStrictly } from "../answers/json.ts";
 import { untilAborted } from "../core/halt.ts";
 import { DEEPEST_JSON, isRecord, isTooDeep } from "../core/json.ts";
-import type { Fields } from "../models/remote/loose.ts";
+import type { Fields } from "../models/remote/untyped-json.ts";
 import { badRequest, HttpError } from "./errors.ts";
 
 export const LARGEST_BYTES = 20 * 1024 * 1024;

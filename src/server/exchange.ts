@@ -1,12 +1,12 @@
 import type { Context } from "@opentelemetry/api";
-import type { Admission, Place } from "./admission.ts";
+import type { Admission, Slot } from "./admission.ts";
 import { asHttpError, errorResponse, type HttpError } from "./errors.ts";
 import type { HandlerOptions } from "./options.ts";
 
 export const RUN_HEADER = "x-coppice-run-id";
 
 /** What the log says of a request. It holds no text of the conversation, and no header. */
-export interface Facts {
+export interface LogFields {
   model?: string;
   runId?: string;
   stream?: boolean;
@@ -22,8 +22,8 @@ export interface Facts {
 }
 
 /** One admitted request. */
-export interface Exchange extends Pick<Place, "signal" | "abandon"> {
-  readonly facts: Facts;
+export interface Exchange extends Pick<Slot, "signal" | "abandon"> {
+  readonly logFields: LogFields;
   /** The caller's trace. */
   readonly trace: Context;
 }
@@ -34,37 +34,37 @@ export interface Served {
   readonly until?: Promise<void>;
 }
 
-type Action = (facts: Facts, enter: () => Place) => Served | Promise<Served>;
+type Action = (logFields: LogFields, enter: () => Slot) => Served | Promise<Served>;
 
-/** Sees each request to its end: a failure becomes a response, and after the last byte its place is freed and it is logged. */
+/** Sees each request to its end: a failure becomes a response, and after the last byte its slot is freed and it is logged. */
 export function lifecycle(admission: Admission, log: HandlerOptions["log"]) {
   return async (request: Request, act: Action): Promise<Response> => {
     const began = performance.now();
-    const facts: Facts = {};
-    let place: Place | undefined;
+    const logFields: LogFields = {};
+    let slot: Slot | undefined;
     function failed(thrown: unknown): HttpError {
-      const error = asHttpError(place?.signal.aborted ? place.signal.reason : thrown);
-      Object.assign(facts, { status: error.status, error: error.code });
-      if (error.status === 500) facts.cause = thrown instanceof Error ? thrown.stack : String(thrown);
-      else if (error.status === 424 || error.status === 502) facts.cause = error.message;
+      const error = asHttpError(slot?.signal.aborted ? slot.signal.reason : thrown);
+      Object.assign(logFields, { status: error.status, error: error.code });
+      if (error.status === 500) logFields.cause = thrown instanceof Error ? thrown.stack : String(thrown);
+      else if (error.status === 424 || error.status === 502) logFields.cause = error.message;
       return error;
     }
     function end({ status }: Response): void {
-      place?.leave();
+      slot?.leave();
       const time = new Date().toISOString();
       const seconds = Math.round(performance.now() - began) / 1000;
-      log?.({ time, method: request.method, path: new URL(request.url).pathname, status, seconds, ...facts });
+      log?.({ time, method: request.method, path: new URL(request.url).pathname, status, seconds, ...logFields });
     }
 
     let served: Served;
     try {
-      served = await act(facts, () => {
-        place = admission.enter(request);
-        return place;
+      served = await act(logFields, () => {
+        slot = admission.enter(request);
+        return slot;
       });
     } catch (thrown) {
       served = { response: errorResponse(failed(thrown)) };
-      if (facts.runId) served.response.headers.set(RUN_HEADER, facts.runId);
+      if (logFields.runId) served.response.headers.set(RUN_HEADER, logFields.runId);
     }
     const { response, until } = served;
     if (until) void until.catch(failed).then(() => end(response));

@@ -1,14 +1,14 @@
 import { Hono, type HonoRequest } from "hono";
 import { cors } from "hono/cors";
-import { gate } from "./access.ts";
+import { accessCheck } from "./access.ts";
 import { openAdmission } from "./admission.ts";
 import { bodyOf } from "./body.ts";
 import { asHttpError, HttpError, jsonResponse } from "./errors.ts";
 import { lifecycle, RUN_HEADER } from "./exchange.ts";
-import { openMenu } from "./menu.ts";
 import { checkOptions, type HandlerOptions } from "./options.ts";
 import { ROUTES, type RouteName, routedPath } from "./routes.ts";
 import { openService, RUN_PREFIX, type ServiceOptions } from "./service.ts";
+import { openTargets } from "./targets.ts";
 import { callersTrace } from "./telemetry.ts";
 import { chat } from "./wire/chat.ts";
 import type { Protocol } from "./wire/protocol.ts";
@@ -28,21 +28,21 @@ export function createHandler(options: HandlerOptions = {}): Promise<Handler> {
 export async function openHandler(options: HandlerOptions, recipeFor?: ServiceOptions["recipeFor"]): Promise<Handler> {
   checkOptions(options);
   const { maxRequests = 1000, keepAliveSeconds = 5, origins = [], log } = options;
-  const menu = await openMenu(options);
+  const targets = await openTargets(options);
   const storage = options.store
     ? (await import("./storage.ts")).openStorage(options.store, RUN_PREFIX, options)
     : undefined;
-  const serve = openService({ menu, store: storage?.store, keepAliveSeconds, recipeFor });
+  const serve = openService({ targets, store: storage?.store, keepAliveSeconds, recipeFor });
   const admission = openAdmission(maxRequests);
-  const admit = gate(options);
+  const admit = accessCheck(options);
   const logged = lifecycle(admission, log);
 
   const complete = (request: Request, protocol: Protocol) =>
-    logged(request, async (facts, enter) => {
+    logged(request, async (logFields, enter) => {
       admit(request);
       const { signal, abandon } = enter();
       const trace = callersTrace(request.headers);
-      return serve(protocol, await bodyOf(request, signal), request.headers, { signal, abandon, facts, trace });
+      return serve(protocol, await bodyOf(request, signal), request.headers, { signal, abandon, logFields, trace });
     });
 
   const tell = (request: Request, body: () => unknown) =>
@@ -55,7 +55,7 @@ export async function openHandler(options: HandlerOptions, recipeFor?: ServiceOp
   const listing = (id: string) => ({ id, object: "model", created, owned_by: "coppice" });
   const responses = openResponses();
   async function describe(id = "") {
-    await menu.find(id).catch((error) => {
+    await targets.find(id).catch((error) => {
       throw new HttpError(404, "model_not_found", asHttpError(error).message);
     });
     return listing(id);
@@ -63,7 +63,7 @@ export async function openHandler(options: HandlerOptions, recipeFor?: ServiceOp
   const actions: Record<RouteName, (request: HonoRequest) => Promise<Response>> = {
     chat: ({ raw }) => complete(raw, chat),
     responses: ({ raw }) => complete(raw, responses),
-    models: ({ raw }) => tell(raw, () => ({ object: "list", data: menu.names.map(listing) })),
+    models: ({ raw }) => tell(raw, () => ({ object: "list", data: targets.names.map(listing) })),
     model: (request) => tell(request.raw, () => describe(request.param("id"))),
     health: ({ raw }) =>
       logged(raw, () => {

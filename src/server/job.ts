@@ -8,11 +8,11 @@ import type { Model } from "../core/model.ts";
 import type { Problem, Task } from "../core/task.ts";
 import { estimatePrompt } from "../core/tokens.ts";
 import { general } from "../tasks/basic.ts";
-import type { Ask } from "./ask.ts";
+import type { ClientRequest } from "./client-request.ts";
 import { badRequest } from "./errors.ts";
 import { limitsTokens, roomForReplies } from "./limits.ts";
+import { type SampledModel, withSampling } from "./sampling.ts";
 import { blindToTools } from "./spec-rules.ts";
-import { type Tuned, tuned } from "./tuning.ts";
 
 /** What a request's model name stands for. */
 export interface Target extends Prepared {
@@ -25,10 +25,10 @@ export interface Target extends Prepared {
 }
 
 /** A request that can be honoured in full. */
-export interface Job extends Target, Pick<Ask, "stop" | "seed"> {
+export interface Job extends Target, Pick<ClientRequest, "stop" | "seed"> {
   readonly problem: Problem;
   /** The settings that, with the target, start this job again. Absent when none can. */
-  readonly settings: Tuned["settings"];
+  readonly settings: SampledModel["settings"];
 }
 
 export function passingThrough(target: Target): Target {
@@ -36,9 +36,9 @@ export function passingThrough(target: Target): Target {
 }
 
 /** Finds all that cannot be honoured, before any call. */
-export async function jobFor(target: Target, ask: Ask): Promise<Job> {
+export async function jobFor(target: Target, ask: ClientRequest): Promise<Job> {
   const { passes, budget = {} } = target;
-  const { schema, stop, seed, tuning } = ask;
+  const { schema, stop, seed, sampling } = ask;
   const method = passes ? oneCall(ask) : target.method;
   const problem = problemFor(target.task, problemOf(ask));
   checkImages(problem);
@@ -49,21 +49,21 @@ export async function jobFor(target: Target, ask: Ask): Promise<Job> {
     const advice = "Use self-consistency, best-of, escalate, mctsr, cot or fot(tree=cot), or leave the tools out.";
     throw badRequest("tools", `${blind} cannot hand a tool call back to the client. ${advice}`);
   }
-  if (limitsTokens(budget)) roomForReplies(budget, target.model, estimatePrompt(problem), tuning.maxTokens);
+  if (limitsTokens(budget)) roomForReplies(budget, target.model, estimatePrompt(problem), sampling.maxTokens);
 
-  const { model, settings } = await tuned(target.model, target.choice, tuning);
+  const { model, settings } = await withSampling(target.model, target.choice, sampling);
   const task = passes ? target.task : taskFor(target.task, problem, ask);
   return { ...target, method, model, task, problem, stop, seed, settings: schema ? undefined : settings };
 }
 
-function problemOf({ messages, tools, toolChoice, oneCall }: Ask): Problem {
+function problemOf({ messages, tools, toolChoice, oneCall }: ClientRequest): Problem {
   if (toolChoice === "none") return { messages };
   const forced = toolChoice && toolChoice !== "auto" && { toolChoice };
   return { messages, ...forced, ...(tools?.length && { tools, ...(oneCall && { oneCall }) }) };
 }
 
 /** The task under the client's schema and tools. It carries the tools for the steps that rewrite a whole reply. */
-function taskFor(task: Task, problem: Problem, { schema }: Ask): Task {
+function taskFor(task: Task, problem: Problem, { schema }: ClientRequest): Task {
   if (schema && (task.answer.kind !== "auto" || task.check || task.examples)) {
     const message = `The task ${task.name} has its own form of answer, so a response format cannot apply. Leave it out.`;
     throw badRequest("response_format", message);
@@ -73,7 +73,7 @@ function taskFor(task: Task, problem: Problem, { schema }: Ask): Task {
 }
 
 /** Passing through, for a model that cannot be handed the request as it came. */
-function oneCall({ schema, stop }: Ask): Method {
+function oneCall({ schema, stop }: ClientRequest): Method {
   const method: Method = async (cx, problem) => {
     const [written] = await cx.generate(problem, {
       name: "reply",
@@ -103,11 +103,12 @@ function imagesIn({ messages }: Problem): string[] {
 }
 
 /** Only the embedded model is text only. */
-function checkAbilities({ name, textOnly }: Model, problem: Problem, { tuning }: Ask): void {
+function checkAbilities({ name, textOnly }: Model, problem: Problem, { sampling }: ClientRequest): void {
   if (!textOnly) return;
   const refuse = (param: string | null, what: string) =>
     badRequest(param, `${name} ${what}. Leave that out, or serve another model.`);
   if (problem.tools) throw refuse("tools", "has no native tool calls");
   if (imagesIn(problem).length > 0) throw refuse(null, "cannot read images");
-  if (tuning.presencePenalty || tuning.frequencyPenalty) throw refuse(null, "takes no presence or frequency penalty");
+  if (sampling.presencePenalty || sampling.frequencyPenalty)
+    throw refuse(null, "takes no presence or frequency penalty");
 }

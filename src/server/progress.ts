@@ -6,7 +6,7 @@ const CALLS_A_REPORT = 25;
 const WIDTH = 80;
 
 /** Tells a run in lines of text, for a client to show as reasoning. */
-export function narrator(say: (text: string) => void): (event: RunEvent) => void {
+export function progressText(say: (text: string) => void): (event: RunEvent) => void {
   let lines = 0;
   let last: string | undefined;
   return (event) => {
@@ -28,21 +28,21 @@ function lineOf(event: RunEvent): string | undefined {
       return event.progress.message;
     case "thought": {
       const { call, step, value } = event.thought;
-      return call && `${step}: ${glimpse(Object(value).answer ?? Object(value).steps?.at?.(-1) ?? value)}`;
+      return call && `${step}: ${preview(Object(value).answer ?? Object(value).steps?.at?.(-1) ?? value)}`;
     }
     case "dead-end":
       return event.deadEnd.cause === "stopped" ? undefined : `${event.deadEnd.step}: ${event.deadEnd.cause}`;
     case "votes":
       return `Votes: ${event.votes
         .slice(0, 5)
-        .map(({ answer, count }) => `${glimpse(answer)} ×${count}`)
+        .map(({ answer, count }) => `${preview(answer)} ×${count}`)
         .join(", ")}`;
     default:
       return undefined;
   }
 }
 
-function glimpse(value: unknown): string {
+function preview(value: unknown): string {
   const text = (typeof value === "string" ? value : (JSON.stringify(value) ?? ""))
     .slice(0, WIDTH * 10)
     .replace(/\s+/g, " ");

@@ -1,5 +1,5 @@
 import { estimateTokens } from "../core/tokens.ts";
-import { amount, count, type Fields, fields, list, string } from "../models/remote/loose.ts";
+import { amount, count, type Fields, fields, list, string } from "../models/remote/untyped-json.ts";
 import { badRequest } from "./errors.ts";
 import { checkAddress, type Target } from "./job.ts";
 import { limitsTokens, roomForReplies } from "./limits.ts";

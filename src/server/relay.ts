@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Budget } from "../core/result.ts";
 import { LONGEST_TIMER_MS } from "../core/supervise.ts";
 import type { Relay } from "../models/openai/relay.ts";
-import { type Fields, string } from "../models/remote/loose.ts";
+import { type Fields, string } from "../models/remote/untyped-json.ts";
 import { errorBody, HttpError } from "./errors.ts";
 import type { Exchange, Served } from "./exchange.ts";
 import type { Target } from "./job.ts";
@@ -24,7 +24,7 @@ export async function relayed(
   target: Target,
   exchange: Exchange,
 ): Promise<Served> {
-  const { facts } = exchange;
+  const { logFields } = exchange;
   const { name } = target.model;
   const checked = relayable(body, route === "responses" ? "max_output_tokens" : relay.limitField, target);
   const { signal, stopTimer } = underDeadline(exchange.signal, target.budget);
@@ -33,9 +33,9 @@ export async function relayed(
   function end(error: string | undefined, tail = ""): void {
     stopTimer();
     const count = (pattern: RegExp) => Number([...tail.matchAll(pattern)].at(-1)?.[1]) || undefined;
-    facts.inputTokens = count(/"(?:prompt|input)_tokens": ?(\d+)/g);
-    facts.outputTokens = count(/"(?:completion|output)_tokens": ?(\d+)/g);
-    endSpan(span, tokensOf(facts), error);
+    logFields.inputTokens = count(/"(?:prompt|input)_tokens": ?(\d+)/g);
+    logFields.outputTokens = count(/"(?:completion|output)_tokens": ?(\d+)/g);
+    endSpan(span, tokensOf(logFields), error);
   }
 
   function fail(cause: unknown): never {

@@ -2,15 +2,15 @@ import type { RunEvent, Store } from "../core/events.ts";
 import type { JsonObject } from "../core/json.ts";
 import { newRunId } from "../core/run.ts";
 import { relayOf } from "../models/openai/relay.ts";
-import type { Fields } from "../models/remote/loose.ts";
+import type { Fields } from "../models/remote/untyped-json.ts";
 import { answer } from "./answer.ts";
 import { asHttpError, badRequest, jsonResponse } from "./errors.ts";
-import { type Exchange, type Facts, RUN_HEADER, type Served } from "./exchange.ts";
+import { type Exchange, type LogFields, RUN_HEADER, type Served } from "./exchange.ts";
 import { type Job, jobFor, passingThrough, type Target } from "./job.ts";
-import type { Menu } from "./menu.ts";
-import { narrator } from "./progress.ts";
+import { progressText } from "./progress.ts";
 import { relayed } from "./relay.ts";
 import { openSignatures } from "./signatures.ts";
+import type { Targets } from "./targets.ts";
 import { traceRunsUnder } from "./telemetry.ts";
 import { openEventStream } from "./wire/event-stream.ts";
 import type { Protocol, Replying } from "./wire/protocol.ts";
@@ -21,7 +21,7 @@ export const RUN_PREFIX = "api-";
 const NO_ROUTE = [404, 405, 501];
 
 export interface ServiceOptions {
-  readonly menu: Menu;
+  readonly targets: Targets;
   readonly store?: Store;
   readonly keepAliveSeconds: number;
   /** The settings that start this job again from the command line, where there are any. */
@@ -29,7 +29,7 @@ export interface ServiceOptions {
 }
 
 /** Answers one request's body, in either protocol. */
-export function openService({ menu, store, keepAliveSeconds, recipeFor }: ServiceOptions) {
+export function openService({ targets, store, keepAliveSeconds, recipeFor }: ServiceOptions) {
   const signatures = openSignatures();
 
   async function relayIfPossible(protocol: Protocol, body: Fields, target: Target, exchange: Exchange) {
@@ -43,7 +43,7 @@ export function openService({ menu, store, keepAliveSeconds, recipeFor }: Servic
   async function work(job: Job, runId: string, exchange: Exchange, listener?: (event: RunEvent) => void) {
     const traced = traceRunsUnder(exchange.trace);
     const onEvent = (event: RunEvent): void => {
-      if (event.type === "run-finished") Object.assign(exchange.facts, factsOf(event));
+      if (event.type === "run-finished") Object.assign(exchange.logFields, logFieldsOf(event));
       listener?.(event);
       traced(event);
     };
@@ -57,7 +57,7 @@ export function openService({ menu, store, keepAliveSeconds, recipeFor }: Servic
   async function streamed(job: Job, runId: string, replying: Replying, exchange: Exchange): Promise<Served> {
     const events = openEventStream(exchange.abandon);
     const writer = replying.stream(events);
-    const narrate = job.passes ? undefined : narrator(writer.think);
+    const narrate = job.passes ? undefined : progressText(writer.think);
     let begin = (): void => {};
     const begun = new Promise<void>((resolve) => {
       begin = resolve;
@@ -85,23 +85,23 @@ export function openService({ menu, store, keepAliveSeconds, recipeFor }: Servic
     if (typeof model !== "string" || model === "") {
       throw badRequest("model", 'Give "model": a method such as "self-consistency", a recipe or a model.');
     }
-    const named = await menu.find(model);
+    const named = await targets.find(model);
     // A chat's title is not worth a search.
     const target = headers.get("x-openwebui-task") ? passingThrough(named) : named;
-    Object.assign(exchange.facts, { model: model.slice(0, 200), stream: body.stream === true });
+    Object.assign(exchange.logFields, { model: model.slice(0, 200), stream: body.stream === true });
     const relay = await relayIfPossible(protocol, body, target, exchange);
     if (relay) return relay;
 
     const runId = RUN_PREFIX + newRunId();
     const { ask, replying } = protocol.read(body, runId);
     const job = await jobFor(target, { ...ask, messages: signatures.restore(ask.messages) });
-    exchange.facts.runId = runId;
+    exchange.logFields.runId = runId;
     if (body.stream === true) return streamed(job, runId, replying, exchange);
     return { response: jsonResponse(replying.whole(await work(job, runId, exchange)), 200, { [RUN_HEADER]: runId }) };
   };
 }
 
-function factsOf({ summary: { usage, agreement } }: Extract<RunEvent, { type: "run-finished" }>): Facts {
+function logFieldsOf({ summary: { usage, agreement } }: Extract<RunEvent, { type: "run-finished" }>): LogFields {
   const { calls, inputTokens, outputTokens, costUsd } = usage;
   return { calls, inputTokens, outputTokens, costUsd, agreement };
 }

@@ -7,7 +7,7 @@ import { readResponse } from "../../src/models/openai/response.ts";
 import { Failure, httpFailure, quote } from "../../src/models/remote/failure.ts";
 import { pricing } from "../../src/models/remote/prices.ts";
 import { toReplies } from "../../src/models/remote/replies.ts";
-import { visible } from "../../src/models/visible.ts";
+import { splitReasoning } from "../../src/models/split-reasoning.ts";
 import { question } from "../models/sampling.js";
 import { completion } from "../support/endpoint.js";
 import { fuzz, mutated } from "../support/fuzz.js";
@@ -115,8 +115,8 @@ test("visible text holds no stop string, and text with no marker is kept whole",
   const raw = fc.array(fc.constantFrom("<think>", "</think>", "<", "a", "b", " ", "\n")).map((all) => all.join(""));
   fuzz(
     fc.property(raw, (written) => {
-      expect(visible(written, ["ab"]).text).not.toContain("ab");
-      if (!written.includes("think")) expect(visible(written).text).toBe(written.trim());
+      expect(splitReasoning(written, ["ab"]).text).not.toContain("ab");
+      if (!written.includes("think")) expect(splitReasoning(written).text).toBe(written.trim());
     }),
   );
 });

@@ -8,7 +8,7 @@ import { prepare } from "../../src/config/solve.ts";
 import { solve } from "../../src/index.ts";
 import { openHandler } from "../../src/server/handler.ts";
 import { createHandler, traceRuns } from "../../src/server/index.ts";
-import { openMenu } from "../../src/server/menu.ts";
+import { openMenu } from "../../src/server/targets.ts";
 import { openStore } from "../../src/store/index.ts";
 import { mockModel } from "../../src/testing.ts";
 import { project } from "../support/command.js";

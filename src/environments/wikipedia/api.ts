@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, EnvHttpProxyAgent, fetch } from "undici";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { isLoopback } from "../../http/loopback.ts";
-import { type Fields, fields, parseJson, string } from "../../models/remote/loose.ts";
 import { retryAfter } from "../../models/remote/retry-after.ts";
+import { type Fields, fields, parseJson, string } from "../../models/remote/untyped-json.ts";
 import type { Site } from "./options.ts";
 
 const ATTEMPTS = 3;

@@ -1,6 +1,6 @@
 import { CoppiceError } from "../../core/errors.ts";
-import { fields, list, string } from "../../models/remote/loose.ts";
 import { createSlots } from "../../models/remote/slots.ts";
+import { fields, list, string } from "../../models/remote/untyped-json.ts";
 import { openApi } from "./api.ts";
 import type { Site } from "./options.ts";
 import { type Found, MOST_SIMILAR, type Page, type PageSource } from "./source.ts";

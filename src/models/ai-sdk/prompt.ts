@@ -1,5 +1,5 @@
 import type { Message, Part } from "../../core/model.ts";
-import { type Fields, fields, list, parseJson } from "../remote/loose.ts";
+import { type Fields, fields, list, parseJson } from "../remote/untyped-json.ts";
 
 type Version = "v3" | "v4";
 

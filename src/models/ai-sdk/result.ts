@@ -2,7 +2,7 @@ import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
 import type { Completion } from "../remote/backend.ts";
 import { Failure, httpFailure, networkFailure } from "../remote/failure.ts";
-import { amount, count, type Fields, fields, list, string } from "../remote/loose.ts";
+import { amount, count, type Fields, fields, list, string } from "../remote/untyped-json.ts";
 
 /** Reads what `doGenerate` gave. */
 export function readResult(result: unknown, label: string): Completion {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { EvaluationPriority, LlamaGrammarEvaluationState, LlamaModel, Token } from "node-llama-cpp";
 import { CoppiceError } from "../../core/errors.ts";
 import type { ModelSettings, Reply } from "../../core/model.ts";
-import { visible } from "../visible.ts";
+import { splitReasoning } from "../split-reasoning.ts";
 import type { Generation } from "./batch.ts";
 import type { Prompt } from "./prompt.ts";
 
@@ -30,7 +30,8 @@ export function createGeneration(model: LlamaModel, draw: Draw): Generation & { 
   const tokens = [...prompt.tokens];
   // Where the template has opened the reasoning, a reply that is cut short is all reasoning.
   const opening = !grammar && prompt.text.trimEnd().endsWith(markers[0]) ? markers[0] : "";
-  const read = () => visible(opening + model.detokenize(tokens.slice(prompt.tokens.length), true), stop, markers);
+  const read = () =>
+    splitReasoning(opening + model.detokenize(tokens.slice(prompt.tokens.length), true), stop, markers);
   let drawn = 0;
   let logprobSum = 0;
   let ended = false;

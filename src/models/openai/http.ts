@@ -1,7 +1,7 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { isLoopback } from "../../http/loopback.ts";
 import { networkFailure } from "../remote/failure.ts";
-import { type Fields, fields, parseJson } from "../remote/loose.ts";
+import { type Fields, fields, parseJson } from "../remote/untyped-json.ts";
 import type { Address, Env } from "./address.ts";
 
 /** A reply that is not streamed has no headers until it is written, and Node's own 300 s is too short for that. */

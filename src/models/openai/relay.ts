@@ -1,6 +1,6 @@
 import type { Dispatcher } from "undici";
 import type { Model } from "../../core/model.ts";
-import type { Fields } from "../remote/loose.ts";
+import type { Fields } from "../remote/untyped-json.ts";
 
 /** A way to hand an endpoint somebody else's request, under this model's name and key. */
 export interface Relay {

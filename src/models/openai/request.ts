@@ -1,7 +1,7 @@
 import type { Message } from "../../core/model.ts";
 import type { Call } from "../remote/backend.ts";
-import { type Fields, fields } from "../remote/loose.ts";
 import { isStrict } from "../remote/strict.ts";
+import { type Fields, fields } from "../remote/untyped-json.ts";
 
 /** The body of a chat completion request. Fields that are undefined are not sent. */
 export function requestBody(model: string, call: Call): Fields {

@@ -2,7 +2,7 @@ import type { Json } from "../../core/json.ts";
 import type { Reply } from "../../core/model.ts";
 import type { Choice, Completion, ReportedUsage } from "../remote/backend.ts";
 import { Failure, httpFailure } from "../remote/failure.ts";
-import { amount, count, type Fields, fields, list, parseJson, string } from "../remote/loose.ts";
+import { amount, count, type Fields, fields, list, parseJson, string } from "../remote/untyped-json.ts";
 import type { HttpResponse } from "./http.ts";
 import { foldStream } from "./stream.ts";
 

@@ -1,5 +1,5 @@
 import { Failure } from "../remote/failure.ts";
-import { amount, type Fields, fields, list, parseJson, string } from "../remote/loose.ts";
+import { amount, type Fields, fields, list, parseJson, string } from "../remote/untyped-json.ts";
 
 interface Growing {
   readonly message: Record<string, unknown>;

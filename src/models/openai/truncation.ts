@@ -2,7 +2,7 @@ import { CoppiceError } from "../../core/errors.ts";
 import { type ModelRequest, textOf } from "../../core/model.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import { httpFailure } from "../remote/failure.ts";
-import { amount, fields, list } from "../remote/loose.ts";
+import { amount, fields, list } from "../remote/untyped-json.ts";
 import type { Http } from "./http.ts";
 
 /** Below this a prompt fits any window, and a server's count says more about its tokenizer than about a cut. */

@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
-import { amount, type Fields, fields, list, parseJson, string } from "./loose.ts";
 import { retryAfter } from "./retry-after.ts";
+import { amount, type Fields, fields, list, parseJson, string } from "./untyped-json.ts";
 
 export type FailureKind =
   | "auth"

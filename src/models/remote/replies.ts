@@ -1,6 +1,6 @@
 import type { ModelSettings, Reply } from "../../core/model.ts";
 import { estimatePrompt, estimateTokens } from "../../core/tokens.ts";
-import { visible } from "../visible.ts";
+import { splitReasoning } from "../split-reasoning.ts";
 import type { Call, Choice, Completion, ReportedUsage } from "./backend.ts";
 import type { Pricing } from "./prices.ts";
 
@@ -16,7 +16,11 @@ export function toReplies(call: Call, completion: Completion, settings: ModelSet
   const costs = shareCost({ ...usage, input }, outputs.counts, pricing);
 
   return choices.map((choice, index) => {
-    const { text, reasoning: tagged, stopped } = visible(choice.content, call.request.stop, settings.reasoningMarkers);
+    const {
+      text,
+      reasoning: tagged,
+      stopped,
+    } = splitReasoning(choice.content, call.request.stop, settings.reasoningMarkers);
     // Some servers send the same reasoning both in its field and in tags.
     const reasoning = [...new Set([choice.reasoning.trim(), tagged])].filter(Boolean).join("\n");
     return {

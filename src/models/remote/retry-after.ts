@@ -1,4 +1,4 @@
-import { type Fields, string } from "./loose.ts";
+import { type Fields, string } from "./untyped-json.ts";
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 

@@ -1,7 +1,7 @@
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
 import type { ModelSettings } from "../../core/model.ts";
-import { amount } from "./loose.ts";
+import { amount } from "./untyped-json.ts";
 
 /** Refuses settings that would hang a run or corrupt its accounts. */
 export function checkSettings(settings: ModelSettings): void {

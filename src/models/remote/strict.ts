@@ -1,4 +1,4 @@
-import { fields, list } from "./loose.ts";
+import { fields, list } from "./untyped-json.ts";
 
 const KEYWORDS = new Set(
   `$schema $defs $ref definitions title description type enum const anyOf properties required additionalProperties

@@ -1,11 +1,11 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Message, Part, ToolCall } from "../../core/model.ts";
-import { type Fields, fields, list, string } from "../../models/remote/loose.ts";
-import { type Ask, replySchema, type Tuning } from "../ask.ts";
+import { type Fields, fields, list, string } from "../../models/remote/untyped-json.ts";
+import { type ClientRequest, replySchema, type Sampling } from "../client-request.ts";
 
 /** As much of the AI SDK's call options as is read here, in specifications v3 and v4. */
-export interface CallOptions extends Omit<Tuning, "maxTokens" | "reasoningEffort"> {
+export interface CallOptions extends Omit<Sampling, "maxTokens" | "reasoningEffort"> {
   readonly prompt: readonly {
     readonly role: string;
     readonly content: string | readonly Fields[];
@@ -31,7 +31,7 @@ export interface CallOptions extends Omit<Tuning, "maxTokens" | "reasoningEffort
   readonly abortSignal?: AbortSignal;
 }
 
-export function askOf(call: CallOptions): Ask {
+export function clientRequestOf(call: CallOptions): ClientRequest {
   const { temperature, topP, presencePenalty, frequencyPenalty, responseFormat: format, toolChoice: choice } = call;
   const reasoningEffort = call.reasoning === "provider-default" ? undefined : call.reasoning;
   return {
@@ -44,7 +44,14 @@ export function askOf(call: CallOptions): Ask {
     schema: format?.type === "json" ? replySchema(format.schema, format.description) : undefined,
     stop: call.stopSequences,
     seed: call.seed,
-    tuning: { temperature, topP, presencePenalty, frequencyPenalty, reasoningEffort, maxTokens: call.maxOutputTokens },
+    sampling: {
+      temperature,
+      topP,
+      presencePenalty,
+      frequencyPenalty,
+      reasoningEffort,
+      maxTokens: call.maxOutputTokens,
+    },
   };
 }
 

@@ -4,12 +4,12 @@ import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent } from "../../core/events.ts";
 import { newRunId } from "../../core/run.ts";
 import { unknownName } from "../../core/suggest.ts";
-import { aboutRun, answer, type Outcome } from "../answer.ts";
+import { answer, coppiceField, type Outcome } from "../answer.ts";
 import { HttpError } from "../errors.ts";
 import { type Job, jobFor } from "../job.ts";
-import { narrator } from "../progress.ts";
+import { progressText } from "../progress.ts";
 import { openSignatures } from "../signatures.ts";
-import { askOf, type CallOptions, warningsOf } from "./call.ts";
+import { type CallOptions, clientRequestOf, warningsOf } from "./call.ts";
 
 export const OPTIONS = ["method", "task", "models", "tools", "budget", "knowledge", "store", "onEvent"] as const;
 
@@ -44,7 +44,7 @@ export function withMethod<M extends LanguageModel>(
     prepared ??= prepare({ ...choices, model });
     const choice = { name: model, providerOptions: call.providerOptions };
     const target = { ...(await prepared), model: await resolveModel(choice), choice };
-    const ask = askOf(call);
+    const ask = clientRequestOf(call);
     return jobFor(target, { ...ask, messages: signatures.restore(ask.messages) }).catch(rethrow);
   }
 
@@ -78,7 +78,7 @@ export function withMethod<M extends LanguageModel>(
       send({ type: "stream-start", warnings: warningsOf(call) });
       send({ type: "reasoning-start", id: "progress" });
       try {
-        const outcome = await work(job, signal, narrator(think));
+        const outcome = await work(job, signal, progressText(think));
         const { text, reasoning } = outcome.reply;
         if (reasoning) think(`\n${reasoning}`);
         send({ type: "reasoning-end", id: "progress" });
@@ -131,6 +131,6 @@ function endingOf({ reply: { finish }, summary }: Outcome) {
   return {
     finishReason: { unified: finish === "refusal" ? "content-filter" : finish, raw: finish },
     usage: { inputTokens: { total: inputTokens }, outputTokens: { total: outputTokens } },
-    providerMetadata: { coppice: aboutRun(summary) },
+    providerMetadata: { coppice: coppiceField(summary) },
   };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Message, Part } from "../../core/model.ts";
-import { type Ask, replySchema } from "../ask.ts";
+import { type ClientRequest, replySchema } from "../client-request.ts";
 import {
   commonFields,
   contentOf,
@@ -74,7 +74,7 @@ export const chatRequest = z.strictObject({
   verbosity: only("medium"),
 });
 
-export function askOf(request: z.output<typeof chatRequest>): Ask {
+export function clientRequestOf(request: z.output<typeof chatRequest>): ClientRequest {
   const { response_format: format = { type: "text" }, tool_choice: choice } = request;
   const given = format.type === "json_schema" ? format.json_schema : undefined;
   return {
@@ -85,7 +85,7 @@ export function askOf(request: z.output<typeof chatRequest>): Ask {
     schema: format.type === "text" ? undefined : replySchema(given?.schema, given?.description),
     stop: [request.stop ?? []].flat(),
     seed: request.seed,
-    tuning: {
+    sampling: {
       temperature: request.temperature,
       maxTokens: request.max_completion_tokens ?? request.max_tokens,
       reasoningEffort: request.reasoning_effort,

@@ -1,8 +1,8 @@
 import type { ToolCall } from "../../core/model.ts";
 import type { Usage } from "../../core/result.ts";
-import { aboutRun, type Outcome } from "../answer.ts";
+import { coppiceField, type Outcome } from "../answer.ts";
 import { errorBody } from "../errors.ts";
-import { askOf, chatRequest } from "./chat-request.ts";
+import { chatRequest, clientRequestOf } from "./chat-request.ts";
 import type { EventStream } from "./event-stream.ts";
 import { readBody } from "./fields.ts";
 import type { Protocol, StreamWriter } from "./protocol.ts";
@@ -23,7 +23,7 @@ export const chat: Protocol = {
     const head = { id: `chatcmpl-${runId}`, created: Math.floor(Date.now() / 1000), model: request.model };
     const withUsage = request.stream_options?.include_usage === true;
     return {
-      ask: askOf(request),
+      ask: clientRequestOf(request),
       replying: { whole: (outcome) => completion(head, outcome), stream: (events) => chunks(head, events, withUsage) },
     };
   },
@@ -43,7 +43,7 @@ function completion(head: Head, { reply, summary }: Outcome) {
     object: "chat.completion",
     choices: [{ index: 0, message, logprobs: null, finish_reason: FINISH[finish] }],
     usage: usageOf(summary.usage),
-    coppice: aboutRun(summary),
+    coppice: coppiceField(summary),
   };
 }
 
@@ -54,7 +54,7 @@ function chunks(head: Head, events: EventStream, withUsage: boolean): StreamWrit
   return {
     think: (text) => send({ choices: choices({ reasoning_content: text }) }),
     finish({ reply: { text, toolCalls = [], finish }, summary }) {
-      const coppice = aboutRun(summary);
+      const coppice = coppiceField(summary);
       if (text) send({ choices: choices({ content: text }) });
       for (const [index, call] of toolCalls.entries())
         send({ choices: choices({ tool_calls: [{ index, ...callOf(call) }] }) });

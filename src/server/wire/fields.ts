@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Part, ToolDefinition } from "../../core/model.ts";
-import type { Fields } from "../../models/remote/loose.ts";
+import type { Fields } from "../../models/remote/untyped-json.ts";
 import { badRequest } from "../errors.ts";
 
 const CANNOT = "This cannot be honoured here";

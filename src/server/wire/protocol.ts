@@ -1,6 +1,6 @@
-import type { Fields } from "../../models/remote/loose.ts";
+import type { Fields } from "../../models/remote/untyped-json.ts";
 import type { Outcome } from "../answer.ts";
-import type { Ask } from "../ask.ts";
+import type { ClientRequest } from "../client-request.ts";
 import type { HttpError } from "../errors.ts";
 import type { EventStream } from "./event-stream.ts";
 
@@ -22,7 +22,7 @@ export interface Replying {
 export interface Protocol {
   readonly route: Route;
   /** Throws for anything in the body that cannot be honoured. */
-  read(body: Fields, runId: string): { readonly ask: Ask; readonly replying: Replying };
+  read(body: Fields, runId: string): { readonly ask: ClientRequest; readonly replying: Replying };
   /** Whether the body refers to a reply of this server's, which no endpoint would know. */
   refersBack?(body: Fields): boolean;
 }

@@ -1,13 +1,13 @@
 import type { Usage } from "../../core/result.ts";
-import { aboutRun, type Outcome } from "../answer.ts";
+import { coppiceField, type Outcome } from "../answer.ts";
 import type { EventStream } from "./event-stream.ts";
 import type { Replying, StreamWriter } from "./protocol.ts";
 import type { ResponsesRequest } from "./responses-request.ts";
 
 const INCOMPLETE: Readonly<Record<string, string>> = { length: "max_output_tokens", refusal: "content_filter" };
 
-type Spoken = ReturnType<typeof spoken>[number];
-export type OutputItem = Spoken | ReturnType<typeof reasoningItem>;
+type ReplyItem = ReturnType<typeof outputItems>[number];
+export type OutputItem = ReplyItem | ReturnType<typeof reasoningItem>;
 
 /** `token` makes this response's ids. `keep` is given its output. */
 export function replyingTo(
@@ -34,11 +34,11 @@ export function replyingTo(
   };
 
   function ended({ reply, summary }: Outcome, thinking: string | undefined) {
-    const output = [...(thinking ? [reasoningItem(token, thinking)] : []), ...spoken(token, reply)];
+    const output = [...(thinking ? [reasoningItem(token, thinking)] : []), ...outputItems(token, reply)];
     const reason = INCOMPLETE[reply.finish];
     keep(output);
     const ending = reason ? { status: "incomplete", incomplete_details: { reason } } : { status: "completed" };
-    return { ...begun, ...ending, output, usage: usageOf(summary.usage), coppice: aboutRun(summary) };
+    return { ...begun, ...ending, output, usage: usageOf(summary.usage), coppice: coppiceField(summary) };
   }
 
   function stream(events: EventStream): StreamWriter {
@@ -64,7 +64,7 @@ export function replyingTo(
           if (item.type === "reasoning") {
             send("response.reasoning_summary_text.done", { ...summary, text: thinking });
             send("response.reasoning_summary_part.done", { ...summary, part: item.summary[0] });
-          } else spell(item, index, send);
+          } else streamItem(item, index, send);
           send("response.output_item.done", { output_index: index, item });
         }
         send(`response.${response.status}`, { response });
@@ -81,7 +81,7 @@ export function replyingTo(
 }
 
 /** The events that build an item up from nothing. */
-function spell(item: Spoken, index: number, send: (type: string, fields: object) => void): void {
+function streamItem(item: ReplyItem, index: number, send: (type: string, fields: object) => void): void {
   const at = { item_id: item.id, output_index: index };
   const empty = item.type === "message" ? { content: [] } : { arguments: "" };
   send("response.output_item.added", { output_index: index, item: { ...item, ...empty, status: "in_progress" } });
@@ -102,7 +102,7 @@ function reasoningItem(token: string, text: string) {
   return { type: "reasoning", id: `rs_${token}`, summary: [{ type: "summary_text", text }] } as const;
 }
 
-function spoken(token: string, { text, toolCalls = [], finish }: Outcome["reply"]) {
+function outputItems(token: string, { text, toolCalls = [], finish }: Outcome["reply"]) {
   const status = finish in INCOMPLETE ? "incomplete" : "completed";
   const content = [{ type: "output_text", text, annotations: [] }] as const;
   const message = { type: "message", id: `msg_${token}`, role: "assistant", status, content } as const;

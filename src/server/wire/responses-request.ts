@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isRecord } from "../../core/json.ts";
 import type { Message, Part, ToolCall } from "../../core/model.ts";
-import { type Ask, replySchema } from "../ask.ts";
+import { type ClientRequest, replySchema } from "../client-request.ts";
 import { badRequest } from "../errors.ts";
 import {
   commonFields,
@@ -86,7 +86,7 @@ export const responsesRequest = z.strictObject({
 export type ResponsesRequest = z.output<typeof responsesRequest>;
 
 /** `items` is the whole conversation, with its references resolved. */
-export function askOf(request: ResponsesRequest, items: readonly Item[]): Ask {
+export function clientRequestOf(request: ResponsesRequest, items: readonly Item[]): ClientRequest {
   const { instructions, tool_choice: choice } = request;
   const format = request.text?.format ?? { type: "text" };
   const given = format.type === "json_schema" ? format : undefined;
@@ -96,7 +96,7 @@ export function askOf(request: ResponsesRequest, items: readonly Item[]): Ask {
     toolChoice: typeof choice === "object" ? { name: choice.name } : choice,
     oneCall: request.parallel_tool_calls === false,
     schema: format.type === "text" ? undefined : replySchema(given?.schema, given?.description),
-    tuning: {
+    sampling: {
       temperature: request.temperature,
       maxTokens: request.max_output_tokens,
       reasoningEffort: request.reasoning?.effort ?? undefined,

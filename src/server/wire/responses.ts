@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { boundedMap } from "../../answers/memo.ts";
-import { fields, list, string } from "../../models/remote/loose.ts";
+import { fields, list, string } from "../../models/remote/untyped-json.ts";
 import { LARGEST_BYTES } from "../body.ts";
 import { badRequest, HttpError } from "../errors.ts";
 import { readBody } from "./fields.ts";
 import type { Protocol } from "./protocol.ts";
 import { type OutputItem, replyingTo } from "./responses-reply.ts";
-import { askOf, type Item, type ResponsesRequest, responsesRequest } from "./responses-request.ts";
+import { clientRequestOf, type Item, type ResponsesRequest, responsesRequest } from "./responses-request.ts";
 
 const KEPT_CHARACTERS = 16_000_000;
 
@@ -55,7 +55,7 @@ export function openResponses(): Protocol {
         kept.set(`resp_${token}`, JSON.stringify([...items, ...said]));
       }
 
-      return { ask: askOf(request, items), replying: replyingTo(request, token, keep) };
+      return { ask: clientRequestOf(request, items), replying: replyingTo(request, token, keep) };
     },
   };
 }

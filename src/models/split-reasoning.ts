@@ -1,6 +1,6 @@
 import type { ModelSettings } from "../core/model.ts";
 
-export interface Visible {
+export interface SplitReply {
   readonly text: string;
   readonly reasoning?: string;
   /** A stop string ended the text, so the reply is whole whatever came after. */
@@ -11,11 +11,11 @@ export interface Visible {
  * Parts a model's raw output into reasoning and visible text, then cuts the visible text at the first stop string.
  * A chat template may open the reasoning itself, and a reply that is cut short never closes it.
  */
-export function visible(
+export function splitReasoning(
   raw: string,
   stop: readonly string[] = [],
   [open, close]: NonNullable<ModelSettings["reasoningMarkers"]> = ["<think>", "</think>"],
-): Visible {
+): SplitReply {
   const thinking: string[] = [];
   let text = "";
   let at = 0;

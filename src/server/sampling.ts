@@ -2,9 +2,9 @@ import { resolveModel, withSettings } from "../config/models.ts";
 import { hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model, ModelRequest } from "../core/model.ts";
-import type { Tuning } from "./ask.ts";
+import type { Sampling } from "./client-request.ts";
 
-export interface Tuned {
+export interface SampledModel {
   readonly model: Model;
   /** The settings that give the same model in another process. Absent when no settings can. */
   readonly settings?: {
@@ -18,8 +18,8 @@ export interface Tuned {
  * The model under a client's settings. Calls still go through the model itself, so that all clients share its weights
  * and its limit on requests. Only the id is that of a model with these settings, so that an edit finds the replies.
  */
-export async function tuned(model: Model, choice: ModelRef, tuning: Tuning): Promise<Tuned> {
-  const { temperature, maxTokens: replyTokens, reasoningEffort, topP, presencePenalty, frequencyPenalty } = tuning;
+export async function withSampling(model: Model, choice: ModelRef, sampling: Sampling): Promise<SampledModel> {
+  const { temperature, maxTokens: replyTokens, reasoningEffort, topP, presencePenalty, frequencyPenalty } = sampling;
   const settings = defined({ temperature, replyTokens, reasoningEffort });
   // Many clients spell out the defaults.
   const others = defined({

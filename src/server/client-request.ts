@@ -2,18 +2,18 @@ import type { JsonObject } from "../core/json.ts";
 import type { Message, ModelRequest, ToolOffer } from "../core/model.ts";
 
 /** A client's own settings for the model. */
-export type Tuning = Pick<
+export type Sampling = Pick<
   ModelRequest,
   "temperature" | "maxTokens" | "reasoningEffort" | "topP" | "presencePenalty" | "frequencyPenalty"
 >;
 
 /** What a client asks for, in whichever protocol it came. */
-export interface Ask extends Pick<ToolOffer, "tools" | "oneCall"> {
+export interface ClientRequest extends Pick<ToolOffer, "tools" | "oneCall"> {
   readonly messages: readonly Message[];
   readonly toolChoice?: ToolOffer["toolChoice"] | "auto" | "none";
   /** The JSON Schema of the reply. */
   readonly schema?: JsonObject;
-  readonly tuning: Tuning;
+  readonly sampling: Sampling;
   readonly stop?: readonly string[];
   readonly seed?: number;
 }

@@ -18,10 +18,10 @@ const DEFAULT_RECIPE = "coppice";
 /** The methods that work with no options, tools or knowledge. */
 const LISTED_METHODS = ["io", "cot", "self-consistency", "best-of", "tot", "got", "mctsr", "fot"];
 
-export type Menu = Awaited<ReturnType<typeof openMenu>>;
+export type Targets = Awaited<ReturnType<typeof openTargets>>;
 
 /** Turns the `model` field of a request into what is to run, and refuses all that the operator has not allowed. */
-export async function openMenu(options: HandlerOptions) {
+export async function openTargets(options: HandlerOptions) {
   const models = await allowedModels(options);
   const limit = { ...options.budget, calls: options.budget?.calls ?? DEFAULT_CALLS };
 
