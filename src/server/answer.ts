@@ -28,7 +28,7 @@ export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
   const { graph: _graph, ...summary } = result;
   const reply =
     result.status === "failed" ? undefined : (winner(job, result, replies) ?? replyWithoutAnswer(job, result, replies));
-  if (reply) return { reply, summary };
+  if (reply) return { reply, summary: { ...summary, warnings: [...(job.warnings ?? []), ...summary.warnings] } };
   throw failureOf(result);
 }
 
@@ -73,8 +73,8 @@ function winner(job: Job, { reply, answer }: Result, replies: Map<string, Reply>
     return { ...(written ?? reply), finish: "tool-calls" };
   }
   // The model's text wraps a typed answer in its reasoning, and a vote may have taken each field from another sample.
-  const text = job.task.answer.kind === "json" ? JSON.stringify(answer) : cutAt(reply.text, job.stop);
-  return { text, reasoning: reply.reasoning, finish: "stop" };
+  const written = { text: reply.text, reasoning: reply.reasoning, finish: "stop" } as const;
+  return job.task.answer.kind === "json" ? { ...written, text: JSON.stringify(answer) } : cutAt(written, job.stop);
 }
 
 /**
@@ -93,10 +93,12 @@ function replyWithoutAnswer(
   const reply = wholes
     .map(({ call = "" }) => replies.get(call))
     .find((one) => one && !one.toolCalls && (one.text || one.finish !== "stop"));
-  return reply && { ...reply, text: cutAt(reply.text, job.stop) };
+  return reply && cutAt(reply, job.stop);
 }
 
 /** A client's stop strings end what it is sent. Given to the model, they would cut its working short. */
-function cutAt(text: string, stop: Job["stop"]): string {
-  return stop?.length ? splitReasoning(text, stop).text : text;
+function cutAt(reply: Outcome["reply"], stop: Job["stop"]): Outcome["reply"] {
+  if (!stop?.length) return reply;
+  const { text, stopped } = splitReasoning(reply.text, stop);
+  return { ...reply, text, finish: stopped && reply.finish === "length" ? "stop" : reply.finish };
 }

@@ -16,6 +16,8 @@ export interface ClientRequest extends Pick<ToolOffer, "tools" | "oneCall"> {
   readonly sampling: Sampling;
   readonly stop?: readonly string[];
   readonly seed?: number;
+  /** What the request held that had no effect. */
+  readonly warnings?: readonly string[];
 }
 
 /** The schema for a client that asks for JSON. With none given, any object will do. */

@@ -10,6 +10,8 @@ export interface LogFields {
   model?: string;
   runId?: string;
   stream?: boolean;
+  /** Set when the request said so, and then none of it may reach the disk. */
+  store?: false;
   /** Set when a stream fails after its 200. */
   status?: number;
   calls?: number;
@@ -45,6 +47,8 @@ export function lifecycle(admission: Admission, log: HandlerOptions["log"]) {
     function failed(thrown: unknown): HttpError {
       const error = asHttpError(slot?.signal.aborted ? slot.signal.reason : thrown);
       Object.assign(logFields, { status: error.status, error: error.code });
+      // A provider's error, or our own, may quote the prompt.
+      if (logFields.store === false) return error;
       if (error.status === 500) logFields.cause = thrown instanceof Error ? thrown.stack : String(thrown);
       else if (error.status === 424 || error.status === 502) logFields.cause = error.message;
       return error;

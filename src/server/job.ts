@@ -25,7 +25,7 @@ export interface Target extends Prepared {
 }
 
 /** A request that can be honoured in full. */
-export interface Job extends Target, Pick<ClientRequest, "stop" | "seed"> {
+export interface Job extends Target, Pick<ClientRequest, "stop" | "seed" | "warnings"> {
   readonly problem: Problem;
   /** The settings that, with the target, start this job again. Absent when none can. */
   readonly settings: SampledModel["settings"];
@@ -38,7 +38,7 @@ export function passingThrough(target: Target): Target {
 /** Finds all that cannot be honoured, before any call. */
 export async function jobFor(target: Target, ask: ClientRequest): Promise<Job> {
   const { passes, budget = {} } = target;
-  const { schema, stop, seed, sampling } = ask;
+  const { schema, stop, seed, warnings, sampling } = ask;
   const method = passes ? oneCall(ask) : target.method;
   const problem = problemFor(target.task, problemOf(ask));
   checkImages(problem);
@@ -53,7 +53,7 @@ export async function jobFor(target: Target, ask: ClientRequest): Promise<Job> {
 
   const { model, settings } = await withSampling(target.model, target.choice, sampling);
   const task = passes ? target.task : taskFor(target.task, problem, ask);
-  return { ...target, method, model, task, problem, stop, seed, settings: schema ? undefined : settings };
+  return { ...target, method, model, task, problem, stop, seed, warnings, settings: schema ? undefined : settings };
 }
 
 function problemOf({ messages, tools, toolChoice, oneCall }: ClientRequest): Problem {

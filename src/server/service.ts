@@ -47,7 +47,7 @@ export function openService({ targets, store, keepAliveSeconds, recipeFor }: Ser
       listener?.(event);
       traced(event);
     };
-    const kept = job.passes ? {} : { store, recipe: store && recipeFor?.(job) };
+    const kept = job.passes || exchange.logFields.store === false ? {} : { store, recipe: store && recipeFor?.(job) };
     const outcome = await answer(job, { ...kept, runId, signal: exchange.signal, onEvent });
     signatures.keep(job.problem.messages, outcome.reply);
     return outcome;
@@ -82,6 +82,7 @@ export function openService({ targets, store, keepAliveSeconds, recipeFor }: Ser
 
   return async (protocol: Protocol, body: Fields, headers: Headers, exchange: Exchange): Promise<Served> => {
     const { model } = body;
+    if (body.store === false) exchange.logFields.store = false;
     if (typeof model !== "string" || model === "") {
       throw badRequest("model", 'Give "model": a method such as "self-consistency", a recipe or a model.');
     }

@@ -8,7 +8,7 @@ import { prepare } from "../../src/config/solve.ts";
 import { solve } from "../../src/index.ts";
 import { openHandler } from "../../src/server/handler.ts";
 import { createHandler, traceRuns } from "../../src/server/index.ts";
-import { openMenu } from "../../src/server/targets.ts";
+import { openTargets } from "../../src/server/targets.ts";
 import { openStore } from "../../src/store/index.ts";
 import { mockModel } from "../../src/testing.ts";
 import { project } from "../support/command.js";
@@ -109,13 +109,13 @@ describe("what a request may reach and spend", () => {
   test("every method of the catalog can be named, and no wildcard takes it for a model", async () => {
     const listed = await prepare({ model: mockModel(""), method: "?" }).catch(({ message }) => message);
     const names = /Choose from: (.*)\./.exec(listed)[1].split(", ");
-    const menu = await openMenu({
+    const targets = await openTargets({
       model: mockModel(""),
       allowModels: ["*"],
       tools: [calculator],
       knowledge: [{ text: "A note." }],
     });
-    expect(await Promise.all(names.map(async (name) => (await menu.find(name)).method.spec))).toEqual(names);
+    expect(await Promise.all(names.map(async (name) => (await targets.find(name)).method.spec))).toEqual(names);
   });
 
   test("a tool that needs approval is not run, and the client is told who can decide", async () => {
@@ -197,6 +197,27 @@ describe("load and shutdown", () => {
 });
 
 describe("records", () => {
+  test.each([
+    ["chat/completions", "messages"],
+    ["responses", "input"],
+  ])("with store: false, nothing of a request to %s reaches the store or the log", async (path, field) => {
+    const store = folder();
+    const echo = ({ messages }) => failure(500, JSON.stringify(messages), {}, { "x-should-retry": "false" });
+    const { post, logs, server } = await serving((body) => (body.temperature ? echo(body) : ok()), { store });
+    async function ask(content, more) {
+      const response = await post({ [field]: [{ role: "user", content }], ...more }, { path });
+      await response.text();
+      return response.status;
+    }
+    expect(await ask("My diagnosis?", { store: false })).toBe(200);
+    expect(await ask("My diagnosis?", { store: false, stream: true })).toBe(200);
+    expect(await ask("My diagnosis?", { store: false, temperature: 1 })).toBe(424);
+    expect(await ask("The weather?", { store: true })).toBe(200);
+    await server.close(0);
+    const written = [...readdirSync(store).map((name) => readFileSync(join(store, name))), JSON.stringify(logs)].join();
+    expect([written.includes("diagnosis"), written.includes("The weather?")]).toEqual([false, true]);
+  });
+
   test("one log line a request, and no key in it or in the store", async () => {
     const store = folder();
     const echo = (_, { request }) => failure(401, `Bad ${request.headers.authorization}`);

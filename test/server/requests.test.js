@@ -5,6 +5,7 @@ import { completion, failure, raw } from "../support/endpoint.js";
 import { calling, city, framesOf, inTurn, question, refusal, serving, weather } from "./support.js";
 
 const image = { type: "image_url", image_url: { url: "data:image/png;base64,AAAA", detail: "low" } };
+const ranOn = { content: "Answer: 42\nEND and more", finish_reason: "length" };
 const never = () => new Promise(() => {});
 const chunk = (delta, finish_reason = null) =>
   `data: ${JSON.stringify({ id: "up", choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
@@ -151,6 +152,8 @@ describe("whole conversations", () => {
     [{ n: 2 }, /^n: This cannot be honoured/],
     [{ logprobs: true }, /^logprobs/],
     [{ logit_bias: { 1: 5 } }, /^logit_bias/],
+    [{ functions: [{ name: "weather" }] }, /^functions/],
+    [{ web_search_options: {} }, /^web_search_options/],
     [{ audio: { voice: "x" } }, /^audio/],
     [{ messages: user({ type: "input_audio", input_audio: {} }) }, /messages\[0\].content\[0\].type.*input_audio/],
     [{ messages: user({ type: "image_url", image_url: { url: "file:///tmp/a.png" } }) }, /not an https or a data URL/],
@@ -174,6 +177,26 @@ describe("whole conversations", () => {
     const { post, upstream } = await serving(never);
     expect(await refusal(post(body))).toMatchObject({ status: 400, message: expect.stringMatching(message) });
     expect(upstream.requests).toEqual([]);
+  });
+
+  test.each([
+    ["chat/completions", { top_k: 20, constructor: 1, min_p: null }, ["top_k", "constructor"]],
+    ["chat/completions", { top_k: 20, stream: true }, ["top_k"]],
+    ["responses", { input: question, top_k: 20, text: { tone: "dry" } }, ["top_k", "text.tone"]],
+    ["responses", { input: question, top_k: 20, stream: true }, ["top_k"]],
+  ])("%s accepts %j, and names the unknown fields in its warnings", async (path, body, names) => {
+    const { post, upstream } = await serving(() => "Answer: 42");
+    const text = await (await post(body, { path })).text();
+    const last = body.stream ? framesOf(text).at(-1) : JSON.parse(text);
+    const warnings = names.map((name) => `The field "${name}" is not known here, and was ignored.`);
+    expect((last.response ?? last).coppice).toMatchObject({ answer: "42", warnings });
+    expect(JSON.stringify(upstream.requests)).not.toContain("top_k");
+  });
+
+  test.each(["conversation", "prompt"])("a response that needs a stored %s is refused", async (param) => {
+    const { post } = await serving(never);
+    const refused = await refusal(post({ input: question, [param]: { id: "a" } }, { path: "responses" }));
+    expect(refused).toMatchObject({ status: 400, param, code: "unsupported_parameter" });
   });
 
   test("hints for the provider's cache are accepted, and not sent on", async () => {
@@ -221,6 +244,8 @@ describe("whole conversations", () => {
     ["a question back", "Which numbers do you mean?", {}, "Which numbers do you mean?", "stop"],
     ["a reply cut short", { content: "First,", finish_reason: "length" }, {}, "First,", "length"],
     ["a reply with a stop string", "Answer: 42\nEND more", { stop: "END" }, "Answer: 42", "stop"],
+    ["a reply that ran on past its stop string to its limit", ranOn, { stop: ["END"] }, "Answer: 42", "stop"],
+    ["a reply that reached its limit before any stop string", ranOn, { stop: "FIN" }, ranOn.content, "length"],
   ])("%s is sent as a chat client expects", async (_, reply, body, content, finish_reason) => {
     const { post } = await serving(() => reply);
     expect((await (await post(body)).json()).choices).toMatchObject([{ message: { content }, finish_reason }]);

@@ -2,16 +2,19 @@ import { z } from "zod";
 import type { Message, Part } from "../../core/model.ts";
 import { type ClientRequest, replySchema } from "../client-request.ts";
 import {
+  CANNOT,
   commonFields,
   contentOf,
   functionFields,
   imageOf,
   joined,
+  jsonObject,
   oneOf,
   only,
   partsOf,
   schemaFields,
   toolOf,
+  unsupported,
 } from "./fields.ts";
 
 const text = z.object({ type: z.literal("text"), text: z.string() });
@@ -22,7 +25,6 @@ const image = z.object({
 });
 const texts = partsOf("text", oneOf([text]));
 const name = z.string().nullish();
-const absent = z.null("This cannot be honoured here").optional();
 
 /** Clients send back all that a reply held, the progress in `reasoning_content` too. The model is not shown that. */
 const message = z.discriminatedUnion("role", [
@@ -36,15 +38,15 @@ const message = z.discriminatedUnion("role", [
     tool_calls: z
       .array(z.object({ id: z.string(), function: z.object({ name: z.string(), arguments: z.string() }) }))
       .nullish(),
-    function_call: absent,
-    audio: absent,
+    function_call: unsupported,
+    audio: unsupported,
   }),
   z.object({ role: z.literal("tool"), tool_call_id: z.string(), content: texts }),
 ]);
 
 const penalty = z.number().min(-2).max(2).optional();
 
-export const chatRequest = z.strictObject({
+export const chatRequest = z.object({
   ...commonFields,
   messages: z.array(message).min(1),
   stream_options: z.object({ include_usage: z.boolean().nullish() }).optional(),
@@ -69,9 +71,13 @@ export const chatRequest = z.strictObject({
     .optional(),
   n: only(1),
   logprobs: only(false),
-  logit_bias: z.strictObject({}).optional(),
+  logit_bias: jsonObject.refine((biases) => Object.keys(biases).length === 0, CANNOT).optional(),
   modalities: z.array(only("text")).optional(),
   verbosity: only("medium"),
+  audio: unsupported,
+  functions: unsupported,
+  function_call: unsupported,
+  web_search_options: unsupported,
 });
 
 export function clientRequestOf(request: z.output<typeof chatRequest>): ClientRequest {

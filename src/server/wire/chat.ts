@@ -4,7 +4,7 @@ import { coppiceField, type Outcome } from "../answer.ts";
 import { errorBody } from "../errors.ts";
 import { chatRequest, clientRequestOf } from "./chat-request.ts";
 import type { EventStream } from "./event-stream.ts";
-import { readBody } from "./fields.ts";
+import { readBody, unknownFields } from "./fields.ts";
 import type { Protocol, StreamWriter } from "./protocol.ts";
 
 const FINISH = { stop: "stop", length: "length", "tool-calls": "tool_calls", refusal: "content_filter" };
@@ -23,7 +23,7 @@ export const chat: Protocol = {
     const head = { id: `chatcmpl-${runId}`, created: Math.floor(Date.now() / 1000), model: request.model };
     const withUsage = request.stream_options?.include_usage === true;
     return {
-      ask: clientRequestOf(request),
+      ask: { ...clientRequestOf(request), warnings: unknownFields(chatRequest, body) },
       replying: { whole: (outcome) => completion(head, outcome), stream: (events) => chunks(head, events, withUsage) },
     };
   },

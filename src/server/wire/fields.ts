@@ -2,15 +2,19 @@ import { z } from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Part, ToolDefinition } from "../../core/model.ts";
-import type { Fields } from "../../models/remote/untyped-json.ts";
+import { type Fields, fields } from "../../models/remote/untyped-json.ts";
 import { badRequest } from "../errors.ts";
 
-const CANNOT = "This cannot be honoured here";
+export const CANNOT = "This cannot be honoured here";
+const MOST_NAMED = 50;
 
 /** A field that is accepted only at the value that asks for nothing. */
 export function only(value: string | number | boolean) {
   return z.literal(value, `${CANNOT}, except as ${JSON.stringify(value)}`).nullish();
 }
+
+/** A field of OpenAI's whose neglect would change what the reply means. */
+export const unsupported = z.null(CANNOT).optional();
 
 /** One of several kinds of thing, told apart by `type`. */
 export function oneOf<const Kinds extends readonly [z.core.$ZodTypeDiscriminable, ...z.core.$ZodTypeDiscriminable[]]>(
@@ -57,16 +61,24 @@ export const commonFields = {
   prompt_cache_retention: z.string().optional(),
 };
 
-/** A null is the same as no value. A field that is not known is refused, since it may ask for something. */
+/** A null is the same as no value. */
 export function readBody<T>(schema: z.ZodType<T>, body: Fields): T {
   const result = schema.safeParse(Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null)));
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  const stray = issue?.code === "unrecognized_keys" ? issue.keys[0] : undefined;
-  const param = z.core.toDotPath([...(issue?.path ?? []), ...(stray === undefined ? [] : [stray])]).slice(0, 200);
-  const what = stray === undefined ? issue?.message : CANNOT;
-  if (!what?.startsWith(CANNOT)) throw badRequest(param, `${param}: ${what}.`);
-  throw badRequest(param, `${param}: ${what}. Leave it out, or name an upstream model.`, "unsupported_parameter");
+  const param = z.core.toDotPath(issue?.path ?? []).slice(0, 200);
+  const said = `${param}: ${issue?.message}.`;
+  if (!issue?.message.startsWith(CANNOT)) throw badRequest(param, said);
+  throw badRequest(param, `${said} Leave it out, or name an upstream model.`, "unsupported_parameter");
+}
+
+/** Warnings for the fields that `shape` lacks, since clients send other servers' fields and must still be served. */
+export function unknownFields({ shape }: z.ZodObject, given: unknown, prefix = ""): string[] {
+  const names = Object.entries(fields(given))
+    .filter(([name, value]) => value !== null && !Object.hasOwn(shape, name))
+    .map(([name]) => JSON.stringify(prefix + name.slice(0, 100)));
+  const warnings = names.slice(0, MOST_NAMED).map((name) => `The field ${name} is not known here, and was ignored.`);
+  return names.length > MOST_NAMED ? [...warnings, `So were ${names.length - MOST_NAMED} more.`] : warnings;
 }
 
 export function toolOf({

@@ -14,6 +14,7 @@ import {
   partsOf,
   schemaFields,
   toolOf,
+  unsupported,
 } from "./fields.ts";
 
 const text = z.object({ type: z.enum(["input_text", "output_text"]), text: z.string() });
@@ -52,23 +53,23 @@ function typed(input: unknown): unknown {
   );
 }
 
-export const responsesRequest = z.strictObject({
+export const textOptions = z.object({
+  format: oneOf([
+    z.object({ type: z.literal("text") }),
+    z.object({ type: z.literal("json_object") }),
+    z.looseObject({ type: z.literal("json_schema"), ...schemaFields }),
+  ]).nullish(),
+  verbosity: only("medium"),
+});
+
+export const responsesRequest = z.object({
   ...commonFields,
   input: z.preprocess(typed, z.array(item)),
   instructions: z.string().optional(),
   previous_response_id: z.string().optional(),
   max_output_tokens: z.int().min(1).optional(),
   reasoning: z.object({ effort: z.string().nullish() }).optional(),
-  text: z
-    .strictObject({
-      format: oneOf([
-        z.object({ type: z.literal("text") }),
-        z.object({ type: z.literal("json_object") }),
-        z.looseObject({ type: z.literal("json_schema"), ...schemaFields }),
-      ]).nullish(),
-      verbosity: only("medium"),
-    })
-    .optional(),
+  text: textOptions.optional(),
   tools: z.array(oneOf([z.looseObject({ type: z.literal("function"), ...functionFields })])).optional(),
   tool_choice: z
     .union(
@@ -81,6 +82,8 @@ export const responsesRequest = z.strictObject({
   include: z.array(only("reasoning.encrypted_content")).optional(),
   truncation: only("disabled"),
   background: only(false),
+  conversation: unsupported,
+  prompt: unsupported,
 });
 
 export type ResponsesRequest = z.output<typeof responsesRequest>;

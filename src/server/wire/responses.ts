@@ -3,10 +3,16 @@ import { boundedMap } from "../../answers/memo.ts";
 import { fields, list, string } from "../../models/remote/untyped-json.ts";
 import { LARGEST_BYTES } from "../body.ts";
 import { badRequest, HttpError } from "../errors.ts";
-import { readBody } from "./fields.ts";
+import { readBody, unknownFields } from "./fields.ts";
 import type { Protocol } from "./protocol.ts";
 import { type OutputItem, replyingTo } from "./responses-reply.ts";
-import { clientRequestOf, type Item, type ResponsesRequest, responsesRequest } from "./responses-request.ts";
+import {
+  clientRequestOf,
+  type Item,
+  type ResponsesRequest,
+  responsesRequest,
+  textOptions,
+} from "./responses-request.ts";
 
 const KEPT_CHARACTERS = 16_000_000;
 
@@ -55,7 +61,8 @@ export function openResponses(): Protocol {
         kept.set(`resp_${token}`, JSON.stringify([...items, ...said]));
       }
 
-      return { ask: clientRequestOf(request, items), replying: replyingTo(request, token, keep) };
+      const warnings = [...unknownFields(responsesRequest, body), ...unknownFields(textOptions, body.text, "text.")];
+      return { ask: { ...clientRequestOf(request, items), warnings }, replying: replyingTo(request, token, keep) };
     },
   };
 }
