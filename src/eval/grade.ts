@@ -6,10 +6,48 @@ import { sameValue } from "../answers/values.ts";
 import { canonical, isRecord, type Json } from "../core/json.ts";
 import type { AnswerType } from "../core/task.ts";
 import type { Attempt, Grade } from "./benchmark.ts";
+import type { Alternative } from "./data/types.ts";
 
-/** Grades by the task's kind of answer. The label is read as an answer would be, so "1,200" matches 1200. */
-export async function gradeByType(type: AnswerType, { question, label, answer }: Attempt): Promise<Grade> {
+/** No answer of these kinds is a list, so a label that is one gives alternatives. */
+const SINGLE_VALUED = ["text", "number", "label", "choice"];
+
+/** Grades by the task's kind of answer. An answer is right when it matches any of the label's alternatives. */
+export async function gradeByType(type: AnswerType, attempt: Attempt): Promise<Grade> {
+  const { question, label, answer } = attempt;
   if (label === undefined) return { correct: false };
+  const alternatives = await alternativesFor(type, label, attempt.alternatives);
+  if (!alternatives) return gradeValue(type, label, answer, question);
+  if (answer === null) return { correct: false };
+  for (const each of alternatives) {
+    const correct =
+      each instanceof RegExp
+        ? each.test(textOf(answer as Json))
+        : (await gradeValue(type, each, answer, question)).correct;
+    if (correct) return { correct };
+  }
+  return { correct: false };
+}
+
+/** Why no answer of this type could match this label, where that is so. */
+export async function whyUnmatchable(type: AnswerType, label: Json, question: string, given?: readonly Alternative[]) {
+  const alternatives = (await alternativesFor(type, label, given)) ?? [label];
+  if (alternatives.length === 0) return "it names no answer to compare with";
+  const reasons = await Promise.all(
+    alternatives.map((each) => (each instanceof RegExp ? undefined : whyUnequal(type, each, question))),
+  );
+  return reasons.includes(undefined) ? undefined : reasons[0];
+}
+
+/** Undefined when the label is one value, as it always is when it fits the task's own schema. */
+async function alternativesFor(type: AnswerType, label: Json, given: readonly Alternative[] | undefined) {
+  const listed = given ?? (Array.isArray(label) ? (label as readonly Json[]) : undefined);
+  if (!isStructured(type)) return SINGLE_VALUED.includes(type.kind) ? listed : given;
+  if (["string", "number", "integer", "boolean"].includes(String(type.schema?.type))) return listed;
+  return given && (typeof label === "string" || (await validated(type, label)) === undefined) ? given : undefined;
+}
+
+/** The label is read as an answer would be, so "1,200" matches 1200. */
+async function gradeValue(type: AnswerType, label: Json, answer: unknown, question: string): Promise<Grade> {
   const value = asData(label);
   if (isRecord(value) && (type.kind === "auto" || isStructured(type))) {
     return gradeFields(value, asData(answer), await validated(type, value));
@@ -19,8 +57,7 @@ export async function gradeByType(type: AnswerType, { question, label, answer }:
   return { correct: forms.some((form) => type.same(answer, form)) };
 }
 
-/** Why no answer of this type could equal this label, where that is so. */
-export async function whyUnmatchable(type: AnswerType, label: Json, question: string): Promise<string | undefined> {
+async function whyUnequal(type: AnswerType, label: Json, question: string): Promise<string | undefined> {
   const value = asData(label);
   if (isStructured(type) && isRecord(value)) {
     const { properties } = type.schema ?? {};
@@ -51,7 +88,7 @@ async function formsOf(type: AnswerType, label: Json, question: string): Promise
   const text = textOf(label);
   switch (type.kind) {
     case "text":
-      return Array.isArray(label) ? label.map(textOf) : [text];
+      return [Array.isArray(label) ? label.map(textOf).join(", ") : text];
     case "number":
       return [text, plainNumber(text) ?? text];
     case "math":

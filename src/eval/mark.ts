@@ -64,9 +64,13 @@ export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, 
   };
 }
 
-async function checkedGrade(grader: Grader, { id, question, label }: Row, answer: unknown): Promise<Grade> {
+async function checkedGrade(
+  grader: Grader,
+  { id, question, label, alternatives }: Row,
+  answer: unknown,
+): Promise<Grade> {
   try {
-    const given = await grader({ question, label, answer });
+    const given = await grader({ question, label, answer, ...(alternatives && { alternatives }) });
     const grade = typeof given === "boolean" ? { correct: given } : given;
     if (typeof grade?.correct === "boolean") return grade;
     throw new Error(`it returned ${canonical(given)}, not true, false or { correct, metrics }.`);

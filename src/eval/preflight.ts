@@ -1,6 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { AnswerType } from "../core/task.ts";
 import { quote } from "../files/problem.ts";
+import { isTextList } from "./data/alternatives.ts";
 import type { Dataset } from "./data/dataset.ts";
 import { whyUnmatchable } from "./grade.ts";
 
@@ -12,13 +13,19 @@ export async function checkLabels(dataset: Dataset, type: AnswerType): Promise<s
   let checked = 0;
   let unmatchable = 0;
   let example = "";
-  for await (const { id, question, label } of dataset.rows()) {
-    const why = label === undefined ? "there is none" : await whyUnmatchable(type, label, question);
+  let listNote: string | undefined;
+  for await (const { id, question, label, alternatives } of dataset.rows()) {
+    const why = label === undefined ? "there is none" : await whyUnmatchable(type, label, question, alternatives);
     if (why) unmatchable++;
     if (why) example ||= `Row ${id} has ${quote(label)}, and ${why}.`;
+    if (type.kind === "auto" && !alternatives && isTextList(label) && label.length > 1) {
+      listNote ??=
+        `Row ${id} has the label ${quote(label)}, so a right answer has every item. ` +
+        'If any one item is right, name the column "answers".';
+    }
     if (++checked === LABELS_CHECKED) break;
   }
-  if (unmatchable === 0) return undefined;
+  if (unmatchable === 0) return listNote;
   const among = checked < dataset.count ? `the first ${checked}` : checked;
   const which = unmatchable === checked ? "No label can" : `${unmatchable} of ${among} labels cannot`;
   return `${which} be matched by this task's answers. ${example} Check --task and --answer-column.`;

@@ -9,6 +9,7 @@ const ANSWER = [
   ["answer", "target", "label", "expected"],
   ["expectedanswer", "expectedoutput", "correctanswer", "finalanswer", "groundtruth", "gold", "answerkey", "answers"],
   ["output"],
+  ["ideal", "goldenanswers"],
 ];
 const ID = [["id"], ["uniqueid", "questionid", "taskid", "uid", "uuid"], ["file"]];
 const USUAL = new Set([...QUESTION, ...ANSWER, ["id"]].flat(2));
@@ -28,25 +29,25 @@ export interface Layout {
 }
 
 /** "Expected Answer", "expected_answer" and a second copy, "expected_answer (2)", are one name. */
-function plain(name: string): string {
+export function plainName(name: string): string {
   return name.toLowerCase().replace(/ \(\d+\)$|[\s_:*-]/g, "");
 }
 
 function named(columns: readonly string[], tiers: readonly (readonly string[])[]): string[] {
-  const found = tiers.map((names) => columns.filter((column) => names.includes(plain(column))));
+  const found = tiers.map((names) => columns.filter((column) => names.includes(plainName(column))));
   return found.find((matches) => matches.length > 0) ?? [];
 }
 
 export function countUsualNames(names: readonly string[]): number {
-  return new Set(names.map(plain).filter((name) => USUAL.has(name))).size;
+  return new Set(names.map(plainName).filter((name) => USUAL.has(name))).size;
 }
 
 /** Scores a possible header. A name given by flag, or a published layout, is as sure as two usual names. */
 export function recogniser(options: DatasetOptions): (names: readonly string[]) => number {
-  const given = [options.questionColumn, options.answerColumn].flatMap((name) => (name ? plain(name) : []));
+  const given = [options.questionColumn, options.answerColumn].flatMap((name) => (name ? plainName(name) : []));
   return (names) => {
     const filled = names.filter((name) => name !== "");
-    const flagged = given.filter((name) => filled.some((other) => plain(other) === name)).length;
+    const flagged = given.filter((name) => filled.some((other) => plainName(other) === name)).length;
     const published = options.formats?.some((format) => format.matches(filled)) ? 1 : 0;
     return countUsualNames(filled) + 2 * (flagged + published);
   };
@@ -77,7 +78,7 @@ export function chooseLayout(name: string, columns: readonly string[], options: 
   if (options.labelled && answer.length === 0) throw missing(name, columns, "answer", ANSWER);
 
   const others = free.filter((column) => !question.includes(column) && !answer.includes(column));
-  const isInstruction = question.some((column) => plain(column) === "instruction");
+  const isInstruction = question.some((column) => plainName(column) === "instruction");
   const before = named(others, [["instruction", "context", "passage"]]);
   const after = isInstruction ? named(others, [["input"]]) : [];
   return { question, answer, before, after, choices: findChoices(others), id, group };
@@ -92,7 +93,7 @@ function findQuestion(
   const found = named(free, QUESTION);
   const instruction = named(free, [["instruction"]]);
   // In Alpaca's layout the instruction is the question, and the input is often empty.
-  if (instruction.length > 0 && found.every((column) => plain(column) === "input")) return instruction;
+  if (instruction.length > 0 && found.every((column) => plainName(column) === "input")) return instruction;
   if (found.length > 0) return found;
   if (!options.labelled && free.length === 1 && free.every(isNameLike)) return [...free];
   throw missing(name, all, "question", QUESTION);
@@ -114,7 +115,7 @@ function findChoices(columns: readonly string[]): string[] {
 
 function findColumn(name: string, columns: readonly string[], flag: string, wanted: string): string {
   if (columns.includes(wanted)) return wanted;
-  const [match, ...others] = named(columns, [[plain(wanted)]]);
+  const [match, ...others] = named(columns, [[plainName(wanted)]]);
   if (match !== undefined && others.length === 0) return match;
   const guess = match ?? nearest(wanted, columns);
   const hint = guess === undefined ? "" : ` Did you mean ${quote(guess)}?`;

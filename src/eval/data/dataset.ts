@@ -68,13 +68,13 @@ async function* selectRows(
       ? readFormat(place, layout.format, fields)
       : { question: questionOf(place, fields, layout) };
     checkSize(place, read.question);
-    const label = readLabel ? readLabel(place, fields) : read.label;
+    const labels = readLabel ? readLabel(place, fields) : read.label !== undefined && { label: read.label };
     yield {
       index,
       line,
       id: (layout.id !== undefined && textOf(fields[layout.id])) || String(number),
       ...(layout.format && source ? { question: source, shown: read.question } : { question: read.question }),
-      ...(labelled && label !== undefined && { label }),
+      ...(labelled && labels),
       ...(layout.group !== undefined && { group: textOf(fields[layout.group]) || "(empty)" }),
       fields,
     };

@@ -1,31 +1,39 @@
 import type { Json, JsonObject } from "../../core/json.ts";
 import { problem, quote, quoteAll } from "../../files/problem.ts";
+import { alternativesOf, hasAliases, isTextList } from "./alternatives.ts";
 import { choicesOf, letterAt, letterOf, NUMBERINGS, needsNumbering } from "./choices.ts";
 import { agreedValue, isBlank, type Layout, textOf } from "./columns.ts";
 import { tryParse } from "./json-text.ts";
 import { type Evidence, type Mark, numberReader, readNumber, weigh } from "./numbers.ts";
-import type { Table } from "./types.ts";
+import type { Row, Table } from "./types.ts";
 
 /** GSM8K's worked solutions end in a line such as "#### 1,250". */
 const FINAL_ANSWER = /(?:^|\s)####([^#\n]*)$/;
 const SPREADSHEET_ERROR = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!)$/;
 
-export type LabelReader = (place: string, fields: JsonObject) => Json;
+export type LabelReader = (place: string, fields: JsonObject) => Pick<Row, "label" | "alternatives">;
 
 /** Surveys the whole column, so that a row's label is the same whichever rows are selected. */
 export async function labelReader(table: Table, layout: Layout, decimal: Mark | undefined): Promise<LabelReader> {
   const evidence: Evidence = {};
   let numberings = NUMBERINGS;
+  let lists = 0;
+  let listsOfAliases = 0;
   for await (const { fields } of table.records()) {
     const value = layout.answer.map((column) => fields[column]).find((each) => !isBlank(each));
     const label = textOf(value);
     if (typeof value === "string") weigh(evidence, label);
+    const list = label.startsWith("[") ? tryParse(label) : undefined;
+    if (isTextList(list) && list.length > 1) {
+      lists++;
+      if (hasAliases(list)) listsOfAliases++;
+    }
     const choices = choicesOf(fields, layout.choices);
     if (needsNumbering(label, choices)) numberings = numberings.filter((each) => letterAt(label, choices, each));
   }
   const plainNumber = numberReader(evidence, table.separator, decimal);
 
-  return (place, fields) => {
+  function labelOf(place: string, fields: JsonObject): Json {
     const value = agreedValue(place, fields, layout.answer, "--answer-column") ?? "";
     const text = textOf(value);
     const final = FINAL_ANSWER.exec(text)?.[1]?.trim();
@@ -43,6 +51,12 @@ export async function labelReader(table: Table, layout: Layout, decimal: Mark | 
     if (letter !== undefined) return letter;
     if (typeof value !== "string") return value;
     return (table.separator === undefined ? undefined : structured(text, evidence)) ?? plainNumber(place, text);
+  }
+
+  return (place, fields) => {
+    const label = labelOf(place, fields);
+    const alternatives = alternativesOf(label, layout.answer[0] ?? "", listsOfAliases > lists / 10);
+    return { label, ...(alternatives && { alternatives }) };
   };
 }
 

@@ -1,5 +1,8 @@
 import type { Json, JsonObject } from "../../core/json.ts";
 
+/** One right answer, or a pattern that a right answer contains. */
+export type Alternative = Json | RegExp;
+
 export interface TableRecord {
   /** The line on which the record starts, or its number where there are no lines (Parquet, a folder). */
   readonly line: number;
@@ -47,6 +50,8 @@ export interface Row {
   /** What reports show in place of a question that is a whole file. */
   readonly shown?: string;
   readonly label?: Json;
+  /** The right answers, where the file shows that the label lists several or wraps one. */
+  readonly alternatives?: readonly Alternative[];
   readonly group?: string;
   /** The row as the file has it, its label included. */
   readonly fields: JsonObject;

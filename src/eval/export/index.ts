@@ -72,7 +72,12 @@ export async function trainingData(id: string, options: TrainingDataOptions): Pr
     for (const [root, row] of rows) {
       const run = runs.get(root);
       if (run?.status !== "answered" && run?.status !== "stopped") continue;
-      const given = await grader({ question: row.question, label: row.label, answer: run.answer });
+      const given = await grader({
+        question: row.question,
+        label: row.label,
+        alternatives: row.alternatives,
+        answer: run.answer,
+      });
       if (!(typeof given === "boolean" ? given : given.correct)) continue;
       // The paper's protocol is one running text, with no turns.
       const transcript = /\bprotocol=paper\b/.test(method) ? undefined : transcriptOf(store, run, task);
