@@ -1,20 +1,21 @@
+import { z } from "zod";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { bestOf } from "../methods/best-of.ts";
 import { cot, io } from "../methods/chain.ts";
-import { isKind, type MethodFactory, option } from "../methods/define.ts";
+import { called, isFactory, kindOf, type MethodFactory } from "../methods/define.ts";
 import { escalate } from "../methods/escalate.ts";
 import { fot } from "../methods/fot/index.ts";
 import { got } from "../methods/got/index.ts";
 import { mctsr } from "../methods/mctsr/index.ts";
-import { checkPairing } from "../methods/pairing.ts";
 import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
 import { act, react } from "../methods/react/index.ts";
 import { augment } from "../methods/retrieval/augment.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { tot } from "../methods/tot/index.ts";
+import { checkMethod } from "../methods/traits.ts";
 import { parseSpec, type Spec } from "./spec.ts";
 
 const METHODS: readonly MethodFactory[] = [
@@ -34,39 +35,70 @@ const METHODS: readonly MethodFactory[] = [
   scThenReact,
 ];
 
-export const METHOD_NAMES = METHODS.map(({ definition }) => definition.name);
+/** The user's own methods, which specs may name beside ours. */
+export type CustomMethods = readonly MethodFactory[];
+
+const nameOf = ({ definition }: MethodFactory) => definition.name;
+
+export const METHOD_NAMES = METHODS.map(nameOf);
+
+/** Every method that a spec can name. */
+export function methodCatalog(custom: CustomMethods = []): ReadonlyMap<string, MethodFactory> {
+  if (!Array.isArray(custom) || !custom.every(isFactory)) {
+    throw new CoppiceError("input", '"methods" is a list of what defineMethod returns, uncalled: methods: [mine].');
+  }
+  const catalog = new Map<string, MethodFactory>();
+  for (const factory of new Set([...METHODS, ...custom])) {
+    const name = nameOf(factory);
+    if (catalog.has(name)) throw new CoppiceError("input", `Two methods are named "${name}". Rename yours.`);
+    catalog.set(name, factory);
+  }
+  return catalog;
+}
 
 /** The method for a task: the given one where it can work, or else the default. */
-export function methodFor(task: Task, given: Method | string | undefined, hasKnowledge?: boolean): Method {
+export function methodFor(
+  task: Task,
+  given: Method | string | undefined,
+  hasKnowledge?: boolean,
+  custom?: CustomMethods,
+): Method {
   const { tools, environment } = task;
-  const plain = hasKnowledge ? "augment(method=self-consistency)" : undefined;
-  const method = resolveMethod(given ?? (environment || tools?.length ? "react" : plain));
-  checkPairing(method, { task, inner: false, hasKnowledge });
+  const plain = hasKnowledge ? augment({ method: selfConsistency() }) : undefined;
+  const method = resolveMethod(given ?? (environment || tools?.length ? react() : plain), custom);
+  checkMethod(method, { task, inner: false, hasKnowledge });
   return method;
 }
 
-export function resolveMethod(method: Method | string = "self-consistency"): Method {
-  if (typeof method === "string") return build(parseSpec(method));
+export function resolveMethod(method: Method | string = selfConsistency(), custom?: CustomMethods): Method {
+  const catalog = methodCatalog(custom);
+  if (typeof method === "string") return build(parseSpec(method), catalog);
   if (typeof method !== "function") throw new CoppiceError("input", "A method is a spec or a function.");
-  // A factory that was passed without being called.
-  return METHODS.find((factory: unknown) => factory === method)?.() ?? method;
+  return called(method);
 }
 
-function build({ name, options = new Map() }: Spec): Method {
-  const factory = METHODS[METHOD_NAMES.indexOf(name)];
-  if (!factory) throw unknownName("method", name, METHOD_NAMES);
-  const values = [...options].map(([key, value]) => {
-    const kind = factory.definition.options[key];
-    if (isKind(kind, option.methods)) return [key, value.items?.map(build) ?? build(value)];
-    if (value.items && kind && !isKind(kind, option.models)) {
-      throw new CoppiceError("input", `${name}'s ${key} is one value, not a list in brackets.`);
-    }
-    if (isKind(kind, option.method)) return [key, build(value)];
-    if (kind && (value.items ?? [value]).some((one) => one.options)) {
+function build({ name, options = new Map() }: Spec, catalog: ReadonlyMap<string, MethodFactory>): Method {
+  const factory = catalog.get(name);
+  if (!factory) throw unknownName("method", name, [...catalog.keys()]);
+  const values = [...options].map(([key, value]: [string, Spec]) => {
+    const { options: shape } = factory.definition;
+    const schema = Object.hasOwn(shape, key) ? shape[key] : undefined;
+    if (!schema) throw unknownName(`${name} option`, key, Object.keys(shape));
+    const items = value.items ?? [value];
+    const holdsMethods = kindOf(schema) === "method";
+    if (!holdsMethods && items.some((item) => item.options)) {
       throw new CoppiceError("input", `${name}'s ${key} is a plain value, with no brackets.`);
     }
-    if (isKind(kind, option.models)) return [key, value.items?.map((item) => item.name) ?? value.name];
-    return [key, isKind(kind, option.model) ? value.name : plain(value.name)];
+    // A word may be text, a number or a list of one, and only the option's schema says which.
+    const words = items.map((item) => item.name);
+    const lists: unknown[][] = holdsMethods ? [items.map((item) => build(item, catalog))] : [words.map(plain), words];
+    const readings = value.items ? lists : [...lists.flat(), ...lists];
+    const fits = (reading: unknown) => z.safeParse(schema, reading).success;
+    const reading = readings.find(fits);
+    if (reading === undefined && value.items && lists.some(([first]) => fits(first))) {
+      throw new CoppiceError("input", `${name}'s ${key} is one value, not a list in brackets.`);
+    }
+    return [key, reading ?? readings[0]];
   });
   return factory(Object.fromEntries(values) as never);
 }

@@ -5,6 +5,7 @@ import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Task } from "../core/task.ts";
 import type { Tool } from "../core/tool.ts";
+import { called } from "../methods/define.ts";
 import { defineTask } from "../tasks/define.ts";
 import { type Tools, toolsOf } from "../tools/tool-set.ts";
 
@@ -28,9 +29,10 @@ export async function loadTask(path: string): Promise<Task> {
 }
 
 export async function loadMethod(path: string): Promise<Method> {
-  const method = await loadFunction<Method>(path, "method", "async (cx, problem) => …");
-  const run: Method = (cx, problem) => method(cx, problem);
-  return Object.assign(run, { spec: basename(path, extname(path)), models: method.models });
+  const method = called(await loadFunction<Method>(path, "method", "defineMethod({ … })"));
+  // A copy, since the file's own function may be in use under another name.
+  const copy: Method = (cx, problem) => method(cx, problem);
+  return Object.assign(copy, method, { spec: method.spec ?? basename(path, extname(path)) });
 }
 
 export async function loadFunction<F>(path: string, name: string, example: string): Promise<F> {

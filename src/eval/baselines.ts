@@ -1,5 +1,6 @@
-import { cot, isChain } from "../methods/chain.ts";
+import { cot } from "../methods/chain.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
+import { traitsOf } from "../methods/traits.ts";
 import { plural } from "./format.ts";
 import { armBeside } from "./job/arms.ts";
 import { type Arm, isFinished } from "./job/trial.ts";
@@ -27,8 +28,8 @@ const UNMEASURED: Match = { note: "too few rows finished to measure its cost" };
 /** Runs arms on the pilot rows, and gives each arm's trials. What has run once is not run again. */
 export type Pilot = (arms: readonly Arm[]) => Promise<(readonly Marked[])[]>;
 
-export function mayNeedBaseline({ spec, votes }: Arm): boolean {
-  return !votes && !isChain(spec);
+export function mayNeedBaseline({ method }: Arm): boolean {
+  return traitsOf(method).baseline === undefined;
 }
 
 /** For each arm that costs more than one chain, the self-consistency that spends as many tokens on its model. */

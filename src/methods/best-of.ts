@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Judge } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
 import type { Thought } from "../core/thought.ts";
@@ -6,18 +7,21 @@ import { defineMethod, option } from "./define.ts";
 import { checkJudge, PERFECT, ratingJudge } from "./judges.ts";
 import { providerIsDown } from "./stopping.ts";
 
-const options = {
+const options = z.object({
   /** What each sample runs. */
-  method: option.method.optional(),
+  method: option.method.default(cot()),
   /** The most samples to draw. */
   samples: option.count.default(8),
   /** The model that rates replies when the task has no check. The default is the run's. */
   judge: option.model.optional(),
-};
+});
 
 /** Returns the sample that the task's check, or else a model, scores highest. Waves double until a score is perfect. */
-export const bestOf = defineMethod("best-of", options, ({ method = cot(), samples: cap, judge: model }) => {
-  return async (cx, problem) => {
+export const bestOf = defineMethod({
+  name: "best-of",
+  options,
+  traits: ({ samples }) => ({ repeats: samples }),
+  async run(cx, problem, { method, samples: cap, judge: model }) {
     const judge: Judge<Solution> = checkJudge(cx.task, problem.value) ?? ratingJudge(problem.value, model);
     const samples: Thought<Solution>[] = [];
     let drawn = 0;
@@ -37,5 +41,5 @@ export const bestOf = defineMethod("best-of", options, ({ method = cot(), sample
       cx.warn("No sample passed the task's check, so the answer is one that failed it.");
     const scored = top === -Infinity ? "unscored" : `which scored ${Number(top.toFixed(3))} by ${judge.name}`;
     return cx.derive(best, "best", { ...best.value, decision: `The best of ${samples.length}, ${scored}.` });
-  };
+  },
 });

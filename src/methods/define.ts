@@ -1,26 +1,20 @@
 import { z } from "zod";
 import { CoppiceError } from "../core/errors.ts";
-import type { Method, ModelRef } from "../core/method.ts";
+import { isRecord } from "../core/json.ts";
+import type { Context, Method, ModelRef } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
-import { checkInner, checkPairing, type Pairing, type Particular } from "./pairing.ts";
+import type { Problem } from "../core/task.ts";
+import type { Thought } from "../core/thought.ts";
+import { checkMethod, type KnownTraits, type Traits, traitsOf } from "./traits.ts";
 
-const isMethod = (value: unknown) => typeof value === "function";
-const isModel = (value: unknown) => typeof value === "string" || (Object(value) === value && !Array.isArray(value));
-const oneOrMore = (is: (value: unknown) => boolean) => (value: unknown) =>
-  Array.isArray(value) ? value.length > 0 && value.every(is) : is(value);
-
-/** The kinds of option that methods share. */
-export const option = {
-  count: z.int().min(1).max(100_000),
-  share: z.number().min(0).max(1),
-  temperature: z.number().min(0).max(2),
-  method: z.custom<Method>(isMethod, "expected a method"),
-  methods: z.custom<Method | readonly Method[]>(oneOrMore(isMethod), "expected a method, or a list of them"),
-  model: z.custom<ModelRef>(isModel, "expected a model"),
-  models: z.custom<ModelRef | readonly ModelRef[]>(oneOrMore(isModel), "expected a model, or a list of them"),
-};
-
-type Options<Shape extends z.ZodRawShape> = z.ZodObject<Shape, z.core.$strict>;
+export interface MethodDefinition<Options extends z.ZodObject> {
+  /** What a spec calls it. */
+  readonly name: string;
+  readonly options?: Options;
+  /** Called once, when the method is made, so it may also refuse options that do not go together. */
+  traits?(options: z.output<Options>): Traits;
+  run(cx: Context, problem: Thought<Problem>, options: z.output<Options>): ReturnType<Method>;
+}
 
 /** Makes a method from its options. The catalog reads `definition` to do the same from a spec. */
 export interface MethodFactory<Input = never> {
@@ -28,63 +22,127 @@ export interface MethodFactory<Input = never> {
   readonly definition: { readonly name: string; readonly options: z.ZodRawShape };
 }
 
-/** Whether an option is of this kind, under any `optional` or `default`. */
-export function isKind(schema: unknown, kind: z.ZodType): boolean {
-  return (
-    schema === kind ||
-    ((schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) && isKind(schema.unwrap(), kind))
-  );
+/** Zod calls a default that is a function to get its value, and a method is a function. */
+const ZodReference = z.core.$constructor<z.ZodCustom>("ZodReference", (schema, def) => {
+  z.ZodCustom.init(schema, def);
+  const withDefault = (value: unknown) =>
+    z._default(schema, () => called(typeof value === "function" && value.length === 0 ? value() : value));
+  Object.defineProperty(schema, "default", { value: withDefault });
+});
+
+function reference<T>(kind: "method" | "model", mayBeList = false) {
+  const isOne = (value: unknown) =>
+    kind === "method" ? typeof value === "function" : typeof value === "string" || Object(value) === value;
+  const fn = (value: unknown) =>
+    Array.isArray(value) ? mayBeList && value.length > 0 && value.every(isOne) : isOne(value);
+  const error = () => `expected a ${kind}${mayBeList ? ", or a list of them" : ""}`;
+  return new ZodReference({ type: "custom", check: "custom", fn, error, params: { kind } }) as z.ZodCustom<T, T>;
 }
 
-/** Gives a method checked options, and a spec that names exactly the options that were set. */
-export function defineMethod<Shape extends z.ZodRawShape>(
-  name: string,
-  shape: Shape,
-  build: (options: z.output<Options<Shape>>) => Particular,
-): MethodFactory<z.input<Options<Shape>>> {
-  const schema = z.strictObject(shape);
-  const factory = (options: object = {}): Method => {
-    if (typeof options !== "object" || options === null) {
-      throw new CoppiceError("input", `${name} takes an object of options, not ${inSpec(options)}.`);
-    }
-    const given = Object.entries(options).filter(([, value]) => value !== undefined);
-    const stray = given.find(([key]) => !Object.hasOwn(shape, key));
+/** The kinds of option that methods share. */
+export const option = {
+  count: z.int().min(1).max(100_000),
+  share: z.number().min(0).max(1),
+  temperature: z.number().min(0).max(2),
+  method: reference<Method>("method"),
+  methods: reference<Method | readonly Method[]>("method", true),
+  model: reference<ModelRef>("model"),
+  models: reference<ModelRef | readonly ModelRef[]>("model", true),
+};
+
+/** Whether an option holds methods or models, under any `optional`, `default` or `array`. */
+export function kindOf(schema: z.core.$ZodType | undefined): "method" | "model" | undefined {
+  const { params, innerType, element } = Object(schema?._zod.def);
+  return params?.kind ?? (schema && kindOf(innerType ?? element));
+}
+
+export function isFactory(value: unknown): value is MethodFactory {
+  return typeof value === "function" && "definition" in value;
+}
+
+/** A method that was passed without being called, as `cot` for `cot()`, has its defaults. */
+export function called<T>(value: T): T {
+  return (Array.isArray(value) ? value.map(called) : isFactory(value) ? value() : value) as T;
+}
+
+/** Gives a method checked options, traits, and a spec that names exactly the options that were set. */
+export function defineMethod<Options extends z.ZodObject = z.ZodObject<Record<never, never>>>(
+  definition: MethodDefinition<Options>,
+): MethodFactory<z.input<Options>> {
+  checkDefinition(definition);
+  const { name, options: schema = z.object({}), run } = definition;
+  const { shape } = schema;
+
+  function factory(input: unknown = {}, problem?: Thought<Problem>): Method | ReturnType<Method> {
+    // `cx.run(cot, problem)` runs it uncalled.
+    if (problem?.id) return (factory() as Method)(input as Context, problem);
+    if (typeof input !== "object" || input === null)
+      throw new CoppiceError("input", `${name} takes an object of options, not ${inSpec(input)}.`);
+    const set = Object.entries(input).filter(([, value]) => value !== undefined);
+    const stray = set.find(([key]) => !Object.hasOwn(shape, key));
     if (stray) throw unknownName(`${name} option`, stray[0], Object.keys(shape));
-    const parsed = schema.safeParse(Object.fromEntries(given));
-    if (!parsed.success) throw badOption(name, parsed.error, Object.fromEntries(given));
-    const built = build(parsed.data);
-    // Tools may come as a record. Once checked they are a list, in which each has its name.
-    const checked: Record<string, unknown> = parsed.data;
-    const set = given.map(([key, value]) => [key, key === "tools" ? checked.tools : value] as const);
-    const settings = set.map(([key, value]) => `${key}=${inSpec(value)}`).join(",");
-    const models = set.flatMap(([key, value]): readonly ModelRef[] =>
-      isKind(shape[key], option.model) || isKind(shape[key], option.models)
-        ? [value].flat()
-        : [value].flat().flatMap((one) => one.models ?? []),
-    );
-    // A wrapper, since `build` may hand back a method that is in use elsewhere.
+    const given = Object.fromEntries(set.map(([key, value]) => [key, called(value)]));
+    const { data, error } = schema.safeParse(given);
+    if (error) throw badOption(name, error, given);
+    const options = data as z.output<Options>;
+
     const method: Method = async (cx, problem) => {
-      // The outermost method checks for all that are inside it.
-      if (!cx.inner) checkPairing(method, { task: cx.task, inner: false, hasKnowledge: cx.knowledge !== undefined });
-      return built(cx, problem);
+      // The outermost method checks for all inside it, unless it is a plain function, which leaves a caller's tools to us.
+      const { task, inner, knowledge } = cx;
+      const hasCallerTools = !!problem.value.tools?.length;
+      if (!inner || hasCallerTools) checkMethod(method, { task, inner, hasKnowledge: !!knowledge, hasCallerTools });
+      return run(cx, problem, options);
     };
-    const spec = settings ? `${name}(${settings})` : name;
-    const inner = given.flatMap(([, value]) => value).filter((value) => typeof value === "function");
-    const acts = built.acts ?? inner.some((one: Method) => one.acts !== false);
-    const validate = built.validate ?? ((pairing: Pairing) => checkInner(inner, pairing));
-    return Object.assign(method, { spec, acts, validate, models: [...new Set([...models, ...(built.models ?? [])])] });
-  };
-  return Object.assign(factory, { definition: { name, options: shape } });
+    // Tools may come as a record, but only in the checked list does each have its name.
+    const shown = (key: string) => (isRecord(given[key]) && Array.isArray(options[key]) ? options : given)[key];
+    const settings = set.map(([key]) => `${key}=${inSpec(shown(key))}`).join(",");
+    const traits = { ...withInner(definition.traits?.(options), shape, options), given };
+    const { acts, models } = traits;
+    return Object.assign(method, { spec: settings ? `${name}(${settings})` : name, acts, models, traits });
+  }
+  return Object.assign(factory, { definition: { name, options: shape } }) as MethodFactory<z.input<Options>>;
+}
+
+/** A definition with no `traits` may do anything, so `acts` and `retrieves` stay unknown. */
+function withInner(declared: Traits | undefined, shape: z.ZodRawShape, options: Record<string, unknown>): KnownTraits {
+  const ofKind = (kind: string) =>
+    Object.keys(shape).flatMap((key) => (kindOf(shape[key]) === kind ? (options[key] ?? []) : []));
+  const inner = [...new Set([...(ofKind("method") as Method[]), ...called(declared?.inner ?? [])])];
+  const parts = inner.map(traitsOf);
+  const may = (trait: "acts" | "retrieves") =>
+    declared?.[trait] || parts.some((part) => part[trait] !== false) || (declared && false);
+  const models = [ofKind("model") as ModelRef[], declared?.models ?? [], ...parts.map((part) => part.models ?? [])];
+  return { ...declared, inner, acts: may("acts"), retrieves: may("retrieves"), models: [...new Set(models.flat())] };
+}
+
+function checkDefinition(definition: unknown): void {
+  const refuse = (advice: string) => new CoppiceError("input", `defineMethod ${advice}.`);
+  const fields = ["name", "options", "traits", "run"];
+  if (!isRecord(definition)) throw refuse(`takes one object: { ${fields.join(", ")} }`);
+  const stray = Object.keys(definition).find((key) => !fields.includes(key));
+  if (stray) throw unknownName("field of a method", stray, fields);
+  const { name, options, traits, run } = definition;
+  if (typeof name !== "string" || !/^\p{L}[\p{L}\d_-]*$/u.test(name)) {
+    throw refuse('needs a "name" that a spec can hold: a letter, then letters, digits, "-" or "_"');
+  }
+  if (options !== undefined && !(options instanceof z.ZodObject)) {
+    throw refuse(`takes the "options" of ${name} as z.object({ … }), from zod 4`);
+  }
+  if (traits !== undefined && typeof traits !== "function") {
+    throw refuse(`takes the "traits" of ${name} as a function: (options) => ({ … })`);
+  }
+  if (typeof run !== "function") throw refuse(`needs a "run" for ${name}: async (cx, problem, options) => …`);
 }
 
 function badOption(method: string, { issues: [issue] }: z.ZodError, given: Record<string, unknown>): CoppiceError {
-  const key = String(issue?.path[0]);
+  if (!issue?.path.length) return new CoppiceError("input", `${method} cannot take these options: ${issue?.message}.`);
+  const key = String(issue.path[0]);
   const value = given[key];
   if (value === undefined)
     return new CoppiceError("input", `${method} needs its "${key}" option: ${method}(${key}=…).`);
-  if (issue?.code === "invalid_value")
+  if (issue.code === "invalid_value")
     return unknownName(`${key} for ${method}`, String(value), issue.values.map(String));
-  return new CoppiceError("input", `${method} cannot take ${key}=${inSpec(value)}: ${issue?.message.toLowerCase()}.`);
+  return new CoppiceError("input", `${method} cannot take ${key}=${inSpec(value)}: ${issue.message.toLowerCase()}.`);
 }
 
 function inSpec(value: unknown): string {

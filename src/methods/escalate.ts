@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Context } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
 import type { Problem } from "../core/task.ts";
@@ -5,26 +6,25 @@ import type { Thought } from "../core/thought.ts";
 import { cot } from "./chain.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, PERFECT } from "./judges.ts";
-import { checkInner, type Pairing, validated } from "./pairing.ts";
 import { selfConsistency } from "./self-consistency.ts";
 
-const options = {
+const options = z.object({
   /** The stronger model. With neither this nor `fallback`, a doubtful answer becomes no answer. */
   model: option.model.optional(),
-  /** What runs first, on the run's own model. The default is a vote of 3. */
-  method: option.method.optional(),
+  /** What runs first, on the run's own model. */
+  method: option.method.default(selfConsistency({ samples: 3, stop: "none", check: false })),
   /** The least agreement that is accepted. */
   agreement: option.share.default(1),
   /** What runs on a doubtful answer. The default is `cot`, or `method` again where that is an agent. */
   fallback: option.method.optional(),
-};
+});
 
 /** Keeps the cheap answer when it agrees with itself and passes the check. Otherwise it asks a stronger model. */
-export const escalate = defineMethod("escalate", options, ({ model, fallback, agreement, ...settings }) => {
-  const { method = selfConsistency({ samples: 3, stop: "none", check: false }) } = settings;
-  const again = fallback ?? (method.acts ? method : cot());
-  const validate = (pairing: Pairing) => checkInner(fallback ? [method, fallback] : [method], pairing);
-  return validated(validate, async (cx, problem) => {
+export const escalate = defineMethod({
+  name: "escalate",
+  options,
+  traits: () => ({}),
+  async run(cx, problem, { method, model, fallback, agreement }) {
     const cheap = await cx.run(method, problem);
     if (cx.stopped) return cheap;
     const doubt = await findDoubt(cx, problem.value, cheap, agreement);
@@ -34,7 +34,7 @@ export const escalate = defineMethod("escalate", options, ({ model, fallback, ag
       return undefined;
     }
     const stronger = await cx.with({ model });
-    const second = await stronger.run(again, problem);
+    const second = await stronger.run(fallback ?? (method.acts ? method : cot()), problem);
     if (!second && cx.stopped) return cheap;
     if (!second) {
       cx.warn(`No answer is given, because ${doubt} and ${stronger.model.name} gave none.`);
@@ -43,7 +43,7 @@ export const escalate = defineMethod("escalate", options, ({ model, fallback, ag
     if (cheap) cx.prune([cheap]);
     const decision = `Escalated to ${stronger.model.name}, because ${doubt}.`;
     return cx.derive(cheap ? [second, cheap] : second, "escalate", { ...second.value, decision });
-  });
+  },
 });
 
 async function findDoubt(cx: Context, problem: Problem, cheap: Thought<Solution> | undefined, least: number) {

@@ -5,11 +5,10 @@ import type { Context, Method } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";
 import type { AnswerType, Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import { cot, isChain } from "./chain.ts";
+import { cot } from "./chain.ts";
 import { BY_RULE, repairedByRule } from "./correction/by-rule.ts";
 import { defineMethod, option } from "./define.ts";
 import { checkJudge, pickMostConsistent } from "./judges.ts";
-import { checkInner, type Pairing, validated } from "./pairing.ts";
 import {
   auto,
   beta,
@@ -22,6 +21,7 @@ import {
   type Standing,
   type StoppingRule,
 } from "./stopping.ts";
+import { type MethodSetup, traitsOf } from "./traits.ts";
 
 /** Prose cannot be counted, so no rule can settle it. This many samples give the model enough to choose from. */
 const OPEN_SAMPLES = 5;
@@ -30,9 +30,9 @@ const LONG_REPLY = 200;
 /** One of a few options, on a task that does not declare them. */
 const OPTION = /^(?:[a-z]|yes|no|true|false)$/i;
 
-const options = {
+const options = z.object({
   /** What each sample runs. */
-  method: option.method.optional(),
+  method: option.method.default(cot()),
   /** The most samples to draw. */
   samples: option.count.default(40),
   /** When to stop early. The default is `auto`, or the rule whose own option is given. `none` is the paper's. */
@@ -47,7 +47,7 @@ const options = {
   check: z.boolean().default(true),
   /** Let the task's rule repair each sample, in code, before it votes. The default is to, when the task has one. */
   repair: z.boolean().optional(),
-};
+});
 
 const RULE_OPTIONS = [
   { name: "margin", rule: "lead" },
@@ -55,34 +55,26 @@ const RULE_OPTIONS = [
   { name: "window", rule: "window" },
 ] as const;
 
+type Settings = z.output<typeof options>;
 type Sample = Thought<Solution>;
 
 /** Draws samples in waves, and returns the answer that most of them give. */
-export const selfConsistency = defineMethod("self-consistency", options, (settings) => {
-  const { method = cot(), samples: cap, margin = 3, threshold = 0.95, window = 5 } = settings;
-  const stop = stopOf(settings);
-  const rules = { auto, lead: lead(margin), beta: beta(threshold), decided, window: never, none: never };
-  const rule: StoppingRule = stop === "none" ? never : (standing) => decided(standing) || rules[stop](standing);
-
-  async function draw(cx: Context, fork: Thought<Problem>): Promise<Sample | undefined> {
-    const sample = await cx.run(method, fork);
-    const { correct = true, repair = true } = cx.forest?.correction ?? {};
-    const repairs = settings.repair ?? (correct && repair);
-    return sample && repairs ? repairedByRule(cx, fork.value, sample, settings.check) : sample;
-  }
-
-  function validate(pairing: Pairing): void {
-    const { name, repair } = pairing.task;
-    if (settings.repair && !repair) {
-      throw new CoppiceError(
-        "input",
-        `The task ${name} has no rule to repair samples with. Use math, or give it a repair.`,
-      );
-    }
-    checkInner([method], pairing);
-  }
-
-  return validated(validate, async (cx, problem) => {
+export const selfConsistency = defineMethod({
+  name: "self-consistency",
+  options,
+  traits(settings) {
+    stopOf(settings);
+    return {
+      repeats: settings.samples,
+      baseline: traitsOf(settings.method).baseline === "chain" ? "vote" : undefined,
+      validate: settings.repair ? checkRepair : undefined,
+    };
+  },
+  async run(cx, problem, settings) {
+    const { method, samples: cap, margin = 3, threshold = 0.95, window = 5 } = settings;
+    const stop = stopOf(settings);
+    const rules = { auto, lead: lead(margin), beta: beta(threshold), decided, window: never, none: never };
+    const rule: StoppingRule = stop === "none" ? never : (standing) => decided(standing) || rules[stop](standing);
     const check = settings.check ? checkJudge(cx.task, problem.value) : undefined;
     const readsLengths = stop === "auto" && lengthsMatter(method, cx.task.answer);
     const passed: Sample[] = [];
@@ -94,7 +86,7 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
     if (readsLengths) wave = Math.min(2, cap);
 
     while (wave > 0) {
-      const results = await Promise.all(cx.fork(problem, wave, drawn).map((fork) => draw(cx, fork)));
+      const results = await Promise.all(cx.fork(problem, wave, drawn).map((fork) => draw(cx, fork, settings)));
       drawn += wave;
       const fresh = results.filter((sample) => sample !== undefined);
       const scores = check ? await cx.score(fresh, check) : [];
@@ -118,11 +110,26 @@ export const selfConsistency = defineMethod("self-consistency", options, (settin
     const voters = ballot ? passed : failed;
     ballot ??= await tally(cx, failed);
     return ballot && elect(cx, problem.value, voters, ballot, drawn);
-  });
+  },
 });
 
+async function draw(cx: Context, fork: Thought<Problem>, settings: Settings): Promise<Sample | undefined> {
+  const sample = await cx.run(settings.method, fork);
+  const { correct = true, repair = true } = cx.forest?.correction ?? {};
+  const repairs = settings.repair ?? (correct && repair);
+  return sample && repairs ? repairedByRule(cx, fork.value, sample, settings.check) : sample;
+}
+
+function checkRepair({ task: { name, repair } }: MethodSetup): void {
+  if (repair) return;
+  throw new CoppiceError(
+    "input",
+    `The task ${name} has no rule to repair samples with. Use math, or give it a repair.`,
+  );
+}
+
 /** The rule that is named, or whose own option is given. An option of another rule would do nothing. */
-function stopOf(settings: z.output<z.ZodObject<typeof options>>) {
+function stopOf(settings: Settings) {
   const given = RULE_OPTIONS.filter(({ name }) => settings[name] !== undefined);
   const stop = settings.stop ?? given[0]?.rule ?? "auto";
   const stray = given.find(({ rule }) => rule !== stop);
@@ -150,8 +157,8 @@ function tally(cx: Context, samples: readonly Sample[]): Promise<Ballot<unknown>
  * A reply's length measures a sample only when the sample is one call. And among a few options, an object's fields
  * included, wrong answers agree too often for a stop on fewer votes.
  */
-function lengthsMatter({ spec = "" }: Method, { kind }: AnswerType): boolean {
-  return isChain(spec) && !["choice", "label", "json"].includes(kind);
+function lengthsMatter(method: Method, { kind }: AnswerType): boolean {
+  return traitsOf(method).baseline === "chain" && !["choice", "label", "json"].includes(kind);
 }
 
 function lengthsOf(type: AnswerType, voters: readonly Sample[], ballot: Ballot<unknown>): Standing["lengths"] {

@@ -1,80 +1,47 @@
-import { z } from "zod";
-import { parseSpec, type Spec } from "../config/spec.ts";
+import { type CustomMethods, resolveMethod } from "../config/methods.ts";
+import { parseSpec } from "../config/spec.ts";
 import type { Method } from "../core/method.ts";
-import { bestOf } from "../methods/best-of.ts";
-import type { MethodFactory } from "../methods/define.ts";
-import { fot } from "../methods/fot/index.ts";
-import { got } from "../methods/got/index.ts";
-import { mctsr } from "../methods/mctsr/index.ts";
-import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
-import { act, react } from "../methods/react/index.ts";
-import { selfConsistency } from "../methods/self-consistency.ts";
-import { tot } from "../methods/tot/index.ts";
+import { methodName } from "../core/run.ts";
+import { type KnownTraits, methodsWithin, traitsOf } from "../methods/traits.ts";
 import { badRequest } from "./errors.ts";
 
-/** The options that multiply a method's calls. test/server/methods.test.js holds this file's lists to the catalog. */
-const COUNTS: readonly (readonly [MethodFactory, ...string[]])[] = [
-  [selfConsistency, "samples"],
-  [bestOf, "samples"],
-  [got, "samples"],
-  [fot, "size"],
-  [mctsr, "rollouts"],
-  [tot, "depth", "branches", "proposals", "opinions"],
-  [act, "steps"],
-  [react, "steps"],
-  [reactThenSc, "samples"],
-  [scThenReact, "samples"],
-];
-
-/** These reach the operator's tools in ways that the operator has to choose, or leave out part of the conversation. */
-const OPERATORS_ONLY = ["tools", "multiply", "protocol"];
-const INNER = ["method", "fallback", "tree"];
-
-/** Throws for a client's spec that sets what only the operator may, or asks for more than `calls`. */
-export function checkSpec(text: string, calls: number): void {
-  const spec = parseSpec(text);
-  checkOptions(spec);
-  const asked = callsAsked(spec, true);
-  if (asked <= calls) return;
-  const message = `${text} asks for ${asked} calls, and the limit for one request is ${calls}. Ask for fewer.`;
+/** The method for a client's spec. It throws when that sets what only the operator may, or asks for more than `calls`. */
+export function clientMethod(spec: string, calls: number, custom?: CustomMethods): Method {
+  const method = resolveMethod(spec, custom);
+  checkOptions(method);
+  const asked = callsAsked(traitsOf(method), usualTraits(parseSpec(spec).name, custom));
+  if (asked <= calls) return method;
+  const message = `${spec} asks for ${asked} calls, and the limit for one request is ${calls}. Ask for fewer.`;
   throw badRequest("model", message, "budget_exceeded");
 }
 
-function checkOptions(spec: Spec): void {
-  const reserved = OPERATORS_ONLY.find((option) => spec.options?.has(option));
+/** Only what the client wrote is looked at, since a method's own defaults are the operator's choice. */
+function checkOptions(method: Method): void {
+  const { given = {}, operatorOnly = [] } = traitsOf(method);
+  const reserved = operatorOnly.find((option) => Object.hasOwn(given, option));
   if (reserved) throw badRequest("model", `A request cannot set "${reserved}". The operator can, in a recipe.`);
-  innerOf(spec).forEach(checkOptions);
+  for (const value of Object.values(given).flat()) if (typeof value === "function") checkOptions(value as Method);
 }
 
-/** The outermost method's defaults do not count: it runs until the budget stops it. Those inside it multiply. */
-function callsAsked(spec: Spec, isOutermost: boolean): number {
-  const [factory, ...options] = COUNTS.find(([{ definition }]) => definition.name === spec.name) ?? [];
-  const counts = options.map((option) => {
-    const schema = isOutermost ? undefined : factory?.definition.options[option];
-    return Number(spec.options?.get(option)?.name ?? (schema && z.safeParse(schema, undefined).data)) || 1;
-  });
-  const inner = innerOf(spec).map((one) => callsAsked(one, false));
-  return counts.reduce((product, count) => product * count, Math.max(1, ...inner));
+/** The outermost method's `usual` counts are left out, since it runs until the budget stops it. Those inside multiply. */
+function callsAsked({ repeats, inner, given = {} }: KnownTraits, usual?: KnownTraits): number {
+  const isUsual = repeats === usual?.repeats && !Object.values(given).includes(repeats);
+  const usualSpecs = usual?.inner.map(({ spec }) => spec);
+  const chosen = inner.filter((one) => !usualSpecs?.includes(one.spec) || Object.values(given).flat().includes(one));
+  return ((!isUsual && repeats) || 1) * Math.max(1, ...chosen.map((one) => callsAsked(traitsOf(one))));
 }
 
-/** The part of a method that works in steps of its own, and so has no reply in which to call the client's tools. */
-export function blindToTools({ spec = "" }: Method): string | undefined {
+function usualTraits(name: string, custom?: CustomMethods): KnownTraits | undefined {
   try {
-    return blindPart(parseSpec(spec));
+    return traitsOf(resolveMethod(name, custom));
   } catch {
-    // The operator's own method, under a name that is not a spec.
+    // It has an option with no default.
     return undefined;
   }
 }
 
-function blindPart(spec: Spec): string | undefined {
-  const { name, options } = spec;
-  if (["got", "act", "react", "react-then-sc", "sc-then-react"].includes(name)) return name;
-  if (name === "tot" && options?.get("step")?.name !== "refine") return name;
-  if (name === "fot" && !options?.has("tree")) return "fot with its default tree";
-  return innerOf(spec).map(blindPart).find(Boolean);
-}
-
-function innerOf({ options }: Spec): Spec[] {
-  return INNER.flatMap((option) => options?.get(option) ?? []).flatMap((value) => value.items ?? value);
+/** The part of a method that has no reply in which to call the client's tools. */
+export function blindToTools(method: Method): string | undefined {
+  const part = methodsWithin(method).find((one) => traitsOf(one).stepwise);
+  return part && (part === method ? methodName(part) : `${methodName(part)}, inside ${methodName(method)},`);
 }

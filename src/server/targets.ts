@@ -1,4 +1,4 @@
-import { METHOD_NAMES, methodFor } from "../config/methods.ts";
+import { methodCatalog, methodFor } from "../config/methods.ts";
 import { prepare } from "../config/solve.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { DEFAULT_CALLS } from "../core/ledger.ts";
@@ -6,17 +6,15 @@ import type { ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
 import type { Budget } from "../core/result.ts";
 import { nearest } from "../core/suggest.ts";
+import { general } from "../tasks/basic.ts";
 import { type Allowed, allowedModels } from "./allowed-models.ts";
 import { badRequest } from "./errors.ts";
 import { passingThrough, type Target } from "./job.ts";
 import type { HandlerOptions, Recipe } from "./options.ts";
-import { checkSpec } from "./spec-rules.ts";
+import { clientMethod } from "./spec-rules.ts";
 
 /** The name of the server's own method. */
 const DEFAULT_RECIPE = "coppice";
-
-/** The methods that work with no options, tools or knowledge. */
-const LISTED_METHODS = ["io", "cot", "self-consistency", "best-of", "tot", "got", "mctsr", "fot"];
 
 export type Targets = Awaited<ReturnType<typeof openTargets>>;
 
@@ -40,7 +38,8 @@ export async function openTargets(options: HandlerOptions) {
     });
     recipes.set(name, { ...target, recipe: name });
   }
-  const names = [...new Set([...recipes.keys(), ...LISTED_METHODS, ...models.names])];
+  const methodNames = [...methodCatalog().keys()];
+  const names = [...new Set([...recipes.keys(), ...methodNames.filter((name) => needsNoSetup(name)), ...models.names])];
 
   async function allowed(name: string, choices: readonly string[]): Promise<Allowed> {
     const found = await models.find(name);
@@ -52,8 +51,7 @@ export async function openTargets(options: HandlerOptions) {
   }
 
   async function fromSpec(spec: string): Promise<Target> {
-    checkSpec(spec, limit.calls);
-    const method = methodFor(usual.task, spec, usual.knowledge !== undefined);
+    const method = methodFor(usual.task, clientMethod(spec, limit.calls), usual.knowledge !== undefined);
     const resolveModel = async (ref: ModelRef): Promise<Model> => (await allowed(String(ref), models.names)).model;
     await Promise.all(method.models?.map(resolveModel) ?? []);
     return { ...usual, method, resolveModel };
@@ -63,11 +61,20 @@ export async function openTargets(options: HandlerOptions) {
   async function find(name: string): Promise<Target> {
     const recipe = recipes.get(name);
     if (recipe) return recipe;
-    if (!models.isListed(name) && (METHOD_NAMES.includes(name) || name.includes("("))) return fromSpec(name);
-    return passingThrough({ ...usual, ...(await allowed(name, [...names, ...METHOD_NAMES])) });
+    if (!models.isListed(name) && (methodNames.includes(name) || name.includes("("))) return fromSpec(name);
+    return passingThrough({ ...usual, ...(await allowed(name, [...names, ...methodNames])) });
   }
 
   return { names, find };
+}
+
+/** Whether a method works with no options, tools or knowledge. */
+function needsNoSetup(name: string): boolean {
+  try {
+    return !!methodFor(general, name, false);
+  } catch {
+    return false;
+  }
 }
 
 /** Where both set a limit, the lower holds. */

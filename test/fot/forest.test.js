@@ -40,7 +40,7 @@ test("methods and models are dealt out in turn", async () => {
   expect([models.a, models.b].map((model) => callsOf(model, "sample").length)).toEqual([3, 0]);
   expect([models.a, models.b].map((model) => callsOf(model, "rewrite").length)).toEqual([0, 1]);
   expect(main.calls).toEqual([]);
-  expect(resolveMethod("fot(tree=(tot(judge=x),cot),models=(a,b),expert=c)").models).toEqual(["x", "a", "b", "c"]);
+  expect(resolveMethod("fot(tree=(tot(judge=x),cot),models=(a,b),expert=c)").models).toEqual(["a", "b", "c", "x"]);
 });
 
 test.each([

@@ -128,9 +128,11 @@ test("a reply that calls a tool in place of answering is reported as that", asyn
   expect((await solve(problem, { model, method: "cot" })).reason).toContain("The model called stock");
 });
 
-test("a defined method keeps the models of what it builds, and leaves that unchanged", () => {
+test("a defined method has the models of its options and of the methods inside it", () => {
   const inner = escalate({ model: "strong" });
-  const outer = defineMethod("outer", { judge: option.model }, () => inner)({ judge: "judge" });
+  const options = z.object({ judge: option.model });
+  const traits = () => ({ inner: [inner] });
+  const outer = defineMethod({ name: "outer", options, traits, run: inner })({ judge: "judge" });
   expect([outer.spec, outer.models]).toEqual(["outer(judge=judge)", ["judge", "strong"]]);
   expect([inner.spec, inner.models]).toEqual(["escalate(model=strong)", ["strong"]]);
   expect(bestOf({ judge: { name: { modelId: "acme" } } }).spec).toBe("best-of(judge=acme)");

@@ -1,13 +1,12 @@
-// The server keeps lists of methods and options. These tests fail when the catalog has one that the lists miss.
 import { expect, onTestFinished, test } from "vitest";
 import { calculator } from "../../src/built-in-tools.ts";
 import { METHOD_NAMES } from "../../src/config/methods.ts";
 import * as library from "../../src/index.ts";
-import { isKind, option } from "../../src/methods/define.ts";
+import { kindOf } from "../../src/methods/define.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { createHandler } from "../../src/server/index.ts";
 import { ROUTES } from "../../src/server/routes.ts";
-import { checkSpec } from "../../src/server/spec-rules.ts";
+import { clientMethod } from "../../src/server/spec-rules.ts";
 import { question, weather } from "./support.js";
 
 /** `counts` multiply its calls. `handsBack`: with no options, it can return a tool call. `listed`: in /v1/models. */
@@ -16,7 +15,7 @@ const METHODS = {
   cot: { handsBack: true, listed: true },
   "self-consistency": { counts: ["samples"], handsBack: true, listed: true },
   "best-of": { counts: ["samples"], handsBack: true, listed: true },
-  escalate: { handsBack: true },
+  escalate: { handsBack: true, listed: true },
   tot: { counts: ["depth", "branches", "proposals", "opinions"], listed: true },
   got: { counts: ["samples"], listed: true },
   mctsr: { counts: ["rollouts"], handsBack: true, listed: true },
@@ -55,14 +54,14 @@ test.each(METHOD_NAMES)("%s hands a tool call back, or is refused before any cal
 
 test.each(METHOD_NAMES)("the counts and the inner methods of %s are held to the limit", (name) => {
   const options = optionsOf(name);
-  expect(() => checkSpec(name, 1)).not.toThrow();
+  expect(() => clientMethod(name, 1)).not.toThrow();
   for (const count of METHODS[name].counts ?? []) {
     expect(options).toHaveProperty(count);
-    expect(() => checkSpec(`${name}(${count}=9)`, 8)).toThrow("asks for 9 calls");
+    expect(() => clientMethod(`${name}(${count}=9)`, 8)).toThrow("asks for 9 calls");
   }
   for (const [key, kind] of Object.entries(options)) {
-    if (!isKind(kind, option.method) && !isKind(kind, option.methods)) continue;
-    expect(() => checkSpec(`${name}(${key}=best-of(samples=9))`, 8)).toThrow("asks for 9 calls");
+    if (kindOf(kind) !== "method") continue;
+    expect(() => clientMethod(`${name}(${key}=best-of(samples=9))`, 8)).toThrow("asks for 9 calls");
   }
 });
 

@@ -2,13 +2,12 @@ import { resolveKnowledge } from "../../config/knowledge.ts";
 import { methodFor } from "../../config/methods.ts";
 import { type ModelChoice, resolveModel, withSettings } from "../../config/models.ts";
 import { prepare } from "../../config/solve.ts";
-import { parseSpec } from "../../config/spec.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
 import type { Method } from "../../core/method.ts";
 import { methodName } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
-import { isChain } from "../../methods/chain.ts";
+import { traitsOf } from "../../methods/traits.ts";
 import type { JobOptions } from "./options.ts";
 import { sharedRequests } from "./requests.ts";
 import { type Arm, modelsThrough } from "./trial.ts";
@@ -59,7 +58,7 @@ export async function armsOf(
       for (let copy = 2; arms.some((arm) => arm.name === name); copy++) name = `${plain} #${copy}`;
       const key = hash([name, prepared.model.id]);
       const shared = share && modelsThrough(share, prepared);
-      arms.push({ ...prepared, ...shared, budget: rowBudget, name, spec, key, votes: isPlainVote(spec) });
+      arms.push({ ...prepared, ...shared, budget: rowBudget, name, spec, key, votes: isPlainVote(prepared.method) });
     }
   }
   return { arms, rowsAtOnce: rowsAtOnce(models, arms, concurrency) };
@@ -75,21 +74,14 @@ function concurrencyOf(choice: ModelChoice): number | undefined {
   return typeof choice === "object" && "concurrency" in choice ? choice.concurrency : undefined;
 }
 
-/** Whether it is self-consistency whose samples are `cot` or `io`. */
-function isPlainVote(spec: string): boolean {
-  try {
-    const { name, options } = parseSpec(spec);
-    return name === "self-consistency" && isChain(options?.get("method")?.name ?? "cot");
-  } catch {
-    // A method of the user's may go by any name.
-    return false;
-  }
+function isPlainVote(method: Method): boolean {
+  return traitsOf(method).baseline === "vote";
 }
 
 /** Another method on the same model as `arm`. */
 export function armBeside(arm: Arm, method: Method, name: string): Arm {
   const spec = method.spec ?? name;
-  return { ...arm, method, name, spec, key: hash([name, arm.model.id]), votes: isPlainVote(spec) };
+  return { ...arm, method, name, spec, key: hash([name, arm.model.id]), votes: isPlainVote(method) };
 }
 
 /** A row has at least one call waiting, so as many rows as a model has slots keep it full. */

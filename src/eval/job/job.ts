@@ -6,6 +6,7 @@ import { memoryJournal } from "../../core/journal.ts";
 import { hash, type Json } from "../../core/json.ts";
 import { rootId, UNUSED_KNOWLEDGE } from "../../core/run.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
+import { traitsOf } from "../../methods/traits.ts";
 import type { RunStore } from "../../store/types.ts";
 import type { Dataset } from "../data/dataset.ts";
 import type { RowFile } from "../output/rows.ts";
@@ -19,7 +20,6 @@ import { openTotal, type Total } from "./total.ts";
 import { type Arm, isFinished, NOT_RUN, runTrial, type Trial } from "./trial.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
-const BUILT_IN = /^(?:io|cot|self-consistency|best-of|escalate|tot|got|mctsr)(?:\(|$)/;
 const UNUSED_TOOLS = "The tools are unused, since no method acts. Use react, alone or as in fot(tree=react).";
 
 interface JobPlan {
@@ -54,7 +54,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const store: (Store & Partial<RunStore>) | undefined = options.store;
   const [first] = arms as [Arm];
   const health = jobHealth(budget, options.onWarning);
-  const cannotRetrieve = ({ spec }: Arm) => BUILT_IN.test(spec) && !/\b(?:fot|augment)\b/.test(spec);
+  const cannotRetrieve = ({ method }: Arm) => traitsOf(method).retrieves === false;
   if (first.knowledge && arms.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
   if (first.task.tools?.length && arms.every(({ method }) => method.acts === false)) health.warn(UNUSED_TOOLS);
   const meter = jobMeter(dataset.count, options.onProgress);

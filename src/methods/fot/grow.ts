@@ -10,7 +10,6 @@ import { correctionIn, wantsLogprobs } from "../correction/settings.ts";
 import { wholeReplies } from "../correction/subject.ts";
 import { checkJudge, PERFECT } from "../judges.ts";
 import { augmented } from "../retrieval/augment.ts";
-import { tot } from "../tot/index.ts";
 import type { Settings } from "./settings.ts";
 
 /** An active tree's answer. */
@@ -45,7 +44,7 @@ export async function growTree(
       correctsItself = true;
     },
   };
-  const tree = inTurn(settings.tree, index) ?? tot();
+  const tree = inTurn(settings.tree, index);
   const model = inTurn(settings.models, index);
   // What an agent observes corrects it, so nothing would read its log-probabilities.
   const ofAnswer = tree.acts ? { ...correction, logprobs: false } : correction;
@@ -94,6 +93,6 @@ function searchSettings({ task }: Context, index: number, { sparse, beam, finish
   };
 }
 
-function inTurn<T>(given: T | readonly T[] | undefined, index: number): T | undefined {
-  return Array.isArray(given) ? given[index % given.length] : (given as T | undefined);
+function inTurn<T>(given: T | readonly T[], index: number): T {
+  return Array.isArray(given) ? given[index % given.length] : (given as T);
 }

@@ -4,27 +4,26 @@ import type { Context } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { defineMethod } from "../define.ts";
-import { checkInner, type Pairing, validated } from "../pairing.ts";
 import { checkKnowledge, retrieve } from "../retrieval/augment.ts";
-import { tot } from "../tot/index.ts";
 import { checkFinisher } from "../tot/settings.ts";
 import { ballotOf, decide } from "./decide.ts";
 import { type Grown, growTree, hasFailed, isAccepted } from "./grow.ts";
 import { options, type Settings } from "./settings.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
-export const fot = defineMethod("fot", options, (settings) =>
-  validated(
-    (pairing) => validate(pairing, settings),
-    (cx, problem) => growForest(cx, problem, settings),
-  ),
-);
-
-function validate(pairing: Pairing, { tree = tot(), augment, finisher }: Settings): void {
-  if (augment) checkKnowledge(pairing);
-  if (finisher) checkFinisher(pairing.task);
-  checkInner([tree].flat(), pairing);
-}
+export const fot = defineMethod({
+  name: "fot",
+  options,
+  traits: ({ size, augment, finisher }) => ({
+    repeats: size,
+    retrieves: augment !== false,
+    validate(setup) {
+      if (augment) checkKnowledge(setup);
+      if (finisher) checkFinisher(setup.task);
+    },
+  }),
+  run: growForest,
+});
 
 async function growForest(cx: Context, problem: Thought<Problem>, settings: Settings) {
   const { size, neighbours, augment = cx.knowledge !== undefined } = settings;

@@ -2,10 +2,11 @@ import { z } from "zod";
 import { correctionOptions } from "../correction/settings.ts";
 import { option } from "../define.ts";
 import { neighbours } from "../retrieval/augment.ts";
+import { tot } from "../tot/index.ts";
 
-export const options = {
-  /** What each tree runs. A list is dealt out in turn. The default is `tot`. */
-  tree: option.methods.optional(),
+export const options = z.object({
+  /** What each tree runs. A list is dealt out in turn. */
+  tree: option.methods.default(tot()),
   /** The trees' models, dealt out in turn. The default is the run's. */
   models: option.models.optional(),
   /** The most trees. */
@@ -28,6 +29,6 @@ export const options = {
   expert: option.model.optional(),
   /** Let the task's code play the last move of a `tot` tree. */
   finisher: z.boolean().default(false),
-};
+});
 
-export type Settings = z.output<z.ZodObject<typeof options>>;
+export type Settings = z.output<typeof options>;

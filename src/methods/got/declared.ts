@@ -1,7 +1,8 @@
 import type { GraphOperation } from "../../core/graph-hints.ts";
-import type { Context, Method, ModelRef } from "../../core/method.ts";
+import type { Context, Method } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
+import { called } from "../define.ts";
 import { conclude, toSolution } from "./finish.ts";
 import { type Item, ranked } from "./operations.ts";
 import { toCombine } from "./prompts.ts";
@@ -10,18 +11,14 @@ import { settingOf } from "./setting.ts";
 import { isAttempt } from "./steps.ts";
 
 export function methodsIn(graph: readonly GraphOperation[]): Method[] {
-  return graph.flatMap((operation) => ("method" in operation && operation.method ? [operation.method] : []));
-}
-
-/** The models that the methods in a graph's operations name. */
-export function modelsIn(graph: readonly GraphOperation[]): ModelRef[] {
-  return methodsIn(graph).flatMap(({ models = [] }) => models);
+  return graph.flatMap((operation) => ("method" in operation && operation.method ? [called(operation.method)] : []));
 }
 
 /** Runs a graph that was written before the run, by a person or by the task. */
 export async function runDeclared(cx: Context, problem: Thought<Problem>, graph: readonly GraphOperation[]) {
   // A task's own graph is not known until now, so this is the first chance to find a model that is missing.
-  await Promise.all(modelsIn(graph).map((model) => cx.with({ model })));
+  const named = methodsIn(graph).flatMap(({ models = [] }) => models);
+  await Promise.all(named.map((model) => cx.with({ model })));
   const setting = settingOf(problem.value);
   const { question } = setting;
   const start = { thought: cx.derive(problem, "input", { input: question }) };

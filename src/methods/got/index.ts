@@ -1,12 +1,10 @@
 import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import type { GraphOperation, OperationGraph } from "../../core/graph-hints.ts";
-import type { Method } from "../../core/method.ts";
 import { mustBePlayed, type Task } from "../../core/task.ts";
 import { defineMethod, option } from "../define.ts";
-import { checkInner, type Pairing } from "../pairing.ts";
 import { checkGraph } from "./check.ts";
-import { methodsIn, modelsIn, runDeclared } from "./declared.ts";
+import { methodsIn, runDeclared } from "./declared.ts";
 import { divide } from "./divide.ts";
 import { fitted, promptRoom } from "./fit.ts";
 import { type Plan, readPlan } from "./plan.ts";
@@ -21,11 +19,11 @@ const FULLEST = 0.7;
 /** A spec can only hold words, and a word is never taken for the name of a file. */
 const value = <T>() =>
   z.custom<T>(
-    (given) => typeof given === "object" && given !== null,
+    (given) => typeof given === "object" && given !== null && !Array.isArray(given),
     "expected an object; for a file, use --method with its path",
   );
 
-const options = {
+const options = z.object({
   /** A declared graph of operations. */
   graph: value<OperationGraph>().optional(),
   /** A saved plan, in place of one that the model writes. */
@@ -48,53 +46,72 @@ const options = {
   refinements: z.int().min(0).max(100).optional(),
   /** What solves each part or sub-problem. */
   method: option.method.optional(),
-};
+});
 
 /** Graph of Thoughts. The graph is the one given, or the task's own, or built for the input's size, or planned. */
-export const got = defineMethod("got", options, (settings) => {
-  const { graph, plan, preset, split, parts, samples, pieceTokens } = settings;
-  const unit = UNITS.find((one) => one === split);
-  const paper = preset === "paper";
-  const shaped = paper || parts !== undefined || split === "model";
-  const divided = unit !== undefined || pieceTokens !== undefined || settings.quote === true;
-  if ([graph, plan, shaped, divided].filter(Boolean).length > 1) {
+export const got = defineMethod({
+  name: "got",
+  options,
+  traits(settings) {
+    checkOptions(settings);
+    return {
+      inner: methodsIn(settings.graph?.operations ?? []),
+      repeats: settings.samples,
+      stepwise: true,
+      validate: ({ task }) => checkTask(task, settings),
+    };
+  },
+  async run(outer, problem, settings) {
+    const { graph, plan, preset, split, parts, samples } = settings;
+    const cx = fitted(outer);
+    if (graph) return runDeclared(cx, problem, capped(graph, samples));
+    if (plan) return runPlanned(cx, problem, settings);
+    if (asksToDivide(settings)) return divide(cx, problem, { ...settings, unit: unitOf(settings) });
+
+    const { task, model } = cx;
+    const setting = settingOf(problem.value);
+    const load = model.contextTokens ? sizeOfAnswering(cx, setting, setting.question) / promptRoom(cx) : 0;
+    const paper = preset === "paper";
+    const cutter = split === "model" || (paper && split !== "code") ? "model" : "code";
+    const own = task.graph?.build?.(setting.question, { paper, split: cutter, parts, load });
+    if (own) return runDeclared(cx, problem, capped(own, samples));
+    if (shapesOwnGraph(settings)) throw noGraphToShape(task);
+    const divides = task.graph?.split !== undefined || split === "code" || load > FULLEST;
+    return divides ? divide(cx, problem, settings) : runPlanned(cx, problem, settings);
+  },
+});
+
+type Settings = z.output<typeof options>;
+
+function unitOf({ split }: Settings) {
+  return UNITS.find((unit) => unit === split);
+}
+
+function asksToDivide(settings: Settings): boolean {
+  return unitOf(settings) !== undefined || settings.pieceTokens !== undefined || settings.quote === true;
+}
+
+function shapesOwnGraph({ preset, parts, split }: Settings): boolean {
+  return preset === "paper" || parts !== undefined || split === "model";
+}
+
+function checkOptions(settings: Settings): void {
+  const { graph, plan } = settings;
+  if ([graph, plan, shapesOwnGraph(settings), asksToDivide(settings)].filter(Boolean).length > 1) {
     const ways = "graph; plan; preset, parts or split=model; pieceTokens, quote or a unit to split by";
     throw new CoppiceError("input", `got has one graph, so give it only one of these: ${ways}.`);
   }
   if (graph) checkGraph(graph);
   const reading = plan && readPlan(plan, "person");
   if (reading && "error" in reading) throw new CoppiceError("input", `The plan cannot run. ${reading.error}`);
+}
 
-  const method: Method = async (outer, problem) => {
-    const cx = fitted(outer);
-    if (graph) return runDeclared(cx, problem, capped(graph, samples));
-    if (plan) return runPlanned(cx, problem, settings);
-    if (divided) return divide(cx, problem, { ...settings, unit });
-
-    const { task, model } = cx;
-    const setting = settingOf(problem.value);
-    const load = model.contextTokens ? sizeOfAnswering(cx, setting, setting.question) / promptRoom(cx) : 0;
-    const cutter = split === "model" || (paper && split !== "code") ? "model" : "code";
-    const own = task.graph?.build?.(setting.question, { paper, split: cutter, parts, load });
-    if (own) return runDeclared(cx, problem, capped(own, samples));
-    if (shaped) throw noGraphToShape(task);
-    const divides = task.graph?.split !== undefined || split === "code" || load > FULLEST;
-    return divides ? divide(cx, problem, settings) : runPlanned(cx, problem, settings);
-  };
-
-  const operations = graph?.operations ?? [];
-  const inner = [...methodsIn(operations), ...(settings.method ? [settings.method] : [])];
-  function validate(pairing: Pairing): void {
-    const { task } = pairing;
-    if (mustBePlayed(task)) {
-      throw new CoppiceError("input", `${task.name} has to be played, and got cannot divide a game. Use react or act.`);
-    }
-    if (shaped && !task.graph?.build) throw noGraphToShape(task);
-    checkInner(inner, pairing);
+function checkTask(task: Task, settings: Settings): void {
+  if (mustBePlayed(task)) {
+    throw new CoppiceError("input", `${task.name} has to be played, and got cannot divide a game. Use react or act.`);
   }
-  const acts = inner.some((one) => one.acts !== false);
-  return Object.assign(method, { acts, validate, models: modelsIn(operations) });
-});
+  if (shapesOwnGraph(settings) && !task.graph?.build) throw noGraphToShape(task);
+}
 
 function noGraphToShape({ name }: Task): CoppiceError {
   return new CoppiceError(

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
+import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { correcting, corrector } from "../correction/corrector.ts";
@@ -10,7 +12,7 @@ import { checkJudge, PERFECT } from "../judges.ts";
 import { critiqueStep, rewardJudge, rewriteStep } from "./steps.ts";
 import { highest, isExpandable, merit, type Node, quality, topOfEachLayer, ucb } from "./ucb.ts";
 
-const options = {
+const options = z.object({
   /** How many times an answer is chosen, criticised and rewritten. */
   rollouts: z.int().min(0).max(200).default(4),
   /** A node with this many children is expanded again only while none is as good as it is. */
@@ -20,7 +22,7 @@ const options = {
   /** The model that gives rewards when the task has no check. The default is the run's. */
   judge: option.model.optional(),
   ...correctionOptions,
-};
+});
 
 interface Attempt extends Node {
   readonly answer: Thought<Solution>;
@@ -31,7 +33,14 @@ interface Attempt extends Node {
 }
 
 /** Monte Carlo tree self-refine: each node is a whole answer, and each edge a critique and a rewrite. */
-export const mctsr = defineMethod("mctsr", options, (settings) => async (outer, problem) => {
+export const mctsr = defineMethod({
+  name: "mctsr",
+  options,
+  traits: ({ rollouts }) => ({ repeats: rollouts }),
+  run: search,
+});
+
+async function search(outer: Context, problem: Thought<Problem>, settings: z.output<typeof options>) {
   const { rollouts, branches, explore } = settings;
   const { cx, correction } = await correcting(outer, settings);
   const { review, learn } = corrector(cx, problem.value, wholeReplies(cx, problem.value), correction);
@@ -87,4 +96,4 @@ export const mctsr = defineMethod("mctsr", options, (settings) => async (outer, 
   const worth = `a quality of ${Number(quality(best).toFixed(1))} out of 100`;
   const decision = `The best of ${nodes.length} after ${done} ${done === 1 ? "rollout" : "rollouts"}, with ${worth}.`;
   return cx.derive(best.answer, "best", { ...best.answer.value, decision });
-});
+}

@@ -5,7 +5,7 @@ import type { ModelRequest, Reply } from "../../core/model.ts";
 import { mustBePlayed, type Problem, questionOf } from "../../core/task.ts";
 import type { Tool } from "../../core/tool.ts";
 import { toolsOf } from "../../tools/tool-set.ts";
-import type { Pairing } from "../pairing.ts";
+import type { MethodSetup } from "../traits.ts";
 import type { Settings } from "./settings.ts";
 
 const STEPS = 12;
@@ -55,7 +55,7 @@ export interface Protocol {
 }
 
 /** The agent's tools. It throws when there is nothing to act with, or when samples would each change the world. */
-export function toolsFor({ task, inner }: Pairing, settings: Settings): readonly Tool[] {
+export function toolsFor({ task, inner }: MethodSetup, settings: Settings): readonly Tool[] {
   const tools = toolsOf(task.tools, settings.tools);
   if (!task.environment && tools.length === 0) {
     throw new CoppiceError(
@@ -77,12 +77,6 @@ export function toolsFor({ task, inner }: Pairing, settings: Settings): readonly
 export function sceneOf(cx: Context, problem: Problem, settings: Settings): Scene {
   const { environment } = cx.task;
   const tools = toolsFor(cx, settings);
-  if (problem.tools?.length) {
-    throw new CoppiceError(
-      "input",
-      "An agent runs its own tools, and cannot hand a call back to the caller. Use a vote.",
-    );
-  }
   const world = environment?.open(questionOf(problem), problem.world);
   const { thoughts = environment?.thoughts ?? "dense" } = settings;
   const { protocol = world || cx.model.textOnly ? "text" : "native" } = settings;

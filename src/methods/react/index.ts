@@ -1,9 +1,11 @@
-import type { Context, Method } from "../../core/method.ts";
+import { z } from "zod";
+import { CoppiceError } from "../../core/errors.ts";
+import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { defineMethod } from "../define.ts";
-import { validated } from "../pairing.ts";
+import type { Traits } from "../traits.ts";
 import { concluded, finished } from "./ending.ts";
 import { type Exchange, type Story, sceneOf, toolsFor } from "./episode.ts";
 import { nextMove } from "./move.ts";
@@ -12,25 +14,46 @@ import { actOptions, reactOptions, type Settings } from "./settings.ts";
 import { nudged, whyStuck } from "./stuck.ts";
 
 /** ReAct: think, act, observe, until the answer is found or the game is won. */
-export const react = defineMethod("react", reactOptions, agent);
+export const react = defineMethod({
+  name: "react",
+  options: z.object(reactOptions),
+  traits: agentTraits,
+  run: runAgent,
+});
 
 /** The same with no thoughts. */
-export const act = defineMethod("act", actOptions, (settings) => agent({ ...settings, thoughts: "none" }));
+export const act = defineMethod({
+  name: "act",
+  options: z.object(actOptions),
+  traits: agentTraits,
+  run: (cx, problem, settings) => runAgent(cx, problem, { ...settings, thoughts: "none" }),
+});
 
-export function agent(settings: Settings): Method {
-  // A context of its own, so that calls which the caller lost, or was refused, are not taken for the agent's.
-  const method: Method = async (cx, problem) => episode(await cx.with({}), problem, settings);
-  return Object.assign(
-    validated((pairing) => toolsFor(pairing, settings), method),
-    { acts: true },
-  );
+export function agentTraits(settings: Settings): Traits {
+  return {
+    acts: true,
+    stepwise: true,
+    repeats: settings.steps,
+    // These reach the operator's tools, or leave out part of the conversation.
+    operatorOnly: ["tools", "multiply", "protocol"],
+    validate(setup) {
+      toolsFor(setup, settings);
+      if (!setup.hasCallerTools) return;
+      throw new CoppiceError(
+        "input",
+        "An agent runs its own tools, and cannot hand a call back to the caller. Use a vote.",
+      );
+    },
+  };
 }
 
-async function episode(
-  cx: Context,
+export async function runAgent(
+  outer: Context,
   problem: Thought<Problem>,
   settings: Settings,
 ): Promise<Thought<Solution> | undefined> {
+  // A context of its own, so that calls which the caller lost, or was refused, are not taken for the agent's.
+  const cx = await outer.with({});
   const scene = sceneOf(cx, problem.value, settings);
   const concludes = settings.conclude && scene.answers && scene.protocol !== "paper";
   const watchesForLoops = scene.protocol !== "paper";

@@ -7,33 +7,30 @@ import type { Thought } from "../../core/thought.ts";
 import { cot } from "../chain.ts";
 import { defineMethod, option } from "../define.ts";
 import { roomFor } from "../judges.ts";
-import { checkPairing, type Pairing, validated } from "../pairing.ts";
 import { clip, precededBy } from "../prompts.ts";
+import type { MethodSetup } from "../traits.ts";
 
 const NO_KNOWLEDGE = "There is no knowledge base to augment from. Give --knowledge FILE (knowledge).";
 
 /** How many passages go with one problem. */
 export const neighbours = z.int().min(1).max(100);
 
-const options = {
-  /** What runs on the augmented problem. The default is `cot`. */
-  method: option.method.optional(),
+const options = z.object({
+  /** What runs on the augmented problem. */
+  method: option.method.default(cot()),
   neighbours: neighbours.default(3),
-};
-
-/** Gives any method the passages of the run's knowledge base that are nearest to its question. */
-export const augment = defineMethod("augment", options, ({ method = cot(), neighbours }) => {
-  function validate(pairing: Pairing): void {
-    checkKnowledge(pairing);
-    // It runs once, so it is no more an inner method than this one is.
-    checkPairing(method, pairing);
-  }
-  return validated(validate, async (cx, problem) =>
-    method(cx, augmented(cx, problem, await retrieve(cx, problem.value, neighbours))),
-  );
 });
 
-export function checkKnowledge({ hasKnowledge }: Pairing): void {
+/** Gives any method the passages of the run's knowledge base that are nearest to its question. */
+export const augment = defineMethod({
+  name: "augment",
+  options,
+  traits: () => ({ wraps: true, retrieves: true, validate: checkKnowledge }),
+  run: async (cx, problem, { method, neighbours }) =>
+    method(cx, augmented(cx, problem, await retrieve(cx, problem.value, neighbours))),
+});
+
+export function checkKnowledge({ hasKnowledge }: MethodSetup): void {
   if (hasKnowledge === false) throw new CoppiceError("input", NO_KNOWLEDGE);
 }
 

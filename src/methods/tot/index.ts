@@ -5,7 +5,6 @@ import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { correcting } from "../correction/corrector.ts";
 import { defineMethod } from "../define.ts";
-import { validated } from "../pairing.ts";
 import { type Answers, answers } from "./answers.ts";
 import { breadthFirst } from "./breadth-first.ts";
 import { depthFirst } from "./depth-first.ts";
@@ -16,12 +15,19 @@ import { type Options, options, type Settings, settingsFor } from "./settings.ts
 import type { State, Tree } from "./tree.ts";
 
 /** Tree of Thoughts: a generator, an evaluator and a search, each the task's own or a general one. */
-export const tot = defineMethod("tot", options, (given) =>
-  validated(
-    ({ task }) => settingsFor(task, given),
-    (cx, problem) => searchTree(cx, problem, given),
-  ),
-);
+export const tot = defineMethod({
+  name: "tot",
+  options,
+  traits(given) {
+    const { depth = 1, branches = 1, proposals = 1, opinions = 1, step } = given;
+    return {
+      repeats: depth * branches * proposals * opinions,
+      stepwise: step !== "refine",
+      validate: ({ task }) => settingsFor(task, given),
+    };
+  },
+  run: searchTree,
+});
 
 async function searchTree(outer: Context, problem: Thought<Problem>, given: Options) {
   const settings = settingsFor(outer.task, given, outer.forest?.search);

@@ -28,14 +28,14 @@ const searchOptions = {
   finisher: z.boolean().optional(),
 } satisfies Record<keyof TreeSettings, z.ZodType>;
 
-export const options = {
+export const options = z.object({
   ...searchOptions,
   /** The model that values, votes and rates. The default is the run's. */
   judge: option.model.optional(),
   ...correctionOptions,
-};
+});
 
-export type Options = z.output<z.ZodObject<typeof options>>;
+export type Options = z.output<typeof options>;
 
 export type Settings = Required<TreeSettings> & Pick<Options, "judge">;
 
