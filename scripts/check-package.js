@@ -102,7 +102,10 @@ async function checkViewer() {
     const page = await (await fetch(url)).text();
     assert.match(page, /<script>.{50000}/s, "The page has no script inline.");
     assert.match(page, /<style>.*url\(data:font\/woff2.*<\/style>/s, "The page has no styles and font inline.");
-    assert.ok((await (await fetch(new URL("api/runs", url))).text()).includes(runId), "The viewer lists no run.");
+    assert.ok(
+      (await (await fetch(url.replace("/?", "/api/runs?"))).text()).includes(runId),
+      "The viewer lists no run.",
+    );
   } finally {
     viewer.kill();
     await closed;

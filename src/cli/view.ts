@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Defaults } from "../viewer/api.ts";
 import { startViewer } from "../viewer/index.ts";
 import { printJson, resumeCommand } from "./format.ts";
@@ -19,7 +21,7 @@ export async function viewCommand(flags: Flags & { port?: number; open?: boolean
     if (flags.json) printJson({ url: viewer.url });
     else process.stdout.write(`${viewer.url}\n`);
     process.stderr.write(`Showing the runs in ${setup.settings.store ?? ".coppice"}. Press Ctrl-C to stop.\n`);
-    if (flags.open !== false && process.stdout.isTTY) openInBrowser(viewer.url);
+    if (flags.open !== false && process.stdout.isTTY) openInBrowser(viewer.url, setup.settings.store ?? ".coppice");
 
     await interrupted;
     for (const runId of await viewer.close()) {
@@ -40,8 +42,22 @@ function defaultsOf({ settings, objects }: Setup): Defaults {
   };
 }
 
-function openInBrowser(url: string): void {
-  spawn(OPENERS[process.platform] ?? "xdg-open", [url], { stdio: "ignore", detached: true })
+/** The browser is given a private file that leads to the address, since any user can read a command's arguments. */
+function openInBrowser(url: string, storeFolder: string): void {
+  // A confined browser cannot read the temporary folder, and git ignores this name in the store's.
+  const file = resolve(storeFolder, `coppice.db-viewer-${new URL(url).port}.html`);
+  const remove = () => rmSync(file, { force: true });
+  try {
+    remove();
+    writeFileSync(file, `<!doctype html><meta http-equiv="refresh" content="0;url=${url}">`, {
+      flag: "wx",
+      mode: 0o600,
+    });
+  } catch {
+    return;
+  }
+  process.once("exit", remove);
+  spawn(OPENERS[process.platform] ?? "xdg-open", [file], { stdio: "ignore", detached: true })
     // With no desktop, the address that was printed is enough.
     .on("error", () => {})
     .unref();

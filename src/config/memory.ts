@@ -25,7 +25,7 @@ export async function openMemory(given: string): Promise<FailureMemory> {
       const lines = found.map(canonical).filter((line) => !known.has(line));
       if (lines.length === 0) return;
       await mkdir(dirname(path), { recursive: true });
-      await appendFile(path, `${now.endsMidLine ? "\n" : ""}${lines.join("\n")}\n`);
+      await appendFile(path, `${now.endsMidLine ? "\n" : ""}${lines.join("\n")}\n`, { mode: 0o600 });
     },
   };
 }

@@ -1,8 +1,8 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Sqlite from "libsql";
-import { hasCode, isBusy, needsRollback, notOurs, tooNew } from "./errors.ts";
+import { isBusy, needsRollback, notOurs, tooNew } from "./errors.ts";
 import { APPLICATION_ID, MIGRATIONS } from "./format.ts";
 
 export type Connection = Sqlite.Database;
@@ -66,20 +66,25 @@ function attach(file: string, mode: "ro" | "rw"): Connection {
 
 function createFiles(file: string): void {
   if (statSync(dirname(file), { throwIfNoEntry: false })?.isFile()) throw new Error(`${dirname(file)} is not a folder`);
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const isNewFolder = mkdirSync(dirname(file), { recursive: true, mode: 0o700 }) !== undefined;
+  keepOutOfGit(file, isNewFolder);
   // SQLite gives its -wal and -shm files the permissions of this one.
-  if (!createIfAbsent(file, "")) return;
-  // Names only our own files, since the folder may also hold the user's.
-  createIfAbsent(join(dirname(file), ".gitignore"), `/${basename(file)}*\n/.gitignore\n`);
+  if (!existsSync(file)) writeFileSync(file, "", { flag: "a", mode: 0o600 });
 }
 
-function createIfAbsent(file: string, text: string): boolean {
+/** Names only our own files, since the folder and its .gitignore may be the user's. */
+function keepOutOfGit(file: string, isNewFolder: boolean): void {
+  const path = join(dirname(file), ".gitignore");
+  const pattern = `/${basename(file)}`;
+  const rules = existsSync(path) ? readFileSync(path, "utf8") : "";
+  const lines = rules.split(/\r?\n/);
+  if (lines.includes(`${pattern}*`) || [pattern, `${pattern}-*`].every((line) => lines.includes(line))) return;
+  const added = [...(lines.at(-1) ? [""] : []), pattern, `${pattern}-*`, ...(isNewFolder ? ["/.gitignore"] : []), ""];
   try {
-    writeFileSync(file, text, { flag: "wx", mode: 0o600 });
-    return true;
+    appendFileSync(path, added.join(rules.includes("\r\n") ? "\r\n" : "\n"), { mode: isNewFolder ? 0o600 : 0o666 });
   } catch (error) {
-    if (hasCode(error, "EEXIST")) return false;
-    throw error;
+    // Runs that are already stored must still open.
+    if (!existsSync(file)) throw error;
   }
 }
 

@@ -6,7 +6,7 @@ import type { RunOptions } from "../core/run.ts";
 import type { RunStore } from "../store/types.ts";
 import type { Defaults, Offer, Question, RunPage } from "./api.ts";
 import { pageDocument } from "./document.ts";
-import { sameOriginOnly } from "./guard.ts";
+import { requireToken } from "./guard.ts";
 import { bodyOf, EDIT, QUESTION } from "./requests.ts";
 import type { Runner } from "./runner.ts";
 import { toolsCalledAfter } from "./tool-calls.ts";
@@ -24,12 +24,16 @@ export interface ViewerOptions {
 }
 
 /** The page, and what it asks for. These routes are private: they ship with the page, and change with it. */
-export function viewerApp({ store, defaults, prepareQuestion, prepareEdit }: ViewerOptions, runner: Runner): Hono {
+export function viewerApp(
+  { store, defaults, prepareQuestion, prepareEdit }: ViewerOptions,
+  runner: Runner,
+  token: string,
+): Hono {
   const page = pageDocument();
   const views = openViews(store);
   const app = new Hono();
 
-  app.use(sameOriginOnly);
+  app.use(requireToken(token));
   app.use(
     bodyLimit({
       maxSize: BODY_MB * 1_000_000,

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { openPort } from "../http/port.ts";
@@ -8,6 +9,7 @@ const DEFAULT_PORT = 7420;
 const HOST = "127.0.0.1";
 
 interface Viewer {
+  /** It holds the token that every request needs. */
   readonly url: string;
   /** Interrupts the runs that the page started, and resolves to their ids. */
   close(): Promise<string[]>;
@@ -16,13 +18,16 @@ interface Viewer {
 /** Serves the viewer on loopback. With no port it takes the default, or any that is free if that one is not. */
 export async function startViewer(options: ViewerOptions, port?: number): Promise<Viewer> {
   const runner = openRunner(options.store);
-  const server = createServer(getRequestListener(viewerApp(options, runner).fetch, { overrideGlobalObjects: false }));
+  const token = randomBytes(24).toString("hex");
+  const server = createServer(
+    getRequestListener(viewerApp(options, runner, token).fetch, { overrideGlobalObjects: false }),
+  );
   const origin = await openPort(server, HOST, port ?? DEFAULT_PORT).catch((error) => {
     if (port !== undefined) throw error;
     return openPort(server, HOST, 0);
   });
   return {
-    url: `${origin}/`,
+    url: `${origin}/?token=${token}`,
     close() {
       server.close();
       server.closeAllConnections();

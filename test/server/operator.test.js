@@ -77,7 +77,6 @@ describe("what a request may reach and spend", () => {
     { model: "fot(size=4,tree=(cot,best-of(samples=3)))" },
     { model: "best-of(method=self-consistency)" },
     { model: "cot", max_tokens: 5000 },
-    { model: "cot", task: "./task.js" },
     { model: "test", max_tokens: 5000 },
     { model: "test", max_tokens: -1 },
     { model: "test", n: 11 },
@@ -91,6 +90,12 @@ describe("what a request may reach and spend", () => {
   ])("%j gets a 400 before any call, even where * is allowed", async (body) => {
     const { post, upstream } = await serving(ok, { allowModels: ["*"], budget: { calls: 10, tokens: 4000 } });
     expect([(await post(body)).status, upstream.requests]).toEqual([400, []]);
+  });
+
+  test("a field that is named like one of the operator's settings sets nothing", async () => {
+    const { post } = await serving(ok);
+    const { coppice } = await (await post({ model: "cot", task: "./task.js" })).json();
+    expect(coppice).toMatchObject({ answer: "42", warnings: [expect.stringContaining('"task"')] });
   });
 
   test("only the models that the operator names are reached", async () => {

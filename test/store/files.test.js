@@ -4,6 +4,7 @@ import { join } from "node:path";
 import Sqlite from "libsql";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openStore } from "../../src/store/index.ts";
+import { project } from "../support/command.js";
 import { child, failure, fileIn, folder, open } from "./fixtures.js";
 import { start, thought } from "./support.js";
 
@@ -37,6 +38,32 @@ test("its files are private, versioned and ignored by git, and the user's own ar
   expect(untracked).toMatch(/^[^\n]*mine\.txt"\n$/);
   const pragmas = "SELECT * FROM pragma_application_id, pragma_user_version, pragma_journal_mode";
   expect(new Sqlite(fileIn(dir)).prepare(pragmas).raw().get()).toEqual([0x436f7070, 1, "wal"]);
+});
+
+test.each([
+  ["no .gitignore", undefined],
+  ["a .gitignore of its own", "*.log\n"],
+  ["one with no last line break", "*.log"],
+  ["one saved on Windows", "\uFEFF*.log\r\n"],
+])("in a project's folder with %s, git adds the user's files and no prompt", async (_, rules) => {
+  const { folder: dir, coppice, model } = await project(() => "Answer: 4", { "coppice.dbml": "" });
+  const git = (...args) => execFileSync("git", args, { cwd: dir, encoding: "utf8" });
+  git("init", "-q");
+  if (rules) for (const name of [".gitignore", "a.log"]) writeFileSync(join(dir, name), rules);
+  expect((await coppice(["solve", "2 + 2?", "--store", ".", ...model])).code).toBe(0);
+  const written = readFileSync(join(dir, ".gitignore"), "utf8");
+  start(open(dir), "a");
+  git("add", "--all");
+  expect(git("ls-files")).toBe(".gitignore\ncoppice.dbml\n");
+  expect(readFileSync(join(dir, ".gitignore"), "utf8")).toBe(written);
+});
+
+test("a store that git could see is ignored from the next time that it is opened", async () => {
+  const dir = await storeWithRun();
+  execFileSync("git", ["init", "-q"], { cwd: dir });
+  writeFileSync(join(dir, ".gitignore"), "*.log\n");
+  open(dir);
+  expect(execFileSync("git", ["status", "--porcelain"], { cwd: dir, encoding: "utf8" })).toBe("?? .gitignore\n");
 });
 
 test.each([

@@ -174,7 +174,7 @@ test("a missing run, and a viewer that has gone, are said in words", async () =>
 test("tags in a trace are shown as text, and a shared file asks the network for nothing", async () => {
   const { store, folder, ask } = workspace();
   const viewer = await serve(store);
-  const picture = `${viewer.url}picture.png`;
+  const picture = new URL("picture.png", viewer.url).href;
   const tags = `</script><!--<script>document.title='ran'</script><img src=${picture}><i>it</i>`;
   const model = mockModel(({ request }) =>
     request.messages.length > 2 ? { text: `Answer: ${tags}`, reasoning: tags } : `Thought: ${tags}\nAction: look[cat]`,
@@ -203,7 +203,9 @@ test("tags in a trace are shown as text, and a shared file asks the network for 
     expect(await page.locator("#page :is(img, script, i)").count()).toBe(0);
     expect(await page.title()).toMatch(/^<\/script>/);
     expect(await button(page, "Edit and continue").count()).toBe(offline ? 0 : 1);
-    const others = page.asked.filter((asked) => !asked.startsWith("data:") && !asked.startsWith(`${viewer.url}api/`));
+    const others = page.asked.filter(
+      (asked) => !asked.startsWith("data:") && !asked.startsWith(new URL("api/", viewer.url).href),
+    );
     expect(offline ? page.asked.filter((asked) => !asked.startsWith("data:")) : others).toEqual([url.split("#")[0]]);
   }
 });

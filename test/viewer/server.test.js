@@ -1,17 +1,20 @@
+import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { METHOD_NAMES } from "../../src/config/methods.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { startViewer } from "../../src/viewer/index.ts";
 import { start } from "../store/support.js";
+import { project } from "../support/command.js";
 import { agentModel, lookUp, serve, workspace } from "./support.js";
 
 /** Unlike fetch, it lets a test set any header. */
-function send({ url }, path, { body, headers } = {}) {
-  const options = { method: body ? "POST" : "GET", headers: { "content-type": "application/json", ...headers } };
+function send({ url }, path, { body, headers, token = new URL(url).searchParams.get("token") } = {}) {
+  const usual = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+  const options = { method: body ? "POST" : "GET", headers: { ...usual, ...headers } };
   return new Promise((resolve, reject) => {
-    request(url + path, options, async (response) => {
+    request(new URL(`/${path}`, url), options, async (response) => {
       const said = await text(response);
       resolve({ status: response.statusCode, said, ...(said.startsWith("{") && { json: JSON.parse(said) }) });
     })
@@ -20,10 +23,34 @@ function send({ url }, path, { body, headers } = {}) {
   });
 }
 
+test("without the token that the command prints, no route reads or spends", async () => {
+  const { coppice, model, endpoint } = await project(() => "Answer: 12");
+  const { runId } = (await coppice(["solve", "My diagnosis?", "--method", "io", "--json", ...model])).json();
+  const { child } = coppice(["view", "--port", "0", "--json", ...model]);
+  onTestFinished(() => child.kill());
+  const viewer = JSON.parse(await once(child.stdout, "data"));
+  const anothers = new URL((await serve(workspace().store)).url).searchParams.get("token");
+  const run = `api/runs/${runId}`;
+  for (const token of [null, anothers]) {
+    for (const path of ["", "?token=", "api/offer", "api/runs", run, `${run}/thoughts/a`, `${run}/thoughts/a/tools`]) {
+      expect(await send(viewer, path, { token })).toMatchObject({
+        status: 401,
+        said: expect.stringContaining("token"),
+      });
+    }
+    for (const path of ["api/runs", `${run}/edits`, `${run}/stop`]) {
+      expect((await send(viewer, path, { token, body: { question: "How many?" } })).status).toBe(401);
+    }
+  }
+  expect(endpoint.requests).toHaveLength(1);
+  expect((await fetch(viewer.url)).status).toBe(200);
+  expect((await send(viewer, run)).said).toContain("My diagnosis?");
+});
+
 test("other origins and host names can neither read nor spend", async () => {
   const model = mockModel("Answer: 12");
   const viewer = await serve(workspace().store, model);
-  expect(viewer.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+  expect(viewer.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\da-f]{48}$/);
   const body = { question: "How many?" };
   for (const headers of [
     { host: "other.example" },
@@ -42,7 +69,7 @@ test("other origins and host names can neither read nor spend", async () => {
 
   const link = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
   expect((await send(viewer, "", { headers: link })).status).toBe(200);
-  expect((await send(viewer, "api/runs", { body, headers: { origin: viewer.url.slice(0, -1) } })).status).toBe(201);
+  expect((await send(viewer, "api/runs", { body, headers: { origin: new URL(viewer.url).origin } })).status).toBe(201);
 });
 
 test.each([

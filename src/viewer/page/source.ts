@@ -15,11 +15,13 @@ export async function get<T>(path: string, signal: AbortSignal): Promise<T | und
 }
 
 export function post<T>(path: string, body: object = {}): Promise<T> {
-  return request(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+  return request(path, { method: "POST", body: JSON.stringify(body) });
 }
 
 async function request(path: string, init: RequestInit) {
-  const response = await fetch(`/api/${path}`, init).catch((cause) => {
+  const token = new URLSearchParams(location.search).get("token");
+  const headers = { "content-type": "application/json", authorization: `Bearer ${token}` };
+  const response = await fetch(`/api/${path}`, { ...init, headers }).catch((cause) => {
     throw new Error('The viewer cannot be reached. Start it again with "coppice view".', { cause });
   });
   if (response.status === 204) return undefined;
