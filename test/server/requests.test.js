@@ -165,7 +165,7 @@ describe("whole conversations", () => {
     [{ tool_choice: "required" }, /no tools/],
     [{ tools: [weather], tool_choice: { type: "function", function: { name: "wether" } } }, /Did you mean "weather"/],
     [{ tools: [weather], model: "tot" }, /tot cannot hand a tool call back/],
-    [{ tools: [weather], model: "best-of(method=got)" }, /got cannot hand/],
+    [{ tools: [weather], model: "best-of(method=got)" }, /got, inside .* cannot hand/],
     [{ tools: [weather], model: "fot" }, /tot, inside fot, cannot/],
     [schema({ $ref: "#/$defs/none" }), /points to nothing/],
     [schema({ type: "string", pattern: "(" }), /regular expression/],
