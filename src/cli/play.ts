@@ -1,7 +1,7 @@
 import { problemFor } from "../config/problem.ts";
+import { untilAborted } from "../core/abort.ts";
 import type { Turn, World } from "../core/environment.ts";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
-import { untilAborted } from "../core/halt.ts";
 import { questionOf, type Task } from "../core/task.ts";
 import { printable, textOfAnswer } from "./format.ts";
 import { lineReader } from "./interactive-lines.ts";

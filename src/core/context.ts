@@ -1,4 +1,4 @@
-import { type Channel, draw } from "./draw.ts";
+import { type DrawServices, draw } from "./draw.ts";
 import type { Effects } from "./effects.ts";
 import type { Forest, Lessons } from "./forest-hints.ts";
 import { digest, hash } from "./json.ts";
@@ -11,14 +11,14 @@ import type { DeadEnd, Operation, Score, Thought } from "./thought.ts";
 import type { Effect } from "./tool.ts";
 
 /** What a run gives its contexts. */
-interface Services extends Omit<Channel, "logprobs"> {
+interface Services extends Omit<DrawServices, "logprobs"> {
   readonly resolveModel: (model: ModelRef) => Promise<Model>;
   readonly effects: Effects;
   readonly knowledge?: Retriever;
 }
 
 /** What all the contexts of one run share. */
-interface Shared extends Services, Channel {
+interface Shared extends Services, DrawServices {
   /** How many times over a thought is fork 0 of itself. Without it, inner fork 1 of outer fork 0 is outer fork 1. */
   readonly forkDepths: WeakMap<Thought, number>;
   readonly verdicts: WeakMap<object, Map<string, Verdict | Promise<Verdict>>>;

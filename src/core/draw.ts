@@ -1,4 +1,3 @@
-import type { Door } from "./door.ts";
 import type { Editor } from "./edits.ts";
 import { messageOf } from "./errors.ts";
 import type { EventBody } from "./events.ts";
@@ -6,6 +5,7 @@ import type { Entry } from "./journal.ts";
 import { canonical, digest } from "./json.ts";
 import type { DrawOptions, Step } from "./method.ts";
 import type { Model, ModelRequest, Reply } from "./model.ts";
+import type { CallScheduler } from "./scheduler.ts";
 import type { DeadEnd, Operation, Thought } from "./thought.ts";
 
 /** One step, applied to its parents. */
@@ -19,29 +19,29 @@ export interface Draw<I, O> {
   readonly onDeadEnd: (cause: DeadEnd["cause"]) => void;
 }
 
-export interface Channel {
+export interface DrawServices {
   readonly root: string;
-  readonly door: Door;
+  readonly scheduler: CallScheduler;
   readonly editor?: Editor;
   /** Each reply's mean log-probability, by the key of its call. */
   readonly logprobs: Map<string, number>;
   readonly emit: (event: EventBody) => void;
 }
 
-/** Gives each sample of a step its address, takes it through the door, and parses the replies into thoughts. */
-export function draw<I, O>(channel: Channel, what: Draw<I, O>, options: DrawOptions = {}): Promise<Thought<O>[]> {
+/** Gives each sample of a step its address, hands it to the scheduler, and parses the replies into thoughts. */
+export function draw<I, O>(services: DrawServices, what: Draw<I, O>, options: DrawOptions = {}): Promise<Thought<O>[]> {
   const { operation, parents, step, model } = what;
   const { n = 1, from = 0, key = "", shared, keepBack } = options;
   const prompt = toRequest(step.prompt(what.input));
   const request = what.logprobs ? { ...prompt, logprobs: true } : prompt;
   const requestKey = digest(canonical([model.id, request]));
-  const address = JSON.stringify([operation, step.name, shared ? channel.root : parents, key, requestKey]);
+  const address = JSON.stringify([operation, step.name, shared ? services.root : parents, key, requestKey]);
   const keys: string[] = [];
   for (let i = 0; i < n; i++) keys.push(digest(`${address}${from + i}`));
-  channel.emit({ type: "request", keys, model: model.name, request });
+  services.emit({ type: "request", keys, model: model.name, request });
   const samples = keys.map((key, i) =>
-    Promise.resolve(channel.door.call({ key, model, request, requestKey, keepBack })).then((entry) =>
-      toThoughts(channel, what, entry, from + i),
+    Promise.resolve(services.scheduler.call({ key, model, request, requestKey, keepBack })).then((entry) =>
+      toThoughts(services, what, entry, from + i),
     ),
   );
   return n === 1 && samples[0] ? samples[0] : Promise.all(samples).then((thoughts) => thoughts.flat());
@@ -55,12 +55,12 @@ function toRequest(prompt: ReturnType<Step<unknown, unknown>["prompt"]>): ModelR
 type Failure = Pick<DeadEnd, "cause" | "detail">;
 
 async function toThoughts<I, O>(
-  channel: Channel,
+  services: DrawServices,
   what: Draw<I, O>,
   entry: Entry,
   index: number,
 ): Promise<Thought<O>[]> {
-  const { emit, logprobs, editor } = channel;
+  const { emit, logprobs, editor } = services;
   const { step, input } = what;
   const reply = entry.stop ? undefined : entry.reply;
   let outcome: readonly O[] | Failure = entry.stop

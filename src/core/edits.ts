@@ -1,5 +1,5 @@
+import type { RunAbort } from "./abort.ts";
 import { asCoppiceError, CoppiceError, messageOf } from "./errors.ts";
-import type { Halt } from "./halt.ts";
 import type { Entry, Stop } from "./journal.ts";
 import { hash } from "./json.ts";
 import type { DeadEnd, Thought } from "./thought.ts";
@@ -25,7 +25,7 @@ export type Reviewer = (review: Review) => string | undefined | Promise<string |
 interface EditOptions {
   readonly runId: string;
   readonly history: readonly Entry[];
-  readonly halt: Halt;
+  readonly abort: RunAbort;
   readonly stops: Set<Stop>;
   readonly review: Reviewer | undefined;
   readonly append: (entries: readonly Entry[]) => Promise<void>;
@@ -45,7 +45,7 @@ export function inheritance(runId: string, { runId: parent, thought, text }: Edi
 }
 
 /** Puts people's text in place of the model's. Gives nothing for a run with no person in it, which is most. */
-export function openEditor({ runId, history, halt, stops, review, append }: EditOptions) {
+export function openEditor({ runId, history, abort, stops, review, append }: EditOptions) {
   const reviewed = history.filter((entry) => entry.runId === runId && entry.review);
   if (reviewed.length === 0 && !review) return undefined;
   const texts = new Map(reviewed.map((entry) => [entry.key, entry.review?.text]));
@@ -61,7 +61,7 @@ export function openEditor({ runId, history, halt, stops, review, append }: Edit
   async function ask<T>(thought: Thought<T> | DeadEnd, reply: string, read: (text: string) => Promise<T>) {
     let error: string | undefined;
     while (!texts.has(thought.id)) {
-      const text = await halt.race(() => review?.({ thought, text: reply, error }));
+      const text = await abort.race(() => review?.({ thought, text: reply, error }));
       error = text === undefined ? undefined : await read(text).then(() => undefined, messageOf);
       if (error !== undefined) continue;
       await append([{ runId, key: thought.id, review: { text } }]);
@@ -85,11 +85,11 @@ export function openEditor({ runId, history, halt, stops, review, append }: Edit
         });
       }
     } catch (error) {
-      if (!halt.stop) halt.fail(asCoppiceError(error, "method"));
+      if (!abort.stop) abort.fail(asCoppiceError(error, "method"));
       // Nobody accepted it, so nothing may be built on it.
       const { operation, step, parents, index, call } = node;
-      stops.add(halt.stop ?? "failed");
-      return { id: node.id, operation, step, parents, index, call, cause: "stopped", detail: halt.stop } as const;
+      stops.add(abort.stop ?? "failed");
+      return { id: node.id, operation, step, parents, index, call, cause: "stopped", detail: abort.stop } as const;
     }
     return current;
   };

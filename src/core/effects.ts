@@ -1,6 +1,6 @@
+import type { RunAbort } from "./abort.ts";
 import { asCoppiceError } from "./errors.ts";
 import type { EventBody } from "./events.ts";
-import type { Halt } from "./halt.ts";
 import { type Entry, missedInReplay, type Stop } from "./journal.ts";
 import { hash, type Json } from "./json.ts";
 import type { DeadEnd, Thought } from "./thought.ts";
@@ -12,7 +12,7 @@ interface EffectOptions {
   readonly runId: string;
   readonly history: readonly Entry[];
   readonly replay: boolean;
-  readonly halt: Halt;
+  readonly abort: RunAbort;
   /** Every reason for which the run refused a call. */
   readonly stops: Set<Stop>;
   readonly context: unknown;
@@ -23,8 +23,8 @@ interface EffectOptions {
 
 export type Effects = ReturnType<typeof openEffects>;
 
-/** The door for tool calls. Only a run's own journal answers one, since the world may have changed since another's. */
-export function openEffects({ runId, history, replay, halt, stops, context, approve, append, emit }: EffectOptions) {
+/** Makes tool calls. Only a run's own journal answers one, since the world may have changed since another's. */
+export function openEffects({ runId, history, replay, abort, stops, context, approve, append, emit }: EffectOptions) {
   const own = history.filter((entry) => entry.runId === runId && !entry.reply);
   const latest = new Map(own.map((entry) => [entry.key, entry]));
   const begun = new Set<string>();
@@ -38,19 +38,19 @@ export function openEffects({ runId, history, replay, halt, stops, context, appr
   const pending: PendingCall[] = [];
 
   async function journal(key: string, outcome: Outcome): Promise<Outcome> {
-    await append([{ runId, key, ...outcome }]).catch((error) => halt.fail(asCoppiceError(error, "store")));
+    await append([{ runId, key, ...outcome }]).catch((error) => abort.fail(asCoppiceError(error, "store")));
     return outcome;
   }
 
   async function settle<T>(key: string, effect: Effect<T>): Promise<Outcome> {
     const earlier = latest.get(key);
     if (earlier?.effect?.state === "done") return earlier;
-    if (replay && !earlier) halt.fail(missedInReplay(runId));
-    if (replay) return earlier?.stop || earlier?.lost ? earlier : { stop: halt.stop ?? "interrupted" };
+    if (replay && !earlier) abort.fail(missedInReplay(runId));
+    if (replay) return earlier?.stop || earlier?.lost ? earlier : { stop: abort.stop ?? "interrupted" };
     const outcome = await attempt(key, effect).catch((thrown): Outcome => {
       const error = asCoppiceError(thrown, "provider");
-      if (error.code !== "provider" && !halt.stop) halt.fail(error);
-      return halt.stop ? { stop: halt.stop } : { lost: error.message };
+      if (error.code !== "provider" && !abort.stop) abort.fail(error);
+      return abort.stop ? { stop: abort.stop } : { lost: error.message };
     });
     return journal(key, outcome);
   }
@@ -61,18 +61,18 @@ export function openEffects({ runId, history, replay, halt, stops, context, appr
   }
 
   async function attempt<T>(key: string, effect: Effect<T>): Promise<Outcome> {
-    const use: ToolUse = { signal: halt.signal, context, callId: key };
+    const use: ToolUse = { signal: abort.signal, context, callId: key };
     const deed = effect.repeatable ? undefined : hash([effect.name, effect.input]);
     const cutOff = deed !== undefined && (begun.has(key) || madeElsewhere(deed));
     const call: PendingCall = { id: key, tool: effect.name, input: effect.input, ...(cutOff && { cutOff }) };
-    if (cutOff || (!begun.has(key) && (await halt.race(() => effect.requireApproval?.(use))))) {
-      const allowed = await halt.race(() => approve?.(call));
+    if (cutOff || (!begun.has(key) && (await abort.race(() => effect.requireApproval?.(use))))) {
+      const allowed = await abort.race(() => approve?.(call));
       if (allowed === false) return { effect: { state: "done", result: (effect.denied?.(call) ?? null) as Json } };
       if (allowed !== true) return { effect: { state: "waiting", call }, stop: "waiting" };
     }
     // The intent is journalled first, so that a resumed run knows that the call may have been made.
-    if (deed !== undefined && !halt.stop) await journal(key, { effect: { state: "started", deed } });
-    const result = await halt.race(() => effect.perform(use));
+    if (deed !== undefined && !abort.stop) await journal(key, { effect: { state: "started", deed } });
+    const result = await abort.race(() => effect.perform(use));
     return { effect: { state: "done", result: result as Json } };
   }
 

@@ -1,6 +1,6 @@
+import { DEFAULT_CALLS } from "./budget.ts";
 import type { CoppiceError } from "./errors.ts";
 import type { Stop } from "./journal.ts";
-import { DEFAULT_CALLS } from "./ledger.ts";
 import type { Budget, Solution, Summary, Usage } from "./result.ts";
 import type { DeadEnd } from "./thought.ts";
 import type { PendingCall } from "./tool.ts";

@@ -1,10 +1,15 @@
+import type { RunAbort } from "./abort.ts";
 import { asCoppiceError, messageOf } from "./errors.ts";
 import type { EventBody, RunEvent, Store } from "./events.ts";
 import { graphBuilder } from "./graph.ts";
-import type { Halt } from "./halt.ts";
 
 /** Sends each event to the graph, the store and the listener, once. */
-export function eventStream(runId: string, halt: Halt, store: Store | undefined, listener?: (event: RunEvent) => void) {
+export function eventStream(
+  runId: string,
+  abort: RunAbort,
+  store: Store | undefined,
+  listener?: (event: RunEvent) => void,
+) {
   const graph = graphBuilder();
   const warnings = new Set<string>();
   let open = true;
@@ -20,7 +25,7 @@ export function eventStream(runId: string, halt: Halt, store: Store | undefined,
     try {
       store?.record(event);
     } catch (error) {
-      halt.fail(asCoppiceError(error, "store"));
+      abort.fail(asCoppiceError(error, "store"));
     }
     try {
       listener?.(event);

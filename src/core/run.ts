@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
+import { RunAbort } from "./abort.ts";
+import { BudgetTracker } from "./budget.ts";
 import { runCheck } from "./check.ts";
 import { rootContext } from "./context.ts";
-import { Door } from "./door.ts";
 import { inheritance, openEditor, type Reviewer } from "./edits.ts";
 import { openEffects } from "./effects.ts";
 import { ending } from "./ending.ts";
@@ -10,15 +11,14 @@ import { eventStream } from "./event-stream.ts";
 import type { RunEvent, RunHeader, Store } from "./events.ts";
 import { findings } from "./findings.ts";
 import type { FailureMemory } from "./forest-hints.ts";
-import { Halt } from "./halt.ts";
 import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
 import { type Retriever, watchKnowledge } from "./knowledge.ts";
-import { Ledger } from "./ledger.ts";
 import { openRecall } from "./memory.ts";
 import type { Method, ModelRef } from "./method.ts";
 import type { Model } from "./model.ts";
 import type { Budget, Checked, Result, Solution, Summary } from "./result.ts";
+import { CallScheduler } from "./scheduler.ts";
 import { supervise } from "./supervise.ts";
 import { type Problem, questionOf, type Task } from "./task.ts";
 import type { Thought } from "./thought.ts";
@@ -69,28 +69,28 @@ export async function run(options: RunOptions): Promise<Result> {
   const root: Thought<Problem> = { id, operation: "root", step: "problem", parents: [], index: 0, value: problem };
   const names = { method: methodName(method), model: model.name, seed };
 
-  const halt = new Halt();
-  const { emit, graph, warnings, close } = eventStream(runId, halt, replay ? undefined : store, options.onEvent);
+  const abort = new RunAbort();
+  const { emit, graph, warnings, close } = eventStream(runId, abort, replay ? undefined : store, options.onEvent);
   const { recipe, parent, edit, context, approve, resolveModel } = options;
   const header = { root: id, problem, ...names, task: task.name, budget, recipe, parent, edit };
   emit({ type: "run-started", header });
-  if (halt.error) throw halt.error;
+  if (abort.error) throw abort.error;
   // Only now, when the store has made this process the run's owner, can nobody else add to its journal.
   const append = async (entries: readonly Entry[]) => store?.journal.append(id, entries);
   const history = await historyOf(id, runId, options).catch((error) => {
-    halt.fail(asCoppiceError(error, "store"));
+    abort.fail(asCoppiceError(error, "store"));
     return [];
   });
 
-  const ledger = new Ledger(budget, model);
+  const tracker = new BudgetTracker(budget, model);
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
-  const journal = { runId, history, replay, halt, append, emit };
-  const door = new Door({ ...journal, deadline, ledger, preferred: edit?.runId });
-  const effects = openEffects({ ...journal, stops: door.stops, context, approve });
-  const editor = openEditor({ ...journal, stops: door.stops, review: replay ? undefined : options.review });
+  const journal = { runId, history, replay, abort, append, emit };
+  const scheduler = new CallScheduler({ ...journal, deadline, tracker, preferred: edit?.runId });
+  const effects = openEffects({ ...journal, stops: scheduler.stops, context, approve });
+  const editor = openEditor({ ...journal, stops: scheduler.stops, review: replay ? undefined : options.review });
   const knowledge = watchKnowledge(options.knowledge);
   const memory = openRecall(replay ? undefined : options.memory, journal);
-  const shared = { root: id, door, effects, editor, emit, resolveModel, knowledge: knowledge.retriever };
+  const shared = { root: id, scheduler, effects, editor, emit, resolveModel, knowledge: knowledge.retriever };
   const warn = (message: string) => emit({ type: "warning", message });
   let check: Checked | undefined;
   async function work() {
@@ -98,12 +98,12 @@ export async function run(options: RunOptions): Promise<Result> {
     const cx = rootContext(shared, { model, task, lessons: await memory.lessonsFor(question) });
     const last = asSolution(await method(cx, root));
     if (!last || !task.check || effects.pending().length > 0) return last;
-    // A run that halts during the check keeps its answer, with no verdict.
-    check = await halt.race(() => runCheck(task, last.value.answer, question, warn)).catch(() => undefined);
+    // A run that is aborted during the check keeps its answer, with no verdict.
+    check = await abort.race(() => runCheck(task, last.value.answer, question, warn)).catch(() => undefined);
     return last;
   }
   emit({ type: "thought", thought: root });
-  const found = await supervise(work, { door, effects, halt }, deadline, options.signal);
+  const found = await supervise(work, { scheduler, effects, abort }, deadline, options.signal);
   const pending = effects.pending();
   // An answer that was reached without a waiting call may not stand once the call is made.
   const last = pending.length > 0 ? undefined : found;
@@ -115,11 +115,11 @@ export async function run(options: RunOptions): Promise<Result> {
   await memory.remember();
 
   const built = graph.build();
-  const { usage } = ledger;
-  const facts = { solution: last?.value, stops: door.stops, deadEnds: built.deadEnds, pending, budget, usage };
+  const { usage } = tracker;
+  const facts = { solution: last?.value, stops: scheduler.stops, deadEnds: built.deadEnds, pending, budget, usage };
   const summarise = (): Summary => ({
     runId,
-    ...ending({ ...facts, error: halt.error }),
+    ...ending({ ...facts, error: abort.error }),
     ...findings(last, built),
     check: last && check,
     warnings: [...warnings],

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { parseStrictly } from "../answers/json.ts";
-import { untilAborted } from "../core/halt.ts";
+import { untilAborted } from "../core/abort.ts";
 import { DEEPEST_JSON, isRecord, isTooDeep } from "../core/json.ts";
 import type { Fields } from "../models/remote/untyped-json.ts";
 import { badRequest, HttpError } from "./errors.ts";

@@ -1,7 +1,7 @@
 import { methodCatalog, methodFor } from "../config/methods.ts";
 import { prepare } from "../config/solve.ts";
+import { DEFAULT_CALLS } from "../core/budget.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import { DEFAULT_CALLS } from "../core/ledger.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
 import type { Budget } from "../core/result.ts";

@@ -1,4 +1,4 @@
-import { costOf } from "../../core/ledger.ts";
+import { costOf } from "../../core/budget.ts";
 import type { Model, ModelRequest, Reply, SampleOptions } from "../../core/model.ts";
 import type { Permit, Total } from "./total.ts";
 

@@ -1,5 +1,5 @@
+import { BudgetTracker, costOf, type Reservation } from "../../core/budget.ts";
 import type { Entry, Stop } from "../../core/journal.ts";
-import { costOf, Ledger, type Reservation } from "../../core/ledger.ts";
 import type { Model, ModelRequest, Reply } from "../../core/model.ts";
 import type { Budget } from "../../core/result.ts";
 import { tokensOf } from "./usage.ts";
@@ -29,10 +29,10 @@ export interface Order {
 
 export type Total = ReturnType<typeof openTotal>;
 
-/** Holds a whole job to its budget, with one ledger that every row reserves from, in this process or on a worker. */
+/** Holds a whole job to its budget, with one budget tracker that every row reserves from, in this process or on a worker. */
 export function openTotal(budget: Budget, main: Model, onSpent: (limit: Stop) => void) {
   const { calls = Infinity, tokens = Infinity, costUsd = Infinity } = budget;
-  const ledger = new Ledger({ calls, tokens, costUsd }, main);
+  const tracker = new BudgetTracker({ calls, tokens, costUsd }, main);
   const waiting: { readonly order: Order; left: number }[] = [];
   let spent = false;
 
@@ -58,7 +58,7 @@ export function openTotal(budget: Budget, main: Model, onSpent: (limit: Stop) =>
   function reserve({ model, request }: Order, count: number): Permit[] {
     const permits: Permit[] = [];
     while (permits.length < count && !spent) {
-      const reservation = ledger.reserve(model, request);
+      const reservation = tracker.reserve(model, request);
       if (reservation === "wait") break;
       if (typeof reservation === "string") spend(reservation);
       else permits.push(permitFor(reservation, model));
@@ -70,8 +70,8 @@ export function openTotal(budget: Budget, main: Model, onSpent: (limit: Stop) =>
     const { maxTokens, clippedBy } = reservation;
     function settle(reply: Reply | undefined): void {
       if (clippedBy && reply?.finish === "length") spend(clippedBy);
-      ledger.release(reservation, reply);
-      if (reply) ledger.charge({ runId: "", key: "", reply, costUsd: costOf(reply, price) }, false);
+      tracker.release(reservation, reply);
+      if (reply) tracker.charge({ runId: "", key: "", reply, costUsd: costOf(reply, price) }, false);
       // A turn later, so that the room of one request's replies goes to one request, whose prompt is billed once.
       if (waiting.length > 0) setImmediate(pump);
     }
@@ -85,13 +85,13 @@ export function openTotal(budget: Budget, main: Model, onSpent: (limit: Stop) =>
     },
 
     /** Counts a call that holds no permit, such as one that an earlier attempt at this job paid for. */
-    charge: (entry: Entry): void => ledger.charge(entry, false),
+    charge: (entry: Entry): void => tracker.charge(entry, false),
 
     isSpent: (): boolean => spent,
 
     /** The share of the tightest limit that is used. */
     used(): number {
-      const { usage } = ledger;
+      const { usage } = tracker;
       return Math.max(usage.calls / calls, tokensOf(usage) / tokens, (usage.costUsd ?? 0) / costUsd || 0) || 0;
     },
   };

@@ -1,7 +1,7 @@
 import { jsonValues, parseStrictly } from "../../answers/json.ts";
+import { untilAborted } from "../../core/abort.ts";
 import type { Observed } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
-import { untilAborted } from "../../core/halt.ts";
 import { canonical, isRecord, type Json } from "../../core/json.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import type { Effect, Tool, ToolUse } from "../../core/tool.ts";

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
+import { untilAborted } from "../../core/abort.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import { untilAborted } from "../../core/halt.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import type { Sdk } from "./sdk.ts";
 import type { Server } from "./server.ts";

@@ -1,4 +1,4 @@
-import { costOf } from "../../core/ledger.ts";
+import { costOf } from "../../core/budget.ts";
 import type { Reply } from "../../core/model.ts";
 import { newRunId } from "../../core/run.ts";
 import type { Order, Permit } from "../../eval/job/total.ts";

@@ -1,12 +1,12 @@
+import type { RunAbort } from "./abort.ts";
+import { type BudgetTracker, costOf, type Reservation } from "./budget.ts";
 import { asCoppiceError, type CoppiceError } from "./errors.ts";
 import type { EventBody } from "./events.ts";
-import type { Halt } from "./halt.ts";
 import { type Entry, missedInReplay, type Stop } from "./journal.ts";
-import { costOf, type Ledger, type Reservation } from "./ledger.ts";
 import type { Model, ModelRequest, Reply } from "./model.ts";
 
-/** Turns in which every call is refused, before a method that ignores its budget is halted. */
-const PATIENCE = 1000;
+/** Turns in which every call is refused, before a method that ignores its budget is aborted. */
+const MAX_REFUSING_TURNS = 1000;
 /** A very wide step goes out in slices, so that its replies are taken in, and their memory freed, as it goes. */
 const CALLS_A_TURN = 512;
 
@@ -29,7 +29,7 @@ interface Sent {
   readonly since: number;
 }
 
-interface DoorOptions {
+interface SchedulerOptions {
   readonly runId: string;
   /** The journal under this run's root. */
   readonly history: readonly Entry[];
@@ -38,20 +38,20 @@ interface DoorOptions {
   /** Repeat this run's refusals and losses too, and fail on a call that it never made. */
   readonly replay: boolean;
   readonly deadline: number | undefined;
-  readonly ledger: Ledger;
-  readonly halt: Halt;
+  readonly tracker: BudgetTracker;
+  readonly abort: RunAbort;
   readonly append: (entries: readonly Entry[]) => Promise<void>;
   readonly emit: (event: EventBody) => void;
 }
 
 /**
- * The one way out of a run. A call is answered from the journal, or else reserved, sent, and journalled before anyone
- * sees its reply. It never rejects: once the run halts every call is refused, so methods wind down with what they have.
+ * Answers each model call from the journal, or else reserves, sends and journals it before its method sees the reply.
+ * After an abort it refuses calls and never rejects, so that methods can return what they have.
  */
-export class Door {
+export class CallScheduler {
   /** Every reason for which a call was refused. */
   readonly stops = new Set<Stop>();
-  readonly #run: DoorOptions;
+  readonly #run: SchedulerOptions;
   /** This run's calls, ended or not. The same key is the same draw. */
   readonly #calls = new Map<string, Entry | Promise<Entry>>();
   readonly #cache = new Map<string, Entry>();
@@ -64,18 +64,18 @@ export class Door {
   #refusingTurns = 0;
   #slowestMs = 0;
 
-  constructor(run: DoorOptions) {
+  constructor(run: SchedulerOptions) {
     this.#run = run;
     for (const entry of run.history) {
       const usable = entry.reply !== undefined && entry.stop === undefined;
       if (entry.runId === run.runId) {
-        run.ledger.charge(entry, true);
+        run.tracker.charge(entry, true);
         if (usable || run.replay) this.#calls.set(entry.key, entry);
       } else if (usable && (entry.runId === run.preferred || !this.#cache.has(entry.key)))
         this.#cache.set(entry.key, entry);
     }
-    run.halt.signal.addEventListener("abort", () => {
-      for (const call of this.#inFlight.keys()) this.#land(call, { stop: run.halt.stop });
+    run.abort.signal.addEventListener("abort", () => {
+      for (const call of this.#inFlight.keys()) this.#settle(call, { stop: run.abort.stop });
       this.#schedule();
     });
   }
@@ -98,7 +98,7 @@ export class Door {
   /** Cancels the calls that the method did not wait for, and resolves when all that has ended is journalled. */
   async close(): Promise<void> {
     this.#closed = true;
-    if (this.#inFlight.size > 0) this.#run.halt.now("interrupted");
+    if (this.#inFlight.size > 0) this.#run.abort.now("interrupted");
     while (this.#turn) await this.#turn;
   }
 
@@ -112,7 +112,7 @@ export class Door {
         await new Promise((resolve) => process.nextTick(resolve));
       }
       this.#turn = undefined;
-      if (this.#waiting.length > 0 && !this.#closed && this.#refusingTurns < 2 * PATIENCE) this.#dispatch();
+      if (this.#waiting.length > 0 && !this.#closed && this.#refusingTurns < 2 * MAX_REFUSING_TURNS) this.#dispatch();
     });
   }
 
@@ -122,7 +122,7 @@ export class Door {
     try {
       if (!this.#run.replay) await this.#run.append(ended.map(([, entry]) => entry));
     } catch (error) {
-      this.#run.halt.fail(asCoppiceError(error, "store"));
+      this.#run.abort.fail(asCoppiceError(error, "store"));
     }
     for (const [call, entry] of ended) {
       this.#calls.set(call.key, entry);
@@ -150,29 +150,30 @@ export class Door {
     this.#countRefusals();
   }
 
-  /** Halts a method that keeps asking though every call is refused. */
+  /** Aborts a method that keeps asking though every call is refused. */
   #countRefusals(): void {
     const refusing =
       this.#waiting.length === 0 &&
       this.#ended.length > 0 &&
       this.#inFlight.size === 0 &&
       this.#ended.every(([, { stop }]) => stop);
-    if (refusing && ++this.#refusingTurns === PATIENCE) this.#run.halt.now(this.#ended[0]?.[1].stop ?? "calls");
+    if (refusing && ++this.#refusingTurns === MAX_REFUSING_TURNS)
+      this.#run.abort.now(this.#ended[0]?.[1].stop ?? "calls");
   }
 
   #admit(call: Pending): Reservation | "wait" | "ended" {
-    const { halt, ledger, replay, runId, deadline = Infinity } = this.#run;
-    if (replay) halt.fail(missedInReplay(runId));
-    if (halt.stop) return this.#end(call, { stop: halt.stop });
+    const { abort, tracker, replay, runId, deadline = Infinity } = this.#run;
+    if (replay) abort.fail(missedInReplay(runId));
+    if (abort.stop) return this.#end(call, { stop: abort.stop });
     const stored = this.#cache.get(call.key);
     if (stored?.reply) {
       const costUsd = costOf(stored.reply, call.model.price) ?? stored.costUsd;
-      const room = ledger.admit(stored.reply, costUsd, call.keepBack);
+      const room = tracker.admit(stored.reply, costUsd, call.keepBack);
       if (room === "wait") return room;
       return room === "fits" ? this.#end(call, { ...stored, costUsd }, true) : this.#end(call, { stop: room });
     }
     if (call.keepBack && Date.now() + 2 * this.#slowestMs > deadline) return this.#end(call, { stop: "time" });
-    const reservation = ledger.reserve(call.model, call.request, call.keepBack);
+    const reservation = tracker.reserve(call.model, call.request, call.keepBack);
     if (reservation === "wait") return reservation;
     if (typeof reservation === "string") return this.#end(call, { stop: reservation });
     this.#inFlight.set(call, { reservation, since: performance.now() });
@@ -180,14 +181,14 @@ export class Door {
   }
 
   #send(batch: readonly [Pending, ...Pending[]]): void {
-    const { halt, deadline, emit } = this.#run;
-    if (halt.stop) return;
+    const { abort, deadline, emit } = this.#run;
+    if (abort.stop) return;
     const [{ model, request }] = batch;
     const maxTokens = this.#inFlight.get(batch[0])?.reservation.maxTokens;
     try {
       const replies = model.sample(maxTokens === undefined ? request : { ...request, maxTokens }, {
         seeds: batch.map(({ key }) => Number.parseInt(key.slice(0, 8), 16) >>> 1),
-        signal: halt.signal,
+        signal: abort.signal,
         deadline,
         onProgress: (progress) => emit({ type: "progress", progress }),
       });
@@ -198,7 +199,7 @@ export class Door {
         );
       }
     } catch (error) {
-      halt.fail(asCoppiceError(error, "model"));
+      abort.fail(asCoppiceError(error, "model"));
     }
   }
 
@@ -208,33 +209,33 @@ export class Door {
     const stop = reply.finish === "length" ? sent.reservation.clippedBy : undefined;
     const seconds = Math.round(performance.now() - sent.since) / 1000;
     this.#slowestMs = Math.max(this.#slowestMs, seconds * 1000);
-    this.#land(call, { reply, costUsd: costOf(reply, call.model.price), seconds, stop });
+    this.#settle(call, { reply, costUsd: costOf(reply, call.model.price), seconds, stop });
   }
 
   #lose(call: Pending, error: CoppiceError): void {
     if (!this.#inFlight.has(call)) return;
-    if (error.code === "provider") this.#land(call, { lost: error.message });
-    else this.#run.halt.fail(error);
+    if (error.code === "provider") this.#settle(call, { lost: error.message });
+    else this.#run.abort.fail(error);
   }
 
-  #land(call: Pending, outcome: Partial<Entry>): void {
+  #settle(call: Pending, outcome: Partial<Entry>): void {
     const sent = this.#inFlight.get(call);
     if (!sent) return;
     this.#inFlight.delete(call);
-    this.#run.ledger.release(sent.reservation, outcome.reply);
+    this.#run.tracker.release(sent.reservation, outcome.reply);
     this.#end(call, outcome);
   }
 
   #end(call: Pending, outcome: Partial<Entry>, cached = false): "ended" {
-    const { runId, ledger, emit } = this.#run;
+    const { runId, tracker, emit } = this.#run;
     // Field by field, here and on the rest of a call's path: a spread takes several times as long.
     const { reply, costUsd, seconds, stop, lost } = outcome;
     const entry = { runId, key: call.key, reply, costUsd, seconds, stop, lost };
     if (entry.stop && !this.#closed) this.stops.add(entry.stop);
-    ledger.charge(entry, cached);
+    tracker.charge(entry, cached);
     this.#ended.push([call, entry]);
     this.#schedule();
-    if (entry.reply) emit({ type: "reply", key: call.key, cached, usage: ledger.usage });
+    if (entry.reply) emit({ type: "reply", key: call.key, cached, usage: tracker.usage });
     return "ended";
   }
 }

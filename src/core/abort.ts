@@ -3,7 +3,7 @@ import type { CoppiceError } from "./errors.ts";
 import type { Stop } from "./journal.ts";
 
 /** A run's own abort signal, and why it fired. The first cause holds. */
-export class Halt {
+export class RunAbort {
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
   stop: Stop | undefined;
@@ -19,7 +19,7 @@ export class Halt {
     this.#controller.abort();
   }
 
-  /** Rejects as soon as the run halts, since a tool or a person may never answer. */
+  /** Rejects as soon as the run is aborted, since a tool or a person may never answer. */
   race<T>(work: () => T | Promise<T>): Promise<T> {
     return untilAborted(this.signal, work);
   }
@@ -33,14 +33,14 @@ export class Halt {
 /** Does not start `work` once the signal has fired, and does not wait for it after. */
 export async function untilAborted<T>(signal: AbortSignal, work: () => T | Promise<T>): Promise<T> {
   signal.throwIfAborted();
-  let abort = (): void => {};
+  let onAbort = (): void => {};
   const aborted = new Promise<never>((_, reject) => {
-    abort = () => reject(signal.reason);
+    onAbort = () => reject(signal.reason);
   });
-  signal.addEventListener("abort", abort);
+  signal.addEventListener("abort", onAbort);
   try {
     return await Promise.race([(async () => work())(), aborted]);
   } finally {
-    signal.removeEventListener("abort", abort);
+    signal.removeEventListener("abort", onAbort);
   }
 }

@@ -29,7 +29,7 @@ export function costOf(reply: Reply, price: Price | undefined): number | undefin
 const rounded = (usd: number): number => Math.round(usd * 1e10) / 1e10;
 
 /** A run's accounts. A call reserves the most that it could use before it is sent, and settles when it ends. */
-export class Ledger {
+export class BudgetTracker {
   readonly #limit: { calls: number; tokens: number; costUsd: number };
   readonly #held = { calls: 0, tokens: 0, costUsd: 0 };
   readonly #used = { calls: 0, cachedCalls: 0, inputTokens: 0, outputTokens: 0, costUsd: 0, spentUsd: 0 };
