@@ -22,6 +22,9 @@ export interface CallingType extends AnswerType {
   readonly offer?: ToolOffer;
 }
 
+const UNCLEAR_CALL =
+  'A tool call in its text cannot be run as it is written. If the call is only quoted, begin the reply with "Answer:".';
+
 /** Each is read once for all the samples, so one that runs away costs its time once. */
 const schemas = new WeakMap<ToolDefinition, JsonSchema>();
 
@@ -44,7 +47,7 @@ export function withCalls(type: AnswerType, offer?: ToolOffer): CallingType {
 
 export function writeCalls(calls: readonly Call[]): string {
   const textOf = (input: unknown) => (typeof input === "string" ? input : JSON.stringify(input));
-  return calls.map((call) => `Tool call: ${call.name}(${textOf(call.arguments)})`).join("\n");
+  return calls.map(({ name, arguments: input }) => (name ? `Tool call: ${name}(${textOf(input)})` : input)).join("\n");
 }
 
 /** Throws when no reply could meet the offer. */
@@ -69,6 +72,7 @@ export function readCalls(made: readonly ToolCall[], { tools = [], toolChoice, o
   if (oneCall && made.length > 1) return { error: `The reply makes ${made.length} calls, and only one is allowed.` };
   const calls: Call[] = [];
   for (const { name, arguments: text } of made) {
+    if (!name) return { error: UNCLEAR_CALL };
     const tool = wanted.find((one) => one.name === name);
     if (!tool) return { error: `The model called ${name}, but it may call ${choices || "no tool here"}.` };
     const input = parseStrictly(text);

@@ -1,4 +1,5 @@
 import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/calls.ts";
+import { withToolCalls } from "../answers/written-calls.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
 import type { Message, ModelRequest, Reply, ToolOffer } from "../core/model.ts";
@@ -33,7 +34,8 @@ export async function askForAnswer(cx: Context, problem: Thought<Problem>, askin
   const ask: Step<Problem, Solution | Invalid> = {
     name: asking.name,
     prompt: () => request,
-    async parse(reply) {
+    async parse(sent) {
+      const reply = withToolCalls(sent, problem.value.tools);
       const reading = await readReply(type, reply, question);
       if ("answer" in reading) return [solutionOf(reading.answer, reply)];
       const { tools, toolChoice } = problem.value;
@@ -71,7 +73,8 @@ export function answerTypeFor({ task }: Pick<Context, "task">, problem: Problem)
 /** A step's parser for a reply that ends in the task's answer, or that calls the caller's tools. */
 export function solutionParser(task: Task, problem: Problem): (reply: Reply) => Promise<Solution[]> {
   const type = answerTypeFor({ task }, problem);
-  return async (reply) => {
+  return async (sent) => {
+    const reply = withToolCalls(sent, problem.tools);
     const reading = await readReply(type, reply, questionOf(problem));
     if ("error" in reading) throw new Error(reading.error);
     return [solutionOf(reading.answer, reply)];

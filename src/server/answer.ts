@@ -1,3 +1,4 @@
+import { withToolCalls } from "../answers/written-calls.ts";
 import { seedOf } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Store } from "../core/events.ts";
@@ -21,7 +22,7 @@ type Hooks = Pick<RunOptions, "store" | "recipe" | "signal" | "onEvent"> & { rea
 export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
   const { problem, model, task, method, budget, knowledge, resolveModel, seed = seedOf(hooks.runId) } = job;
   const replies = new Map<string, Reply>();
-  const store = collectingReplies(replies, hooks.store);
+  const store = collectingReplies(job, replies, hooks.store);
   const result = await run({ ...hooks, problem, model, task, method, budget, knowledge, resolveModel, seed, store });
   hooks.signal?.throwIfAborted();
   if (result.status === "waiting") throw unapproved(result, hooks.recipe !== undefined);
@@ -52,13 +53,14 @@ export function coppiceField({ runId, status, reason, answer, agreement, usage, 
 }
 
 /** A result holds only part of a reply, so the whole of each is kept on its way to the journal. */
-function collectingReplies(replies: Map<string, Reply>, store: Store | undefined): Store {
+function collectingReplies(job: Job, replies: Map<string, Reply>, store: Store | undefined): Store {
   return {
     record: (event) => store?.record(event),
     journal: {
       read: async (root) => store?.journal.read(root) ?? [],
       async append(root, entries) {
-        for (const { key, reply } of entries) if (reply) replies.set(key, reply);
+        for (const { key, reply } of entries)
+          if (reply) replies.set(key, job.passes ? reply : withToolCalls(reply, job.problem.tools));
         await store?.journal.append(root, entries);
       },
     },

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { writtenCalls } from "../../src/answers/written-calls.ts";
 import { act, defineTool, react, solve } from "../../src/index.ts";
 import { isHalfWritten, readMove } from "../../src/methods/react/read.ts";
 import { inputFor, isCall, splitCall } from "../../src/methods/react/tool-call.ts";
@@ -13,6 +14,9 @@ const REPLIES = [
   "Thought: I need it.\nAction: stock[A1]\nObservation: 3",
   'Thought 2: So. Action 2: order({"sku": "A1", "count": 2})',
   '**Action:** order\nAction Input: ```json\n{"sku": "A1",\n"count": 2}\n```',
+  '<tool_call>{"name": "stock", "arguments": {"sku": "A1"}}</tool_call>',
+  "<function=order>\n<parameter=count>\n2\n</parameter>\n</function>",
+  "```python\n[order(sku='A1', count=2)]\n```",
   "think[plan]",
   "It is known.\nfinish[12]",
   "Final Answer: 12",
@@ -28,6 +32,7 @@ function read(reply) {
   expect("action" in move && "final" in move).toBe(false);
   expect(isHalfWritten(reply)).toBeTypeOf("boolean");
   expect(isCall([stock], move.action ?? reply)).toBeTypeOf("boolean");
+  expect(writtenCalls(reply, ["stock"])?.calls).not.toEqual([]);
   expect(reply).toContain(splitCall(reply).written);
 }
 
@@ -47,12 +52,17 @@ test("any input is an object, or is refused", () => fuzz(fc.asyncProperty(text(I
 
 test("a call with any JSON comes back as it was written, whatever is invented after it", () =>
   fuzz(
-    fc.asyncProperty(fc.jsonValue({ maxDepth: 4 }), fc.constantFrom(0, 2), text(REPLIES), async (sku, indent, rest) => {
-      const json = JSON.stringify({ sku }, null, indent);
-      const move = readMove(`Thought: Look.\nAction: stock[${json}]\nObservation: ${rest}`);
-      expect(move).toEqual({ thought: "Look.", action: `stock[${json}]` });
-      expect(await inputFor(stock, splitCall(move.action).written)).toEqual(JSON.parse(json));
-    }),
+    fc.asyncProperty(
+      fc.jsonValue({ maxDepth: 4 }),
+      fc.constantFrom(0, 2),
+      text(REPLIES),
+      async (more, indent, rest) => {
+        const json = JSON.stringify({ sku: "A1", more }, null, indent);
+        const move = readMove(`Thought: Look.\nAction: stock[${json}]\nObservation: ${rest}`);
+        expect(move).toEqual({ thought: "Look.", action: `stock[${json}]` });
+        expect(await inputFor(stock, splitCall(move.action).written)).toEqual(JSON.parse(json));
+      },
+    ),
   ));
 
 test("no reply makes an agent fail, under any protocol", () => {
@@ -72,11 +82,33 @@ test("no reply makes an agent fail, under any protocol", () => {
   return fuzz(property, 150);
 });
 
-test.each(['\\"', '"', "[", "{", '{"a":', "{a:", "`", " ", "\n", "Action: ", "a. "])(
-  "a long run of %j is read",
-  async (piece) => {
-    const run = piece.repeat(200_000 / piece.length);
-    read(`Action: stock[${run}x`);
-    await readInput(`{${run}}`);
-  },
-);
+test.each([
+  '\\"',
+  '"',
+  "[",
+  "{",
+  '{"a":',
+  "{a:",
+  "`",
+  " ",
+  "\n",
+  "Action: ",
+  "a. ",
+  "{}",
+  "a(\n",
+  "a()\n",
+  "a <tool_call>",
+  "'",
+  "='",
+  ",",
+  "a",
+  "```\n",
+  "<function=a><parameter=b>",
+  "<function=stock>",
+])("a long run of %j is read", async (piece) => {
+  const run = piece.repeat(200_000 / piece.length);
+  read(`Action: stock[${run}x`);
+  read(run);
+  await readInput(`{${run}}`);
+  await readInput(`${run}x`);
+});

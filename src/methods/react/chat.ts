@@ -1,10 +1,11 @@
+import { type WrittenCalls, writtenCalls } from "../../answers/written-calls.ts";
 import type { Move, Trajectory } from "../../core/environment.ts";
 import type { Message, Reply } from "../../core/model.ts";
 import { conversation, followedBy } from "../prompts.ts";
 import type { Exchange, Protocol, Scene, Story } from "./episode.ts";
 import { ACKNOWLEDGED, ACT_TOOL, ACTION_CUE, exchangesOf, grammarOf, instructionsOf, skippedNote } from "./prompts.ts";
 import { actionIn, isHalfWritten, readMove, startsWithThought } from "./read.ts";
-import { isCall } from "./tool-call.ts";
+import { actionFor, actionNames, isCall, splitCall } from "./tool-call.ts";
 
 /** The episode as chat turns, in text or with native tool calls. Either way, a reply in the other form is accepted. */
 export const chat: Protocol = {
@@ -30,6 +31,8 @@ function moveIn(scene: Scene, story: Story, { text, toolCalls = [], opaque, fini
   const isCut = finish === "length";
   const calls = isCut ? toolCalls.slice(0, -1) : toolCalls;
   if (calls.length > 0) return { thought: move.thought || undefined, calls, opaque };
+  const inText = toolCalls.length === 0 && !namesAction(scene, move) && writtenCalls(text, actionNames(scene));
+  if (inText) return { thought: readMove(inText.before).thought || undefined, ...actionsOf(scene, inText) };
   const isWhole = isAllAnswer(scene, story, text, move);
   // Half an answer is none, and half an input is not what was meant.
   if (isCut && (toolCalls.length > 0 || isWhole || isHalfWritten(text))) return { action: "" };
@@ -40,6 +43,17 @@ function moveIn(scene: Scene, story: Story, { text, toolCalls = [], opaque, fini
     thoughts === "dense" ? story.thought === undefined : thoughts === "sparse" && startsWithThought(text);
   if (mayOnlyThink && move.thought) return move;
   return { action: isCut && !text.includes("\n") ? "" : actionIn(text) };
+}
+
+function namesAction(scene: Scene, { action = "" }: Move): boolean {
+  return actionNames(scene).some((name) => name.toLowerCase() === splitCall(action).name.toLowerCase());
+}
+
+/** Calls that were written as text have no id, and are shown back as text, since a provider may sign its own. */
+function actionsOf(scene: Scene, { calls }: WrittenCalls): Move {
+  const [only, ...others] = calls;
+  if (only && others.length === 0) return { action: actionFor(scene, only) };
+  return { calls: calls.map((call) => ({ id: "", ...call })) };
 }
 
 /** Whether the whole of a reply with no native call is the answer. */
@@ -87,6 +101,11 @@ function told(examples: readonly Message[][]): Message[] {
 /** One step as the model's turn and the answer to it. */
 export function turnsOf({ move, observed }: Exchange): Message[] {
   const { thought = "", calls, opaque } = move;
+  if (calls?.every(({ id }) => id === "")) {
+    return observed.flatMap((one, i) =>
+      turnsOf({ move: { thought: i === 0 ? thought : "", action: one.action }, observed: [one] }),
+    );
+  }
   if (calls) {
     const results = calls.map(({ id }, i): Message => {
       return { role: "tool", toolCallId: id, content: observed[i]?.observation ?? "" };

@@ -1,3 +1,4 @@
+import { writtenCalls } from "../../answers/written-calls.ts";
 import type { Evidence, Observed } from "../../core/environment.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
@@ -8,6 +9,7 @@ import { clip, precededBy } from "../prompts.ts";
 import type { Exchange, Scene } from "./episode.ts";
 import { readMove } from "./read.ts";
 import { withoutNudge } from "./stuck.ts";
+import { actionNames } from "./tool-call.ts";
 
 /** What is kept of each observation, the latest first, when the budget or the context cannot hold them whole. */
 const BRIEF = 300;
@@ -38,7 +40,8 @@ export async function concluded(scene: Scene, last: readonly Thought[], exchange
 
   let found = await ask(roomFor(cx, problem, evidence.length || 1));
   if (cx.stopped && evidence.some(({ observation }) => observation.length > BRIEF)) found ??= await ask(BRIEF);
-  if (!found || readMove(found.value.reply.text).action !== undefined) return undefined;
+  const text = found?.value.reply.text ?? "";
+  if (!found || readMove(text).action !== undefined || writtenCalls(text, actionNames(scene))) return undefined;
   const decision = `${why} It then answered${restingOn(evidence)}`;
   return cx.derive<Solution>(found, "answer", { ...found.value, evidence, decision });
 }

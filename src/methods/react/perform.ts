@@ -1,14 +1,12 @@
-import { jsonValues } from "../../answers/json.ts";
+import { readArguments } from "../../answers/tool-arguments.ts";
 import type { Move, Observed, Turn, World } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
-import { isRecord } from "../../core/json.ts";
 import { questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import type { Effect } from "../../core/tool.ts";
 import type { Scene } from "./episode.ts";
-import { ACT_TOOL } from "./prompts.ts";
-import { clipped, inputFor, splitCall, toolEffect, toolFor } from "./tool-call.ts";
+import { actionFor, clipped, inputFor, splitCall, toolEffect, toolFor } from "./tool-call.ts";
 
 type Result = Thought<Observed>;
 
@@ -41,11 +39,7 @@ export async function perform(scene: Scene, move: Thought<Move>, state: unknown)
     return result && [result];
   }
 
-  const deeds = calls.map(({ name, arguments: input }, index) => ({
-    from: move,
-    index,
-    action: asText(scene, name, input),
-  }));
+  const deeds = calls.map((call, index) => ({ from: move, index, action: actionFor(scene, call) }));
   const reads = ({ action }: Deed) => toolFor(scene.tools, action)?.readOnly;
   const results: (Result | undefined)[] = [];
   if (deeds.every(reads)) results.push(...(await Promise.all(deeds.map((deed) => take(scene, deed, state)))));
@@ -79,16 +73,25 @@ async function take(scene: Scene, deed: Deed, state: unknown): Promise<Result | 
   }
   if (world) return inWorld(scene, world, deed, state);
   if (name.toLowerCase() === "finish" && written) {
+    const said = namedAnswer(scene, written) ?? written;
     // A label marks one line as the answer, and here the brackets have marked them all.
-    const isOpen = cx.task.answer.kind === "auto" && written.includes("\n");
-    return answer(scene, deed, isOpen ? written : `Answer: ${written}`);
+    const isOpen = cx.task.answer.kind === "auto" && said.includes("\n");
+    return answer(scene, deed, isOpen ? said : `Answer: ${said}`);
   }
   const names = [...tools.map((one) => one.name), ...(scene.protocol === "native" ? [] : ["finish"])];
   const form =
     scene.protocol === "native"
-      ? "Call one, or give your answer."
+      ? 'Call one, or give your answer after "Answer:".'
       : "Write its name, then its input in square brackets.";
   return malformed(scene, deed, `That is not an action. The actions are: ${names.join(", ")}. ${form}`);
+}
+
+/** The value in `finish(answer="…")`, unless the task's own answer has a field of that name. */
+function namedAnswer({ cx }: Scene, written: string): string | undefined {
+  const { answer, ...others } = readArguments(written, { properties: { answer: {} } }) ?? {};
+  const isOwnField = "answer" in Object(cx.task.answer.schema?.properties);
+  if (answer === undefined || isOwnField || Object.keys(others).length > 0) return undefined;
+  return typeof answer === "string" ? answer : JSON.stringify(answer);
 }
 
 async function inWorld(scene: Scene, world: World<unknown>, deed: Deed, state: unknown) {
@@ -129,9 +132,4 @@ function worldEffect(name: string, action: string, turn: (signal: AbortSignal) =
     repeatable: true,
     perform: async ({ signal }) => ({ action, ...(await turn(signal)) }),
   } satisfies Effect<Observed>;
-}
-
-function asText({ world }: Scene, name: string, input: string): string {
-  const [given] = world && name === ACT_TOOL.name ? jsonValues(input) : [];
-  return isRecord(given) && typeof given.action === "string" ? given.action : `${name}[${input}]`;
 }

@@ -1,3 +1,4 @@
+import { closingBracket } from "../../answers/written-calls.ts";
 import type { Move } from "../../core/environment.ts";
 import type { Scene, Story } from "./episode.ts";
 
@@ -8,9 +9,7 @@ const LABEL = new RegExp(String.raw`^[ \t>#*_-]{0,8}(${LABELS})(?: \d{1,3})?[*_ 
 const RUN_ON = /^([^\n]{0,2000}?[.!?]) (?=Action(?: \d{1,3})?: )/;
 const BRACKETED = /^[\w.-]{1,64}\[[^\n]*\]$/;
 /** A call, as far as the bracket that opens its input. */
-const OPENING = /^[`*> ]{0,8}[\w.-]{0,64} ?([[({])/;
-/** An escaped quote opens no string, or each one in a long run would be read to the end. */
-const QUOTED_OR_BRACKET = /(?<!\\)"(?:[^"\\\n]|\\.){0,2000}"|[[\](){}]/g;
+const OPENING = /^[`*> ]{0,8}[\w.-]{0,64} ?[[({]/;
 /** The labels that begin another step. Any other, such as "Result:", can be a line of an answer or an input. */
 const NEXT_STEP = ["thought", "think", "observation"];
 
@@ -71,15 +70,8 @@ export function actionIn(text: string): string {
 
 /** Where the bracket that opens a call's input is closed, or 0. */
 function endOfInput(call: string): number {
-  const open = OPENING.exec(call)?.[1];
-  if (!open) return 0;
-  const close = { "[": "]", "(": ")", "{": "}" }[open];
-  let depth = 0;
-  for (const { 0: sign, index } of call.matchAll(QUOTED_OR_BRACKET)) {
-    if (sign === open) depth++;
-    else if (sign === close && --depth === 0) return index;
-  }
-  return 0;
+  const opening = OPENING.exec(call);
+  return opening ? Math.max(0, closingBracket(call, opening[0].length - 1)) : 0;
 }
 
 function sectionsOf(reply: string): Section[] {

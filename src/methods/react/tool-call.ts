@@ -1,13 +1,18 @@
-import { jsonValues, parseStrictly } from "../../answers/json.ts";
+import { parseStrictly } from "../../answers/json.ts";
+import { readArguments } from "../../answers/tool-arguments.ts";
 import { untilAborted } from "../../core/abort.ts";
 import type { Observed } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
-import { canonical, isRecord, type Json } from "../../core/json.ts";
+import { canonical, type Json, type JsonObject } from "../../core/json.ts";
+import type { ToolCall, ToolDefinition } from "../../core/model.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import type { Effect, Tool, ToolUse } from "../../core/tool.ts";
-import { soleParameter } from "./prompts.ts";
+import type { Scene } from "./episode.ts";
+import { ACT_TOOL, soleParameter } from "./prompts.ts";
 
 const TIMEOUT_SECONDS = 60;
+/** Models that learnt LangChain's form answer with an action of the second name. */
+const FINISHING = ["finish", "Final Answer"];
 
 /** Splits `name[input]`, and the other ways in which models write a call. */
 export function splitCall(action: string): { name: string; written: string } {
@@ -17,6 +22,18 @@ export function splitCall(action: string): { name: string; written: string } {
   // An input whose bracket never closes was cut short, and half an input is not what was meant.
   if (closing && end < 0) return { name: "", written: "" };
   return { name, written: (closing ? rest.slice(1, end) : rest.replace(/^:/, "")).trim() };
+}
+
+/** A call as an action of the text protocol. One that could not be read is an empty action. */
+export function actionFor({ world }: Scene, { name, arguments: input }: Omit<ToolCall, "id">): string {
+  const action = world && name === ACT_TOOL.name && readArguments(input, ACT_TOOL.parameters)?.action;
+  if (typeof action === "string") return action;
+  return name && `${FINISHING.includes(name) ? "finish" : name}[${input}]`;
+}
+
+/** The names that an agent may call. */
+export function actionNames({ tools, world }: Scene): string[] {
+  return [...tools.map(({ name }) => name), ...(world ? [ACT_TOOL.name] : FINISHING)];
 }
 
 export function toolFor(tools: readonly Tool[], action: string): Tool | undefined {
@@ -31,21 +48,20 @@ export function isCall(tools: readonly Tool[], action: string): boolean {
   return !/^[^\s[({]+ [^[({]/.test(action) || toolFor(tools, action) !== undefined;
 }
 
-/** A tool's input from the model's text, which is JSON, nearly JSON, or the bare value of its one parameter. */
+/** A tool's input from the model's text: its arguments, or the bare value of its one parameter. */
+function inputIn(tool: ToolDefinition, written: string): JsonObject | undefined {
+  const input = readArguments(written, tool.parameters);
+  const sole = soleParameter(tool);
+  if (!sole || written.startsWith("{") || typeof input?.[sole] === "string") return input;
+  return Object.keys(input ?? {}).length > 1 ? input : { [sole]: bareValue(sole, written) };
+}
+
+/** The input of a call, once the tool has accepted it. */
 export async function inputFor(tool: Tool, written: string): Promise<Json> {
-  const input = objectIn(written, soleParameter(tool)) as Json | undefined;
+  const input = inputIn(tool, written);
   if (!input) throw new Error(`It takes a JSON object that matches ${canonical(tool.parameters)}`);
   await tool.validate?.(input);
   return input;
-}
-
-function objectIn(written: string, sole: string | undefined): Record<string, unknown> | undefined {
-  if (written.startsWith("{")) {
-    const [object] = jsonValues(written);
-    return isRecord(object) ? object : undefined;
-  }
-  if (sole) return { [sole]: bareValue(sole, written) };
-  return written ? undefined : {};
 }
 
 /** A call of a tool. Whatever the tool does, the model gets an observation of bounded size. */
