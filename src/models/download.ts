@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { appendFile, open, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import { withFileLock } from "./file-lock.ts";
+import { withFileLock } from "../files/lock.ts";
 
 export interface Download {
   readonly url: string;

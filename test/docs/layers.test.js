@@ -12,8 +12,8 @@ const LAYERS = [
   ["environments"],
   ["methods"],
   ["tools"],
-  ["answers", "files", "models", "store"],
-  ["http"],
+  ["answers", "models", "store"],
+  ["files", "http"],
   ["core"],
 ];
 const src = new URL("../../src/", import.meta.url);
