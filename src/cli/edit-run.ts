@@ -1,10 +1,11 @@
 import { editableRun, editedRun, editOf } from "../config/edit.ts";
 import { resolveMethod } from "../config/methods.ts";
 import { resolveModel } from "../config/models.ts";
+import type { RunOptions } from "../config/run.ts";
 import { prepare } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
-import { methodName, type RunOptions } from "../core/run.ts";
+import { methodName } from "../core/run.ts";
 import type { RunStore, StoredSolve } from "../store/index.ts";
 import type { JobRecipe } from "./eval-job.ts";
 import { choicesOf, type Flags, methodOf, modelOf, type Recipe, type Setup, setUpAgain } from "./setup.ts";

@@ -6,7 +6,7 @@ import { hash, isRecord, type Json } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Graph } from "../core/thought.ts";
 import { got } from "../methods/got/index.ts";
-import { PLAN_STEP } from "../methods/got/plan.ts";
+import { PLAN_STEP } from "../methods/got/plan/schema.ts";
 
 /** `got` on a saved plan or a graph of operations. */
 export async function methodFromJsonFile(path: string): Promise<Method> {

@@ -1,10 +1,11 @@
 import { isApplied, NOT_REACHED } from "../config/edit.ts";
 import { problemFor } from "../config/problem.ts";
+import { type RunOptions, run } from "../config/run.ts";
 import { type Prepared, prepare, seedOf } from "../config/solve.ts";
 import { resolveTask } from "../config/tasks.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Summary } from "../core/result.ts";
-import { newRunId, type RunOptions, run } from "../core/run.ts";
+import { newRunId } from "../core/run.ts";
 import { brief, checkText, duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
 import { person } from "./interactive.ts";
 import { EXIT, interruption } from "./interrupt.ts";

@@ -3,11 +3,12 @@ import { CoppiceError } from "../core/errors.ts";
 import type { Store } from "../core/events.ts";
 import { ancestry } from "../core/graph.ts";
 import type { Result } from "../core/result.ts";
-import { methodName, newRunId, type RunOptions, run } from "../core/run.ts";
+import { methodName, newRunId } from "../core/run.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { DeadEnd, Graph, Thought } from "../core/thought.ts";
 import { quote } from "../files/problem.ts";
 import type { RunStore, StoredSolve } from "../store/types.ts";
+import { type RunOptions, run } from "./run.ts";
 import { type Prepared, prepare, SOLVE_OPTIONS, type SolveOptions } from "./solve.ts";
 
 /** The model, task and method must be those of the run that is edited. */

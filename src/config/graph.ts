@@ -1,7 +1,7 @@
-import type { OperationGraph } from "../core/graph-hints.ts";
 import { isRecord } from "../core/json.ts";
-import { checkGraph } from "../methods/got/check.ts";
-import { MOST_OPERATIONS } from "../methods/got/order.ts";
+import { checkGraph } from "../methods/got/graph/check.ts";
+import { MOST_OPERATIONS } from "../methods/got/graph/order.ts";
+import type { OperationGraph } from "../methods/got/hints.ts";
 import { resolveMethod } from "./methods.ts";
 
 /** Checks a graph of operations that was written as JSON, and turns the method specs in it into methods. */

@@ -2,9 +2,9 @@ import { appendFile, mkdir, readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import type { Failure, FailureMemory } from "../core/forest-hints.ts";
 import { canonical } from "../core/json.ts";
 import { tfIdf } from "../files/tf-idf.ts";
+import type { Failure, FailureMemory } from "../methods/correction/lessons.ts";
 
 const RECALLED = 20;
 const failureSchema = z.object({ question: z.string(), text: z.string(), cause: z.string() });

@@ -5,7 +5,7 @@ import { digest } from "../core/json.ts";
 import type { Method, ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
 import type { Budget, Result } from "../core/result.ts";
-import { newRunId, type RunOptions, run } from "../core/run.ts";
+import { newRunId } from "../core/run.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import type { Approver } from "../core/tool.ts";
@@ -16,6 +16,7 @@ import { openMemory } from "./memory.ts";
 import { methodFor } from "./methods.ts";
 import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
 import { type ProblemInput, problemFor } from "./problem.ts";
+import { type RunOptions, run } from "./run.ts";
 import { resolveTask } from "./tasks.ts";
 
 /** What to run, by name or by value. */

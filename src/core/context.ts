@@ -1,9 +1,8 @@
 import { type DrawServices, draw } from "./draw.ts";
 import type { Effects } from "./effects.ts";
-import type { Forest, Lessons } from "./forest-hints.ts";
 import { digest, hash } from "./json.ts";
 import type { Retriever } from "./knowledge.ts";
-import type { Changes, Context, DrawOptions, Judge, Method, ModelRef, Step, Verdict } from "./method.ts";
+import type { Changes, Context, DrawOptions, Extensions, Judge, Method, ModelRef, Step, Verdict } from "./method.ts";
 import type { Model } from "./model.ts";
 import type { Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
@@ -27,8 +26,7 @@ interface Shared extends Services, DrawServices {
 interface Scope {
   readonly model: Model;
   readonly task: Task;
-  readonly lessons: Lessons;
-  readonly forest?: Forest;
+  readonly extensions: Extensions;
   readonly logprobs?: boolean;
   readonly parent?: RunContext;
   readonly inner?: boolean;
@@ -37,7 +35,7 @@ interface Scope {
 }
 
 /** The context of a run's outermost method. */
-export function rootContext(services: Services, scope: Pick<Scope, "model" | "task" | "lessons">): Context {
+export function rootContext(services: Services, scope: Pick<Scope, "model" | "task" | "extensions">): Context {
   const tables = { forkDepths: new WeakMap(), verdicts: new WeakMap(), logprobs: new Map() };
   return new RunContext({ ...services, ...tables }, scope);
 }
@@ -70,12 +68,8 @@ class RunContext implements Context {
     return this.#shared.knowledge;
   }
 
-  get forest(): Forest | undefined {
-    return this.#scope.forest;
-  }
-
-  get lessons(): Lessons {
-    return this.#scope.lessons;
+  get extensions(): Extensions {
+    return this.#scope.extensions;
   }
 
   generate<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]> {
@@ -156,9 +150,10 @@ class RunContext implements Context {
   }
 
   async with(changes: Changes): Promise<Context> {
-    const { task = this.task, forest = this.forest, lessons = this.lessons, logprobs = this.#scope.logprobs } = changes;
+    const { task = this.task, logprobs = this.#scope.logprobs } = changes;
+    const extensions = changes.extensions ? { ...this.extensions, ...changes.extensions } : this.extensions;
     const model = changes.model === undefined ? this.model : await this.#shared.resolveModel(changes.model);
-    return this.#child({ task, model, forest, lessons, logprobs });
+    return this.#child({ task, model, extensions, logprobs });
   }
 
   logprob({ call }: Thought): number | undefined {

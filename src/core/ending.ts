@@ -5,7 +5,11 @@ import type { Budget, Solution, Summary, Usage } from "./result.ts";
 import type { DeadEnd } from "./thought.ts";
 import type { PendingCall } from "./tool.ts";
 
+/** What the user calls each limit, for advice on raising it. */
+export type LimitNames = Readonly<Record<"time" | "cost" | "tokens" | "calls" | "reply", string>>;
+
 export interface Facts {
+  readonly limitNames: LimitNames;
   readonly solution: Solution | undefined;
   readonly error: CoppiceError | undefined;
   readonly stops: ReadonlySet<Stop>;
@@ -17,15 +21,12 @@ export interface Facts {
 
 type Ending = Pick<Summary, "status" | "reason" | "limit" | "error" | "pending">;
 
-const LIMITS = {
-  time: { setting: "--timeout (budget.seconds)", size: (budget: Budget) => `${budget.seconds} s` },
-  cost: { setting: "--max-cost (budget.costUsd)", size: (budget: Budget) => `$${budget.costUsd}` },
-  tokens: { setting: "--max-tokens (budget.tokens)", size: (budget: Budget) => `${budget.tokens} tokens` },
-  calls: { setting: "--max-calls (budget.calls)", size: (budget: Budget) => `${budget.calls ?? DEFAULT_CALLS} calls` },
-} as const;
+function sizeOf(limit: NonNullable<Summary["limit"]>, { seconds, costUsd, tokens, calls = DEFAULT_CALLS }: Budget) {
+  return { time: `${seconds} s`, cost: `$${costUsd}`, tokens: `${tokens} tokens`, calls: `${calls} calls` }[limit];
+}
 
 /** Says how a run ended, why, and what to do about it. */
-export function ending({ solution, error, stops, deadEnds, pending, budget, usage }: Facts): Ending {
+export function ending({ solution, error, stops, deadEnds, pending, budget, usage, limitNames }: Facts): Ending {
   if (error && error.code !== "deadline") return { status: "failed", error: error.code, reason: error.message };
   if (stops.has("interrupted")) return { status: "interrupted", reason: "The run was interrupted." };
   if (stops.has("failed")) return { status: "failed", error: "method", reason: "The run ended with an error." };
@@ -40,20 +41,22 @@ export function ending({ solution, error, stops, deadEnds, pending, budget, usag
   // Failed calls use up calls and time, but a higher limit would not have helped.
   if (lost && !solution && !error && usage.calls === 0) return providerFailed;
 
+  const truncation = cutShort(deadEnds, usage.calls, limitNames);
   const limit = (["time", "cost", "tokens", "calls"] as const).find((stop) => stops.has(stop));
   if (limit) {
-    const { setting, size } = LIMITS[limit];
+    const setting = limitNames[limit];
+    const size = sizeOf(limit, budget);
     if (limit !== "time" && usage.calls === 0 && deadEnds.every(({ cause }) => cause === "stopped")) {
-      const reason = `A budget of ${size(budget)} cannot cover one call. Raise ${setting}.`;
+      const reason = `A budget of ${size} cannot cover one call. Raise ${setting}.`;
       return { status: "stopped", limit, error: "budget", reason };
     }
-    const advice = (!solution && cutShort(deadEnds, usage.calls)) || `Raise ${setting} to go further.`;
-    const reason = error?.message ?? `The run reached its limit of ${size(budget)}. ${advice}`;
+    const advice = (!solution && truncation) || `Raise ${setting} to go further.`;
+    const reason = error?.message ?? `The run reached its limit of ${size}. ${advice}`;
     return { status: "stopped", limit, reason };
   }
   if (solution) return { status: "answered", reason: solution.decision ?? "The method finished." };
   if (lost) return providerFailed;
-  return { status: "no-answer", reason: cutShort(deadEnds, usage.calls) ?? whyNoAnswer(deadEnds, usage.calls) };
+  return { status: "no-answer", reason: truncation ?? whyNoAnswer(deadEnds, usage.calls, limitNames) };
 }
 
 function whyWaiting({ tool, cutOff }: PendingCall): string {
@@ -66,19 +69,19 @@ function countTruncated(deadEnds: readonly DeadEnd[]): number {
   return deadEnds.filter(({ cause }) => cause === "truncated").length;
 }
 
-function cutShort(deadEnds: readonly DeadEnd[], calls: number): string | undefined {
+function cutShort(deadEnds: readonly DeadEnd[], calls: number, { reply }: LimitNames): string | undefined {
   const truncated = countTruncated(deadEnds);
   if (truncated === 0 || truncated * 2 < calls) return undefined;
   const which = truncated >= calls ? "Every reply was" : `${truncated} of ${calls} replies were`;
-  return `${which} cut short. Raise --reply-tokens (the model's replyTokens).`;
+  return `${which} cut short. Raise ${reply}.`;
 }
 
-function whyNoAnswer(deadEnds: readonly DeadEnd[], calls: number): string {
+function whyNoAnswer(deadEnds: readonly DeadEnd[], calls: number, { reply }: LimitNames): string {
   if (calls > 0 && deadEnds.length >= calls) {
     if (deadEnds.every(({ cause }) => cause === "refusal")) return "The model refused to answer.";
     return `No reply held an answer. ${deadEnds.find(({ detail }) => detail)?.detail ?? ""}`.trim();
   }
   const truncated = countTruncated(deadEnds);
-  const hint = truncated > 0 ? ` ${truncated} of ${calls} replies were cut short: try raising --reply-tokens.` : "";
+  const hint = truncated > 0 ? ` ${truncated} of ${calls} replies were cut short: try raising ${reply}.` : "";
   return `The method found no solution that it could stand by.${hint}`;
 }

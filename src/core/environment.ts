@@ -25,7 +25,7 @@ export interface Environment<State = Json> {
 export interface World<State = Json> {
   /** Tells the model what it is doing, and which actions there are. */
   readonly instructions: string;
-  /** Sets of worked examples. `monologue` is ReAct's ablation, whose thoughts only name the goal and the subgoal. */
+  /** Sets of worked examples. Under `monologue` their thoughts only name the goal and the subgoal. */
   examples?(style: "reasoning" | "monologue"): readonly (readonly Trajectory[])[];
   /** GBNF rules, one of them named `action`, for one well-formed action. */
   grammar?(state: State): string;

@@ -1,5 +1,4 @@
 import { CoppiceError } from "./errors.ts";
-import type { Failure } from "./forest-hints.ts";
 import type { Json } from "./json.ts";
 import type { Reply } from "./model.ts";
 import type { PendingCall } from "./tool.ts";
@@ -29,8 +28,8 @@ export interface Entry {
     | { readonly state: "done"; readonly result: Json };
   /** @internal Not a call: a person rewrote the thought whose id is `key`, or with no text accepted it. */
   readonly review?: { readonly text?: string };
-  /** @internal Not a call: the failures of other runs that this run started with. */
-  readonly recalled?: readonly Failure[];
+  /** @internal Not a call: what an extension read from outside the run, as it was when the run began. */
+  readonly recalled?: unknown;
 }
 
 /**

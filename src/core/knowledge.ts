@@ -11,15 +11,3 @@ export interface Retriever {
   /** Sets an evaluation on this base apart from one on another. */
   readonly id?: string;
 }
-
-/** Notes whether a knowledge base is ever asked, so that a run can say when its method ignored it. */
-export function watchKnowledge(base: Retriever | undefined) {
-  let asked = false;
-  const retriever: Retriever | undefined =
-    base &&
-    ((question, count) => {
-      asked = true;
-      return base(question, count);
-    });
-  return { retriever, isUnused: (): boolean => base !== undefined && !asked };
-}

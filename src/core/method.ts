@@ -1,4 +1,3 @@
-import type { Forest, Lessons } from "./forest-hints.ts";
 import type { Retriever } from "./knowledge.ts";
 import type { Message, Model, ModelRequest, Reply } from "./model.ts";
 import type { Solution, Vote } from "./result.ts";
@@ -55,15 +54,18 @@ export type Judge<T> = { readonly name: string; readonly oracle?: boolean } & (
   | { compare(cx: Context, thoughts: readonly Thought<T>[]): readonly Verdict[] | Promise<readonly Verdict[]> }
 );
 
+/** State that a method hands to those inside it. Each extension adds its own field to this. */
+export interface Extensions {
+  readonly [name: string]: unknown;
+}
+
 export interface Changes {
   readonly task?: Task;
   readonly model?: ModelRef;
   /** Ask for log-probabilities with every call but a judge's. */
   readonly logprobs?: boolean;
-  /** @internal */
-  readonly forest?: Forest;
-  /** @internal */
-  readonly lessons?: Lessons;
+  /** @internal Laid over the present ones. */
+  readonly extensions?: Extensions;
 }
 
 /**
@@ -81,10 +83,8 @@ export interface Context {
   readonly inner: boolean;
   /** The run's knowledge base, if it was given one. */
   readonly knowledge?: Retriever;
-  /** @internal Set when this method is a tree of a forest. */
-  readonly forest?: Forest;
-  /** @internal Earlier failures, for self-correction. */
-  readonly lessons: Lessons;
+  /** @internal */
+  readonly extensions: Extensions;
 
   /** New thoughts from one. */
   generate<I, O>(from: Thought<I>, step: Step<I, O>, options?: DrawOptions): Promise<Thought<O>[]>;

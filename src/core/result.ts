@@ -46,7 +46,7 @@ export interface Solution<A = unknown> {
   /** Most votes first. */
   readonly votes?: readonly Vote<A>[];
   readonly tie?: boolean;
-  /** What settled a forest's answer. */
+  /** What settled the answer, where a method has several ways. */
   readonly decidedBy?: "check" | "majority" | "expert" | "vote" | "score";
   /** The observations that an agent's answer rests on. */
   readonly evidence?: readonly Evidence[];

@@ -5,17 +5,15 @@ import { runCheck } from "./check.ts";
 import { rootContext } from "./context.ts";
 import { inheritance, openEditor, type Reviewer } from "./edits.ts";
 import { openEffects } from "./effects.ts";
-import { ending } from "./ending.ts";
+import { ending, type LimitNames } from "./ending.ts";
 import { asCoppiceError, CoppiceError } from "./errors.ts";
 import { eventStream } from "./event-stream.ts";
 import type { RunEvent, RunHeader, Store } from "./events.ts";
 import { findings } from "./findings.ts";
-import type { FailureMemory } from "./forest-hints.ts";
 import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
-import { type Retriever, watchKnowledge } from "./knowledge.ts";
-import { openRecall } from "./memory.ts";
-import type { Method, ModelRef } from "./method.ts";
+import type { Retriever } from "./knowledge.ts";
+import type { Extensions, Method, ModelRef } from "./method.ts";
 import type { Model } from "./model.ts";
 import type { Budget, Checked, Result, Solution, Summary } from "./result.ts";
 import { CallScheduler } from "./scheduler.ts";
@@ -24,10 +22,18 @@ import { type Problem, questionOf, type Task } from "./task.ts";
 import type { Thought } from "./thought.ts";
 import type { Approver } from "./tool.ts";
 
-export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
-const UNUSED_TOOLS = "The tools are unused, since this method never acts. Use react, alone or as in fot(tree=react).";
+/** Gives a run state that the engine knows nothing of. */
+export interface Extension {
+  /** Called before the method, which finds what this returns in `cx.extensions`. */
+  start?(run: { readonly question: string; readonly recall: Recall }): Promise<Extensions>;
+  /** Called after the method, however it ended. */
+  finish?(warn: (message: string) => void): void | Promise<void>;
+}
 
-export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe" | "parent" | "edit"> {
+/** Reads what may change between a run and its resume, and journals it so that the resume sees the same. */
+type Recall = <T>(key: string, read?: () => Promise<T>) => Promise<T | undefined>;
+
+export interface EngineOptions extends Pick<RunHeader, "problem" | "seed" | "recipe" | "parent" | "edit"> {
   readonly method: Method;
   readonly model: Model;
   readonly task: Task;
@@ -35,7 +41,8 @@ export interface RunOptions extends Pick<RunHeader, "problem" | "seed" | "recipe
   readonly budget?: Budget;
   readonly store?: Store;
   readonly knowledge?: Retriever;
-  readonly memory?: FailureMemory;
+  readonly extensions: readonly Extension[];
+  readonly limitNames: LimitNames;
   /** Handed to tools, and never stored. */
   readonly context?: unknown;
   readonly approve?: Approver;
@@ -62,7 +69,7 @@ export function methodName(method: Method): string {
 }
 
 /** Runs a method from the top. Once it has started it does not throw: whatever goes wrong is in the result. */
-export async function run(options: RunOptions): Promise<Result> {
+export async function runEngine(options: EngineOptions): Promise<Result> {
   const { problem, seed, method, model, task, budget = {}, store, replay = false, runId = newRunId() } = options;
   const began = performance.now();
   const id = rootId(problem, seed);
@@ -71,7 +78,7 @@ export async function run(options: RunOptions): Promise<Result> {
 
   const abort = new RunAbort();
   const { emit, graph, warnings, close } = eventStream(runId, abort, replay ? undefined : store, options.onEvent);
-  const { recipe, parent, edit, context, approve, resolveModel } = options;
+  const { recipe, parent, edit, context, approve, resolveModel, knowledge, limitNames } = options;
   const header = { root: id, problem, ...names, task: task.name, budget, recipe, parent, edit };
   emit({ type: "run-started", header });
   if (abort.error) throw abort.error;
@@ -88,14 +95,20 @@ export async function run(options: RunOptions): Promise<Result> {
   const scheduler = new CallScheduler({ ...journal, deadline, tracker, preferred: edit?.runId });
   const effects = openEffects({ ...journal, stops: scheduler.stops, context, approve });
   const editor = openEditor({ ...journal, stops: scheduler.stops, review: replay ? undefined : options.review });
-  const knowledge = watchKnowledge(options.knowledge);
-  const memory = openRecall(replay ? undefined : options.memory, journal);
-  const shared = { root: id, scheduler, effects, editor, emit, resolveModel, knowledge: knowledge.retriever };
+  const shared = { root: id, scheduler, effects, editor, emit, resolveModel, knowledge };
   const warn = (message: string) => emit({ type: "warning", message });
+  const recall: Recall = async <T>(key: string, read?: () => Promise<T>) => {
+    const earlier = history.find((entry) => entry.runId === runId && entry.key === key);
+    if (earlier || !read) return earlier?.recalled as T | undefined;
+    const recalled = await read();
+    await append([{ runId, key, recalled }]);
+    return recalled;
+  };
   let check: Checked | undefined;
   async function work() {
     const question = questionOf(problem);
-    const cx = rootContext(shared, { model, task, lessons: await memory.lessonsFor(question) });
+    const states = await Promise.all(options.extensions.map(({ start }) => start?.({ question, recall })));
+    const cx = rootContext(shared, { model, task, extensions: Object.assign({}, ...states) });
     const last = asSolution(await method(cx, root));
     if (!last || !task.check || effects.pending().length > 0) return last;
     // A run that is aborted during the check keeps its answer, with no verdict.
@@ -107,16 +120,19 @@ export async function run(options: RunOptions): Promise<Result> {
   const pending = effects.pending();
   // An answer that was reached without a waiting call may not stand once the call is made.
   const last = pending.length > 0 ? undefined : found;
-  // An evaluation compares methods with and without these.
-  if (!parent) {
-    if (knowledge.isUnused()) warn(UNUSED_KNOWLEDGE);
-    if (task.tools?.length && method.acts === false) warn(UNUSED_TOOLS);
-  }
-  await memory.remember();
+  for (const { finish } of options.extensions) await finish?.(warn);
 
   const built = graph.build();
   const { usage } = tracker;
-  const facts = { solution: last?.value, stops: scheduler.stops, deadEnds: built.deadEnds, pending, budget, usage };
+  const facts = {
+    solution: last?.value,
+    stops: scheduler.stops,
+    deadEnds: built.deadEnds,
+    pending,
+    budget,
+    usage,
+    limitNames,
+  };
   const summarise = (): Summary => ({
     runId,
     ...ending({ ...facts, error: abort.error }),
@@ -133,7 +149,11 @@ export async function run(options: RunOptions): Promise<Result> {
   return { ...summarise(), graph: built };
 }
 
-async function historyOf(root: string, runId: string, { store, edit, replay }: RunOptions): Promise<readonly Entry[]> {
+async function historyOf(
+  root: string,
+  runId: string,
+  { store, edit, replay }: EngineOptions,
+): Promise<readonly Entry[]> {
   const history = (await store?.journal.read(root)) ?? [];
   const inherited = edit && !replay ? inheritance(runId, edit, history) : [];
   if (inherited.length === 0) return history;

@@ -1,10 +1,7 @@
 import type { Environment, Trajectory } from "./environment.ts";
-import type { Fault } from "./forest-hints.ts";
-import type { GraphHints } from "./graph-hints.ts";
 import type { Json, JsonObject } from "./json.ts";
 import { type Message, type ToolOffer, textOf } from "./model.ts";
 import type { Tool } from "./tool.ts";
-import type { TreeHints } from "./tree-hints.ts";
 
 /** Its tools are the caller's to run: a call to them is an answer. */
 export interface Problem extends ToolOffer {
@@ -52,7 +49,7 @@ export type CheckResult =
   | { readonly pass: boolean; readonly feedback?: string }
   | { readonly score: number; readonly feedback?: string };
 
-/** What an answer looks like, and hints that sharpen methods. It has no place for a label. */
+/** What an answer looks like. It has no place for a label. A method that takes hints adds its own field to this. */
 export interface Task<A = unknown> {
   readonly name: string;
   readonly answer: AnswerType<A>;
@@ -64,12 +61,6 @@ export interface Task<A = unknown> {
   check?(answer: A, question: string): CheckResult | Promise<CheckResult>;
   /** The check works out the true answer, so every result that it steered says so. */
   readonly oracle?: boolean;
-  /** Finds a fault in code, for self-correction. `text` is the step after `steps`, or with no `steps` a whole reply. */
-  repair?(text: string, where: { readonly question: string; readonly steps?: readonly string[] }): Fault | undefined;
-  /** Steps for tree search. */
-  readonly tree?: TreeHints<A>;
-  /** Split and merge for graphs. */
-  readonly graph?: GraphHints<A>;
   /** What an agent may call. */
   readonly tools?: readonly Tool[];
   /** Where an agent acts. Its state is its own affair. */

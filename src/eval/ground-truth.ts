@@ -1,5 +1,5 @@
-import type { State } from "../core/graph-hints.ts";
 import type { Graph } from "../core/thought.ts";
+import type { State } from "../methods/got/hints.ts";
 
 export interface Solved<A = unknown> {
   /** The thought's id. */

@@ -115,7 +115,7 @@ export const selfConsistency = defineMethod({
 
 async function draw(cx: Context, fork: Thought<Problem>, settings: Settings): Promise<Sample | undefined> {
   const sample = await cx.run(settings.method, fork);
-  const { correct = true, repair = true } = cx.forest?.correction ?? {};
+  const { correct = true, repair = true } = cx.extensions.forest?.correction ?? {};
   const repairs = settings.repair ?? (correct && repair);
   return sample && repairs ? repairedByRule(cx, fork.value, sample, settings.check) : sample;
 }

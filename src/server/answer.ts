@@ -1,11 +1,11 @@
 import { withToolCalls } from "../answers/written-calls.ts";
+import { type RunOptions, run } from "../config/run.ts";
 import { seedOf } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Store } from "../core/events.ts";
 import { canonical } from "../core/json.ts";
 import type { Reply } from "../core/model.ts";
 import type { Result, Summary } from "../core/result.ts";
-import { type RunOptions, run } from "../core/run.ts";
 import { splitReasoning } from "../models/split-reasoning.ts";
 import { HttpError } from "./errors.ts";
 import type { Job } from "./job.ts";

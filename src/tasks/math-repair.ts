@@ -1,5 +1,5 @@
 import Fraction from "fraction.js";
-import type { Fault } from "../core/forest-hints.ts";
+import type { Fault } from "../methods/correction/hints.ts";
 import { evaluate, plainSigns } from "./game24/arithmetic.ts";
 
 const NUMBER = String.raw`(?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30})(?:\.\d{1,30})?`;

@@ -1,7 +1,7 @@
 import { linesOf, withoutThinking } from "../answers/text.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { AnswerType } from "../core/task.ts";
-import type { Path, TreePrompt } from "../core/tree-hints.ts";
+import type { Path, TreePrompt } from "../methods/tot/hints.ts";
 import { defineTask } from "./define.ts";
 
 const MOST_SENTENCES = 10;

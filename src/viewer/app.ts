@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { METHOD_NAMES } from "../config/methods.ts";
+import type { RunOptions } from "../config/run.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import type { RunOptions } from "../core/run.ts";
 import type { RunStore } from "../store/types.ts";
 import type { Defaults, Offer, Question, RunPage } from "./api.ts";
 import { pageDocument } from "./document.ts";

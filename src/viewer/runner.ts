@@ -1,5 +1,6 @@
+import { type RunOptions, run } from "../config/run.ts";
 import { CoppiceError } from "../core/errors.ts";
-import { newRunId, type RunOptions, run } from "../core/run.ts";
+import { newRunId } from "../core/run.ts";
 import type { RunStore } from "../store/types.ts";
 
 /** The runs that were started from the page. */

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CoppiceError, got, solve } from "../../src/index.ts";
-import { toNodes } from "../../src/methods/got/check.ts";
-import { readPlan } from "../../src/methods/got/plan.ts";
+import { toNodes } from "../../src/methods/got/graph/check.ts";
+import { readPlan } from "../../src/methods/got/plan/schema.ts";
 import { splitText, UNITS, unitsOf } from "../../src/methods/got/split.ts";
 import { mockModel } from "../../src/testing.ts";
 import { fuzz, mutated } from "../support/fuzz.js";

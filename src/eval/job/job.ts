@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { problemFor } from "../../config/problem.ts";
+import { UNUSED_KNOWLEDGE } from "../../config/run.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { memoryJournal } from "../../core/journal.ts";
 import { hash, type Json } from "../../core/json.ts";
-import { rootId, UNUSED_KNOWLEDGE } from "../../core/run.ts";
+import { rootId } from "../../core/run.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import { traitsOf } from "../../methods/traits.ts";
 import type { RunStore } from "../../store/types.ts";

@@ -1,3 +1,4 @@
+import { run } from "../../config/run.ts";
 import type { Prepared } from "../../config/solve.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
@@ -5,7 +6,6 @@ import type { Entry } from "../../core/journal.ts";
 import type { ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import type { Result, Usage } from "../../core/result.ts";
-import { run } from "../../core/run.ts";
 import type { Problem } from "../../core/task.ts";
 import type { RowStatus } from "../report.ts";
 import { guard } from "./guard.ts";

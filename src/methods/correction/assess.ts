@@ -1,9 +1,10 @@
 import { readRating } from "../../answers/judgements.ts";
-import type { CorrectionSettings, Fault } from "../../core/forest-hints.ts";
 import type { Context, Judge, Verdict } from "../../core/method.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
+import type { Fault } from "./hints.ts";
 import { ratingPrompt, shown } from "./prompts.ts";
+import type { CorrectionSettings } from "./settings.ts";
 import { wantsLogprobs } from "./settings.ts";
 import type { Subject } from "./subject.ts";
 

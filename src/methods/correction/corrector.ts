@@ -1,5 +1,3 @@
-import type { CorrectionSettings, Failure } from "../../core/forest-hints.ts";
-import { inFixedOrder } from "../../core/memory.ts";
 import type { Context } from "../../core/method.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
@@ -7,7 +5,10 @@ import { tfIdf } from "../../files/tf-idf.ts";
 import { clip } from "../prompts.ts";
 import { assessor } from "./assess.ts";
 import { rewritten } from "./by-rule.ts";
+import type { Failure } from "./lessons.ts";
+import { inFixedOrder } from "./lessons.ts";
 import { repairLead, shown } from "./prompts.ts";
+import type { CorrectionSettings } from "./settings.ts";
 import { correctionIn, wantsLogprobs } from "./settings.ts";
 import type { Subject } from "./subject.ts";
 
@@ -23,8 +24,7 @@ interface Corrector<T> {
 
 /** For a search that corrects its own steps: its settings over its forest's, and the context to draw steps in. */
 export async function correcting(outer: Context, options: CorrectionSettings) {
-  outer.forest?.claimCorrection();
-  const correction = { ...outer.forest?.correction, ...correctionIn(options) };
+  const correction = { ...outer.extensions.forest?.correction, ...correctionIn(options) };
   return { correction, cx: await outer.with({ logprobs: wantsLogprobs(outer.task, correction) }) };
 }
 
@@ -40,13 +40,14 @@ export function corrector<T>(
   const question = clip(questionOf(problem), LONGEST_KEPT);
   const assess = assessor(cx, problem, subject, settings);
   const found: Failure[] = [];
-  let known = cx.lessons.known;
+  const { lessons } = cx.extensions;
+  let known = lessons?.known ?? [];
 
   function note(thought: Thought<T>, cause: string | undefined): void {
     if (!cause || !remember) return;
     const failure = { question, text: clip(subject.text(thought.value), LONGEST_KEPT), cause };
     found.push(failure);
-    cx.lessons.add(failure);
+    lessons?.add(failure);
   }
 
   async function byRule(thought: Thought<T>, text: string, score: Score): Promise<Thought<T> | undefined> {

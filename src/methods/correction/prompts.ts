@@ -1,10 +1,10 @@
-import type { Failure } from "../../core/forest-hints.ts";
 import type { Context } from "../../core/method.ts";
 import type { ModelRequest } from "../../core/model.ts";
 import type { Problem } from "../../core/task.ts";
 import { roomFor } from "../judges.ts";
 import { clip, conversation, followedBy } from "../prompts.ts";
 import { progress, REASON } from "../tot/prompts.ts";
+import type { Failure } from "./lessons.ts";
 
 /** A step after the steps `before` it, or else a whole reply. */
 export function shown(cx: Context, problem: Problem, text: string, before: readonly string[] | undefined): string {

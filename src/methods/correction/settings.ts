@@ -1,18 +1,26 @@
 import { z } from "zod";
-import type { CorrectionSettings } from "../../core/forest-hints.ts";
 import type { Task } from "../../core/task.ts";
 import { option } from "../define.ts";
 
-/** `CorrectionSettings` says what each means. None has a default here, because a forest's settings come first. */
+/** None has a default here, because a forest's settings come first. */
 export const correctionOptions = {
+  /** Score each step, and repair those that score badly. */
   correct: z.boolean().optional(),
+  /** A step that scores under this, from 0 to 1, is repaired. */
   correctBelow: option.share.optional(),
+  /** Use the task's `repair` rule. */
   repair: z.boolean().optional(),
+  /** Score by log-probabilities where code cannot judge. Otherwise a model rates. */
   logprobs: z.boolean().optional(),
+  /** Show the corrector the causes of earlier failures. */
   remember: z.boolean().optional(),
+  /** The model that rates steps, in place of log-probabilities. */
   scorer: option.model.optional(),
+  /** The model that repairs steps. */
   corrector: option.model.optional(),
-} satisfies Record<keyof CorrectionSettings, z.ZodType>;
+};
+
+export type CorrectionSettings = z.output<z.ZodObject<typeof correctionOptions>>;
 
 /** The correction settings among a method's options. */
 export function correctionIn(options: CorrectionSettings): CorrectionSettings {

@@ -1,15 +1,16 @@
-import type { Forest, Lessons } from "../../core/forest-hints.ts";
 import type { Passage } from "../../core/knowledge.ts";
 import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
-import type { TreeSettings } from "../../core/tree-hints.ts";
 import { corrector } from "../correction/corrector.ts";
+import type { Lessons } from "../correction/lessons.ts";
 import { correctionIn, wantsLogprobs } from "../correction/settings.ts";
 import { wholeReplies } from "../correction/subject.ts";
 import { checkJudge, PERFECT } from "../judges.ts";
 import { augmented } from "../retrieval/augment.ts";
+import type { TreeSettings } from "../tot/hints.ts";
+import type { Forest } from "./forest.ts";
 import type { Settings } from "./settings.ts";
 
 /** An active tree's answer. */
@@ -20,7 +21,7 @@ export interface Grown {
 }
 
 /** What the trees of a wave start with. */
-interface Soil {
+interface WaveInput {
   readonly lessons: Lessons;
   /** Nearest first. Each tree takes the next few, so that no two have the same. */
   readonly passages: readonly Passage[];
@@ -30,25 +31,27 @@ interface Soil {
 export async function growTree(
   outer: Context,
   root: Thought<Problem>,
-  { lessons, passages }: Soil,
+  { lessons, passages }: WaveInput,
   settings: Settings,
 ): Promise<Grown | "lost" | undefined> {
   const { index } = root;
-  const correction = { correct: true, ...outer.forest?.correction, ...correctionIn(settings) };
-  let correctsItself = false;
+  const correction = { correct: true, ...outer.extensions.forest?.correction, ...correctionIn(settings) };
   const forest: Forest = {
     sparse: settings.sparse,
     search: searchSettings(outer, index, settings),
     correction,
-    claimCorrection() {
-      correctsItself = true;
-    },
+    corrected: new Set(),
+    acted: false,
   };
   const tree = inTurn(settings.tree, index);
   const model = inTurn(settings.models, index);
   // What an agent observes corrects it, so nothing would read its log-probabilities.
   const ofAnswer = tree.acts ? { ...correction, logprobs: false } : correction;
-  const cx = await outer.with({ model, forest, lessons, logprobs: wantsLogprobs(outer.task, ofAnswer) });
+  const cx = await outer.with({
+    model,
+    extensions: { forest, lessons },
+    logprobs: wantsLogprobs(outer.task, ofAnswer),
+  });
 
   /** The graph says why. */
   function inactive(reason: string, answer?: Thought<Solution>): undefined {
@@ -62,9 +65,10 @@ export async function growTree(
     inactive(whyNoAnswer(cx));
     return cx.lost > 0 ? "lost" : undefined;
   }
-  const answer = correctsItself
-    ? found
-    : await corrector(cx, problem.value, wholeReplies(cx, problem.value), ofAnswer).review(found);
+  const answer =
+    forest.acted || forest.corrected.has(found.value.reply)
+      ? found
+      : await corrector(cx, problem.value, wholeReplies(cx, problem.value), ofAnswer).review(found);
   const check = checkJudge(cx.task, root.value);
   const [score] = check ? await cx.score([answer], check) : [];
   const grown = { answer, score: score?.value };

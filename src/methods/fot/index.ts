@@ -1,12 +1,13 @@
-import type { Failure, Lessons } from "../../core/forest-hints.ts";
-import { inFixedOrder } from "../../core/memory.ts";
 import type { Context } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
+import type { Failure, Lessons } from "../correction/lessons.ts";
+import { inFixedOrder } from "../correction/lessons.ts";
 import { defineMethod } from "../define.ts";
 import { checkKnowledge, retrieve } from "../retrieval/augment.ts";
 import { checkFinisher } from "../tot/settings.ts";
 import { ballotOf, decide } from "./decide.ts";
+import { selfCorrected } from "./forest.ts";
 import { type Grown, growTree, hasFailed, isAccepted } from "./grow.ts";
 import { options, type Settings } from "./settings.ts";
 
@@ -27,18 +28,16 @@ export const fot = defineMethod({
 
 async function growForest(cx: Context, problem: Thought<Problem>, settings: Settings) {
   const { size, neighbours, augment = cx.knowledge !== undefined } = settings;
-  // As a tree of another forest, it leaves that one nothing to correct.
-  cx.forest?.claimCorrection();
   const passages = augment ? await retrieve(cx, problem.value, size * neighbours) : [];
   const active: Grown[] = [];
-  const failures: Failure[] = [...cx.lessons.known];
+  const failures: Failure[] = [...(cx.extensions.lessons?.known ?? [])];
   let grown = 0;
   let lost = 0;
   let leader = 0;
 
   function add(failure: Failure): void {
     failures.push(failure);
-    cx.lessons.add(failure);
+    cx.extensions.lessons?.add(failure);
   }
 
   while (!cx.stopped) {
@@ -61,7 +60,7 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
   if (active.length === 0 && !cx.stopped && cx.lost === 0) {
     cx.warn("Every tree went inactive, with no valid answer. Try a larger size, or wider trees.");
   }
-  return decide(cx, problem.value, active, grown, settings);
+  return selfCorrected(cx, await decide(cx, problem.value, active, grown, settings));
 }
 
 /** Whether so many lost trees show that the provider is down. Each model and each kind of tree gets its turn first. */

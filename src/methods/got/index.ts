@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
-import type { GraphOperation, OperationGraph } from "../../core/graph-hints.ts";
 import { mustBePlayed, type Task } from "../../core/task.ts";
 import { defineMethod, option } from "../define.ts";
-import { checkGraph } from "./check.ts";
-import { methodsIn, runDeclared } from "./declared.ts";
-import { divide } from "./divide.ts";
+import { divide } from "./divide/index.ts";
 import { fitted, promptRoom } from "./fit.ts";
-import { type Plan, readPlan } from "./plan.ts";
-import { runPlanned } from "./planned.ts";
+import { checkGraph } from "./graph/check.ts";
+import { methodsIn, runDeclared } from "./graph/index.ts";
+import { sizeOfAnswering } from "./graph/steps.ts";
+import type { GraphOperation, OperationGraph } from "./hints.ts";
+import { runPlanned } from "./plan/index.ts";
+import { type Plan, readPlan } from "./plan/schema.ts";
 import { settingOf } from "./setting.ts";
 import { UNITS } from "./split.ts";
-import { sizeOfAnswering } from "./steps.ts";
 
 /** Planning quotes the question beside examples and results, so a question that fills more than this is divided. */
 const FULLEST = 0.7;

@@ -1,8 +1,8 @@
 import { CoppiceError } from "../../core/errors.ts";
-import type { SplitUnit } from "../../core/graph-hints.ts";
 import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
 import { sizeOf } from "./fit.ts";
+import type { SplitUnit } from "./hints.ts";
 
 /** From coarse to fine. */
 export const UNITS = ["paragraphs", "lines", "sentences", "words"] as const satisfies readonly SplitUnit[];

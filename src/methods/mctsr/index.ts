@@ -8,6 +8,7 @@ import { correcting, corrector } from "../correction/corrector.ts";
 import { correctionOptions } from "../correction/settings.ts";
 import { wholeReplies } from "../correction/subject.ts";
 import { defineMethod, option } from "../define.ts";
+import { selfCorrected } from "../fot/forest.ts";
 import { checkJudge, PERFECT } from "../judges.ts";
 import { critiqueStep, rewardJudge, rewriteStep } from "./steps.ts";
 import { highest, isExpandable, merit, type Node, quality, topOfEachLayer, ucb } from "./ucb.ts";
@@ -79,11 +80,13 @@ async function search(outer: Context, problem: Thought<Problem>, settings: z.out
   }
 
   await start(0);
-  if (nodes.length === 0 && cx.forest?.sparse) return undefined;
+  if (nodes.length === 0 && cx.extensions.forest?.sparse) return undefined;
   let done = 0;
   while (done < rollouts && !solved() && !cx.stopped) {
     done++;
-    const open = topOfEachLayer(nodes, cx.forest?.search.beam ?? Infinity).filter((one) => isExpandable(one, branches));
+    const open = topOfEachLayer(nodes, cx.extensions.forest?.search.beam ?? Infinity).filter((one) =>
+      isExpandable(one, branches),
+    );
     const chosen = highest(open, (node) => ucb(node, explore));
     await (chosen ? expand(chosen, done) : start(done));
   }
@@ -92,8 +95,9 @@ async function search(outer: Context, problem: Thought<Problem>, settings: z.out
   const best = highest(nodes, (node) => (check ? quality(node) : merit(node, explore)));
   if (!best) return undefined;
   cx.prune(nodes.filter((node) => node !== best).map(({ answer }) => answer));
-  if (check && quality(best) <= 0 && !cx.forest) cx.warn("No answer passed the task's check, so this one failed it.");
+  if (check && quality(best) <= 0 && !cx.extensions.forest)
+    cx.warn("No answer passed the task's check, so this one failed it.");
   const worth = `a quality of ${Number(quality(best).toFixed(1))} out of 100`;
   const decision = `The best of ${nodes.length} after ${done} ${done === 1 ? "rollout" : "rollouts"}, with ${worth}.`;
-  return cx.derive(best.answer, "best", { ...best.answer.value, decision });
+  return selfCorrected(cx, cx.derive(best.answer, "best", { ...best.answer.value, decision }));
 }

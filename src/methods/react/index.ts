@@ -57,8 +57,8 @@ export async function runAgent(
   const scene = sceneOf(cx, problem.value, settings);
   const concludes = settings.conclude && scene.answers && scene.protocol !== "paper";
   const watchesForLoops = scene.protocol !== "paper";
-  // Observations correct an agent. A model that has not seen them must not rewrite its answer.
-  cx.forest?.claimCorrection();
+  const { forest } = cx.extensions;
+  if (forest) forest.acted = true;
 
   const start = scene.world && (await begin(scene, scene.world, problem));
   if (scene.world && !start) return undefined;

@@ -71,7 +71,7 @@ export function answers(cx: Context, problem: Thought<Problem>, settings: Settin
     cx.prune([...ends, ...found, ...(draft ? [draft] : [])].filter((one) => one !== winner && one !== source));
     if (!winner) {
       // A forest goes on without this tree, and says so itself.
-      if (cx.forest) return undefined;
+      if (cx.extensions.forest) return undefined;
       if (best) cx.warn("Every answer that the search found failed the task's check.");
       else if (!cutOff) cx.warn("Every branch was pruned or led to no answer. Try more branches or a lower threshold.");
       return undefined;

@@ -1,12 +1,12 @@
 import { readItems } from "../../answers/judgements.ts";
-import type { CorrectionSettings } from "../../core/forest-hints.ts";
 import type { Context, Judge, Step } from "../../core/method.ts";
 import type { Reply } from "../../core/model.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
-import type { MoveResult, Path, Proposal } from "../../core/tree-hints.ts";
 import { corrector } from "../correction/corrector.ts";
+import type { CorrectionSettings } from "../correction/settings.ts";
 import type { Subject } from "../correction/subject.ts";
+import type { MoveResult, Path, Proposal } from "./hints.ts";
 import { proposePrompt, repairPrompt, samplePrompt } from "./prompts.ts";
 import type { Settings } from "./settings.ts";
 import { firstOfEach, type State, type Steps, type Tree } from "./tree.ts";

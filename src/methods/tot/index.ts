@@ -1,10 +1,11 @@
-import type { CorrectionSettings } from "../../core/forest-hints.ts";
 import type { Context } from "../../core/method.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { correcting } from "../correction/corrector.ts";
+import type { CorrectionSettings } from "../correction/settings.ts";
 import { defineMethod } from "../define.ts";
+import { selfCorrected } from "../fot/forest.ts";
 import { type Answers, answers } from "./answers.ts";
 import { breadthFirst } from "./breadth-first.ts";
 import { depthFirst } from "./depth-first.ts";
@@ -30,7 +31,7 @@ export const tot = defineMethod({
 });
 
 async function searchTree(outer: Context, problem: Thought<Problem>, given: Options) {
-  const settings = settingsFor(outer.task, given, outer.forest?.search);
+  const settings = settingsFor(outer.task, given, outer.extensions.forest?.search);
   if (settings.step === "refine") return refineInRounds(outer, problem, settings);
 
   // A context of its own, so that the draft's timing cannot reach the search through `stopped`.
@@ -41,7 +42,7 @@ async function searchTree(outer: Context, problem: Thought<Problem>, given: Opti
     settings.draft ? askForAnswer(outer, problem, { name: "draft", reason: settings.reason }) : undefined,
     search(cx, plant(cx, problem, settings, correction, found), settings),
   ]);
-  return found.choose(frontier, draft);
+  return selfCorrected(outer, await found.choose(frontier, draft));
 }
 
 function plant(

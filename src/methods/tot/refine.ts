@@ -3,7 +3,7 @@ import type { Solution } from "../../core/result.ts";
 import type { Problem, Task } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
 import { answerRequest, answerTypeFor, askForAnswer, solutionParser } from "../answer-step.ts";
-import { judgeFinder } from "../got/scorers.ts";
+import { judgeFinder } from "../got/graph/scorers.ts";
 import { settingOf } from "../got/setting.ts";
 import { checkJudge, PERFECT, ratingJudge } from "../judges.ts";
 import { correctionLead } from "./prompts.ts";

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import { unknownName } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
-import type { TreeSettings } from "../../core/tree-hints.ts";
 import { correctionOptions } from "../correction/settings.ts";
 import { option } from "../define.ts";
+import type { TreeSettings } from "./hints.ts";
 
 /** `TreeSettings` says what each means. None has a default here, because a task's hints come first. */
 const searchOptions = {

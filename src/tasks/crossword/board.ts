@@ -1,6 +1,6 @@
 import { linesOf } from "../../answers/text.ts";
 import { CoppiceError } from "../../core/errors.ts";
-import type { MoveResult, Path } from "../../core/tree-hints.ts";
+import type { MoveResult, Path } from "../../methods/tot/hints.ts";
 
 export const SIZE = 5;
 export const BLANK = "_";

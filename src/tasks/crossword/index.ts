@@ -1,4 +1,4 @@
-import type { Path, Proposal, TreePrompt } from "../../core/tree-hints.ts";
+import type { Path, Proposal, TreePrompt } from "../../methods/tot/hints.ts";
 import { defineTask } from "../define.ts";
 import { gridAnswer } from "./answer.ts";
 import { BLANK, boardOf, checkMove, cluesOf, rowsOf, wordsOf } from "./board.ts";

@@ -1,6 +1,6 @@
 import Fraction from "fraction.js";
 import { messageOf } from "../../core/errors.ts";
-import type { MoveResult, Path } from "../../core/tree-hints.ts";
+import type { MoveResult, Path } from "../../methods/tot/hints.ts";
 import { apply, plainSigns } from "./arithmetic.ts";
 import { puzzleOf } from "./rules.ts";
 

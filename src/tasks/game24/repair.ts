@@ -1,6 +1,6 @@
 import Fraction from "fraction.js";
-import type { Fault } from "../../core/forest-hints.ts";
-import type { Path } from "../../core/tree-hints.ts";
+import type { Fault } from "../../methods/correction/hints.ts";
+import type { Path } from "../../methods/tot/hints.ts";
 import { apply } from "./arithmetic.ts";
 import { asOperand, checkMove, numbersLeft, partsOf } from "./moves.ts";
 import { TARGET } from "./rules.ts";

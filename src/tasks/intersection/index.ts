@@ -1,5 +1,5 @@
-import type { GraphSettings, OperationGraph } from "../../core/graph-hints.ts";
-import { atTop, graphWriter, pairwise } from "../../methods/got/shapes.ts";
+import { atTop, graphWriter, pairwise } from "../../methods/got/graph/shapes.ts";
+import type { GraphSettings, OperationGraph } from "../../methods/got/hints.ts";
 import { defineTask } from "../define.ts";
 import { chunksOf, cutByModel, differences, type List, listAnswer } from "../sorting/lists.ts";
 import { intersectionErrors, posed, setsIn } from "./problem.ts";

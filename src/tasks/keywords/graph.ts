@@ -1,6 +1,6 @@
-import type { GraphSettings, OperationGraph, State } from "../../core/graph-hints.ts";
 import type { Judge } from "../../core/method.ts";
-import { atTop, graphWriter, pairwise } from "../../methods/got/shapes.ts";
+import { atTop, graphWriter, pairwise } from "../../methods/got/graph/shapes.ts";
+import type { GraphSettings, OperationGraph, State } from "../../methods/got/hints.ts";
 import { unitsOf } from "../../methods/got/split.ts";
 import { type Counts, countErrors, sumOf } from "./counts.ts";
 import { cutStep, steps } from "./prompts.ts";

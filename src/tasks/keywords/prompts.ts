@@ -1,6 +1,6 @@
-import type { GraphStep, State } from "../../core/graph-hints.ts";
 import type { ModelRequest } from "../../core/model.ts";
-import { turns } from "../../methods/got/prompts.ts";
+import { turns } from "../../methods/got/graph/prompts.ts";
+import type { GraphStep, State } from "../../methods/got/hints.ts";
 import { found } from "../../methods/judges.ts";
 import { type Counts, readCounts, written } from "./counts.ts";
 

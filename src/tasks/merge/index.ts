@@ -1,7 +1,7 @@
 import { CoppiceError } from "../../core/errors.ts";
-import type { GraphSettings, OperationGraph } from "../../core/graph-hints.ts";
 import type { AnswerType } from "../../core/task.ts";
-import { atTop, chunks, countOf, graphWriter } from "../../methods/got/shapes.ts";
+import { atTop, chunks, countOf, graphWriter } from "../../methods/got/graph/shapes.ts";
+import type { GraphSettings, OperationGraph } from "../../methods/got/hints.ts";
 import { defineTask } from "../define.ts";
 import { documentsIn, readMerged, withDocuments } from "./documents.ts";
 import { GOAL, steps } from "./prompts.ts";

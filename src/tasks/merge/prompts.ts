@@ -1,7 +1,7 @@
-import type { GraphStep } from "../../core/graph-hints.ts";
 import type { ModelRequest } from "../../core/model.ts";
-import { turns } from "../../methods/got/prompts.ts";
-import { said } from "../../methods/got/template.ts";
+import { turns } from "../../methods/got/graph/prompts.ts";
+import { said } from "../../methods/got/graph/template.ts";
+import type { GraphStep } from "../../methods/got/hints.ts";
 import { found } from "../../methods/judges.ts";
 import { numbered } from "../../methods/prompts.ts";
 import { readMerged, tagged } from "./documents.ts";

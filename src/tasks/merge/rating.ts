@@ -1,7 +1,7 @@
-import type { State } from "../../core/graph-hints.ts";
 import type { Context, Judge } from "../../core/method.ts";
 import type { Thought } from "../../core/thought.ts";
 import { fitted } from "../../methods/got/fit.ts";
+import type { State } from "../../methods/got/hints.ts";
 import { mean } from "../../methods/mean.ts";
 import { ratingRequest } from "./prompts.ts";
 

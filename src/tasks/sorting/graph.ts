@@ -1,5 +1,5 @@
-import type { GraphSettings, OperationGraph, State } from "../../core/graph-hints.ts";
-import { atTop, graphWriter, pairwise } from "../../methods/got/shapes.ts";
+import { atTop, graphWriter, pairwise } from "../../methods/got/graph/shapes.ts";
+import type { GraphSettings, OperationGraph, State } from "../../methods/got/hints.ts";
 import { chunksOf, cutByModel, type List, written } from "./lists.ts";
 import { listIn } from "./problem.ts";
 import { steps } from "./prompts.ts";

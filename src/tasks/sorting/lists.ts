@@ -1,8 +1,8 @@
 import { withoutThinking } from "../../answers/text.ts";
-import type { GraphSettings, GraphStep } from "../../core/graph-hints.ts";
 import type { AnswerType } from "../../core/task.ts";
-import { turns } from "../../methods/got/prompts.ts";
-import { chunks, countOf } from "../../methods/got/shapes.ts";
+import { turns } from "../../methods/got/graph/prompts.ts";
+import { chunks, countOf } from "../../methods/got/graph/shapes.ts";
+import type { GraphSettings, GraphStep } from "../../methods/got/hints.ts";
 
 /** The length of the lists that the paper's graphs start from. */
 const CHUNK = 16;

@@ -1,4 +1,4 @@
-import type { GraphStep, State } from "../../core/graph-hints.ts";
+import type { GraphStep, State } from "../../methods/got/hints.ts";
 import { found } from "../../methods/judges.ts";
 import { cutStep, type List, listRequest, readList, written } from "./lists.ts";
 import { checkSorting, listIn } from "./problem.ts";

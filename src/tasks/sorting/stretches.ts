@@ -1,5 +1,5 @@
-import type { State } from "../../core/graph-hints.ts";
-import { chunks } from "../../methods/got/shapes.ts";
+import { chunks } from "../../methods/got/graph/shapes.ts";
+import type { State } from "../../methods/got/hints.ts";
 import { differences, type List, surplus, written } from "./lists.ts";
 import { descents, listIn, sortingErrors } from "./problem.ts";
 

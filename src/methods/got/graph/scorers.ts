@@ -1,15 +1,15 @@
-import { readLabel, readRating } from "../../answers/judgements.ts";
-import type { Scorer, Scoring, State } from "../../core/graph-hints.ts";
-import type { Context, Judge } from "../../core/method.ts";
-import { unknownName } from "../../core/suggest.ts";
-import type { Task } from "../../core/task.ts";
-import type { Thought } from "../../core/thought.ts";
-import { checkJudge, found } from "../judges.ts";
-import { mean } from "../mean.ts";
-import { conversation } from "../prompts.ts";
-import { fitted } from "./fit.ts";
+import { readLabel, readRating } from "../../../answers/judgements.ts";
+import type { Context, Judge } from "../../../core/method.ts";
+import { unknownName } from "../../../core/suggest.ts";
+import type { Task } from "../../../core/task.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { checkJudge, found } from "../../judges.ts";
+import { mean } from "../../mean.ts";
+import { conversation } from "../../prompts.ts";
+import { fitted } from "../fit.ts";
+import type { Scorer, Scoring, State } from "../hints.ts";
+import type { Setting } from "../setting.ts";
 import { ASK_MARK, ASK_MARKS, ASK_VALID, RUBRIC } from "./prompts.ts";
-import type { Setting } from "./setting.ts";
 import { fill } from "./template.ts";
 
 type Asking = Scoring<unknown> & { readonly id: string; readonly op: string; readonly combined?: boolean };

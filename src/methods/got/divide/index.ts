@@ -1,18 +1,18 @@
-import { CoppiceError } from "../../core/errors.ts";
-import type { GraphOperation, SplitUnit, State } from "../../core/graph-hints.ts";
-import type { Context } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
-import type { Thought } from "../../core/thought.ts";
+import { CoppiceError } from "../../../core/errors.ts";
+import type { Context } from "../../../core/method.ts";
+import type { Problem } from "../../../core/task.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { promptRoom, sizeOfPrompt } from "../fit.ts";
+import { conclude, type Finishing, toSolution, wholeCheck } from "../graph/finish.ts";
+import { type Item, score } from "../graph/operations.ts";
+import { runGraph } from "../graph/runner.ts";
+import { sizeOfAnswering } from "../graph/steps.ts";
+import type { GraphOperation, SplitUnit, State } from "../hints.ts";
+import type { Setting } from "../setting.ts";
+import { splitByTask, splitText } from "../split.ts";
 import { documentOf, type Ends, endsOf } from "./document.ts";
-import { conclude, type Finishing, toSolution, wholeCheck } from "./finish.ts";
-import { promptRoom, sizeOfPrompt } from "./fit.ts";
 import { mergeToFit, notesStep } from "./notes.ts";
-import { type Item, score } from "./operations.ts";
 import { toAnswerPart, toConclude } from "./prompts.ts";
-import { runGraph } from "./runner.ts";
-import type { Setting } from "./setting.ts";
-import { splitByTask, splitText } from "./split.ts";
-import { sizeOfAnswering } from "./steps.ts";
 
 const SMALLEST_PIECE = 32;
 

@@ -1,12 +1,12 @@
-import type { GraphOperation, State } from "../../core/graph-hints.ts";
-import type { Context, Judge, Method } from "../../core/method.ts";
-import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
-import type { Thought } from "../../core/thought.ts";
-import { checkJudge, PERFECT } from "../judges.ts";
+import type { Context, Judge, Method } from "../../../core/method.ts";
+import type { Solution } from "../../../core/result.ts";
+import type { Problem } from "../../../core/task.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { checkJudge, PERFECT } from "../../judges.ts";
+import type { GraphOperation, State } from "../hints.ts";
+import type { Setting } from "../setting.ts";
 import type { Item } from "./operations.ts";
 import { runGraph } from "./runner.ts";
-import type { Setting } from "./setting.ts";
 import { graphWriter } from "./shapes.ts";
 
 export interface Finishing {

@@ -1,8 +1,8 @@
-import type { State } from "../../core/graph-hints.ts";
-import type { ModelRequest } from "../../core/model.ts";
-import type { Problem, Task } from "../../core/task.ts";
-import { conversation } from "../prompts.ts";
-import { linesGrammar, turns } from "./prompts.ts";
+import type { ModelRequest } from "../../../core/model.ts";
+import type { Problem, Task } from "../../../core/task.ts";
+import { conversation } from "../../prompts.ts";
+import { linesGrammar, turns } from "../graph/prompts.ts";
+import type { State } from "../hints.ts";
 
 const MOST_STEPS = 6;
 

@@ -1,10 +1,10 @@
-import { CoppiceError } from "../../core/errors.ts";
-import type { Action, Sampling, Selection, State } from "../../core/graph-hints.ts";
-import type { Context, Judge } from "../../core/method.ts";
-import type { Thought } from "../../core/thought.ts";
-import { PERFECT } from "../judges.ts";
-import { promptRoom } from "./fit.ts";
-import { splitByTask } from "./split.ts";
+import { CoppiceError } from "../../../core/errors.ts";
+import type { Context, Judge } from "../../../core/method.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { PERFECT } from "../../judges.ts";
+import { promptRoom } from "../fit.ts";
+import type { Action, Sampling, Selection, State } from "../hints.ts";
+import { splitByTask } from "../split.ts";
 import { isAttempt } from "./steps.ts";
 
 /** A thought, with what operations have noted about it. */

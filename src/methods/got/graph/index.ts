@@ -1,13 +1,13 @@
-import type { GraphOperation } from "../../core/graph-hints.ts";
-import type { Context, Method } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
-import type { Thought } from "../../core/thought.ts";
-import { called } from "../define.ts";
+import type { Context, Method } from "../../../core/method.ts";
+import type { Problem } from "../../../core/task.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { called } from "../../define.ts";
+import type { GraphOperation } from "../hints.ts";
+import { settingOf } from "../setting.ts";
 import { conclude, toSolution } from "./finish.ts";
 import { type Item, ranked } from "./operations.ts";
 import { toCombine } from "./prompts.ts";
 import { runGraph } from "./runner.ts";
-import { settingOf } from "./setting.ts";
 import { isAttempt } from "./steps.ts";
 
 export function methodsIn(graph: readonly GraphOperation[]): Method[] {

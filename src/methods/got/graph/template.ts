@@ -1,6 +1,6 @@
-import type { State } from "../../core/graph-hints.ts";
-import { unknownName } from "../../core/suggest.ts";
-import { numbered } from "../prompts.ts";
+import { unknownName } from "../../../core/suggest.ts";
+import { numbered } from "../../prompts.ts";
+import type { State } from "../hints.ts";
 
 const NAMES = ["question", "input", "thought", "thoughts", "feedback"] as const;
 const PLACEHOLDER = /\{\{(\w+)\}\}|\{([a-z]+)\}/g;

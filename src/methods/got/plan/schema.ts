@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { inOrder, MOST_OPERATIONS } from "./order.ts";
+import { inOrder, MOST_OPERATIONS } from "../graph/order.ts";
 
 /** The step name of the thought that holds a run's plan. */
 export const PLAN_STEP = "plan";

@@ -1,14 +1,14 @@
-import { readItems } from "../../answers/judgements.ts";
-import type { Action, Assignment, GraphStep, State, Writing } from "../../core/graph-hints.ts";
-import type { Context, Method, Step } from "../../core/method.ts";
-import { unknownName } from "../../core/suggest.ts";
-import type { Problem } from "../../core/task.ts";
-import { answerRequest } from "../answer-step.ts";
-import { cot } from "../chain.ts";
-import { clip, conversation } from "../prompts.ts";
-import { promptRoom, sizeOf, sizeOfPrompt } from "./fit.ts";
+import { readItems } from "../../../answers/judgements.ts";
+import type { Context, Method, Step } from "../../../core/method.ts";
+import { unknownName } from "../../../core/suggest.ts";
+import type { Problem } from "../../../core/task.ts";
+import { answerRequest } from "../../answer-step.ts";
+import { cot } from "../../chain.ts";
+import { clip, conversation } from "../../prompts.ts";
+import { promptRoom, sizeOf, sizeOfPrompt } from "../fit.ts";
+import type { Action, Assignment, GraphStep, State, Writing } from "../hints.ts";
+import type { Setting } from "../setting.ts";
 import { toCombine, toReview } from "./prompts.ts";
-import type { Setting } from "./setting.ts";
 import { fill, said } from "./template.ts";
 
 /** Turns what an operation says about writing thoughts into the function that does it. */

@@ -1,5 +1,5 @@
-import { CoppiceError } from "../../core/errors.ts";
-import type { GraphOperation, GraphSettings, GraphStep, Scorer, State } from "../../core/graph-hints.ts";
+import { CoppiceError } from "../../../core/errors.ts";
+import type { GraphOperation, GraphSettings, GraphStep, Scorer, State } from "../hints.ts";
 
 type Drawing<A> = Extract<GraphOperation<A>, { op: "generate" | "aggregate" }>;
 

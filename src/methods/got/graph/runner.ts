@@ -1,10 +1,10 @@
-import type { GraphOperation } from "../../core/graph-hints.ts";
-import type { Context } from "../../core/method.ts";
+import type { Context } from "../../../core/method.ts";
+import type { GraphOperation } from "../hints.ts";
+import type { Setting } from "../setting.ts";
 import { INPUT, idOf, type Node, toNodes } from "./check.ts";
 import type { Item } from "./operations.ts";
 import * as operations from "./operations.ts";
 import { judgeFinder } from "./scorers.ts";
-import type { Setting } from "./setting.ts";
 import { actionOf } from "./steps.ts";
 
 export interface Outcome {

@@ -1,12 +1,12 @@
-import { jsonValues } from "../../answers/json.ts";
-import { isRecord } from "../../core/json.ts";
-import type { Context, Step } from "../../core/method.ts";
-import type { Message } from "../../core/model.ts";
-import type { Thought } from "../../core/thought.ts";
-import { clip } from "../prompts.ts";
-import { type Plan, readPlan } from "./plan.ts";
-import { planRequest, toPlan, toRepairPlan } from "./plan-prompts.ts";
-import type { Setting } from "./setting.ts";
+import { jsonValues } from "../../../answers/json.ts";
+import { isRecord } from "../../../core/json.ts";
+import type { Context, Step } from "../../../core/method.ts";
+import type { Message } from "../../../core/model.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { clip } from "../../prompts.ts";
+import type { Setting } from "../setting.ts";
+import { planRequest, toPlan, toRepairPlan } from "./prompts.ts";
+import { type Plan, readPlan } from "./schema.ts";
 
 /** How much of a bad plan is shown back to the model. */
 const QUOTED = 2000;

@@ -1,10 +1,10 @@
-import type { Context } from "../../core/method.ts";
-import { type Message, textOf } from "../../core/model.ts";
-import type { Problem } from "../../core/task.ts";
-import { followedBy } from "../prompts.ts";
-import { promptRoom, sizeOf, sizeOfPrompt } from "./fit.ts";
-import { type Setting, settingOf } from "./setting.ts";
-import { pack, unitsWithin } from "./split.ts";
+import type { Context } from "../../../core/method.ts";
+import { type Message, textOf } from "../../../core/model.ts";
+import type { Problem } from "../../../core/task.ts";
+import { followedBy } from "../../prompts.ts";
+import { promptRoom, sizeOf, sizeOfPrompt } from "../fit.ts";
+import { type Setting, settingOf } from "../setting.ts";
+import { pack, unitsWithin } from "../split.ts";
 
 const REQUEST =
   /[?？¿]|^\W*(?:q|question|task|instructions?|request)\W*:|(?:^\W*|[.:!,]\s+)(?:please|summari[sz]e|list|find|count|extract|explain|describe|tell|give|write|answer|translate|compare|identify|name|read|classify|calculate|add up|what|which|who|how|i need|i want)\b|\bthe (?:following|above)\b/im;

@@ -1,14 +1,14 @@
-import { autoAnswer } from "../../answers/kinds/auto.ts";
-import type { Action, GraphOperation, State } from "../../core/graph-hints.ts";
-import type { Context } from "../../core/method.ts";
-import type { Problem } from "../../core/task.ts";
-import type { Thought } from "../../core/thought.ts";
-import { conclude, type Finishing, toSolution } from "./finish.ts";
-import { PLAN_STEP, type Plan } from "./plan.ts";
-import { partRequest, TOO_HARD, toAssemble, toSolvePart, toSubProblem } from "./plan-prompts.ts";
+import { autoAnswer } from "../../../answers/kinds/auto.ts";
+import type { Context } from "../../../core/method.ts";
+import type { Problem } from "../../../core/task.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { conclude, type Finishing, toSolution } from "../graph/finish.ts";
+import { runGraph } from "../graph/runner.ts";
+import type { Action, GraphOperation, State } from "../hints.ts";
+import { type Setting, settingOf } from "../setting.ts";
 import { askForPlan } from "./planner.ts";
-import { runGraph } from "./runner.ts";
-import { type Setting, settingOf } from "./setting.ts";
+import { partRequest, TOO_HARD, toAssemble, toSolvePart, toSubProblem } from "./prompts.ts";
+import { PLAN_STEP, type Plan } from "./schema.ts";
 
 export interface Planning extends Finishing {
   readonly plan?: Plan;

@@ -1,4 +1,11 @@
-import type { ModelRequest } from "./model.ts";
+import type { ModelRequest } from "../../core/model.ts";
+
+declare module "../../core/task.ts" {
+  interface Task<A> {
+    /** Steps for tree search. */
+    readonly tree?: TreeHints<A>;
+  }
+}
 
 /** How a tree is searched. A task's settings are the defaults of `tot`, whose own options win. */
 export interface TreeSettings {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { CoppiceError } from "../../core/errors.ts";
-import type { GraphOperation, OperationGraph } from "../../core/graph-hints.ts";
-import { unknownName } from "../../core/suggest.ts";
-import { option } from "../define.ts";
+import { CoppiceError } from "../../../core/errors.ts";
+import { unknownName } from "../../../core/suggest.ts";
+import { option } from "../../define.ts";
+import type { GraphOperation, OperationGraph } from "../hints.ts";
 import { inOrder, MOST_OPERATIONS } from "./order.ts";
 import { checkTemplate } from "./template.ts";
 

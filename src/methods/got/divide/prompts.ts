@@ -1,37 +1,10 @@
-import type { State } from "../../core/graph-hints.ts";
-import type { Message, ModelRequest } from "../../core/model.ts";
-import type { Problem, Task } from "../../core/task.ts";
-import { conversation, numbered } from "../prompts.ts";
+import type { ModelRequest } from "../../../core/model.ts";
+import type { Problem, Task } from "../../../core/task.ts";
+import { conversation } from "../../prompts.ts";
+import { linesGrammar, turns } from "../graph/prompts.ts";
+import { said } from "../graph/template.ts";
+import type { State } from "../hints.ts";
 import { type Ends, isRequest } from "./document.ts";
-import { said } from "./template.ts";
-
-export const RUBRIC = "{input}\n\nProposed:\n{thought}\n\nDo not answer the request yourself. Judge what is proposed.";
-export const ASK_MARK = 'Give a mark from 0 (worst) to 10 (best). End with a line such as "Score: 6".';
-export const ASK_MARKS = 'Mark each from 0 (worst) to 10 (best). End with a line for each, such as "Thought 1: 6".';
-export const ASK_VALID = 'Say briefly what is wrong, if anything. End with the line "Valid: yes" or "Valid: no".';
-
-export function toCombine(input: string, attempts: readonly State[]): string {
-  const work = numbered("Result", attempts.map(said));
-  return `${input}\n\nWork so far:\n\n${work}\n\nCombine what is right in these results into one complete answer.`;
-}
-
-export function toReview(input: string, draft: string, feedback?: string): string {
-  const verdict = feedback ? `A check found this wrong with it: ${feedback}` : "Check it for mistakes and omissions.";
-  return `${input}\n\nA first reply was:\n${draft}\n\n${verdict} Then give the whole answer again, corrected if need be.`;
-}
-
-/** Worked examples as chat turns. They come before anything that varies, so that a model can cache them. */
-export function turns(...examples: readonly (readonly [asked: string, reply: string])[]): Message[] {
-  return examples.flatMap(([asked, reply]): Message[] => [
-    { role: "user", content: asked },
-    { role: "assistant", content: reply },
-  ]);
-}
-
-/** A few lines, so that a small model cannot run on. */
-export function linesGrammar(most: number): string {
-  return `root ::= line ("\\n" line){0,${most - 1}}\nline ::= [^\\n]{1,400}`;
-}
 
 export const NOTHING = "Nothing relevant.";
 

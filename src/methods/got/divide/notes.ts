@@ -1,16 +1,16 @@
-import type { GraphStep, State } from "../../core/graph-hints.ts";
-import type { Context } from "../../core/method.ts";
-import type { Thought } from "../../core/thought.ts";
-import { clip } from "../prompts.ts";
+import type { Context } from "../../../core/method.ts";
+import type { Thought } from "../../../core/thought.ts";
+import { clip } from "../../prompts.ts";
+import { promptRoom, sizeOf } from "../fit.ts";
+import type { Item } from "../graph/operations.ts";
+import { runGraph } from "../graph/runner.ts";
+import { said } from "../graph/template.ts";
+import type { GraphStep, State } from "../hints.ts";
+import type { Setting } from "../setting.ts";
+import { pack, splitText } from "../split.ts";
 import type { Ends } from "./document.ts";
-import { promptRoom, sizeOf } from "./fit.ts";
-import type { Item } from "./operations.ts";
 import { headed, NOTHING, notesRequest, toMergeNotes, toTakeNotes } from "./prompts.ts";
 import { quotesStep } from "./quotes.ts";
-import { runGraph } from "./runner.ts";
-import type { Setting } from "./setting.ts";
-import { pack, splitText } from "./split.ts";
-import { said } from "./template.ts";
 
 /** A context with less room than this cannot spare any for an example. */
 const ROOM_FOR_EXAMPLE = 800;

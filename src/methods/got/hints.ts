@@ -1,7 +1,7 @@
-import type { Context, DrawOptions, Judge, Method } from "./method.ts";
-import type { Message, ModelRequest, Reply } from "./model.ts";
-import type { CheckResult } from "./task.ts";
-import type { Thought } from "./thought.ts";
+import type { Context, DrawOptions, Judge, Method } from "../../core/method.ts";
+import type { Message, ModelRequest, Reply } from "../../core/model.ts";
+import type { CheckResult } from "../../core/task.ts";
+import type { Thought } from "../../core/thought.ts";
 
 /** A function that is typed as a method is, so that a task with any answer type is still a `Task`. */
 type Callback<Args extends unknown[], Result> = { call(...args: Args): Result }["call"];
@@ -119,6 +119,13 @@ export interface GraphSettings {
 }
 
 export type SplitUnit = "paragraphs" | "lines" | "sentences" | "words";
+
+declare module "../../core/task.ts" {
+  interface Task<A> {
+    /** Split and merge for graphs. */
+    readonly graph?: GraphHints<A>;
+  }
+}
 
 export interface GraphHints<A> {
   /** Where the input may be cut, or a function that cuts it. */

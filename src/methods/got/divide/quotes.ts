@@ -1,11 +1,11 @@
-import { textKey } from "../../answers/text.ts";
-import type { GraphStep, State } from "../../core/graph-hints.ts";
-import type { Context } from "../../core/method.ts";
+import { textKey } from "../../../answers/text.ts";
+import type { Context } from "../../../core/method.ts";
+import { said } from "../graph/template.ts";
+import type { GraphStep, State } from "../hints.ts";
+import type { Setting } from "../setting.ts";
+import { unitsOf } from "../split.ts";
 import type { Ends } from "./document.ts";
 import { NOTHING, quotesRequest, toQuote } from "./prompts.ts";
-import type { Setting } from "./setting.ts";
-import { unitsOf } from "./split.ts";
-import { said } from "./template.ts";
 
 /** Under a grammar. It makes each level of merging shorter than the last, however eagerly a small model copies. */
 const MOST_QUOTES = 2;

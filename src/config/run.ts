@@ -1,0 +1,42 @@
+import type { LimitNames } from "../core/ending.ts";
+import type { Retriever } from "../core/knowledge.ts";
+import type { Result } from "../core/result.ts";
+import { type EngineOptions, runEngine } from "../core/run.ts";
+import { type FailureMemory, lessonsFrom } from "../methods/correction/lessons.ts";
+
+export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
+const UNUSED_TOOLS = "The tools are unused, since this method never acts. Use react, alone or as in fot(tree=react).";
+
+export const LIMIT_NAMES: LimitNames = {
+  time: "--timeout (budget.seconds)",
+  cost: "--max-cost (budget.costUsd)",
+  tokens: "--max-tokens (budget.tokens)",
+  calls: "--max-calls (budget.calls)",
+  reply: "--reply-tokens (the model's replyTokens)",
+};
+
+export interface RunOptions extends Omit<EngineOptions, "extensions" | "limitNames"> {
+  readonly memory?: FailureMemory;
+}
+
+/** Runs the engine with the memory of failures, and with advice that names Coppice's own methods and flags. */
+export function run(options: RunOptions): Promise<Result> {
+  const { method, task, parent, knowledge: base, memory, replay } = options;
+  let retrieved = false;
+  const knowledge: Retriever | undefined =
+    base &&
+    ((question, count) => {
+      retrieved = true;
+      return base(question, count);
+    });
+
+  function warnOfUnused(warn: (message: string) => void): void {
+    // An evaluation compares methods with and without these.
+    if (parent) return;
+    if (base && !retrieved) warn(UNUSED_KNOWLEDGE);
+    if (task.tools?.length && method.acts === false) warn(UNUSED_TOOLS);
+  }
+
+  const extensions = [{ finish: warnOfUnused }, lessonsFrom(replay ? undefined : memory)];
+  return runEngine({ ...options, knowledge, extensions, limitNames: LIMIT_NAMES });
+}
