@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { defineConfig } from "vite";
 
 /** The page travels as one file, so it carries the licences of what is bundled. React's covers react-dom too. */
-const licences = ["react", "diff", "@fontsource-variable/inter"].map(
+const D3 = ["zoom", "selection", "drag", "dispatch", "interpolate", "color", "transition", "timer", "ease"];
+const licences = ["react", "diff", "@fontsource-variable/inter", ...D3.map((name) => `d3-${name}`)].map(
   (name) => `${name}\n\n${readFileSync(new URL(`node_modules/${name}/LICENSE`, import.meta.url), "utf8")}`,
 );
 

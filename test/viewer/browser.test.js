@@ -209,3 +209,36 @@ test("tags in a trace are shown as text, and a shared file asks the network for 
     expect(offline ? page.asked.filter((asked) => !asked.startsWith("data:")) : others).toEqual([url.split("#")[0]]);
   }
 });
+
+test("the graph follows a drag and a scroll, zooms about the pointer, and a drag presses no card", async () => {
+  const { store, ask } = workspace();
+  await ask(refining, refiner());
+  const page = await open((await serve(store)).url);
+  await link(page, QUESTION).click();
+  const draft = card(page, "a red fox");
+  const { x, y, width } = await draft.boundingBox();
+  const box = () => expect.poll(() => draft.boundingBox());
+  const at = (left, top) => ({ x: expect.closeTo(left, 0), y: expect.closeTo(top, 0) });
+
+  await page.mouse.move(x + 10, y + 10);
+  await page.mouse.down();
+  await page.mouse.move(x + 60, y + 40, { steps: 3 });
+  await page.mouse.up();
+  await box().toMatchObject(at(x + 50, y + 30));
+  expect(await draft.getAttribute("aria-current")).toBe("false");
+
+  await page.mouse.wheel(20, 10);
+  await box().toMatchObject(at(x + 30, y + 20));
+
+  await page.mouse.move(x + 30, y + 20);
+  await page.keyboard.down("Control");
+  await page.mouse.wheel(0, 100);
+  await page.keyboard.up("Control");
+  await expect.poll(async () => (await draft.boundingBox()).width).toBeLessThan(0.9 * width);
+  await box().toMatchObject(at(x + 30, y + 20));
+
+  await button(page, "Show all").click();
+  await page.mouse.move(x, y);
+  await page.mouse.wheel(0, 10);
+  await box().toMatchObject({ ...at(x, y - 10), width: expect.closeTo(width, 0) });
+});

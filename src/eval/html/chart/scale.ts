@@ -1,8 +1,10 @@
+import { scaleLinear, scaleLog } from "d3-scale";
+
 export interface Axis {
   readonly title: string;
   readonly format: (value: number) => string;
   /** By default, logarithmic when the values are all positive and span more than a factor of ten. */
-  readonly scale?: "linear" | "log";
+  readonly scale?: "linear";
   /** A value that a linear axis must reach, such as zero. */
   readonly include?: number;
   /** The smallest gap between ticks: 1 for a count. */
@@ -17,49 +19,30 @@ export interface Scale {
   readonly share: (value: number) => number;
 }
 
-const MAX_STEPS = 7;
+const STEPS = 5;
 
 export function fitScale(axis: Axis, values: readonly number[]): Scale {
-  const low = values.length > 0 ? Math.min(...values) : 0;
-  const high = values.length > 0 ? Math.max(...values) : 1;
-  const log = low > 0 && (axis.scale ? axis.scale === "log" : high > 10 * low);
-  const ticks = log
-    ? logTicks(low, high)
-    : linearTicks(Math.min(low, axis.include ?? low), Math.max(high, axis.include ?? high), axis.minStep ?? 0);
-  const transform = log ? Math.log : (value: number) => value;
-  const start = transform(Math.min(...ticks));
-  const end = transform(Math.max(...ticks));
-  return {
-    title: log ? `${axis.title} (log scale)` : axis.title,
-    ticks,
-    share: (value) => (transform(value) - start) / (end - start),
-  };
+  const [low, high] = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [0, 1];
+  if (low > 0 && axis.scale !== "linear" && high > 10 * low) {
+    const ticks = logTicks(low, high);
+    return {
+      title: `${axis.title} (log scale)`,
+      ticks,
+      share: scaleLog([Math.min(...ticks), Math.max(...ticks)], [0, 1]),
+    };
+  }
+  const { include = low === high ? 0 : low, minStep = 0 } = axis;
+  const [start, end] = [Math.min(low, include), Math.max(high, include)];
+  const steps = Math.min(STEPS, Math.floor((end - start || 1) / minStep) || 1);
+  const share = scaleLinear([start, end > start ? end : start + 1], [0, 1]).nice(steps);
+  return { title: axis.title, ticks: share.ticks(steps), share };
 }
 
-function linearTicks(low: number, high: number, minStep: number): number[] {
-  if (low === high) return linearTicks(Math.min(low, 0), Math.max(high, 0) || 1, minStep);
-  const rough = Math.max((high - low) / MAX_STEPS, minStep);
-  const unit = 10 ** Math.floor(Math.log10(rough));
-  const step = unit * ([1, 2, 5].find((multiple) => tidy(multiple * unit) >= rough) ?? 10);
-  return integers(Math.floor(tidy(low / step)), Math.ceil(tidy(high / step))).map((index) => tidy(index * step));
-}
-
+/** d3 marks every digit of a decade, which leaves no room for the labels. */
 function logTicks(low: number, high: number): number[] {
   const decades = Math.log10(high / low);
-  const multiples = decades <= 2 ? [1, 2, 5] : decades <= 3.5 ? [1, 3] : [1];
-  const ticks = integers(Math.floor(Math.log10(low)) - 1, Math.ceil(Math.log10(high)) + 1).flatMap((power) =>
-    multiples.map((multiple) => tidy(multiple * 10 ** power)),
-  );
-  const first = ticks.findLastIndex((tick) => tick <= low);
-  const last = ticks.findIndex((tick, index) => index > first && tick >= high);
-  return ticks.slice(first, last + 1);
-}
-
-function integers(first: number, last: number): number[] {
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
-}
-
-/** Without the binary noise of 0.1 + 0.2. */
-function tidy(value: number): number {
-  return Number(value.toPrecision(12));
+  const digits = decades <= 2 ? /^[125]e/ : decades <= 3.5 ? /^[13]e/ : /^1e/;
+  const all = scaleLog([low, high], [0, 1]).nice().ticks(30);
+  const ticks = all.filter((tick) => digits.test(tick.toExponential(0)));
+  return ticks.filter((_, i) => (ticks[i + 1] ?? Infinity) > low && (ticks[i - 1] ?? 0) < high);
 }

@@ -10,6 +10,7 @@ export interface Camera extends Point {
   readonly zoom: number;
 }
 
+export const MOST_ZOOM = 2;
 /** Below this, text is too small to read. */
 const READABLE = 0.6;
 const OPENING = 0.8;
@@ -48,15 +49,8 @@ export function opening(graph: Size, screen: Size, wanted: readonly Point[]): Ca
 
 const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
-/** Zooms about a point of the screen, given from its middle, which stays where it is. */
-export function zoomed(camera: Camera, factor: number, least: number, about: Point = { x: 0, y: 0 }): Camera {
-  const zoom = clamp(camera.zoom * factor, least, 2);
-  const shift = 1 / camera.zoom - 1 / zoom;
-  return { x: camera.x + about.x * shift, y: camera.y + about.y * shift, zoom };
-}
-
-export function moved({ x, y, zoom }: Camera, by: Point): Camera {
-  return { x: x + by.x / zoom, y: y + by.y / zoom, zoom };
+export function zoomed(camera: Camera, factor: number, least: number): Camera {
+  return { ...camera, zoom: clamp(camera.zoom * factor, least, MOST_ZOOM) };
 }
 
 /** Moves no further than it must to show the whole of the card at `place`. */

@@ -1,21 +1,11 @@
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Icon } from "../icon.tsx";
-import {
-  type Camera,
-  isInView,
-  moved,
-  opening,
-  revealing,
-  type Size,
-  showingAll,
-  zoomed,
-  zoomToFit,
-} from "./camera.ts";
+import { type Camera, isInView, opening, revealing, type Size, showingAll, zoomed, zoomToFit } from "./camera.ts";
 import { CardButton } from "./card.tsx";
 import { Drawing } from "./drawing.tsx";
 import type { Item } from "./fold.ts";
-import { useGestures, useSize } from "./gestures.ts";
-import { layOut, type Point } from "./layout.ts";
+import { usePanAndZoom, useSize } from "./gestures.ts";
+import { layOut } from "./layout.ts";
 import { neighbour } from "./neighbours.ts";
 
 /** Below this zoom, cards are drawn as blocks. */
@@ -80,9 +70,9 @@ function Surface({
     const place = places.get(id);
     if (place) setHeld({ anchor: id, x: x - place.x, y: y - place.y, zoom });
   }
-  const zoomBy = (factor: number, about?: Point) =>
-    hold(zoomed(camera, factor, Math.min(0.2, zoomToFit(layout, screen)), about));
-  useGestures(surface, (by) => hold(moved(camera, by)), zoomBy);
+  const leastZoom = Math.min(0.2, zoomToFit(layout, screen));
+  const zoomBy = (factor: number) => hold(zoomed(camera, factor, leastZoom));
+  const transform = usePanAndZoom(surface, { camera, screen, leastZoom }, hold);
 
   // A thought that is chosen elsewhere, or that its own panel has just covered, comes into view.
   // biome-ignore lint/correctness/useExhaustiveDependencies: only these two should move the graph.
@@ -122,13 +112,11 @@ function Surface({
     event.preventDefault();
   }
 
-  const { x, y, zoom } = camera;
-  const transform = `translate(${screen.width / 2 - x * zoom}px, ${screen.height / 2 - y * zoom}px) scale(${zoom})`;
   const inView = [...places.values()].filter((place) => place.item.id === current || isInView(camera, screen, place));
   const edges = layout.edges.filter(({ points }) =>
     points.some((point, i) => isInView(camera, screen, point, points[i + 1])),
   );
-  const isFar = zoom < LEAST_FOR_CARDS;
+  const isFar = camera.zoom < LEAST_FOR_CARDS;
   return (
     <>
       <div ref={surface} className="surface" role="application" aria-label="Graph of thoughts" onKeyDown={onKeyDown}>

@@ -1,6 +1,7 @@
-import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
-import type { Size } from "./camera.ts";
-import type { Point } from "./layout.ts";
+import { select } from "d3-selection";
+import { type D3ZoomEvent, ZoomTransform, zoom } from "d3-zoom";
+import { type RefObject, useEffectEvent, useLayoutEffect, useState } from "react";
+import { type Camera, MOST_ZOOM, type Size } from "./camera.ts";
 
 /** A press that moves less than this is a click. */
 const DRAG_PIXELS = 4;
@@ -18,56 +19,44 @@ export function useSize(element: RefObject<HTMLElement | null>): Size | undefine
   return size;
 }
 
-/** Dragging and scrolling move. Pinching, scrolling with Ctrl and a double click zoom. Points are given from the middle. */
-export function useGestures(
-  element: RefObject<HTMLElement | null>,
-  onMove: (by: Point) => void,
-  onZoom: (factor: number, about: Point) => void,
-): void {
-  const move = useEffectEvent(onMove);
-  const zoom = useEffectEvent(onZoom);
-  useEffect(() => {
-    const { current: surface } = element;
-    if (!surface) return;
-    const leaving = new AbortController();
-    const options = { signal: leaving.signal, passive: false };
-    let held: Point | undefined;
+/** Dragging and scrolling move. Pinching, scrolling with Ctrl and a double click zoom. Returns the CSS transform. */
+export function usePanAndZoom(
+  element: RefObject<HTMLDivElement | null>,
+  { camera, screen, leastZoom }: { camera: Camera; screen: Size; leastZoom: number },
+  onChange: (camera: Camera) => void,
+): string {
+  const { x, y, zoom: k } = camera;
+  const view = new ZoomTransform(k, screen.width / 2 - x * k, screen.height / 2 - y * k);
+  const report = useEffectEvent(({ transform }: D3ZoomEvent<HTMLDivElement, unknown>) => {
+    const [x, y] = transform.invert([screen.width / 2, screen.height / 2]);
+    onChange({ x, y, zoom: transform.k });
+  });
 
-    const pointOf = ({ clientX, clientY }: MouseEvent): Point => {
-      const { left, top, width, height } = surface.getBoundingClientRect();
-      return { x: clientX - left - width / 2, y: clientY - top - height / 2 };
-    };
-    const closeIn = (event: MouseEvent): void => {
-      if (!(event.target instanceof Element && event.target.closest("button"))) zoom(3, pointOf(event));
-    };
-    const wheel = (event: WheelEvent): void => {
+  useLayoutEffect(() => {
+    if (!element.current) return;
+    const behaviour = zoom<HTMLDivElement, unknown>()
+      .scaleExtent([leastZoom, MOST_ZOOM])
+      .clickDistance(DRAG_PIXELS)
+      .duration(0)
+      .wheelDelta((event) => Math.max(-25, Math.min(25, -event.deltaY * pixelsOf(event))) / 70)
+      .filter(({ type, ctrlKey, metaKey, button, target }) => {
+        if (type === "wheel") return ctrlKey || metaKey;
+        return type === "dblclick" ? !target.closest("button") : !button;
+      })
+      .on("zoom", report);
+    const surface = select(element.current).call(behaviour);
+    surface.on("wheel.pan", (event: WheelEvent) => {
       event.preventDefault();
-      const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PIXELS;
-      const by = { x: event.deltaX * unit, y: event.deltaY * unit };
+      const scale = -pixelsOf(event) / surface.property("__zoom").k;
+      if (!event.ctrlKey && !event.metaKey) behaviour.translateBy(surface, event.deltaX * scale, event.deltaY * scale);
+    });
+  }, [element, leastZoom]);
 
-      if (event.ctrlKey || event.metaKey) zoom(Math.exp(-Math.max(-25, Math.min(25, by.y)) / 100), pointOf(event));
-      else move(by);
-    };
-    const press = ({ clientX: x, clientY: y }: PointerEvent): void => {
-      held = { x, y };
-    };
-    const drag = ({ clientX: x, clientY: y, buttons, pointerId, isPrimary }: PointerEvent): void => {
-      if (!held || buttons !== 1 || !isPrimary) return;
-      if (!surface.hasPointerCapture(pointerId) && Math.hypot(x - held.x, y - held.y) < DRAG_PIXELS) return;
-      // The capture also keeps the release from counting as a click on a card.
-      surface.setPointerCapture(pointerId);
-      move({ x: held.x - x, y: held.y - y });
-      held = { x, y };
-    };
-    const release = (): void => {
-      held = undefined;
-    };
+  // Keys and folding move the camera too. Setting the property tells d3-zoom without raising its event.
+  useLayoutEffect(() => void select(element.current).property("__zoom", view));
+  return `translate(${view.x}px, ${view.y}px) scale(${view.k})`;
+}
 
-    surface.addEventListener("wheel", wheel, options);
-    surface.addEventListener("dblclick", closeIn, options);
-    surface.addEventListener("pointerdown", press, options);
-    surface.addEventListener("pointermove", drag, options);
-    addEventListener("pointerup", release, options);
-    return () => leaving.abort();
-  }, [element]);
+function pixelsOf({ deltaMode }: WheelEvent): number {
+  return deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PIXELS;
 }
