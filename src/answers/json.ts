@@ -4,6 +4,8 @@ import { DEEPEST_JSON, isTooDeep } from "../core/json.ts";
 const MOST_CANDIDATES = 50;
 /** On a run of stray quotes, jsonrepair takes quadratic time. */
 const LONGEST_MENDED = 50_000;
+/** A string or a number. A string left open is taken too, and so read once. */
+const LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
 /** The objects and arrays that stand in a text, outermost only, the last one first. */
 export function jsonValues(text: string): unknown[] {
@@ -14,21 +16,42 @@ export function jsonValues(text: string): unknown[] {
     .filter((value) => value !== undefined && !isTooDeep(value));
 }
 
+/** JSON, or undefined. An integer that a double would change comes as a string of its digits. */
 export function parseStrictly(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    if (!/\d{16}/.test(text)) return value;
+    return JSON.parse(text.replace(LITERAL, (literal) => (isLongInteger(literal) ? `"${literal}"` : literal)));
   } catch {
     return undefined;
   }
 }
 
+/** Whether these are the digits of an integer that a double would change. */
+export function isLongInteger(value: unknown): value is string {
+  return typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value) && String(Number(value)) !== value;
+}
+
+/** JSON in which each long integer that `isNumber` picks has no quotes, as the model wrote it. */
+export function withBareIntegers(json: string, isNumber: (digits: string) => boolean): string {
+  return json.replace(LITERAL, (literal: string, at: number) => {
+    const digits = literal.slice(1, -1);
+    const isValue = literal.startsWith('"') && json[at + literal.length] !== ":";
+    return isValue && isLongInteger(digits) && isNumber(digits) ? digits : literal;
+  });
+}
+
 /** Mends quotes, commas and comments. jsonrepair would also make JSON of "[see above]", so the start must look right. */
 function parseLeniently(text: string): unknown {
-  const value = parseStrictly(text);
+  // Models break lines inside their strings, which JSON forbids.
+  const value = parseStrictly(text) ?? parseStrictly(text.replace(LITERAL, (one) => one.replaceAll("\n", "\\n")));
   if (value !== undefined || text.length > LONGEST_MENDED) return value;
   if (!/^(?:\{\s*(?:["'“]|\/[/*]|[\w$]+\s*:)|\[\s*(?:["'“{[]|-?[\d.]+\s*,))/.test(text)) return undefined;
+  // Mending would take the comma of 1,200 for the end of the number.
+  if (/["\w]: ?-?\d{1,3},\d+\s*[.,}]/.test(text.replace(LITERAL, (one) => (one.startsWith('"') ? '""' : one))))
+    return undefined;
   try {
-    return JSON.parse(jsonrepair(text));
+    return parseStrictly(jsonrepair(text));
   } catch {
     return undefined;
   }

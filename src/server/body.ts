@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { parseStrictly } from "../answers/json.ts";
 import { untilAborted } from "../core/abort.ts";
 import { DEEPEST_JSON, isRecord, isTooDeep } from "../core/json.ts";
 import type { Fields } from "../models/remote/untyped-json.ts";
@@ -10,10 +9,18 @@ export const LARGEST_BYTES = 20 * 1024 * 1024;
 /** The request's JSON. A body that is too large is refused without being read to its end. */
 export async function bodyOf(request: Request, signal: AbortSignal): Promise<Fields> {
   if (Number(request.headers.get("content-length")) > LARGEST_BYTES) throw tooLarge();
-  const body = parseStrictly(await untilAborted(signal, () => textOf(request)));
+  const body = parsed(await untilAborted(signal, () => textOf(request)));
   if (!isRecord(body)) throw badRequest(null, "The request's body is not a JSON object. Send one.");
   if (isTooDeep(body)) throw badRequest(null, `The request's JSON is nested over ${DEEPEST_JSON} deep. Flatten it.`);
   return body;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 async function textOf({ body }: Request): Promise<string> {

@@ -1,4 +1,4 @@
-import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError } from "../../core/errors.ts";
 import { canonical, isRecord, type JsonObject } from "../../core/json.ts";
 import type { Reading } from "../../core/task.ts";
@@ -8,6 +8,8 @@ import { markedAnswers, searchable } from "../markers.ts";
 import { boundedMap } from "../memo.ts";
 import { plainNumber } from "../numbers.ts";
 import { bare, isProse, linesOf, withoutThinking } from "../text.ts";
+import { Shape } from "../typed/shape.ts";
+import { jsonSchemaOf, pathOf, validateJson } from "../typed/validate.ts";
 import { sameValue } from "../values.ts";
 
 const MOST_ISSUES = 10;
@@ -15,12 +17,13 @@ const MOST_ISSUES = 10;
 /** Typed JSON. The answer is the schema's output, after its defaults and transforms. */
 export function schemaAnswer(validator: StandardSchemaV1): StructuredType<unknown> {
   const schema = jsonSchemaOf(validator);
+  const shape = new Shape(schema);
   // A transformed answer cannot be validated a second time, so what the model wrote is kept beside it.
   const inputs = boundedMap<unknown>(4_000_000);
   const inputOf = (answer: unknown) => inputs.get(canonical(answer)) ?? answer;
 
   async function validate(input: unknown): Promise<Reading<unknown>> {
-    const result = await validator["~standard"].validate(input);
+    const result = await validateJson(validator, shape, input);
     if (result.issues) return { error: describe(result.issues) };
     requireJson(result.value);
     const key = canonical(result.value);
@@ -63,26 +66,6 @@ function requireJson(answer: unknown): void {
   });
 }
 
-function jsonSchemaOf(validator: StandardSchemaV1): JsonObject | undefined {
-  const { jsonSchema }: Partial<StandardJSONSchemaV1.Props> = validator["~standard"];
-  try {
-    if (!jsonSchema) return undefined;
-    // The model writes the schema's input. zod would otherwise refuse the whole schema over one date or custom check.
-    const options = { target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } };
-    const { $schema: _dialect, ...schema } = jsonSchema.input(options);
-    return JSON.parse(JSON.stringify(schema, withoutSafeBounds));
-  } catch {
-    // The standard lets a library throw for what JSON Schema cannot say. Validation works without it.
-    return undefined;
-  }
-}
-
-/** zod bounds every integer by the largest safe one, which is only noise in a prompt. */
-function withoutSafeBounds(key: string, value: unknown): unknown {
-  const isBound = (key === "minimum" || key === "maximum") && typeof value === "number";
-  return isBound && Math.abs(value) === Number.MAX_SAFE_INTEGER ? undefined : value;
-}
-
 /** What the reply may have meant as its answer, the likeliest first. */
 function candidates(text: string, schema?: JsonObject): unknown[] {
   const values = jsonValues(text);
@@ -111,10 +94,9 @@ function scalars(reply: string): unknown[] {
 }
 
 function describe(issues: readonly StandardSchemaV1.Issue[]): string {
-  const lines = issues.slice(0, MOST_ISSUES).map(({ path = [], message }) => {
-    const keys = Array.from(path, (segment) => String(typeof segment === "object" ? segment.key : segment));
-    return `- ${keys.join(".") || "the whole value"}: ${message}`;
-  });
+  const lines = issues
+    .slice(0, MOST_ISSUES)
+    .map((issue) => `- ${pathOf(issue).map(String).join(".") || "the whole value"}: ${issue.message}`);
   if (issues.length > MOST_ISSUES) lines.push(`- and ${issues.length - MOST_ISSUES} more`);
   return `The JSON does not fit the schema:\n${lines.join("\n")}\nReply with the corrected JSON alone.`;
 }
