@@ -34,6 +34,13 @@ export class CoppiceError extends Error {
   }
 }
 
+/** The model gave up on a request that hung. The run sends it again, because a second payment needs room in the budget. */
+export class StalledRequest extends CoppiceError {
+  constructor(message: string) {
+    super("provider", message);
+  }
+}
+
 /** Whether every other run would fail in the same way, so that an evaluation has to end too. */
 export function isFatal(code: ErrorCode): boolean {
   return ["input", "budget", "auth", "quota", "model", "store"].includes(code);

@@ -103,6 +103,8 @@ export interface SampleOptions {
   readonly signal: AbortSignal;
   /** When the run ends, in milliseconds since the epoch. */
   readonly deadline?: number;
+  /** How many earlier requests for these samples hung. */
+  readonly stalls?: number;
   readonly onProgress?: (progress: Progress) => void;
 }
 

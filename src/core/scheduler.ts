@@ -1,6 +1,6 @@
 import type { RunAbort } from "./abort.ts";
 import { type BudgetTracker, costOf, type Reservation } from "./budget.ts";
-import { asCoppiceError, type CoppiceError } from "./errors.ts";
+import { asCoppiceError, type CoppiceError, StalledRequest } from "./errors.ts";
 import type { EventBody } from "./events.ts";
 import { type Entry, missedInReplay, type Stop } from "./journal.ts";
 import type { Model, ModelRequest, Reply } from "./model.ts";
@@ -9,6 +9,8 @@ import type { Model, ModelRequest, Reply } from "./model.ts";
 const MAX_REFUSING_TURNS = 1000;
 /** A very wide step goes out in slices, so that its replies are taken in, and their memory freed, as it goes. */
 const CALLS_A_TURN = 512;
+/** How often a request that hangs is sent again, before its sample is lost. */
+const RESENDS = 2;
 
 interface Call {
   readonly key: string;
@@ -22,6 +24,7 @@ interface Call {
 
 interface Pending extends Call {
   readonly resolve: (entry: Entry) => void;
+  readonly stalls: number;
 }
 
 interface Sent {
@@ -88,7 +91,7 @@ export class CallScheduler {
     }
     const { key, model, request, requestKey, keepBack } = call;
     const ending = new Promise<Entry>((resolve) =>
-      this.#waiting.push({ key, model, request, requestKey, keepBack, resolve }),
+      this.#waiting.push({ key, model, request, requestKey, keepBack, resolve, stalls: 0 }),
     );
     this.#calls.set(key, ending);
     this.#schedule();
@@ -142,7 +145,7 @@ export class CallScheduler {
       if (outcome === "wait") break;
       this.#waiting[this.#next] = undefined;
       if (outcome === "ended") continue;
-      const batchKey = `${call.requestKey} ${outcome.maxTokens}`;
+      const batchKey = `${call.requestKey} ${outcome.maxTokens} ${call.stalls}`;
       if (!batches.get(batchKey)?.push(call)) batches.set(batchKey, [call]);
     }
     if (this.#next === this.#waiting.length) [this.#waiting, this.#next] = [[], 0];
@@ -183,13 +186,14 @@ export class CallScheduler {
   #send(batch: readonly [Pending, ...Pending[]]): void {
     const { abort, deadline, emit } = this.#run;
     if (abort.stop) return;
-    const [{ model, request }] = batch;
+    const [{ model, request, stalls }] = batch;
     const maxTokens = this.#inFlight.get(batch[0])?.reservation.maxTokens;
     try {
       const replies = model.sample(maxTokens === undefined ? request : { ...request, maxTokens }, {
         seeds: batch.map(({ key }) => Number.parseInt(key.slice(0, 8), 16) >>> 1),
         signal: abort.signal,
         deadline,
+        stalls,
         onProgress: (progress) => emit({ type: "progress", progress }),
       });
       for (const [index, call] of batch.entries()) {
@@ -213,8 +217,15 @@ export class CallScheduler {
   }
 
   #lose(call: Pending, error: CoppiceError): void {
-    if (!this.#inFlight.has(call)) return;
-    if (error.code === "provider") this.#settle(call, { lost: error.message });
+    const sent = this.#inFlight.get(call);
+    if (!sent) return;
+    if (error instanceof StalledRequest && call.stalls < RESENDS) {
+      this.#inFlight.delete(call);
+      this.#run.tracker.release(sent.reservation, undefined);
+      this.#run.emit({ type: "progress", progress: { stage: "retry", message: `${error.message} Sending it again.` } });
+      this.#waiting.push({ ...call, stalls: call.stalls + 1 });
+      this.#schedule();
+    } else if (error.code === "provider") this.#settle(call, { lost: error.message });
     else this.#run.abort.fail(error);
   }
 

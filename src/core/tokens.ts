@@ -21,15 +21,27 @@ export function estimateTokens(text: string): number {
   return tokens;
 }
 
-export function estimatePrompt({ messages, tools, schema }: ModelRequest): number {
+/** Letters in one case after the first, with vowels among them, and few enough to be a word that tokenizers know. */
+const WORD = /(?<![A-Za-z\d])(?![a-z]*[^aeiouy\P{Ll}]{5})[A-Za-z][a-z]{0,11}(?![A-Za-z\d])/gu;
+
+/** A count that real tokenizers stay under: a token for each three letters of a word, and for each byte of all else. */
+export function generousTokens(text: string): number {
+  let tokens = Buffer.byteLength(text);
+  for (const { 0: word, index } of text.matchAll(WORD)) {
+    tokens -= word.length - Math.ceil(word.length / 3) + (text[index - 1] === " " ? 1 : 0);
+  }
+  return tokens;
+}
+
+export function estimatePrompt({ messages, tools, schema }: ModelRequest, count = estimateTokens): number {
   let tokens = TEMPLATE_OVERHEAD;
   for (const message of messages) {
-    tokens += MESSAGE_OVERHEAD + estimateTokens(textOf(message));
+    tokens += MESSAGE_OVERHEAD + count(textOf(message));
     if (typeof message.content !== "string") {
       tokens += IMAGE_TOKENS * message.content.filter((part) => part.type === "image").length;
     }
-    if (message.role === "assistant" && message.toolCalls) tokens += estimateTokens(JSON.stringify(message.toolCalls));
+    if (message.role === "assistant" && message.toolCalls) tokens += count(JSON.stringify(message.toolCalls));
   }
-  for (const extra of [tools, schema]) if (extra) tokens += estimateTokens(JSON.stringify(extra));
+  for (const extra of [tools, schema]) if (extra) tokens += count(JSON.stringify(extra));
   return tokens;
 }

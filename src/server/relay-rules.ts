@@ -1,4 +1,5 @@
 import { estimateTokens } from "../core/tokens.ts";
+import { LIMIT_FIELDS } from "../models/openai/request.ts";
 import { amount, count, type Fields, fields, list, string } from "../models/remote/untyped-json.ts";
 import { badRequest } from "./errors.ts";
 import { checkAddress, type Target } from "./job.ts";
@@ -17,8 +18,6 @@ const REDIRECTING = [
 ];
 /** Ways to switch on a provider's own tools from outside `tools`. They reach the web, and are billed beside the tokens. */
 const PROVIDERS_TOOLS = ["web_search_options", "search_parameters", "plugins", "mcp_servers", "data_sources"];
-/** The last is llama.cpp's. */
-const LIMIT_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict"];
 /** Providers refuse a limit above the model's own, and nearly every model can write this much. */
 const USUAL_REPLY_TOKENS = 8192;
 /** A quoted name inside a string has a backslash before its closing quote, so this finds only real fields. */

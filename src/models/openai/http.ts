@@ -8,6 +8,9 @@ import type { Address, Env } from "./address.ts";
 const SILENCE_MS = 3_600_000;
 const LOOK_UP_MS = 3000;
 const MAX_RESPONSE_BYTES = 256 * 2 ** 20;
+/** A gateway sends blanks or an event stream's comments whether or not the model behind it has hung. */
+const NOT_KEEP_ALIVE = /^[ \t]*[^:\s]/m;
+const utf8 = new TextDecoder();
 
 export interface HttpResponse {
   readonly status: number;
@@ -17,7 +20,7 @@ export interface HttpResponse {
 
 export interface Http {
   /** Rejects only when no whole response came. */
-  post(path: string, body: unknown, signal: AbortSignal): Promise<HttpResponse>;
+  post(path: string, body: unknown, signal: AbortSignal, onData?: () => void): Promise<HttpResponse>;
   /** Resolves at the headers, and leaves the body to be read as it comes. */
   open(path: string, body: unknown, signal: AbortSignal): Promise<Dispatcher.ResponseData>;
   /** A quick, optional look-up: its JSON, or no fields when anything goes wrong. */
@@ -35,17 +38,22 @@ export function createHttp({ base, query, authorization }: Address, env: Env): H
     return dispatcher.request({ method: "GET", headers, ...options, ...target });
   }
 
-  async function send(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<HttpResponse> {
+  async function send(path: string, options: Partial<Dispatcher.RequestOptions>, onData?: () => void): Promise<HttpResponse> {
     try {
       const response = await request(path, options);
-      return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+      const chunks: Buffer[] = [];
+      for await (const chunk of response.body) {
+        chunks.push(chunk);
+        if (NOT_KEEP_ALIVE.test(chunk.toString("latin1"))) onData?.();
+      }
+      return { status: response.statusCode, headers: response.headers, text: utf8.decode(Buffer.concat(chunks)) };
     } catch (error) {
       throw networkFailure(error);
     }
   }
 
   return {
-    post: (path, body, signal) => send(path, { method: "POST", body: JSON.stringify(body), signal }),
+    post: (path, body, signal, onData) => send(path, { method: "POST", body: JSON.stringify(body), signal }, onData),
     open: (path, body, signal) => request(path, { method: "POST", body: JSON.stringify(body), signal }),
     get: (path, signal) =>
       send(path, { signal, headersTimeout: LOOK_UP_MS, bodyTimeout: LOOK_UP_MS }).then(

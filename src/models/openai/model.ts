@@ -12,7 +12,7 @@ import { fields, list, string } from "../remote/untyped-json.ts";
 import { type Address, type AddressOptions, resolveAddress } from "./address.ts";
 import { createHttp, type Http } from "./http.ts";
 import type { Relaying } from "./relay.ts";
-import { requestBody } from "./request.ts";
+import { requestBody, withinLimit } from "./request.ts";
 import { readResponse } from "./response.ts";
 import { assertWholePrompt } from "./truncation.ts";
 
@@ -77,9 +77,9 @@ function createBackend(options: EndpointOptions, address: Address, http: Http, k
     keyAdvice: address.keyAdvice,
     secrets: () => address.secrets,
 
-    async send(call, signal) {
-      const body = { ...requestBody(name, call), ...extra };
-      const completion = readResponse(await http.post("chat/completions", body, signal));
+    async send(call, signal, onData) {
+      const body = withinLimit({ ...requestBody(name, call), ...extra }, call.request.maxTokens);
+      const completion = readResponse(await http.post("chat/completions", body, signal, onData));
       if (!isHosted) {
         const isOllama = provider === "ollama" || completion.fingerprint === "fp_ollama";
         const evidence = { label, name, request: call.request, read: completion.usage.input, isOllama };

@@ -3,6 +3,9 @@ import type { Call } from "../remote/backend.ts";
 import { isStrict } from "../remote/strict.ts";
 import { type Fields, fields } from "../remote/untyped-json.ts";
 
+/** The names of the limit on a reply. The last is llama.cpp's. */
+export const LIMIT_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict"];
+
 /** The body of a chat completion request. Fields that are undefined are not sent. */
 export function requestBody(model: string, call: Call): Fields {
   const { messages, tools, toolChoice, oneCall, topP, presencePenalty, frequencyPenalty } = call.request;
@@ -28,6 +31,15 @@ export function requestBody(model: string, call: Call): Fields {
     parallel_tool_calls: oneCall ? false : undefined,
     response_format: call.json && responseFormat(call.json),
   };
+}
+
+/** Lowers a limit that came from `providerOptions`, which would otherwise undo the budget's. */
+export function withinLimit(body: Record<string, unknown>, most = Infinity): Fields {
+  for (const field of LIMIT_FIELDS) {
+    const given = body[field];
+    if (typeof given === "number" && most < (given > 0 ? given : Infinity)) body[field] = most;
+  }
+  return body;
 }
 
 function responseFormat({ schema }: NonNullable<Call["json"]>): Fields {

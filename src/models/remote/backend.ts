@@ -57,8 +57,8 @@ export interface Backend {
   readonly quirks: Quirks;
   /** What to do about a refused key. */
   readonly keyAdvice: string;
-  /** Makes one attempt. Rejects with a Failure, or with a CoppiceError that is final. */
-  send(call: Call, signal: AbortSignal): Promise<Completion>;
+  /** Makes one attempt. Rejects with a Failure, or with a CoppiceError that is final. `onData` hears of a reply's parts. */
+  send(call: Call, signal: AbortSignal, onData?: () => void): Promise<Completion>;
   /** Text that must never reach a message. */
   secrets(): readonly string[];
   /** What to do about a model that the server does not know. */

@@ -7,29 +7,40 @@ import { createSlots } from "./slots.ts";
 
 const ATTEMPTS: Partial<Record<FailureKind, number>> = { "rate-limit": 10, transient: 5, unreachable: 5, malformed: 3 };
 const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 30_000;
-/** Without a deadline, a longer wait would look like a hang. */
-const LONGEST_WAIT_MS = 120_000;
+const LONGEST_BACKOFF_MS = 15_000;
+/** The longest outage that is waited out and, without a deadline, the longest wait that a provider may ask for. */
+const LONGEST_WAIT_MS = 600_000;
+/** These say that the server cannot answer for now. From one that has never replied, other faults suggest a wrong setup. */
+const UNAVAILABLE: readonly (number | undefined)[] = [429, 502, 503, 504, 529];
+const PROBE_MS = 60_000;
 /** Calls in flight tend to fail together, and one report speaks for them all. */
-const QUIET_MS = 5000;
+const QUIET_MS = { retry: 5000, outage: 30_000 };
 
 /** When each endpoint may next be called. A rate limit binds every model in the process, so this is shared. */
 const pausedUntil = new Map<string, number>();
 
 type Limits = Pick<SampleOptions, "signal" | "deadline" | "onProgress">;
+type Attempt<T> = (controller: AbortController) => Promise<T>;
 
 /** The one retry layer. The function that it returns runs `attempt` in a slot until it succeeds or cannot. */
-export function createRetry(backend: Backend, concurrency: number) {
+export function createRetry(backend: Backend, concurrency: number, probe: (signal: AbortSignal) => Promise<unknown>) {
   const { endpoint, label } = backend;
   const slots = createSlots(concurrency);
   let hasAnswered = false;
-  let quietUntil = 0;
+  let successes = 0;
+  const announcedAt = { retry: -Infinity, outage: -Infinity };
 
-  function announce({ onProgress }: Limits, failure: Failure, waitMs: number): void {
-    if (Date.now() < quietUntil) return;
-    quietUntil = Date.now() + QUIET_MS;
+  function announce({ onProgress }: Limits, failure: Failure, waitMs: number, downSince?: number): void {
+    const topic = downSince === undefined ? "retry" : "outage";
+    if (Date.now() < announcedAt[topic] + QUIET_MS[topic] || Date.now() < announcedAt.outage + QUIET_MS.outage) return;
+    announcedAt[topic] = Date.now();
+    const said = cite(failure, backend);
+    const left = Math.ceil(((downSince ?? 0) + LONGEST_WAIT_MS - Date.now()) / 60_000);
     const what = failure.kind === "rate-limit" ? "is rate limited" : "gave no reply";
-    const message = `${label} ${what} ${cite(failure, backend)}. Trying again in ${Math.ceil(waitMs / 1000)} s.`;
+    const message =
+      topic === "outage"
+        ? `${label} is unavailable ${said}. Waiting out the outage and trying again, for up to ${left} min more.`
+        : `${label} ${what} ${said}. Trying again in ${Math.ceil(waitMs / 1000)} s.`;
     onProgress?.({ stage: "retry", message });
   }
 
@@ -60,15 +71,16 @@ export function createRetry(backend: Backend, concurrency: number) {
   }
 
   /** Makes one attempt in the slot that `enter` took, and gives the slot back. */
-  async function once<T>({ signal, deadline }: Limits, attempt: (signal: AbortSignal) => Promise<T>, tries: number) {
+  async function once<T>({ signal, deadline }: Limits, attempt: Attempt<T>, tries: number) {
     try {
       const result = await slots.follow(signal, async (own) => {
         for (let left = pauseLeft(deadline); left > 0; left = pauseLeft(deadline)) {
-          await sleep(Math.min(left, LONGEST_WAIT_MS), undefined, { signal: own });
+          await sleep(Math.min(left, LONGEST_WAIT_MS), undefined, { signal: own.signal });
         }
         return attempt(own);
       });
       hasAnswered = true;
+      successes++;
       return result;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -84,25 +96,57 @@ export function createRetry(backend: Backend, concurrency: number) {
     }
   }
 
-  async function persist<T>(limits: Limits, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const { signal, deadline = Number.POSITIVE_INFINITY } = limits;
+  function mayBeOutage({ kind, details }: Failure): boolean {
+    return kind in ATTEMPTS && kind !== "malformed" && (successes > 0 || UNAVAILABLE.includes(details.status));
+  }
+
+  /** Whether a trivial request fails too. If it does not, the fault is the prompt's, and waiting will not mend it. */
+  async function isDown(limits: Limits): Promise<boolean> {
+    await enter(limits);
+    const timed: Attempt<unknown> = (own) => {
+      const timer = setTimeout(() => own.abort(), PROBE_MS);
+      return probe(own.signal)
+        .catch((error) => Promise.reject(own.signal.aborted ? new Failure("transient", "no reply") : error))
+        .finally(() => clearTimeout(timer));
+    };
+    const result = await once(limits, timed, 1);
+    return result instanceof Failure && result.kind in ATTEMPTS && result.kind !== "malformed";
+  }
+
+  async function persist<T>(limits: Limits, attempt: Attempt<T>): Promise<T> {
+    const { signal, deadline = Infinity } = limits;
+    /** Failures that no outage explains. */
+    let strikes = 0;
+    let isPromptsFault = false;
+    let outage: { readonly since: number; readonly successes: number } | undefined;
     for (let tries = 1; ; tries++) {
       const result = await once(limits, attempt, tries);
       if (!(result instanceof Failure)) return result;
-      const neverThere = result.kind === "unreachable" && !hasAnswered;
-      const delay = pausesEndpoint(result) ? 0 : backoff(tries);
-      if (neverThere || tries >= (ATTEMPTS[result.kind] ?? 1) || (delay > 0 && Date.now() + delay > deadline)) {
-        throw await slots.follow(signal, (own) => explain(result, backend, { tries, neverThere, signal: own }));
+      const most = ATTEMPTS[result.kind] ?? 1;
+      if (outage?.successes !== successes) outage = undefined;
+      if (++strikes >= most - 1 && !isPromptsFault && mayBeOutage(result)) {
+        isPromptsFault = !(await isDown(limits));
+        strikes = isPromptsFault ? most - 1 : 0;
+        outage = isPromptsFault ? undefined : (outage ?? { since: Date.now(), successes });
       }
-      announce(limits, result, delay || pauseLeft(limits.deadline));
-      if (delay > 0) await slots.follow(signal, (own) => sleep(delay, undefined, { signal: own }));
+      if (outage && mayBeOutage(result) && Date.now() > outage.since + LONGEST_WAIT_MS) {
+        const lasted = `${label} has been unavailable for over ${LONGEST_WAIT_MS / 60_000} minutes`;
+        throw new CoppiceError("model", `${lasted} ${cite(result, backend)}. Resume when it is back.`);
+      }
+      const neverThere = result.kind === "unreachable" && !hasAnswered;
+      // A server that asks for short waits is not asked at that rate for minutes.
+      const delay = pausesEndpoint(result) && !outage ? 0 : backoff(tries);
+      if (neverThere || strikes >= most || (delay > 0 && Date.now() + delay > deadline)) {
+        throw await slots.follow(signal, (own) => explain(result, backend, { tries, neverThere, signal: own.signal }));
+      }
+      announce(limits, result, delay || pauseLeft(limits.deadline), outage?.since);
+      if (delay > 0) await slots.follow(signal, (own) => sleep(delay, undefined, { signal: own.signal }));
       await enter(limits);
     }
   }
 
   // A call in the queue holds no suspended function, which keeps a long queue small.
-  return async <T>(limits: Limits, attempt: (signal: AbortSignal) => Promise<T>): Promise<T> =>
-    enter(limits).then(() => persist(limits, attempt));
+  return async <T>(limits: Limits, attempt: Attempt<T>): Promise<T> => enter(limits).then(() => persist(limits, attempt));
 }
 
 function pausesEndpoint({ kind, details }: Failure): boolean {

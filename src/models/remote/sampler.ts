@@ -6,13 +6,18 @@ import { createParameters } from "./parameters.ts";
 import type { Pricing } from "./prices.ts";
 import { toReplies } from "./replies.ts";
 import { createRetry } from "./retry.ts";
+import { createStallWatch } from "./stalls.ts";
 
 const DEFAULT_CONCURRENCY = 16;
+/** Tells an outage from a fault of one prompt. Some servers refuse a lower limit. */
+const PROBE: ModelRequest = { messages: [{ role: "user", content: "Say OK." }], maxTokens: 16 };
 
 /** A model's `sample`: as many replies as were asked for, in as few requests as the server allows. */
 export function createSampler(backend: Backend, settings: ModelSettings, pricing: Pricing): Model["sample"] {
-  const retry = createRetry(backend, settings.concurrency ?? DEFAULT_CONCURRENCY);
   const parameters = createParameters(backend, settings);
+  const probe = (signal: AbortSignal) => backend.send(parameters.plan(PROBE, 1), signal);
+  const retry = createRetry(backend, settings.concurrency ?? DEFAULT_CONCURRENCY, probe);
+  const send = createStallWatch(backend);
 
   function draw(request: ModelRequest, count: number, options: SampleOptions): Promise<Reply>[] {
     const replies: Promise<Reply>[] = [];
@@ -32,7 +37,7 @@ export function createSampler(backend: Backend, settings: ModelSettings, pricing
   async function drawBatch(request: ModelRequest, count: number, options: SampleOptions): Promise<Promise<Reply>[]> {
     let answer: Awaited<ReturnType<typeof attempt>>;
     try {
-      answer = await retry(options, (signal) => attempt(request, count, signal));
+      answer = await retry(options, (controller) => attempt(request, count, controller, options.stalls));
     } catch (error) {
       if (count === 1 || !(error instanceof CoppiceError) || error.code !== "request") throw error;
       // The refusal named nothing. If a single reply gets through, it was about n.
@@ -47,12 +52,12 @@ export function createSampler(backend: Backend, settings: ModelSettings, pricing
   }
 
   /** Plans only once it holds a slot, so that a queued call gains from all that was learned while it waited. */
-  async function attempt(request: ModelRequest, count: number, signal: AbortSignal) {
+  async function attempt(request: ModelRequest, count: number, controller: AbortController, stalls?: number) {
     const nothing = { replies: [], sentStop: false };
     if (count > parameters.maxChoices()) return nothing;
     const call = parameters.plan(request, count);
     try {
-      const completion = await backend.send(call, signal);
+      const completion = await send(call, controller, stalls);
       const replies = toReplies(call, completion, settings, pricing);
       if (replies.length < count) parameters.limitChoices(replies.length);
       const sentStop = call.stop !== undefined;

@@ -54,13 +54,13 @@ export function createSlots(size: number) {
     else free++;
   }
 
-  /** Runs `work` with a signal of its own that follows `signal`. */
-  async function follow<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  /** Runs `work` with a controller of its own that follows `signal`. */
+  async function follow<T>(signal: AbortSignal, work: (own: AbortController) => Promise<T>): Promise<T> {
     signal.throwIfAborted();
     const own = new AbortController();
     const forget = onAbort(signal, () => own.abort(signal.reason));
     try {
-      return await work(own.signal);
+      return await work(own);
     } catch (error) {
       throw signal.aborted ? signal.reason : error;
     } finally {
