@@ -29,7 +29,8 @@ interface Scope {
   readonly extensions: Extensions;
   readonly logprobs?: boolean;
   readonly parent?: RunContext;
-  readonly inner?: boolean;
+  /** Stands for one run of an inner method, for which the budget can keep a call back. */
+  readonly caller?: object;
   /** Calls made here are a judge's. */
   readonly judging?: boolean;
 }
@@ -61,7 +62,7 @@ class RunContext implements Context {
   }
 
   get inner(): boolean {
-    return this.#scope.inner ?? false;
+    return this.#scope.caller !== undefined;
   }
 
   get knowledge(): Retriever | undefined {
@@ -145,8 +146,13 @@ class RunContext implements Context {
     if (thoughts.length > 0) this.#shared.emit({ type: "pruned", thoughts: ids(thoughts) });
   }
 
-  run(method: Method, problem: Thought<Problem>): ReturnType<Method> {
-    return method(this.#child({ inner: true }), problem);
+  async run(method: Method, problem: Thought<Problem>): ReturnType<Method> {
+    const caller = {};
+    try {
+      return await method(this.#child({ caller }), problem);
+    } finally {
+      this.#shared.scheduler.dismiss(caller);
+    }
   }
 
   async with(changes: Changes): Promise<Context> {
@@ -182,10 +188,10 @@ class RunContext implements Context {
   }
 
   #draw<I, O>(operation: Operation, parents: string[], input: I, step: Step<I, O>, options?: DrawOptions) {
-    const { model, judging } = this.#scope;
+    const { model, judging, caller } = this.#scope;
     const logprobs = this.#scope.logprobs && !judging;
     const onDeadEnd = this.#note;
-    const what = { operation: judging ? "score" : operation, parents, input, step, model, logprobs, onDeadEnd };
+    const what = { operation: judging ? "score" : operation, parents, input, step, model, logprobs, caller, onDeadEnd };
     return draw(this.#shared, what, options);
   }
 

@@ -16,6 +16,7 @@ export interface Draw<I, O> {
   readonly step: Step<I, O>;
   readonly model: Model;
   readonly logprobs?: boolean;
+  readonly caller?: object;
   readonly onDeadEnd: (cause: DeadEnd["cause"]) => void;
 }
 
@@ -30,7 +31,7 @@ export interface DrawServices {
 
 /** Gives each sample of a step its address, hands it to the scheduler, and parses the replies into thoughts. */
 export function draw<I, O>(services: DrawServices, what: Draw<I, O>, options: DrawOptions = {}): Promise<Thought<O>[]> {
-  const { operation, parents, step, model } = what;
+  const { operation, parents, step, model, caller } = what;
   const { n = 1, from = 0, key = "", shared, keepBack } = options;
   const prompt = toRequest(step.prompt(what.input));
   const request = what.logprobs ? { ...prompt, logprobs: true } : prompt;
@@ -40,7 +41,7 @@ export function draw<I, O>(services: DrawServices, what: Draw<I, O>, options: Dr
   for (let i = 0; i < n; i++) keys.push(digest(`${address}${from + i}`));
   services.emit({ type: "request", keys, model: model.name, request });
   const samples = keys.map((key, i) =>
-    Promise.resolve(services.scheduler.call({ key, model, request, requestKey, keepBack })).then((entry) =>
+    Promise.resolve(services.scheduler.call({ key, model, request, requestKey, caller, keepBack })).then((entry) =>
       toThoughts(services, what, entry, from + i),
     ),
   );

@@ -1,5 +1,5 @@
 import type { RunAbort } from "./abort.ts";
-import { type BudgetTracker, costOf, type Reservation } from "./budget.ts";
+import { type BudgetTracker, type Caller, costOf, type Reservation } from "./budget.ts";
 import { asCoppiceError, type CoppiceError, StalledRequest } from "./errors.ts";
 import type { EventBody } from "./events.ts";
 import { type Entry, missedInReplay, type Stop } from "./journal.ts";
@@ -12,14 +12,12 @@ const CALLS_A_TURN = 512;
 /** How often a request that hangs is sent again, before its sample is lost. */
 const RESENDS = 2;
 
-interface Call {
+interface Call extends Caller {
   readonly key: string;
   readonly model: Model;
   readonly request: ModelRequest;
   /** Equal for calls that one request to the model can serve. */
   readonly requestKey: string;
-  /** Leave room in the budget for one more call. */
-  readonly keepBack?: boolean;
 }
 
 interface Pending extends Call {
@@ -89,13 +87,17 @@ export class CallScheduler {
       if (!(known instanceof Promise) && known.stop) this.stops.add(known.stop);
       return known;
     }
-    const { key, model, request, requestKey, keepBack } = call;
+    const { key, model, request, requestKey, caller, keepBack } = call;
     const ending = new Promise<Entry>((resolve) =>
-      this.#waiting.push({ key, model, request, requestKey, keepBack, resolve, stalls: 0 }),
+      this.#waiting.push({ key, model, request, requestKey, caller, keepBack, resolve, stalls: 0 }),
     );
     this.#calls.set(key, ending);
     this.#schedule();
     return ending;
+  }
+
+  dismiss(caller: object): void {
+    this.#run.tracker.dismiss(caller);
   }
 
   /** Cancels the calls that the method did not wait for, and resolves when all that has ended is journalled. */
@@ -171,12 +173,12 @@ export class CallScheduler {
     const stored = this.#cache.get(call.key);
     if (stored?.reply) {
       const costUsd = costOf(stored.reply, call.model.price) ?? stored.costUsd;
-      const room = tracker.admit(stored.reply, costUsd, call.keepBack);
+      const room = tracker.admit(stored.reply, costUsd, call);
       if (room === "wait") return room;
       return room === "fits" ? this.#end(call, { ...stored, costUsd }, true) : this.#end(call, { stop: room });
     }
     if (call.keepBack && Date.now() + 2 * this.#slowestMs > deadline) return this.#end(call, { stop: "time" });
-    const reservation = tracker.reserve(call.model, call.request, call.keepBack);
+    const reservation = tracker.reserve(call.model, call.request, call);
     if (reservation === "wait") return reservation;
     if (typeof reservation === "string") return this.#end(call, { stop: reservation });
     this.#inFlight.set(call, { reservation, since: performance.now() });

@@ -24,13 +24,13 @@ export function estimateTokens(text: string): number {
 /** Letters in one case after the first, with vowels among them, and few enough to be a word that tokenizers know. */
 const WORD = /(?<![A-Za-z\d])(?![a-z]*[^aeiouy\P{Ll}]{5})[A-Za-z][a-z]{0,11}(?![A-Za-z\d])/gu;
 
-/** A count that real tokenizers stay under: a token for each three letters of a word, and for each byte of all else. */
+/** A count that errs high: a token for each three and a half characters of a word, and for each byte of all else. */
 export function generousTokens(text: string): number {
   let tokens = Buffer.byteLength(text);
   for (const { 0: word, index } of text.matchAll(WORD)) {
-    tokens -= word.length - Math.ceil(word.length / 3) + (text[index - 1] === " " ? 1 : 0);
+    tokens -= word.length - Math.max(1, (word.length + 1) / 3.5) + (text[index - 1] === " " ? 1 : 0);
   }
-  return tokens;
+  return Math.ceil(tokens);
 }
 
 export function estimatePrompt({ messages, tools, schema }: ModelRequest, count = estimateTokens): number {

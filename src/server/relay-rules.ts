@@ -1,4 +1,4 @@
-import { estimateTokens } from "../core/tokens.ts";
+import { generousTokens } from "../core/tokens.ts";
 import { LIMIT_FIELDS } from "../models/openai/request.ts";
 import { amount, count, type Fields, fields, list, string } from "../models/remote/untyped-json.ts";
 import { badRequest } from "./errors.ts";
@@ -52,7 +52,7 @@ export function relayable(body: Fields, limitField: string, { budget = {}, model
   if (!limitsTokens(budget)) return body;
 
   const text = JSON.stringify(body);
-  const prompt = estimateTokens(text.replace(INLINE_FILE, "")) + FILE_TOKENS * (text.match(INLINE_FILE)?.length ?? 0);
+  const prompt = generousTokens(text.replace(INLINE_FILE, "")) + FILE_TOKENS * (text.match(INLINE_FILE)?.length ?? 0);
   // To some servers, 0 and -1 mean no limit.
   const given = LIMIT_FIELDS.filter((field) => body[field] != null).map((field) => amount(body[field]) || Infinity);
   const wanted = given.length > 0 ? Math.max(...given) : undefined;

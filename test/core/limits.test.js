@@ -187,3 +187,45 @@ test("with no answer, even a few replies that were cut short name the setting", 
   };
   expect((await solve("?", { model, method })).reason).toMatch(/1 of 6 replies were cut short.*--reply-tokens/);
 });
+
+/** Writes until its limit, and bills a prompt as `count` says. */
+const billing = (count, options) =>
+  mockModel(
+    ({ request }) => ({
+      text: "Answer: 1",
+      inputTokens: count(request.messages.map(({ content }) => content).join("")),
+      outputTokens: request.maxTokens,
+    }),
+    { price: { input: 1, output: 1 }, ...options },
+  );
+const PROSE = "The quarterly report describes several important changes in regional demand. ".repeat(40);
+
+test.each([
+  ["prose, at four characters a token", PROSE, (text) => Math.ceil(text.length / 4)],
+  ["a question behind a provider's own system prompt", "How many?", () => 150],
+  ["Hindi, at a token a byte", "भारत एक विशाल देश है। ".repeat(30), Buffer.byteLength],
+  ["emoji", "🧪🦊".repeat(150), Buffer.byteLength],
+  ["base64", Buffer.from(PROSE.slice(0, 900)).toString("base64"), (text) => Math.ceil(text.length * 0.8)],
+  ["a gene", "acgttgca".repeat(300), (text) => Math.ceil(text.length / 2)],
+  ["columns of spaces", `a${" ".repeat(99)}b\n`.repeat(30), (text) => Math.ceil(text.length / 4)],
+])("no first call passes a limit on tokens or money: %s", async (_, question, count) => {
+  for (const tokens of [600, 1200, 2400, 4800, 20_000]) {
+    for (const budget of [{ tokens }, { costUsd: tokens / 1e6 }]) {
+      const { usage } = await solve(question, { model: billing(count), method: "io", budget });
+      expect(usage.inputTokens + usage.outputTokens).toBeLessThanOrEqual(tokens);
+      if (tokens >= 4800) expect(usage.calls).toBe(1);
+    }
+  }
+});
+
+test("prose that takes half of the budget is still sent", async () => {
+  const model = billing((text) => Math.ceil(text.length / 4));
+  expect((await solve(PROSE, { model, method: "io", budget: { tokens: PROSE.length / 2 } })).answer).toBe("1");
+});
+
+test("under a tight budget, samples wait to learn what the provider adds to a prompt", async () => {
+  const model = billing(() => 1000, { replyTokens: 50 });
+  const method = "self-consistency(samples=8,stop=none)";
+  const { usage } = await solve("How many?", { model, method, budget: { tokens: 3500 } });
+  expect([usage.calls, usage.inputTokens + usage.outputTokens]).toEqual([3, 3150]);
+});

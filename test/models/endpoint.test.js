@@ -56,9 +56,12 @@ describe("several replies", () => {
   });
 
   test("a reply that came is kept when its top-up fails", async () => {
-    const endpoint = await serve((_body, { call }) => (call ? failure(500, "Down", {}, soon) : "13"), {
-      honourN: false,
-    });
+    const endpoint = await serve(
+      (_body, { call }) => (call ? failure(500, "Down", {}, { "x-should-retry": "false" }) : "13"),
+      {
+        honourN: false,
+      },
+    );
     const [first, second] = await Promise.allSettled(start(await connect(endpoint), 2));
     expect([first.value.text, second.reason.code]).toEqual(["13", "provider"]);
   });
@@ -370,4 +373,14 @@ describe("prices", () => {
     expect(total(replies, "costUsd")).toBeCloseTo(0.003, 12);
     expect(total(replies, "outputTokens")).toBe(100);
   });
+});
+
+test("a limit in providerOptions does not undo the budget's", async () => {
+  const endpoint = await serve(() => "13");
+  const model = await connect(endpoint, { providerOptions: { max_tokens: 900, n_predict: -1 } });
+  for (const maxTokens of [50, undefined]) await one(model, { maxTokens });
+  expect(endpoint.requests.map(({ body }) => [body.max_tokens, body.n_predict])).toEqual([
+    [50, 50],
+    [900, -1],
+  ]);
 });

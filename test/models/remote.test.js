@@ -245,10 +245,11 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     [498, {}, "provider", 5],
     [503, {}, "provider", 5],
     [429, {}, "provider", 10],
-  ])("HTTP %i %j is a %s error after %i attempts", async (status, fields, code, attempts) => {
-    const { model, requests } = await setUp(() => failure(status, "No.", fields, soon));
+  ])("HTTP %i %j for one prompt is a %s error after %i attempts", async (status, fields, code, attempts) => {
+    const isAsked = ({ messages }) => messages[0].content.includes("6 + 7");
+    const { model, requests } = await setUp((body) => (isAsked(body) ? failure(status, "No.", fields, soon) : "OK"));
     expect((await errorOf(model)).code).toBe(code);
-    expect(requests).toHaveLength(attempts);
+    expect(requests.filter(({ body }) => isAsked(body))).toHaveLength(attempts);
   });
 
   test("a connection that drops is tried again", async () => {

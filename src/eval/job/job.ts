@@ -23,6 +23,8 @@ import { addUsage, NO_USAGE } from "./usage.ts";
 
 const UNUSED_TOOLS = "The tools are unused, since no method acts. Use react, alone or as in fot(tree=react).";
 
+const FIRST_ROW_ALONE_SECONDS = 10;
+
 interface JobPlan {
   readonly kind: "eval" | "batch";
   readonly dataset: Dataset;
@@ -107,6 +109,8 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   function hasRoom(active: number): boolean {
     if (active >= (remote?.rowsAtOnce() ?? plan.rowsAtOnce)) return false;
     if (!total || health.isEnding()) return true;
+    // A first request that hangs is found out only beside another that does not.
+    if (meter.paidRows() === 0) return active < 2 && meter.seconds() > FIRST_ROW_ALONE_SECONDS;
     const perRow = (total.used() - usedEarlier) / meter.paidRows();
     return active <= 4 * meter.paidRows() && total.used() + (active + 1) * perRow <= 1;
   }

@@ -38,7 +38,11 @@ export function createHttp({ base, query, authorization }: Address, env: Env): H
     return dispatcher.request({ method: "GET", headers, ...options, ...target });
   }
 
-  async function send(path: string, options: Partial<Dispatcher.RequestOptions>, onData?: () => void): Promise<HttpResponse> {
+  async function send(
+    path: string,
+    options: Partial<Dispatcher.RequestOptions>,
+    onData?: () => void,
+  ): Promise<HttpResponse> {
     try {
       const response = await request(path, options);
       const chunks: Buffer[] = [];

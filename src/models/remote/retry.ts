@@ -146,7 +146,8 @@ export function createRetry(backend: Backend, concurrency: number, probe: (signa
   }
 
   // A call in the queue holds no suspended function, which keeps a long queue small.
-  return async <T>(limits: Limits, attempt: Attempt<T>): Promise<T> => enter(limits).then(() => persist(limits, attempt));
+  return async <T>(limits: Limits, attempt: Attempt<T>): Promise<T> =>
+    enter(limits).then(() => persist(limits, attempt));
 }
 
 function pausesEndpoint({ kind, details }: Failure): boolean {
