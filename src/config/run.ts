@@ -3,6 +3,7 @@ import type { Retriever } from "../core/knowledge.ts";
 import type { Result } from "../core/result.ts";
 import { type EngineOptions, runEngine } from "../core/run.ts";
 import { type FailureMemory, lessonsFrom } from "../methods/correction/lessons.ts";
+import { checkMethod } from "../methods/traits.ts";
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
 const UNUSED_TOOLS = "The tools are unused, since this method never acts. Use react, alone or as in fot(tree=react).";
@@ -20,8 +21,9 @@ export interface RunOptions extends Omit<EngineOptions, "extensions" | "limitNam
 }
 
 /** Runs the engine with the memory of failures, and with advice that names Coppice's own methods and flags. */
-export function run(options: RunOptions): Promise<Result> {
-  const { method, task, parent, knowledge: base, memory, replay } = options;
+export async function run(options: RunOptions): Promise<Result> {
+  const { problem, method, task, parent, knowledge: base, memory, replay } = options;
+  if (problem.tools?.length) checkMethod(method, { task, inner: false, hasCallerTools: true });
   let retrieved = false;
   const knowledge: Retriever | undefined =
     base &&

@@ -52,7 +52,7 @@ export function ancestry({ thoughts }: Graph, id: string): Thought[] {
   return line.reverse();
 }
 
-/** Graph of Thoughts' two measures of a thought, counted in thoughts that a model wrote. */
+/** The volume and the latency of a thought, counted in thoughts that a model wrote. */
 export function reach(graph: Graph, id: string): { volume: number; latency: number } {
   const hops = new Map<string, number>();
   let volume = 0;

@@ -5,7 +5,7 @@ import type { Context, Method, ModelRef } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import { checkMethod, type KnownTraits, type Traits, traitsOf } from "./traits.ts";
+import { checkMethod, checkTraits, type KnownTraits, type Traits, traitsOf } from "./traits.ts";
 
 export interface MethodDefinition<Options extends z.ZodObject> {
   /** What a spec calls it. */
@@ -62,7 +62,8 @@ export function isFactory(value: unknown): value is MethodFactory {
 
 /** A method that was passed without being called, as `cot` for `cot()`, has its defaults. */
 export function called<T>(value: T): T {
-  return (Array.isArray(value) ? value.map(called) : isFactory(value) ? value() : value) as T;
+  const one = (item: unknown) => (isFactory(item) ? item() : item);
+  return (Array.isArray(value) ? value.map(one) : one(value)) as T;
 }
 
 /** Gives a method checked options, traits, and a spec that names exactly the options that were set. */
@@ -71,7 +72,7 @@ export function defineMethod<Options extends z.ZodObject = z.ZodObject<Record<ne
 ): MethodFactory<z.input<Options>> {
   checkDefinition(definition);
   const { name, options: schema = z.object({}), run } = definition;
-  const { shape } = schema;
+  const shape: z.ZodRawShape = schema.shape;
 
   function factory(input: unknown = {}, problem?: Thought<Problem>): Method | ReturnType<Method> {
     // `cx.run(cot, problem)` runs it uncalled.
@@ -81,22 +82,25 @@ export function defineMethod<Options extends z.ZodObject = z.ZodObject<Record<ne
     const set = Object.entries(input).filter(([, value]) => value !== undefined);
     const stray = set.find(([key]) => !Object.hasOwn(shape, key));
     if (stray) throw unknownName(`${name} option`, stray[0], Object.keys(shape));
-    const given = Object.fromEntries(set.map(([key, value]) => [key, called(value)]));
+    const given = Object.fromEntries(
+      set.map(([key, value]) => [key, kindOf(shape[key]) === "method" ? called(value) : value]),
+    );
     const { data, error } = schema.safeParse(given);
     if (error) throw badOption(name, error, given);
     const options = data as z.output<Options>;
 
     const method: Method = async (cx, problem) => {
-      // The outermost method checks for all inside it, unless it is a plain function, which leaves a caller's tools to us.
       const { task, inner, knowledge } = cx;
       const hasCallerTools = !!problem.value.tools?.length;
+      // A plain function that calls this method has not been checked before the run.
       if (!inner || hasCallerTools) checkMethod(method, { task, inner, hasKnowledge: !!knowledge, hasCallerTools });
       return run(cx, problem, options);
     };
     // Tools may come as a record, but only in the checked list does each have its name.
     const shown = (key: string) => (isRecord(given[key]) && Array.isArray(options[key]) ? options : given)[key];
     const settings = set.map(([key]) => `${key}=${inSpec(shown(key))}`).join(",");
-    const traits = { ...withInner(definition.traits?.(options), shape, options), given };
+    const declared = definition.traits && checkTraits(name, definition.traits(options));
+    const traits = { ...withInner(declared, shape, options), given };
     const { acts, models } = traits;
     return Object.assign(method, { spec: settings ? `${name}(${settings})` : name, acts, models, traits });
   }
@@ -145,10 +149,10 @@ function badOption(method: string, { issues: [issue] }: z.ZodError, given: Recor
   return new CoppiceError("input", `${method} cannot take ${key}=${inSpec(value)}: ${issue.message.toLowerCase()}.`);
 }
 
-function inSpec(value: unknown): string {
+function inSpec(value: unknown, depth = 0): string {
   if (typeof value === "string")
     return /^[^\s(),="']+$/.test(value) ? value : `"${value.replaceAll(/["\\]/g, "\\$&")}"`;
-  if (Array.isArray(value)) return `(${value.map(inSpec).join(",")})`;
+  if (Array.isArray(value)) return `(${depth < 4 ? value.map((item) => inSpec(item, depth + 1)).join(",") : "…"})`;
   if (Object(value) !== value) return String(value);
   const { spec, modelId, name } = value as { spec?: string; modelId?: string; name?: unknown };
   // A model's options may hold an AI SDK model as their name.

@@ -1,5 +1,8 @@
+import { z } from "zod";
 import { CoppiceError } from "../core/errors.ts";
+import { isRecord } from "../core/json.ts";
 import type { Method, ModelRef } from "../core/method.ts";
+import { unknownName } from "../core/suggest.ts";
 import { mustBePlayed, type Task } from "../core/task.ts";
 
 /** What a method is about to run with. */
@@ -42,6 +45,31 @@ export interface KnownTraits extends Traits {
   readonly inner: readonly Method[];
   /** The options that were set. */
   readonly given?: Readonly<Record<string, unknown>>;
+}
+
+const isFunction = z.custom((value) => typeof value === "function", "expected a function");
+const TRAITS = {
+  inner: z.array(isFunction),
+  repeats: z.number().min(0).or(z.literal(Infinity)),
+  wraps: z.boolean(),
+  models: z.array(z.unknown()),
+  acts: z.boolean(),
+  retrieves: z.boolean(),
+  stepwise: z.boolean(),
+  operatorOnly: z.array(z.string()),
+  baseline: z.string(),
+  validate: isFunction,
+} satisfies Record<keyof Traits, z.ZodType>;
+
+/** A misspelt trait would silently lift a cap or a refusal. */
+export function checkTraits(name: string, traits: Traits): Traits {
+  if (!isRecord(traits as unknown)) throw new CoppiceError("input", `The traits of ${name} must return an object.`);
+  for (const [trait, value] of Object.entries(traits)) {
+    if (!Object.hasOwn(TRAITS, trait)) throw unknownName(`trait of ${name}:`, trait, Object.keys(TRAITS));
+    const issue = value !== undefined && TRAITS[trait as keyof Traits].safeParse(value).error?.issues[0];
+    if (issue) throw new CoppiceError("input", `Correct the trait "${trait}" of ${name}. ${issue.message}.`);
+  }
+  return traits;
 }
 
 /** A plain function declares nothing, so nothing is assumed of it. */

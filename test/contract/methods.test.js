@@ -1,18 +1,32 @@
 // Every method on every kind of task, alone and inside a vote and a forest. Each pairing works, or is refused.
 import { describe, expect, test } from "vitest";
-import { METHOD_NAMES } from "../../src/config/methods.ts";
+import firstTo from "../../examples/first-to.ts";
+import { methodCatalog, resolveMethod } from "../../src/config/methods.ts";
 import { CoppiceError, got, react, solve } from "../../src/index.ts";
 import * as builtIn from "../../src/tasks/index.ts";
 import { memoryStore } from "../support/engine.js";
 import { KINDS } from "./kinds.js";
 import { reasoner } from "./reasoner.js";
 
+const METHOD_NAMES = [...methodCatalog([firstTo]).keys()];
 const PLACES = {
   alone: (name) => name,
   "in a vote": (name) => `self-consistency(method=${name},samples=2)`,
   "in a forest": (name) => `fot(tree=${name},size=2)`,
 };
-const THINKERS = ["io", "cot", "self-consistency", "best-of", "escalate", "tot", "got", "mctsr", "fot", "augment"];
+const THINKERS = [
+  "io",
+  "cot",
+  "self-consistency",
+  "best-of",
+  "escalate",
+  "tot",
+  "got",
+  "mctsr",
+  "fot",
+  "augment",
+  "first-to",
+];
 const AGENTS = ["act", "react"];
 const HYBRIDS = ["react-then-sc", "sc-then-react"];
 const EVERYWHERE = Object.keys(PLACES);
@@ -47,7 +61,12 @@ const KNOWLEDGE = [{ text: "How many legs have 2 dogs?", solution: "2 * 4 = 8" }
 async function expectRefusal(kind, method, reason) {
   const model = reasoner(kind);
   const context = [];
-  const refusal = await solve(kind.question, { task: kind.task, method, model, context }).catch((error) => error);
+  const refusal = await solve(kind.question, {
+    task: kind.task,
+    method: resolveMethod(method, [firstTo]),
+    model,
+    context,
+  }).catch((error) => error);
   expect(refusal).toBeInstanceOf(CoppiceError);
   expect(refusal).toMatchObject({ code: "input", message: expect.stringMatching(reason) });
   expect([...model.calls, ...context]).toEqual([]);
@@ -76,7 +95,7 @@ async function expectAnswer(kind, name, place) {
   const toolCalls = [];
   const options = {
     task: kind.task,
-    method: specOf(kind, name, place),
+    method: resolveMethod(specOf(kind, name, place), [firstTo]),
     model,
     knowledge: name === "augment" ? KNOWLEDGE : undefined,
     context: toolCalls,

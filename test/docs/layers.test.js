@@ -33,8 +33,8 @@ const importsBy = (pattern) =>
     ]),
   );
 
-test("no module needs itself in order to load", () => {
-  let imports = importsBy(/^(?:import|export) (?!type )[^;]*?from "(\.[^"]+)"/gm);
+test("no import leads in a circle, not even one of types", () => {
+  let imports = importsBy(/^(?:import|export) [^;]*?from "(\.[^"]+)"/gm);
   expect(imports.length).toBeGreaterThan(100);
   // An import of a file that imports nothing is part of no circle. Whatever is left when none such remains leads into one.
   for (let before = Infinity; imports.length < before; ) {
@@ -53,6 +53,15 @@ test("imports point down the layers, so no method or task can reach a label", ()
       ([from, to]) => folderOf(from) !== folderOf(to) && !(layerOf(from) >= 0 && layerOf(from) < layerOf(to)),
     ),
   ).toEqual([]);
+});
+
+test("the core names no paper, method or flag", () => {
+  const names =
+    /--[a-z]|\b(?:io|cot|tot|fot|mctsr|react|augment|escalate|best-of|self-consistency|forest|lessons|paper)\b|(?:chain|tree|graph)[ -]of[ -]thought/i;
+  const core = sources.filter((file) => folderOf(file) === "core");
+  expect(core.length).toBeGreaterThan(10);
+  const lines = core.flatMap((file) => readFileSync(new URL(file, src), "utf8").split("\n"));
+  expect(lines.filter((line) => names.test(line))).toEqual([]);
 });
 
 test("importing the root loads no database, HTTP client or model runtime", () => {

@@ -1,8 +1,9 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { solve } from "../../src/config/solve.ts";
+import { bestOf, cot, escalate, fot, got, selfConsistency, tot } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { openStore } from "../../src/store/index.ts";
 import { defineTask } from "../../src/tasks/define.ts";
@@ -45,6 +46,29 @@ test.each([
   ["mctsr(rollouts=0)", "11"],
   ["mctsr(rollouts=0,correct=true)", "12"],
 ])("%s answers %s", async (method, answer) => expect((await ask(method, byKind(slipping))).answer).toBe(answer));
+
+describe("a forest corrects a tree's answer unless that very answer came from a search that corrects", () => {
+  const task = defineTask({ check: (answer) => answer === "12" });
+  const plan = { steps: [{ id: 1, question: "How many legs has a cat?" }] };
+  const search = tot({ depth: 1, correct: false });
+  const rewording = async (cx, problem) => {
+    const found = await cx.run(search, problem);
+    return cx.derive(found, "reword", { answer: "11", reply: { text: "So it is 11." } });
+  };
+  const corrections = async (tree, task) =>
+    thoughtsOf(await ask(fot({ tree, size: 1 }), byKind(slipping), { task }), "correct").map(
+      ({ value }) => value.answer,
+    );
+
+  test("got over tot", async () =>
+    expect(await corrections(got({ plan, method: search, refinements: 0 }), task)).toEqual(["12"]));
+  test("a user's method over tot", async () => expect(await corrections(rewording)).toEqual(["12"]));
+  test("a fallback after tot", async () =>
+    expect(await corrections(escalate({ method: search, fallback: cot() }), task)).toEqual(["12"]));
+  test.each([selfConsistency, bestOf])("but not what a vote picks among tot's answers", async (pick) =>
+    expect(await corrections(pick({ method: search, samples: 2 }))).toEqual([]),
+  );
+});
 
 test("the scorer and the corrector can be other models", async () => {
   const [model, a, b] = ["main", "a", "b"].map((name) => byKind(slipping, { name }));

@@ -65,8 +65,9 @@ test("a graph is refused before any call, or runs with each operation after its 
         expect(inputs.filter((input) => !done.has(input))).toEqual([]);
         done.add(id);
       }
-      const result = await run(method);
-      if (result.status === "failed") expect(result).toMatchObject({ error: "input", usage: { calls: 0 } });
+      const outcome = await run(method).catch((error) => error);
+      if (outcome instanceof Error) expect(outcome.code).toBe("input");
+      else expect(outcome.status).not.toBe("failed");
     }),
   ));
 

@@ -57,12 +57,12 @@ describe("a graph is checked before it runs", () => {
     expect(model.calls).toEqual([]);
   });
 
-  test("a name that the task lacks is refused before any call", async () => {
-    const result = await run([{ op: "generate" }, { op: "improve", step: "refien" }], "", {
+  test("a name that the task lacks is refused before the run", async () => {
+    const running = run([{ op: "generate" }, { op: "improve", step: "refien" }], "", {
       task: "sorting",
       question: "[2, 1]",
     });
-    expect(result).toMatchObject({ error: "input", reason: expect.stringContaining('mean "refine"'), prompts: [] });
+    await expect(running).rejects.toThrow('mean "refine"');
   });
 
   test.each(["got(graph=package.json)", "got(plan=package.json)"])("%s names no file", async (method) => {

@@ -5,7 +5,7 @@ import { defineMethod, option } from "../define.ts";
 import { divide } from "./divide/index.ts";
 import { fitted, promptRoom } from "./fit.ts";
 import { checkGraph } from "./graph/check.ts";
-import { methodsIn, runDeclared } from "./graph/index.ts";
+import { checkNames, methodsIn, runDeclared } from "./graph/index.ts";
 import { sizeOfAnswering } from "./graph/steps.ts";
 import type { GraphOperation, OperationGraph } from "./hints.ts";
 import { runPlanned } from "./plan/index.ts";
@@ -110,6 +110,7 @@ function checkTask(task: Task, settings: Settings): void {
   if (mustBePlayed(task)) {
     throw new CoppiceError("input", `${task.name} has to be played, and got cannot divide a game. Use react or act.`);
   }
+  if (settings.graph) checkNames(settings.graph.operations, task);
   if (shapesOwnGraph(settings) && !task.graph?.build) throw noGraphToShape(task);
 }
 

@@ -1,17 +1,28 @@
 import type { Context, Method } from "../../../core/method.ts";
-import type { Problem } from "../../../core/task.ts";
+import type { Problem, Task } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
 import { called } from "../../define.ts";
-import type { GraphOperation } from "../hints.ts";
+import type { GraphOperation, Sampling, Scoring, Writing } from "../hints.ts";
 import { settingOf } from "../setting.ts";
 import { conclude, toSolution } from "./finish.ts";
 import { type Item, ranked } from "./operations.ts";
 import { toCombine } from "./prompts.ts";
 import { runGraph } from "./runner.ts";
-import { isAttempt } from "./steps.ts";
+import { judgeFinder } from "./scorers.ts";
+import { isAttempt, namedStep } from "./steps.ts";
 
 export function methodsIn(graph: readonly GraphOperation[]): Method[] {
   return graph.flatMap((operation) => ("method" in operation && operation.method ? [called(operation.method)] : []));
+}
+
+/** Throws for a step or a scorer that the graph names and the task lacks. */
+export function checkNames(graph: readonly GraphOperation[], task: Task): void {
+  const judgeOf = judgeFinder(task, settingOf({ messages: [] }));
+  for (const operation of graph) {
+    const { step, scorer, until }: Writing<unknown> & Scoring<unknown> & Sampling<unknown> = Object(operation);
+    if (typeof step === "string") namedStep(task, step);
+    for (const name of [scorer, until]) if (typeof name === "string") judgeOf({ ...operation, id: name, scorer: name });
+  }
 }
 
 /** Runs a graph that was written before the run, by a person or by the task. */

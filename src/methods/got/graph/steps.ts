@@ -1,7 +1,7 @@
 import { readItems } from "../../../answers/judgements.ts";
 import type { Context, Method, Step } from "../../../core/method.ts";
 import { unknownName } from "../../../core/suggest.ts";
-import type { Problem } from "../../../core/task.ts";
+import type { Problem, Task } from "../../../core/task.ts";
 import { answerRequest } from "../../answer-step.ts";
 import { cot } from "../../chain.ts";
 import { clip, conversation } from "../../prompts.ts";
@@ -16,14 +16,16 @@ export function actionOf(cx: Context, setting: Setting, node: Writing<unknown> &
   const { id, op, step, prompt, method } = node;
   if (typeof step === "function") return step;
   if (typeof step === "object") return byStep(step, step.name ?? id, op);
-  if (step !== undefined) {
-    const steps = cx.task.graph?.steps ?? {};
-    const named = Object.hasOwn(steps, step) ? steps[step] : undefined;
-    if (!named) throw unknownName(`step of the task ${cx.task.name}:`, step, Object.keys(steps));
-    return byStep(named, step, op);
-  }
+  if (step !== undefined) return byStep(namedStep(cx.task, step), step, op);
   if (prompt === undefined || method) return byMethod(method ?? cot(), setting, node);
   return (cx, assignment) => byStep(templateStep(cx, setting, node, assignment.feedback), id, op)(cx, assignment);
+}
+
+export function namedStep({ name, graph }: Task, step: string): GraphStep {
+  const steps = graph?.steps ?? {};
+  const named = Object.hasOwn(steps, step) ? steps[step] : undefined;
+  if (!named) throw unknownName(`step of the task ${name}:`, step, Object.keys(steps));
+  return named;
 }
 
 function byStep(step: GraphStep, name: string, op: string): Action {
