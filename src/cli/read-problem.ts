@@ -1,7 +1,7 @@
 import { createReadStream, fstatSync } from "node:fs";
-import { Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import { narrowEncoding, wideEncoding } from "../files/encoding.ts";
+import { decodeText } from "../files/text.ts";
 
 /** Past this, no encoding can hold a problem that is within the limit. */
 const LARGEST_BYTES = 16 * 2 ** 20;
@@ -29,7 +29,7 @@ export async function readProblem(
   }
   const isFile = file !== undefined && file !== "-";
   const source = isFile ? file : "standard input";
-  const text = await decode(await readAll(isFile ? createReadStream(file) : process.stdin, source), source);
+  const text = decodeText(source, await readAll(isFile ? createReadStream(file) : process.stdin, source)).trim();
   // A question about a document that never arrived would still get an answer.
   if (!text && file !== undefined) throw new CoppiceError("input", `There is no text in ${source}: it is empty.`);
   return [text, asked].filter(Boolean).join("\n\n");
@@ -54,11 +54,4 @@ async function readAll(stream: Readable, source: string): Promise<Buffer> {
   }
   if (size <= LARGEST_BYTES) return Buffer.concat(chunks);
   throw new CoppiceError("input", `There is too much text in ${source}: the limit is 2 MB. Split it up.`);
-}
-
-async function decode(bytes: Buffer, source: string): Promise<string> {
-  const encoding = wideEncoding(source, bytes) ?? (await narrowEncoding(source, Readable.from([bytes])));
-  // Node has no UTF-32, and some releases decode Windows-1252 as Latin-1, which loses € and curly quotes.
-  const text = encoding === "utf-8" ? bytes.toString() : (await import("iconv-lite")).default.decode(bytes, encoding);
-  return text.replaceAll(/\r\n?/g, "\n").trim();
 }

@@ -1,13 +1,26 @@
-import { createReadStream } from "node:fs";
+import { isAscii } from "node:buffer";
+import { createReadStream, readFileSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { messageOf } from "../core/errors.ts";
-import { narrowEncoding, wideEncoding } from "./encoding.ts";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import { type Encoding, encodingOf, SAMPLE_BYTES } from "./encoding.ts";
 import { atLine, problem } from "./problem.ts";
 
+const MB = 2 ** 20;
 const HEAD_LENGTH = 256 * 1024;
-/** Below the longest string that Node can hold. */
-const LONGEST_HELD = 400 * 2 ** 20;
+/** Room for a row with a few pictures in it. */
+const LONGEST_ROW_MB = 64;
+
+const SPREADSHEET = 'Save the sheet as "CSV UTF-8" and use that file.';
+/** By a file's first four bytes. */
+const NOT_TEXT: Readonly<Record<string, string>> = {
+  "504b0304": `this is an Excel workbook or another zip archive, not text. ${SPREADSHEET}`,
+  d0cf11e0: `this is an Excel workbook or another Office file, not text. ${SPREADSHEET}`,
+  25504446: "this is a PDF, not text. Save its text as a .txt file.",
+};
+
+const MIXED = "some of the text is in another encoding than the rest. Save the whole file as UTF-8.";
 
 /** A file as text, whatever its encoding, with every line ending made "\n". */
 export interface TextFile {
@@ -17,11 +30,28 @@ export interface TextFile {
   chunks(): AsyncIterable<string>;
 }
 
-export async function openText(path: string): Promise<TextFile> {
-  const gzipped = await isGzipped(path);
-  const bytes = () => readBytes(path, gzipped);
-  const encoding = wideEncoding(path, await firstChunk(bytes())) ?? (await narrowEncoding(path, bytes()));
-  const chunks = () => unixLines(decode(bytes(), encoding));
+/** The bound on a file that is held in memory. */
+export interface SizeLimit {
+  readonly megabytes: number;
+  readonly advice: string;
+}
+
+export function checkSize(path: string, size: number, limit: SizeLimit | undefined): void {
+  if (!limit || size <= limit.megabytes * MB) return;
+  throw problem(path, `it is over the limit of ${limit.megabytes} MB. ${limit.advice}`);
+}
+
+export async function openText(path: string, limit?: SizeLimit): Promise<TextFile> {
+  if (limit) checkSize(path, (await stat(path).catch(() => undefined))?.size ?? 0, limit);
+  const gzipped = (await firstChunk(readBytes(path))).toString("hex", 0, 2) === "1f8b";
+  const bytes = () => readBytes(path, gzipped, limit);
+  const sample = await sampleOf(bytes());
+  const encoding = encodingOf(sample);
+  async function* chunks() {
+    const decode = checkedDecoder(path, encoding, sample);
+    for await (const chunk of bytes()) yield decode(chunk);
+    yield decode();
+  }
   let head = "";
   for await (const chunk of chunks()) {
     head += chunk;
@@ -30,18 +60,72 @@ export async function openText(path: string): Promise<TextFile> {
   return { path, head, chunks };
 }
 
-export async function isBinary(path: string): Promise<boolean> {
-  const head = await firstChunk(readBytes(path, await isGzipped(path)));
-  try {
-    wideEncoding(path, head);
-    return false;
-  } catch {
-    return true;
-  }
+export function decodeText(place: string, bytes: Buffer): string {
+  const decode = checkedDecoder(place, encodingOf(bytes), bytes);
+  return decode(bytes) + decode();
 }
 
-async function isGzipped(path: string): Promise<boolean> {
-  return (await firstChunk(readBytes(path, false))).toString("hex", 0, 2) === "1f8b";
+/** The whole of a small file, such as settings or a plan. */
+export function readText(path: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+  return decodeText(path, bytes);
+}
+
+/** The bytes around the first accent, which may be on the last line. */
+async function sampleOf(bytes: AsyncIterable<Buffer>): Promise<Buffer> {
+  let sample: Buffer = Buffer.alloc(0);
+  let isStart = true;
+  for await (const chunk of bytes) {
+    if (sample.length > 0 || !isAscii(chunk) || (isStart && chunk.includes(0))) sample = Buffer.concat([sample, chunk]);
+    if (sample.length > 2 * SAMPLE_BYTES) break;
+    isStart = false;
+  }
+  return sample;
+}
+
+/** Takes each chunk in turn and then nothing, and refuses what is not text or would come out garbled. */
+function checkedDecoder(place: string, { name, decoder }: Encoding, sample: Buffer): (chunk?: Buffer) => string {
+  const decoding = decoder();
+  // UTF-8 text may itself hold the character that marks a byte which could not be decoded.
+  const utf8 = /^utf-8/i.test(name) ? new TextDecoder("utf-8", { fatal: true }) : undefined;
+  let line = 1;
+  let isStart = true;
+  let held = "";
+  return (chunk) => {
+    const whole = held + ((chunk ? decoding.write(chunk) : decoding.end()) ?? "");
+    held = chunk && whole.endsWith("\r") ? "\r" : "";
+    const text = whole.slice(0, whole.length - held.length).replace(/\r\n?/g, "\n");
+    if (isStart) {
+      const kind = NOT_TEXT[chunk?.toString("hex", 0, 4) ?? ""];
+      if (kind || text.includes("\0")) throw problem(place, kind ?? "this is not a text file. Save it as UTF-8 text.");
+      if (!/^utf/i.test(name) && isMostlyUtf8(sample)) throw problem(place, MIXED);
+      isStart = false;
+    }
+    try {
+      utf8?.decode(chunk, { stream: chunk !== undefined });
+    } catch {
+      throw problem(atLine(place, line + countBreaks(text.split("\ufffd", 1).join())), MIXED);
+    }
+    line += countBreaks(text);
+    return text;
+  };
+}
+
+/** One stray byte makes UTF-8 pass for a legacy encoding, which would garble every other accent. */
+function isMostlyUtf8(sample: Buffer): boolean {
+  const beyondAscii = sample.toString("utf8", 0, 4 * MB).match(/\P{ASCII}/gu) ?? [];
+  return beyondAscii.filter((char) => char !== "\ufffd").length * 2 >= Math.max(1, beyondAscii.length);
+}
+
+export function countBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }
 
 /** The line that opens or closes a Markdown code block, which comes along when data is copied from a chat. */
@@ -50,12 +134,9 @@ export function isFence(line: string): boolean {
 }
 
 /** Refuses a line or a JSON value that is being gathered in memory, once it has grown too long. */
-export function checkHeld(path: string, line: number, text: string): void {
-  if (text.length <= LONGEST_HELD) return;
-  throw problem(
-    atLine(path, line),
-    "one line or JSON value may have 400 MB at most. Save the data with one row a line.",
-  );
+export function checkRowLength(path: string, line: number, text: string): void {
+  if (text.length <= LONGEST_ROW_MB * MB) return;
+  throw problem(atLine(path, line), `the row is over the limit of ${LONGEST_ROW_MB} MB. Shorten or split it.`);
 }
 
 /** The lines that hold data, with their numbers. */
@@ -66,7 +147,7 @@ export async function* filledLines(file: TextFile): AsyncGenerator<{ line: numbe
   for await (const chunk of file.chunks()) {
     const [first = "", ...others] = chunk.split("\n");
     text += first;
-    checkHeld(file.path, line, text);
+    checkRowLength(file.path, line, text);
     for (const next of others) {
       if (holdsData(text)) yield { line, text };
       line++;
@@ -76,36 +157,26 @@ export async function* filledLines(file: TextFile): AsyncGenerator<{ line: numbe
   if (holdsData(text)) yield { line, text };
 }
 
-export async function* readBytes(path: string, gzipped: boolean): AsyncGenerator<Buffer> {
+export async function* readBytes(path: string, gzipped = false, limit?: SizeLimit): AsyncGenerator<Buffer> {
+  let size = 0;
   try {
     const file = createReadStream(path);
     // A failure anywhere in a pipeline reaches the reader of its last stream, so the callback has nothing to do.
-    yield* gzipped ? pipeline(file, createGunzip(), () => {}) : file;
+    for await (const chunk of gzipped ? pipeline(file, createGunzip(), () => {}) : file) {
+      size += chunk.length;
+      checkSize(path, size, limit);
+      yield chunk;
+    }
   } catch (error) {
-    throw problem(path, `the file cannot be read (${messageOf(error)}).`);
+    throw error instanceof CoppiceError ? error : unreadable(path, error);
   }
+}
+
+function unreadable(path: string, error: unknown): Error {
+  return problem(path, `the file cannot be read (${messageOf(error)}).`);
 }
 
 export async function firstChunk(bytes: AsyncIterable<Buffer>): Promise<Buffer> {
   for await (const chunk of bytes) return chunk;
   return Buffer.alloc(0);
-}
-
-async function* decode(bytes: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<string> {
-  // Some releases of Node decode Windows-1252 as Latin-1, which loses € and curly quotes.
-  const { default: iconv } = await import("iconv-lite");
-  if (!iconv.encodingExists(encoding)) throw new Error(`No decoder for ${encoding}`);
-  const decoder = iconv.getDecoder(encoding);
-  for await (const chunk of bytes) yield decoder.write(chunk);
-  yield decoder.end() ?? "";
-}
-
-async function* unixLines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
-  let held = "";
-  for await (const chunk of chunks) {
-    const text = held + chunk;
-    held = text.endsWith("\r") ? "\r" : "";
-    yield text.slice(0, text.length - held.length).replace(/\r\n?/g, "\n");
-  }
-  if (held) yield "\n";
 }

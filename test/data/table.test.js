@@ -1,9 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { splitJson } from "../../src/eval/data/json-text.ts";
 import { openTable } from "../../src/eval/data/table.ts";
 import { collect, fileOf, folderOf } from "./files.js";
 
@@ -56,13 +54,13 @@ test.each([
   ["a.csv", 'question,answer\na,1\n"b,2\nc,3\n', /line 3: a quote opens/],
   ["a.csv", 'question,answer\na,1\n"b,2\n"c",3\n', /line 3: a quote opens/],
   ["a.jsonl", `${jsonl}\n{"question": "cut`, /line 4: this is not valid JSON/],
-  ["a.jsonl", `{"question": "a"\n${jsonl}`, /line 1: the JSON is never closed/],
+  ["a.jsonl", `{"question": "a"\n${jsonl}`, /line 1: this is not valid JSON .it is never closed/],
   ["a.json", '[\n{"question": "a"},\n{\n"question": "b",\n}]', /line 5: this is not valid JSON/],
-  ["a.json", '[{"question": "a"},\n{"question": "b"}', /line 2: the JSON is never closed/],
+  ["a.json", '[{"question": "a"},\n{"question": "b"}', /line 2: this is not valid JSON .it is never closed/],
   ["a.json", JSON.stringify({ train: ROWS, test: ROWS }), /several lists of rows \("train", "test"\)/],
+  ["a.json", '{"question": "a" "answer": 1}', /line 1: this is not valid JSON .a comma is missing/],
+  ["a.json", '[{"question": "a"}]]', /one "]" too many/],
   ["a.csv", Buffer.from("PK\x03\x04rest"), /Excel workbook.*CSV UTF-8/],
-  ["a.csv", Buffer.concat([Buffer.from("question\né\n"), Buffer.from([0xe9, 10])]), /line 3: this line is not UTF-8/],
-  ["a.csv", iconv.encode("question\nСколько\n", "windows-1251"), /line 2: the text is not UTF-8/],
   ["a.csv", "<!DOCTYPE html><p>Sign in", /web page/],
   ["a.parquet", "PAR1 cut short", /Parquet file cannot be read/],
   ["a.jsonl.gz", gzipSync(jsonl).subarray(0, 40), /cannot be read/],
@@ -107,15 +105,6 @@ test.each(["utf-8", "utf-16le", "windows-1252"])("a long %s file survives its ch
   expect(await recordsOf(path)).toEqual(questions.map((question, at) => ({ line: at + 2, fields: { question } })));
 });
 
-test("a JSON array splits into its items wherever the chunks are cut", () =>
-  fc.assert(
-    fc.asyncProperty(fc.array(fc.jsonValue()), fc.integer({ min: 1, max: 9 }), async (items, size) => {
-      const chunks = JSON.stringify(items).match(new RegExp(`.{1,${size}}`, "gs"));
-      const pieces = await collect(splitJson("a.json", chunks, 1));
-      expect(pieces.map((piece) => piece.text)).toEqual(items.map((item) => JSON.stringify(item)));
-    }),
-  ));
-
 test.each(["snappy", "gzip", "zstd", "brotli", "lz4"])("Parquet with %s becomes JSON", async (codec) => {
   expect(await fieldsOf(fileURLToPath(new URL(`fixtures/${codec}.parquet`, import.meta.url)))).toEqual([
     { id: "9007199254740993", question: "One?", answer: 1, day: "2024-01-02T00:00:00.000Z", tags: ["a"] },
@@ -134,5 +123,7 @@ test("a folder gives its documents in order, without hidden files", async () => 
 
 test("a folder's binary files are all named", async () => {
   const folder = folderOf({ "a.txt": "A", "b.pdf": "%PDF-1.4", "c.png": "\x89PNG\0\0\0\0" });
-  await expect(openTable(folder)).rejects.toThrow(/2 of 3 files cannot be read as text: "b.pdf", "c.png"/);
+  await expect(openTable(folder)).rejects.toThrow(
+    /2 of 3 files cannot be read.*b.pdf: this is a PDF.*c.png: this is not a text/s,
+  );
 });

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitJson } from "../../src/eval/data/json-text.ts";
 import { openKnowledge } from "../../src/eval/knowledge.ts";
 import { readDocument } from "../../src/files/documents.ts";
+import { openJson, parseExact, readMembers } from "../../src/files/json.ts";
 import { passagesOf } from "../../src/files/passages.ts";
 import { filledLines } from "../../src/files/text.ts";
 import { collect, fileOf, folderOf, labelsOf, rowsOf } from "../data/files.js";
@@ -104,15 +104,25 @@ test("questions come back as they were written, in any format and encoding", () 
   );
 });
 
-test("a JSON list is cut into its items wherever its chunks end", () =>
-  fuzz(
-    fc.asyncProperty(fc.array(fc.jsonValue({ maxDepth: 3 })), fc.integer({ min: 1, max: 9 }), async (items, size) => {
-      const chunks = JSON.stringify(items, null, 1).match(new RegExp(`.{1,${size}}`, "gs"));
-      const pieces = await collect(splitJson("a.json", chunks, 1));
-      expect(JSON.stringify(pieces.map(({ text }) => JSON.parse(text)))).toBe(JSON.stringify(items));
+test("a JSON list or object is cut into its parts wherever its chunks end", () => {
+  const value = fc.jsonValue({ maxDepth: 3 });
+  const whole = fc.oneof(fc.array(value), fc.dictionary(fc.string(), value));
+  return fuzz(
+    fc.asyncProperty(whole, fc.integer({ min: 1, max: 9 }), async (json, size) => {
+      const text = JSON.stringify(json, null, 1);
+      const file = await openJson({
+        path: "a.json",
+        head: text,
+        chunks: () => text.match(new RegExp(`.{1,${size}}`, "gs")),
+      });
+      const items = async () => (await collect(file.parts())).map((part) => part.value);
+      expect(JSON.stringify(file.shape === "list" ? await items() : await readMembers(file))).toBe(
+        JSON.stringify(parseExact(text)),
+      );
     }),
     100,
-  ));
+  );
+});
 
 test("passages hold all of a document's text, in order", () => {
   const document = mutated([`# Title\n\n${"Some words. ".repeat(150)}\n \n## Next\n${"x".repeat(1_300)}`]);
@@ -165,7 +175,10 @@ test("long runs of one thing are read to their end", async () => {
   expect(fields).toHaveProperty(["x (12000)"]);
 });
 
-test("a line that never ends is refused before it outgrows a string", async () => {
-  const chunks = () => Array(600).fill("x".repeat(2 ** 20));
-  await expect(collect(filledLines({ path: "a.jsonl", chunks }))).rejects.toThrow(/line 1: .* 400 MB at most/);
+test.each([
+  ["a line", (file) => collect(filledLines(file))],
+  ["a JSON value", openJson],
+])("%s that never ends is refused at the limit", async (_, read) => {
+  const chunks = () => ['{"question": "', ...Array(600).fill("x".repeat(2 ** 20))];
+  await expect(read({ path: "a.jsonl", head: "{", chunks })).rejects.toThrow(/line 1: .* limit of 64 MB/);
 });

@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { corpusSource } from "../../src/environments/wikipedia/corpus.ts";
 import { readCorpus } from "../../src/environments/wikipedia/corpus-files.ts";
 import { resultsFor, summaryOf } from "../../src/environments/wikipedia/page.ts";
-import { readJsonFile } from "../../src/files/json-file.ts";
+import { openText } from "../../src/files/text.ts";
 import { fuzz, mutated } from "../support/fuzz.js";
 import { wiki } from "../wikipedia/site.js";
 import { fileOf, jsonLines, PAGES, player } from "../wikipedia/support.js";
@@ -108,6 +109,9 @@ test.each([" ", "\n", "[a](", "It is so. ", "Dr. ", ".[1]"])(
 
 test("JSON that is too deep or too long is refused, even on one line", async () => {
   await expect(readCorpus(fileOf("[".repeat(1e5) + "]".repeat(1e5)))).rejects.toThrow("no title");
-  const values = readJsonFile(fileOf(`["${"a".repeat(2 ** 20)}"]`), { megabytes: 1, ifLarger: "Cut it." });
-  await expect(values.next()).rejects.toThrow("over the limit of 1 MB. Cut it.");
+  const long = `["${"a".repeat(2 ** 20)}"]`;
+  for (const content of [long, gzipSync(long)]) {
+    const opened = openText(fileOf(content), { megabytes: 1, advice: "Cut it." });
+    await expect(opened).rejects.toThrow("over the limit of 1 MB. Cut it.");
+  }
 });

@@ -97,7 +97,7 @@ test.each([
   ["", /there are no pages/],
   ["title,text\na,b", /line 1: this is not JSON/],
   [`${jsonLines(ROWS)}\n{"title": "x"`, /line 3: this is not valid JSON/],
-  ['[\n{"title": "x"},\n]', /pages.jsonl: this is not valid JSON \(.*"x"\}, \]"\)/],
+  ['[\n{"title": "x",}\n]', /pages.jsonl, line 2: this is not valid JSON/],
   [JSON.stringify([ROWS[0], { name: "x" }]), /row 2: there is no title/],
   ['{"title": "x", "text": null}', /line 1: "x" has no text/],
 ])("the corpus %j is refused", async (content, message) => {

@@ -1,19 +1,23 @@
-import { readJsonFile } from "../../files/json-file.ts";
+import { openJson, readMembers } from "../../files/json.ts";
 import { problem } from "../../files/problem.ts";
+import { openText } from "../../files/text.ts";
 import type { Source } from "./catalogue.ts";
 
-const SHOP_FILE = {
-  forms: "WebShop's products and attributes are JSON, and products may be JSON Lines.",
+const LIMIT = {
   megabytes: 256,
-  ifLarger: "The native shop holds it in memory. Use a part of it, or the original server with url=.",
+  advice: "The native shop holds it in memory. Use a part of it, or the original server with url=.",
 };
 
-/** One JSON value. JSON Lines is the list of its lines. */
-export async function readJson(path: string): Promise<Source> {
-  const values: unknown[] = [];
-  for await (const { value } of readJsonFile(path, SHOP_FILE)) values.push(value);
-  const [first] = values;
-  if (first === undefined) throw problem(path, "the file is empty.");
-  const isList = values.length > 1 || "asin" in Object(first);
-  return { name: path, value: isList ? values : first };
+/** Products as a list, whether the file is one or is JSON Lines, or attributes as an object. */
+export async function readShopFile(path: string): Promise<Source> {
+  const file = await openText(path, LIMIT);
+  if (file.head.trim() === "") throw problem(path, "the file is empty.");
+  const json = await openJson(file);
+  if (json.shape === "object") {
+    const members = await readMembers(json);
+    return { name: path, value: "asin" in members ? [members] : members };
+  }
+  const products: unknown[] = [];
+  for await (const { value } of json.parts()) products.push(value);
+  return { name: path, value: products };
 }

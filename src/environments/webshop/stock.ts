@@ -1,6 +1,6 @@
 import MiniSearch from "minisearch";
 import { type Product, readCatalogue } from "./catalogue.ts";
-import { readJson } from "./files.ts";
+import { readShopFile } from "./files.ts";
 import { SAMPLE_ATTRIBUTES, SAMPLE_PRODUCTS } from "./sample-products.ts";
 import { isContentWord, wordsOf } from "./words.ts";
 
@@ -20,7 +20,10 @@ export async function openStock(catalogue: string | undefined, attributes: strin
   const products =
     catalogue === undefined
       ? readCatalogue({ name: BUILT_IN, value: SAMPLE_PRODUCTS }, { name: BUILT_IN, value: SAMPLE_ATTRIBUTES })
-      : readCatalogue(await readJson(catalogue), attributes === undefined ? undefined : await readJson(attributes));
+      : readCatalogue(
+          await readShopFile(catalogue),
+          attributes === undefined ? undefined : await readShopFile(attributes),
+        );
 
   const index = new MiniSearch({ fields: ["text"], tokenize: wordsOf, processTerm: termOf });
   for (const product of products.values()) index.add({ id: product.asin, text: indexedText(product) });

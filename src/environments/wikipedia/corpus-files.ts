@@ -1,14 +1,15 @@
 import { stat } from "node:fs/promises";
 import { messageOf } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
-import { readJsonFile } from "../../files/json-file.ts";
+import { openJson, readMembers } from "../../files/json.ts";
 import { atLine, problem, quote } from "../../files/problem.ts";
+import { openText } from "../../files/text.ts";
 import { documentPages, isDocument } from "./corpus-documents.ts";
 import { type Page, titleOf } from "./source.ts";
 
 const FORMS =
   'A corpus is JSON or JSON Lines of {"title", "text"}, a HotpotQA file with contexts, or a folder of .txt and .md files.';
-const CORPUS = { forms: FORMS, megabytes: 400, ifLarger: "A corpus is held in memory, so use a part of it." };
+const LIMIT = { megabytes: 400, advice: "A corpus is held in memory, so use a part of it." };
 
 /** The pages of a file or a folder. Passages that share a title become one page. */
 export async function readCorpus(path: string): Promise<Page[]> {
@@ -29,9 +30,14 @@ export async function readCorpus(path: string): Promise<Page[]> {
 }
 
 async function* jsonPages(path: string): AsyncGenerator<Page> {
+  const file = await openText(path, LIMIT);
+  if (/^\s*[^\s[{`]/.test(file.head)) throw problem(atLine(path, 1), `this is not JSON. ${FORMS}`);
+  const json = await openJson(file);
   let count = 0;
-  for await (const { line, value } of readJsonFile(path, CORPUS)) {
-    const rows = rowsIn(value);
+  for await (const { line, value } of json.shape === "object"
+    ? [{ line: 1, value: await readMembers(json) }]
+    : json.parts()) {
+    const rows = json.shape === "list" ? [value] : rowsIn(value);
     if (!rows) yield* pagesOf(atLine(path, line), value);
     else for (const row of rows) yield* pagesOf(`${path}, row ${++count}`, row);
   }

@@ -1,6 +1,6 @@
 import { isRecord, type Json, type JsonObject } from "../../core/json.ts";
+import { isList } from "../../files/json.ts";
 import { plainName, textOf } from "./columns.ts";
-import { isList } from "./json-text.ts";
 import type { Alternative } from "./types.ts";
 
 /** By custom, a list in one of these columns holds several ways to give one answer. */

@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isRecord } from "../../core/json.ts";
+import { isList, tryParse } from "../../files/json.ts";
 import { problem, quote } from "../../files/problem.ts";
 import { isBlank, textOf } from "./columns.ts";
-import { isList, tryParse } from "./json-text.ts";
 
 const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 

@@ -1,21 +1,18 @@
 import { join } from "node:path";
+import { messageOf } from "../../core/errors.ts";
 import { readDocument } from "../../files/documents.ts";
-import { problem, quoteAll } from "../../files/problem.ts";
-import { isBinary } from "../../files/text.ts";
+import { problem } from "../../files/problem.ts";
 import type { Table } from "./types.ts";
 
-/** One row for each document. Files that are not text are refused, all in one message. */
+const FAULTS_SHOWN = 20;
+
+/** One row for each document. Files that cannot be read are refused, all in one message. */
 export async function openFolder(folder: string, files: readonly string[]): Promise<Table> {
-  const binary: string[] = [];
-  for (const file of files) {
-    if (await isBinary(join(folder, file))) binary.push(file);
-  }
-  if (binary.length > 0) {
-    const advice = "Convert each to text, or move it out of the folder.";
-    throw problem(
-      folder,
-      `${binary.length} of ${files.length} files cannot be read as text: ${quoteAll(binary)}. ${advice}`,
-    );
+  const faults: string[] = [];
+  for (const file of files) await readDocument(join(folder, file)).catch((error) => faults.push(messageOf(error)));
+  if (faults.length > 0) {
+    const causes = faults.slice(0, FAULTS_SHOWN).join("\n  ");
+    throw problem(folder, `${faults.length} of ${files.length} files cannot be read. Fix or move each.\n  ${causes}`);
   }
   return {
     columns: ["file", "question"],

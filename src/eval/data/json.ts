@@ -1,28 +1,60 @@
-import { messageOf } from "../../core/errors.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
-import { DEEPEST_JSON, isRecord, isTooDeep } from "../../core/json.ts";
+import { DEEPEST_JSON, isRecord, isTooDeep, type Json, type JsonObject } from "../../core/json.ts";
+import { isList, type JsonFile, openJson, readMembers } from "../../files/json.ts";
 import { atLine, problem, quote, quoteAll } from "../../files/problem.ts";
-import { filledLines, type TextFile } from "../../files/text.ts";
+import type { TextFile } from "../../files/text.ts";
 import { textOf } from "./columns.ts";
-import { isList, type Piece, parseExact, splitJson, tryParse } from "./json-text.ts";
 import type { Table, TableOptions, TableRecord } from "./types.ts";
 
-type Records = () => AsyncIterable<TableRecord>;
+const PART_OF_A_ROW = /^(choices|options)$/i;
 
-/** JSON Lines, an array, objects one after another, or one object that holds the rows. */
-export async function openJson(file: TextFile, options: Required<TableOptions>): Promise<Table> {
+/** JSON Lines, an array, objects one after another, or one object that holds the rows or is the only row. */
+export async function openJsonTable(file: TextFile, { recognise }: Required<TableOptions>): Promise<Table> {
   const { path } = file;
-  if (await isJsonLines(file)) return tableOf(() => parsePieces(path, filledLines(file)));
-  if (file.head.trimStart().startsWith("[")) return tableOf(() => parsePieces(path, splitJson(path, file.chunks(), 1)));
+  const json = await openJson(file);
+  const rowsUnder = (wanted?: string) =>
+    tableOf(async function* () {
+      for await (const { line, key, value } of json.parts()) {
+        if (key === wanted) yield { line, fields: fieldsOf(atLine(path, line), value) };
+      }
+    });
+  if (json.shape !== "object") return rowsUnder();
 
-  const objects = () => splitJson(path, file.chunks(), 0);
-  const [first, second] = await firstTwo(objects());
-  const wrapped = first && !second ? await unwrap(path, first, options) : undefined;
-  return wrapped ?? tableOf(() => parsePieces(path, objects()));
+  const { texts, lists, goals } = await surveyMembers(json);
+  if (goals.length > 0) return listTable(path, goals);
+  const known = [...lists].filter(([, columns]) => recognise(columns) > 0);
+  const isOneRow = known.length === 0 && recognise(texts) > 0;
+  const keys = isOneRow ? [] : (known.length > 0 ? known : [...lists]).map(([key]) => key);
+  if (keys.length > 1) {
+    const advice = "Save the one that you want as its own file.";
+    throw problem(path, `the object holds several lists of rows (${quoteAll(keys)}). ${advice}`);
+  }
+  if (keys.length === 1) return rowsUnder(keys[0]);
+  const members = await readMembers(json);
+  const rows = isOneRow ? undefined : rowsOfFrame(members, recognise);
+  return listTable(path, rows ?? [members]);
+}
+
+/** The names of an object's texts, the columns of its lists of objects, and the WebShop goals among them. */
+async function surveyMembers(json: JsonFile) {
+  const texts: string[] = [];
+  const lists = new Map<string, string[]>();
+  const goals: JsonObject[] = [];
+  let previous: string | undefined;
+  for await (const { key = "", isItem, value } of json.parts()) {
+    if (!isItem && typeof value === "string") texts.push(key);
+    const isFirstItem = key !== previous;
+    previous = key;
+    if (!isItem || !isRecord(value) || PART_OF_A_ROW.test(key)) continue;
+    if (isFirstItem) lists.set(key, Object.keys(value));
+    // WebShop lists its goals under their product's id, and skips those that name no attribute.
+    const attributes = value.instruction_attributes;
+    if (isList(attributes) && attributes.length > 0) goals.push({ asin: key, ...value });
+  }
+  return { texts, lists, goals };
 }
 
 /** A later record may bring a key that the first lacks, so the columns take a pass of their own. */
-async function tableOf(records: Records): Promise<Table> {
+async function tableOf(records: () => AsyncIterable<TableRecord>): Promise<Table> {
   const columns = new Set<string>();
   for await (const { fields } of records()) {
     for (const key of Object.keys(fields)) columns.add(key);
@@ -37,76 +69,6 @@ function fieldsOf(place: string, value: Json): JsonObject {
   if (typeof value === "object" && value !== null) return value;
   if (typeof value === "string") return { question: value };
   throw problem(place, `a row must be an object such as {"question": "…"}, but this is ${quote(value)}.`);
-}
-
-async function isJsonLines(file: TextFile): Promise<boolean> {
-  const [first, second] = await firstTwo(filledLines(file));
-  if (!first || !second) return false;
-  return tryParse(first.text) !== undefined;
-}
-
-async function firstTwo(pieces: AsyncIterable<Piece>): Promise<Piece[]> {
-  const found: Piece[] = [];
-  for await (const piece of pieces) {
-    if (found.push(piece) === 2) break;
-  }
-  return found;
-}
-
-async function* parsePieces(path: string, pieces: AsyncIterable<Piece>): AsyncGenerator<TableRecord> {
-  for await (const piece of pieces) {
-    yield { line: piece.line, fields: fieldsOf(atLine(path, piece.line), parsePiece(path, piece)) };
-  }
-}
-
-function parsePiece(path: string, { line, text }: Piece): Json {
-  try {
-    // Files joined with `cat` keep their byte-order marks, which `trim` removes.
-    return parseExact(text.trim());
-  } catch (error) {
-    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
-    const linesBefore = text.slice(0, position).split("\n").length - 1;
-    const cause = messageOf(error).replace(/( in JSON)? at position.*/s, "");
-    throw problem(atLine(path, line + linesBefore), `this is not valid JSON (${cause}). Correct or remove the row.`);
-  }
-}
-
-/** The rows inside a file's only object. Undefined when that object is itself the one row. */
-async function unwrap(path: string, whole: Piece, { recognise }: Required<TableOptions>): Promise<Table | undefined> {
-  const members: { key: string; value: Json | undefined; piece: Piece }[] = [];
-  for await (const piece of splitJson(path, [whole.text], 1, whole.line)) {
-    const member = fieldsOf(path, parsePiece(path, { line: piece.line, text: `{${piece.text}}` }));
-    for (const [key, value] of Object.entries(member)) members.push({ key, value, piece });
-  }
-  const goals = members.flatMap(({ key, value }) => goalsUnder(key, value));
-  if (goals.length > 0) return listTable(path, goals);
-  const texts = members.filter(({ value }) => typeof value === "string");
-  const lists = members.filter(({ value }) => isList(value) && value.length > 0 && value.every(isRecord));
-  const known = lists.filter(({ value }) => isList(value) && recognise(Object.keys(value[0] ?? {})) > 0);
-  if (known.length === 0 && recognise(texts.map(({ key }) => key)) > 0) return undefined;
-
-  const candidates = known.length > 0 ? known : lists;
-  if (candidates.length > 1) {
-    const keys = quoteAll(candidates.map(({ key }) => key));
-    throw problem(
-      path,
-      `the object holds several lists of rows (${keys}). Save the one that you want as its own file.`,
-    );
-  }
-  if (candidates[0]) {
-    const { line, text } = candidates[0].piece;
-    const list = text.replace(/^"(?:[^"\\]|\\.)*"\s*:/, (key) => key.replace(/[^\n]/g, ""));
-    return tableOf(() => parsePieces(path, splitJson(path, [list], 1, line)));
-  }
-  const rows = rowsOfFrame(Object.fromEntries(members.map(({ key, value }) => [key, value])), recognise);
-  return rows && listTable(path, rows);
-}
-
-/** WebShop lists its goals under their product's id, and skips those that name no attribute. */
-function goalsUnder(id: string, value: Json | undefined): JsonObject[] {
-  const rows = isList(value) ? value.filter((row) => isRecord(row)) : [];
-  const goals = rows.filter(({ instruction_attributes: wanted }) => isList(wanted) && wanted.length > 0);
-  return goals.map((goal) => ({ asin: id, ...goal }));
 }
 
 /** The layouts that pandas writes: by column (its default), by index, and "split". */

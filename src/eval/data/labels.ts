@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from "../../core/json.ts";
+import { tryParse } from "../../files/json.ts";
 import { problem, quote, quoteAll } from "../../files/problem.ts";
 import { alternativesOf, hasAliases, isTextList } from "./alternatives.ts";
 import { choicesOf, letterAt, letterOf, NUMBERINGS, needsNumbering } from "./choices.ts";
 import { agreedValue, isBlank, type Layout, textOf } from "./columns.ts";
-import { tryParse } from "./json-text.ts";
 import { type Evidence, type Mark, numberReader, readNumber, weigh } from "./numbers.ts";
 import type { Row, Table } from "./types.ts";
 

@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isRecord } from "../../core/json.ts";
+import { isList } from "../../files/json.ts";
 import { problem, quoteAll } from "../../files/problem.ts";
 import { choiceLines } from "./choices.ts";
 import { agreedValue, type Layout, textOf } from "./columns.ts";
-import { isList } from "./json-text.ts";
 
 /** The question with its context, input and options. */
 export function questionOf(place: string, fields: JsonObject, layout: Layout): string {

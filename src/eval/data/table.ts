@@ -9,7 +9,7 @@ import { openCsv } from "./csv.ts";
 import { findHeader, type Header } from "./csv-header.ts";
 import { openFolder } from "./folder.ts";
 import { isGame, openGame, openGames } from "./games.ts";
-import { openJson } from "./json.ts";
+import { openJsonTable } from "./json.ts";
 import type { Table, TableOptions } from "./types.ts";
 
 /** Opens a data file, or a folder of documents or games. The content decides the format; the extension only breaks ties. */
@@ -24,7 +24,7 @@ export async function openTable(path: string, { recognise = countUsualNames }: T
   if (!entry.isFile()) throw problem(path, "data is read more than once, so it cannot be a pipe. Save it to a file.");
   if (isGame(path)) return openGame(path);
 
-  if ((await firstChunk(readBytes(path, false))).toString("latin1", 0, 4) === "PAR1") {
+  if ((await firstChunk(readBytes(path))).toString("latin1", 0, 4) === "PAR1") {
     const { openParquet } = await import("./parquet.ts");
     return openParquet(path);
   }
@@ -47,10 +47,10 @@ function openTextTable(file: TextFile, options: Required<TableOptions>): Promise
 
   const namedJson = [".json", ".jsonl", ".ndjson"].includes(extension);
   if (/^(\[\s*)?\{\s*"/.test(start) || (namedJson && /^[[{]/.test(start))) {
-    return openJson(file, options);
+    return openJsonTable(file, options);
   }
   const header = findHeader(file, options);
-  if (namedJson && !header?.recognised) return openJson(file, options);
+  if (namedJson && !header?.recognised) return openJsonTable(file, options);
   if (extension === ".txt" && !isCertain(header)) return questionPerLine(file);
   if (!header) throw problem(file.path, "there is no header row. Check for a quote that is never closed.");
   return openCsv(file, header);
