@@ -4,6 +4,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { isRecord } from "../core/json.ts";
+import { mapIntegers } from "./tool-arguments.ts";
 
 /** A pattern or a nest of references can take for ever, and the schema may be a stranger's. */
 const LONGEST_CHECK_MS = 1000;
@@ -24,7 +25,12 @@ export function jsonSchema(given: JsonObject, what: string): JsonSchema {
   let lookup: ReturnType<typeof dereference>;
   try {
     lookup = dereference(schema);
-    for (const part of Object.values(lookup)) if (typeof part === "object") checkPart(part, lookup);
+    for (const part of Object.values(lookup).filter((one) => typeof one === "object")) {
+      if (typeof part.pattern === "string") part.pattern = forUnicodeMode(part.pattern);
+      checkPart(part, lookup);
+      // Schemas that come from OpenAPI allow null in a way of their own.
+      if (part.nullable === true && part.type) part.type = [part.type, "null" as const].flat();
+    }
   } catch (error) {
     throw unusable(messageOf(error));
   }
@@ -33,7 +39,7 @@ export function jsonSchema(given: JsonObject, what: string): JsonSchema {
 
   function issuesIn(value: unknown): StandardSchemaV1.Issue[] {
     if (failure) throw failure;
-    const check = () => validate(value, schema, draft, lookup).errors;
+    const check = () => validate(mapIntegers(value, given, Number), schema, draft, lookup).errors;
     try {
       return innermost(CAN_RUN_AWAY.test(text) ? inTime(check) : check());
     } catch (error) {
@@ -63,6 +69,13 @@ function checkPart(part: Schema, lookup: ReturnType<typeof dereference>): void {
   }
   if ("properties" in part && !isRecord(part.properties)) throw new Error('its "properties" is not an object');
   for (const pattern of [part.pattern ?? "", ...Object.keys(part.patternProperties ?? {})]) new RegExp(pattern, "u");
+}
+
+/** The validator compiles patterns with the `u` flag, which refuses a needless escape such as `\-`, and `[\w-.]`. */
+function forUnicodeMode(pattern: string): string {
+  return pattern.replace(/(\\[wds])-|\\([ !"#%&',:;<=>@_`~-])|\\./gi, (escaped, before = "", sign = before && "-") =>
+    sign ? `${before}\\x${sign.charCodeAt(0).toString(16)}` : escaped,
+  );
 }
 
 /** Only a script's timeout can interrupt a regular expression. The script is ours, and holds nothing of the schema. */

@@ -65,7 +65,8 @@ export function withToolCalls(reply: Reply, tools: readonly ToolDefinition[] = [
   const toolCalls = (made ?? reply.toolCalls)?.map((call) => {
     const schema = tools.find(({ name }) => name === call.name)?.parameters;
     const input = schema && readArguments(call.arguments, schema);
-    const isPlain = call.arguments.startsWith("{") && hash(input) === hash(parseStrictly(call.arguments));
+    // Plain JSON stays as it was written, unless it may have a long integer in quotes.
+    const isPlain = /^\{(?!.*"-?\d{16})/s.test(call.arguments) && hash(input) === hash(parseStrictly(call.arguments));
     return input && (written || !isPlain) ? { ...call, arguments: writeArguments(input, schema) } : call;
   });
   return toolCalls ? { ...reply, text: written?.before ?? text, toolCalls } : reply;

@@ -1,4 +1,3 @@
-import type { Json } from "../core/json.ts";
 import type { Tool, ToolUse } from "../core/tool.ts";
 import { checkApproval } from "./check.ts";
 import { parsingTool, type ToolPolicy } from "./define.ts";
@@ -30,7 +29,7 @@ interface ModelOutput {
 /** What `jsonSchema()` and `zodSchema()` return. */
 interface Wrapper {
   readonly jsonSchema: unknown;
-  readonly validate?: (value: Json) => Checked | PromiseLike<Checked>;
+  readonly validate?: (value: unknown) => Checked | PromiseLike<Checked>;
 }
 
 type Checked = { readonly success: true; readonly value: unknown } | { readonly success: false; readonly error: Error };
@@ -68,15 +67,15 @@ function inputOf(name: string, given: unknown): ToolInput {
   if (isStandardSchema(schema) || !("jsonSchema" in Object(schema))) return toolInput(name, schema);
   const { jsonSchema, validate } = schema as Wrapper;
   if ("then" in Object(jsonSchema)) throw badTool(name, "has a promise as its JSON Schema. Await it first.");
-  return {
-    parameters: objectSchema(name, jsonSchema),
-    async parse(input) {
-      // As in the AI SDK, a wrapper with no `validate` lets everything through.
-      const checked = (await validate?.(input)) ?? { success: true, value: input };
-      if (!checked.success) throw checked.error;
-      return checked.value;
-    },
-  };
+  async function check(value: unknown) {
+    // As in the AI SDK, a wrapper with no `validate` lets everything through.
+    const checked = (await validate?.(value)) ?? { success: true, value };
+    if (checked.success) return checked;
+    const { issues = [{ message: checked.error.message }] } = Object(checked.error);
+    return { issues };
+  }
+  const standard = { "~standard": { version: 1, vendor: "ai", validate: check } };
+  return toolInput(name, standard, objectSchema(name, jsonSchema));
 }
 
 /** A tool that streams yields its progress, and then its result. */

@@ -1,7 +1,10 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { z } from "zod";
-import { schemaAnswer } from "../answers/kinds/schema.ts";
-import { CoppiceError, messageOf } from "../core/errors.ts";
+import { jsonSchema } from "../answers/json-schema.ts";
+import { withDefaults } from "../answers/tool-arguments.ts";
+import { Shape } from "../answers/typed/shape.ts";
+import { jsonSchemaOf, validateJson } from "../answers/typed/validate.ts";
+import { CoppiceError } from "../core/errors.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import { isRecord } from "../core/json.ts";
 
@@ -24,21 +27,39 @@ export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
 
 /** `described` stands in for the JSON Schema that a validator would give. */
 export function toolInput(name: string, schema: unknown = NO_INPUT, described?: JsonObject): ToolInput {
-  const validator = isStandardSchema(schema) ? schema : validatorFor(name, objectSchema(name, schema));
-  const parameters = described ?? (isStandardSchema(schema) ? schemaAnswer(schema).schema : schema);
+  if (!isStandardSchema(schema)) {
+    const own = objectSchema(name, schema);
+    const check = inputCheck(name, own);
+    return {
+      parameters: objectSchema(name, described ?? own),
+      parse: async (input) => check(withDefaults(input, own)),
+    };
+  }
+  const parameters = described ?? jsonSchemaOf(schema);
   if (!parameters) {
     throw badTool(
       name,
       'has a schema that gives no JSON Schema to show the model. Use zod 4, give defineTool the JSON Schema as "parameters", or wrap an AI SDK tool\'s schema in zodSchema().',
     );
   }
+  const shape = new Shape(parameters);
   return {
     parameters: objectSchema(name, parameters),
     async parse(input) {
-      const result = await validator["~standard"].validate(input);
+      const result = await validateJson(schema, shape, input);
       if (result.issues) throw new Error(z.prettifyError(result));
       return result.value;
     },
+  };
+}
+
+/** Gives back an input that fits a JSON Schema. A fault of the schema itself is a CoppiceError. */
+export function inputCheck(name: string, parameters: JsonObject): (input: unknown) => unknown {
+  const { issuesIn } = jsonSchema(parameters, `The schema of the tool "${name}"`);
+  return (input) => {
+    const issues = issuesIn(input);
+    if (issues.length > 0) throw new Error(z.prettifyError({ issues }));
+    return input;
   };
 }
 
@@ -48,12 +69,4 @@ export function objectSchema(name: string, schema: unknown): JsonObject {
     throw badTool(name, 'must take an object. Give it a schema such as z.object({ … }) or { type: "object", … }.');
   }
   return schema as JsonObject;
-}
-
-function validatorFor(name: string, schema: JsonObject): StandardSchemaV1 {
-  try {
-    return z.fromJSONSchema(schema);
-  } catch (error) {
-    throw badTool(name, `has a JSON Schema that cannot be checked (${messageOf(error)}). Give it a zod schema.`);
-  }
 }

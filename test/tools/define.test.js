@@ -30,7 +30,7 @@ test.each([
   const never = vi.fn();
   const model = calling("count", { n: "many" });
   await solve("Count.", { model, tools: [defineTool({ name: "count", ...schema, run: never })] });
-  expect(seen(model)).toMatch(/expected number.*at n/is);
+  expect(seen(model)).toMatch(/expected "?number.*at n/is);
   expect(never).not.toHaveBeenCalled();
 });
 

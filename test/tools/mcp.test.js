@@ -28,7 +28,7 @@ test("a real server from npm works end to end", async () => {
   const { status, evidence } = await solve("Use the tool.", { model, tools });
   expect([status, evidence[0].observation]).toEqual(["answered", expect.stringContaining("42")]);
   expect(await use(tools, "get-tiny-image")).toContain("[image/png, not shown]");
-  expect(() => tools.find(({ name }) => name === "get-sum").validate({ a: "x" })).toThrow("must be number");
+  expect(() => tools.find(({ name }) => name === "get-sum").validate({ a: "x" })).toThrow(/Expected "number"/);
 });
 
 test("pages, hints, names, errors, variables and cancelling", async () => {

@@ -1,6 +1,7 @@
 import { isRecord } from "../../core/json.ts";
 
 type Part = Record<string, unknown>;
+export type JsonType = "null" | "boolean" | "string" | "number" | "array" | "object";
 
 /** What a JSON Schema says of one place in a value, through its references and the branches of its unions. */
 export class Shape {
@@ -34,6 +35,13 @@ export class Shape {
     return [...new Set(this.#parts.flatMap(({ properties }) => Object.keys(Object(properties))))];
   }
 
+  /** The default of each field. A union of objects has none, since its branches may differ. */
+  get defaults(): Part {
+    const [only, ...others] = this.#parts.filter(({ properties }) => properties);
+    const fields = others.length > 0 ? [] : Object.entries<Part | null>(Object(only?.properties));
+    return Object.fromEntries(fields.map(([name, field]) => [name, field?.default]));
+  }
+
   declares(field: string): boolean {
     return this.#parts.some(({ properties }) => Object.hasOwn(Object(properties), field));
   }
@@ -44,7 +52,7 @@ export class Shape {
   }
 
   /** True where the schema says nothing. */
-  allows(type: "null" | "string" | "number" | "array" | "object"): boolean {
+  allows(type: JsonType): boolean {
     const allowedBy = (part: Part) => {
       const listed = "const" in part ? [part.const] : part.enum;
       if (Array.isArray(listed)) return listed.some((value) => (value === null ? "null" : typeof value) === type);

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
+import { unquoteIntegers } from "../../answers/tool-arguments.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
@@ -25,7 +26,7 @@ export async function connect(sdk: Sdk, server: Server): Promise<Connection> {
   const client = new sdk.Client({ name: "coppice", version });
   const link: Link = command
     ? stdioLink(sdk, command, server)
-    : new sdk.StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: fetchWithoutListening });
+    : new sdk.StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: mcpFetch });
 
   function explain(error: unknown): string {
     const lastWords = client.transport ? undefined : link.lastWords?.();
@@ -71,9 +72,10 @@ async function listTools(client: Client): Promise<Listed[]> {
 }
 
 /** Declines the optional stream of notifications, which nothing here reads and which would keep the process alive. */
-async function fetchWithoutListening(url: string | URL, init?: RequestInit): Promise<Response> {
+async function mcpFetch(url: string | URL, init?: RequestInit): Promise<Response> {
   const listens = init?.method === "GET" && !new Headers(init.headers).has("last-event-id");
-  return listens ? new Response(null, { status: 405 }) : fetch(url, init);
+  if (listens) return new Response(null, { status: 405 });
+  return fetch(url, typeof init?.body === "string" ? { ...init, body: unquoteIntegers(init.body) } : init);
 }
 
 function causeOf(sdk: Sdk, error: unknown): string {

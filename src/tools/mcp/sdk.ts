@@ -10,7 +10,6 @@ export async function loadSdk() {
       ...(await import("@modelcontextprotocol/sdk/client/stdio.js")),
       ...(await import("@modelcontextprotocol/sdk/client/streamableHttp.js")),
       ...(await import("@modelcontextprotocol/sdk/shared/stdio.js")),
-      ...(await import("@modelcontextprotocol/sdk/validation/ajv")),
     };
   } catch (error) {
     const message = "MCP servers need a package that could not be loaded. Run: npm install @modelcontextprotocol/sdk";

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { Socket } from "node:net";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { unquoteIntegers } from "../../answers/tool-arguments.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Sdk } from "./sdk.ts";
 import type { Server } from "./server.ts";
@@ -55,7 +56,7 @@ export function stdioLink(sdk: Sdk, command: string, { args, env, cwd, hide }: S
       await once(child, "spawn");
     },
     async send(message) {
-      child.stdin.write(sdk.serializeMessage(message));
+      child.stdin.write(unquoteIntegers(sdk.serializeMessage(message)));
     },
     async close() {
       child.stdin.end();

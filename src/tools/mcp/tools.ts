@@ -1,10 +1,12 @@
-import type { CallToolResult, ContentBlock, Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import { markIntegers } from "../../answers/tool-arguments.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";
+import { inputCheck } from "../input.ts";
 import { markTools, toolsNamed } from "../marks.ts";
 import { toolsOf } from "../tool-set.ts";
-import { loadSdk, type Sdk } from "./sdk.ts";
+import { loadSdk } from "./sdk.ts";
 import { type McpServer, readServer, type Server } from "./server.ts";
 import { openSession, type Session } from "./session.ts";
 
@@ -29,7 +31,7 @@ export async function mcpTools(given: McpServer): Promise<McpTools> {
   try {
     return {
       name: server.name ?? session.ownName ?? "mcp",
-      tools: offered(sdk, server, session),
+      tools: offered(server, session),
       close: session.close,
     };
   } catch (error) {
@@ -44,19 +46,20 @@ export function portableName(name: string): string {
   return portable.toLowerCase() === "finish" ? `${portable}_tool` : portable;
 }
 
-function offered(sdk: Sdk, server: Server, session: Session): readonly Tool[] {
+function offered(server: Server, session: Session): readonly Tool[] {
   // A tool that runs only as a background task cannot be called and waited for.
   const callable = session.listed.filter(({ execution }) => execution?.taskSupport !== "required");
   if (callable.length === 0) throw new Error("it offers no tools.");
-  const checks = new sdk.AjvJsonSchemaValidator();
   const all = callable.map((listed): Tool => {
     const { name, title, description = title, inputSchema, annotations: hints = {} } = listed;
+    const parameters = inputSchema as JsonObject;
     return {
       name: portableName(server.prefix + name),
       description,
-      parameters: inputSchema as JsonObject,
-      validate: validatorOf(checks, inputSchema),
-      run: async (input, { signal }) => textOf(server, await session.call(name, input as JsonObject, signal)),
+      parameters,
+      validate: validatorOf(name, parameters),
+      run: async (input, { signal }) =>
+        textOf(server, await session.call(name, markIntegers(input, parameters) as JsonObject, signal)),
       readOnly: hints.readOnlyHint === true,
       // Left unset, it follows `readOnly`, which the user may still mark.
       repeatable: hints.idempotentHint || undefined,
@@ -72,17 +75,16 @@ function offered(sdk: Sdk, server: Server, session: Session): readonly Tool[] {
   return markTools(chosen, { requireApproval: renamed(requireApproval), readOnly: renamed(readOnly) });
 }
 
-function validatorOf(checks: InstanceType<Sdk["AjvJsonSchemaValidator"]>, schema: Listed["inputSchema"]) {
-  let check: ReturnType<typeof checks.getValidator> | undefined;
+/** The server checks its own input too, so a schema that cannot be used here is left to it. */
+function validatorOf(name: string, parameters: JsonObject) {
+  let check: ((input: unknown) => unknown) | undefined;
   return (input: Json): void => {
     try {
-      check ??= checks.getValidator(schema);
-    } catch {
-      // The server checks its own input too, so a schema that cannot be compiled here is left to it.
-      return;
+      check ??= inputCheck(name, parameters);
+      check(input);
+    } catch (error) {
+      if (!(error instanceof CoppiceError)) throw error;
     }
-    const { valid, errorMessage } = check(input);
-    if (!valid) throw new Error(errorMessage);
   };
 }
 
