@@ -9,7 +9,7 @@ import { answerRequest } from "../../methods/answer-step.ts";
 import { BY_RULE } from "../../methods/correction/by-rule.ts";
 import { turnsOf } from "../../methods/react/chat.ts";
 import type { Exchange } from "../../methods/react/episode.ts";
-import { nudged } from "../../methods/react/stuck.ts";
+import { withLoopWarning } from "../../methods/react/stuck.ts";
 import type { RunStore, StoredSolve } from "../../store/types.ts";
 
 /** A conversation that ends in the model's turn. */
@@ -81,7 +81,7 @@ function exchangesOf(moves: readonly Thought<Move>[], results: readonly Thought<
       .map((result) => (resultsOf(result)[0] ?? result).value);
     const isRepeatedByNext = observed.length === 0 && moves[i + 1]?.step === "action";
     const isMalformed = observed.length > 0 && observed.every(({ fault }) => fault === "malformed");
-    if (!isRepeatedByNext && !isMalformed) exchanges.push(nudged({ move: move.value, observed }, exchanges));
+    if (!isRepeatedByNext && !isMalformed) exchanges.push(withLoopWarning({ move: move.value, observed }, exchanges));
   }
   return exchanges;
 }

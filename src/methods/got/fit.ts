@@ -28,7 +28,7 @@ export function promptRoom({ model }: Context): number {
 }
 
 /** The same context, except that a prompt too long for the model gives no thought, where it would end the run. */
-export function fitted(cx: Context): Context {
+export function withinContext(cx: Context): Context {
   const { contextTokens } = cx.model;
   if (contextTokens === undefined) return cx;
   const fits = <I>(step: Step<I, unknown>, input: I): boolean => {
@@ -44,10 +44,10 @@ export function fitted(cx: Context): Context {
       return from.length > 0 && fits(step, values) ? cx.aggregate(from, step, options) : [];
     },
     run(method, problem) {
-      const guarded: Method = (inner, posed) => method(fitted(inner), posed);
+      const guarded: Method = (inner, posed) => method(withinContext(inner), posed);
       return cx.run(guarded, problem);
     },
-    with: async (changes) => fitted(await cx.with(changes)),
+    with: async (changes) => withinContext(await cx.with(changes)),
   };
   // A proxy, because `stopped` and `lost` have to stay live.
   return new Proxy(cx, {

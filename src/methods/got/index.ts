@@ -3,17 +3,17 @@ import { CoppiceError } from "../../core/errors.ts";
 import { mustBePlayed, type Task } from "../../core/task.ts";
 import { defineMethod, option } from "../define.ts";
 import { divide } from "./divide/index.ts";
-import { fitted, promptRoom } from "./fit.ts";
+import { promptRoom, withinContext } from "./fit.ts";
 import { checkGraph } from "./graph/check.ts";
 import { checkNames, methodsIn, runDeclared } from "./graph/index.ts";
 import { sizeOfAnswering } from "./graph/steps.ts";
 import type { GraphOperation, OperationGraph } from "./hints.ts";
 import { runPlanned } from "./plan/index.ts";
 import { type Plan, readPlan } from "./plan/schema.ts";
-import { settingOf } from "./setting.ts";
+import { questionSlot } from "./question-slot.ts";
 import { UNITS } from "./split.ts";
 
-/** Planning quotes the question beside examples and results, so a question that fills more than this is divided. */
+/** PlanOptions quotes the question beside examples and results, so a question that fills more than this is divided. */
 const FULLEST = 0.7;
 
 /** A spec can only hold words, and a word is never taken for the name of a file. */
@@ -63,17 +63,17 @@ export const got = defineMethod({
   },
   async run(outer, problem, settings) {
     const { graph, plan, preset, split, parts, samples } = settings;
-    const cx = fitted(outer);
+    const cx = withinContext(outer);
     if (graph) return runDeclared(cx, problem, capped(graph, samples));
     if (plan) return runPlanned(cx, problem, settings);
     if (asksToDivide(settings)) return divide(cx, problem, { ...settings, unit: unitOf(settings) });
 
     const { task, model } = cx;
-    const setting = settingOf(problem.value);
-    const load = model.contextTokens ? sizeOfAnswering(cx, setting, setting.question) / promptRoom(cx) : 0;
+    const slot = questionSlot(problem.value);
+    const load = model.contextTokens ? sizeOfAnswering(cx, slot, slot.question) / promptRoom(cx) : 0;
     const paper = preset === "paper";
     const cutter = split === "model" || (paper && split !== "code") ? "model" : "code";
-    const own = task.graph?.build?.(setting.question, { paper, split: cutter, parts, load });
+    const own = task.graph?.build?.(slot.question, { paper, split: cutter, parts, load });
     if (own) return runDeclared(cx, problem, capped(own, samples));
     if (shapesOwnGraph(settings)) throw noGraphToShape(task);
     const divides = task.graph?.split !== undefined || split === "code" || load > FULLEST;

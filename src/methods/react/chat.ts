@@ -2,94 +2,94 @@ import { type WrittenCalls, writtenCalls } from "../../answers/written-calls.ts"
 import type { Move, Trajectory } from "../../core/environment.ts";
 import type { Message, Reply } from "../../core/model.ts";
 import { conversation, followedBy } from "../prompts.ts";
-import type { Exchange, Protocol, Scene, Story } from "./episode.ts";
+import type { Episode, Exchange, History, Protocol } from "./episode.ts";
 import { ACKNOWLEDGED, ACT_TOOL, ACTION_CUE, exchangesOf, grammarOf, instructionsOf, skippedNote } from "./prompts.ts";
 import { actionIn, isHalfWritten, readMove, startsWithThought } from "./read.ts";
 import { actionFor, actionNames, isCall, splitCall } from "./tool-call.ts";
 
 /** The episode as chat turns, in text or with native tool calls. Either way, a reply in the other form is accepted. */
 export const chat: Protocol = {
-  request(scene, story) {
-    const { world, tools, protocol } = scene;
-    const messages = messagesOf(scene, story);
+  request(episode, history) {
+    const { world, tools, protocol } = episode;
+    const messages = messagesOf(episode, history);
     const stop = ["\nObservation:"];
-    if (protocol !== "native") return { messages, stop, grammar: grammarOf(scene, story.state, !!story.thought) };
+    if (protocol !== "native") return { messages, stop, grammar: grammarOf(episode, history.state, !!history.thought) };
     const definitions = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
     const offered = world ? [ACT_TOOL, ...definitions] : definitions;
     // Only examples teach a native agent that label. Without them it is a line of the answer, which must not be cut.
-    return { messages, tools: offered, ...(scene.examples.length > 0 && { stop }) };
+    return { messages, tools: offered, ...(episode.examples.length > 0 && { stop }) };
   },
 
-  read(scene, story, reply) {
-    const { thought, ...deed } = moveIn(scene, story, reply);
-    return scene.thoughts === "none" ? deed : { ...deed, thought: story.thought ?? thought };
+  read(episode, history, reply) {
+    const { thought, ...invocation } = moveIn(episode, history, reply);
+    return episode.thoughts === "none" ? invocation : { ...invocation, thought: history.thought ?? thought };
   },
 };
 
-function moveIn(scene: Scene, story: Story, { text, toolCalls = [], opaque, finish }: Reply): Move {
+function moveIn(episode: Episode, history: History, { text, toolCalls = [], opaque, finish }: Reply): Move {
   const move = readMove(text);
   const isCut = finish === "length";
   const calls = isCut ? toolCalls.slice(0, -1) : toolCalls;
   if (calls.length > 0) return { thought: move.thought || undefined, calls, opaque };
-  const inText = toolCalls.length === 0 && !namesAction(scene, move) && writtenCalls(text, actionNames(scene));
-  if (inText) return { thought: readMove(inText.before).thought || undefined, ...actionsOf(scene, inText) };
-  const isWhole = isAllAnswer(scene, story, text, move);
+  const inText = toolCalls.length === 0 && !namesAction(episode, move) && writtenCalls(text, actionNames(episode));
+  if (inText) return { thought: readMove(inText.before).thought || undefined, ...actionsOf(episode, inText) };
+  const isWhole = isAllAnswer(episode, history, text, move);
   // Half an answer is none, and half an input is not what was meant.
   if (isCut && (toolCalls.length > 0 || isWhole || isHalfWritten(text))) return { action: "" };
   if (isWhole) return { final: text.trim() };
   if (move.action !== undefined || move.final !== undefined) return move;
-  const { thoughts } = scene;
+  const { thoughts } = episode;
   const mayOnlyThink =
-    thoughts === "dense" ? story.thought === undefined : thoughts === "sparse" && startsWithThought(text);
+    thoughts === "dense" ? history.thought === undefined : thoughts === "sparse" && startsWithThought(text);
   if (mayOnlyThink && move.thought) return move;
   return { action: isCut && !text.includes("\n") ? "" : actionIn(text) };
 }
 
-function namesAction(scene: Scene, { action = "" }: Move): boolean {
-  return actionNames(scene).some((name) => name.toLowerCase() === splitCall(action).name.toLowerCase());
+function namesAction(episode: Episode, { action = "" }: Move): boolean {
+  return actionNames(episode).some((name) => name.toLowerCase() === splitCall(action).name.toLowerCase());
 }
 
 /** Calls that were written as text have no id, and are shown back as text, since a provider may sign its own. */
-function actionsOf(scene: Scene, { calls }: WrittenCalls): Move {
+function actionsOf(episode: Episode, { calls }: WrittenCalls): Move {
   const [only, ...others] = calls;
-  if (only && others.length === 0) return { action: actionFor(scene, only) };
+  if (only && others.length === 0) return { action: actionFor(episode, only) };
   return { calls: calls.map((call) => ({ id: "", ...call })) };
 }
 
 /** Whether the whole of a reply with no native call is the answer. */
-function isAllAnswer(scene: Scene, { exchanges }: Story, text: string, { thought, action }: Move): boolean {
-  if (!scene.answers || !text.trim() || startsWithThought(text)) return false;
-  if (scene.protocol === "native") {
+function isAllAnswer(episode: Episode, { exchanges }: History, text: string, { thought, action }: Move): boolean {
+  if (!episode.answers || !text.trim() || startsWithThought(text)) return false;
+  if (episode.protocol === "native") {
     // "Action: restart the server" can be a line of a report.
-    return action === undefined || (!scene.world && thought !== undefined && !isCall(scene.tools, action));
+    return action === undefined || (!episode.world && thought !== undefined && !isCall(episode.tools, action));
   }
   // A typed answer that did not fit is asked for again as "the JSON alone".
-  const isRetry = scene.cx.task.answer.kind === "json" && exchanges.at(-1)?.observed[0]?.fault === "malformed";
+  const isRetry = episode.cx.task.answer.kind === "json" && exchanges.at(-1)?.observed[0]?.fault === "malformed";
   return isRetry && action === undefined && /^\s*(?:```\w*\s*)?[{[]/.test(text);
 }
 
-function messagesOf(scene: Scene, { examples, opening, exchanges, skipped, thought }: Story): Message[] {
-  const { cx, problem, protocol } = scene;
+function messagesOf(episode: Episode, { examples, opening, exchanges, skipped, thought }: History): Message[] {
+  const { cx, problem, protocol } = episode;
   const isNative = protocol === "native";
-  const shown = examples.map((example) => exampleTurns(scene, example));
-  const instructions = [cx.task.instructions, instructionsOf(scene)].filter(Boolean).join("\n\n");
+  const shown = examples.map((example) => exampleTurns(episode, example));
+  const instructions = [cx.task.instructions, instructionsOf(episode)].filter(Boolean).join("\n\n");
   const system = problem.messages.filter(({ role }) => role === "system");
   const asked = opening ? { messages: [...system, { role: "user" as const, content: opening }] } : problem;
-  const start = conversation({ ...cx.task, instructions }, asked, isNative ? told(shown) : shown.flat());
+  const start = conversation({ ...cx.task, instructions }, asked, isNative ? quotedExamples(shown) : shown.flat());
   const messages = [...(skipped > 0 ? followedBy(start, skippedNote(skipped)) : start), ...exchanges.flatMap(turnsOf)];
   if (thought === undefined) return messages;
   const cue = isNative ? "Go on from that thought." : ACTION_CUE;
   return [...messages, { role: "assistant", content: written({ thought }) }, { role: "user", content: cue }];
 }
 
-function exampleTurns(scene: Scene, example: Trajectory): Message[] {
-  const turns = exchangesOf(scene, example).flatMap(turnsOf);
+function exampleTurns(episode: Episode, example: Trajectory): Message[] {
+  const turns = exchangesOf(episode, example).flatMap(turnsOf);
   // Some chat templates insist that roles alternate, and the next turn is a user's.
   return [{ role: "user", content: example.opening }, ...turns.slice(0, -1)];
 }
 
-/** Calls cannot be made up for a provider that signs them, so native examples are told, not played. */
-function told(examples: readonly Message[][]): Message[] {
+/** Calls cannot be made up for a provider that signs them, so native examples are quoted as text. */
+function quotedExamples(examples: readonly Message[][]): Message[] {
   if (examples.length === 0) return [];
   const texts = examples.map((turns) => `An example:\n${turns.map(({ content }) => content).join("\n")}`);
   return [

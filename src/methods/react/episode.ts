@@ -12,7 +12,7 @@ const STEPS = 12;
 const OBSERVATION_CHARACTERS = 8000;
 
 /** All that is fixed for one episode. */
-export interface Scene {
+export interface Episode {
   readonly cx: Context;
   readonly problem: Problem;
   readonly world: World<unknown> | undefined;
@@ -36,7 +36,7 @@ export interface Exchange {
 }
 
 /** The episode so far, as one prompt shows it. */
-export interface Story {
+export interface History {
   readonly examples: readonly Trajectory[];
   /** The environment's first observation. Without it, the model sees the problem. */
   readonly opening: string;
@@ -48,10 +48,10 @@ export interface Story {
   readonly thought?: string;
 }
 
-/** How a story is put to the model, and its reply read. */
+/** How a history is put to the model, and its reply read. */
 export interface Protocol {
-  request(scene: Scene, story: Story): ModelRequest;
-  read(scene: Scene, story: Story, reply: Reply): Move;
+  request(episode: Episode, history: History): ModelRequest;
+  read(episode: Episode, history: History, reply: Reply): Move;
 }
 
 /** The agent's tools. It throws when there is nothing to act with, or when samples would each change the world. */
@@ -74,7 +74,7 @@ export function toolsFor({ task, inner }: MethodSetup, settings: Settings): read
 }
 
 /** Settles the defaults, and refuses what cannot work before any call is made. */
-export function sceneOf(cx: Context, problem: Problem, settings: Settings): Scene {
+export function episodeOf(cx: Context, problem: Problem, settings: Settings): Episode {
   const { environment } = cx.task;
   const tools = toolsFor(cx, settings);
   const world = environment?.open(questionOf(problem), problem.world);
@@ -96,7 +96,7 @@ export function sceneOf(cx: Context, problem: Problem, settings: Settings): Scen
   };
 }
 
-function examplesOf({ task }: Context, world: Scene["world"], { set, thoughts }: Settings): readonly Trajectory[] {
+function examplesOf({ task }: Context, world: Episode["world"], { set, thoughts }: Settings): readonly Trajectory[] {
   const style = thoughts === "monologue" ? "monologue" : "reasoning";
   const sets = task.trajectories ? [task.trajectories] : (world?.examples?.(style) ?? []);
   if (style === "monologue" && sets.length === 0) {

@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../../core/model.ts";
 import { estimatePrompt } from "../../core/tokens.ts";
 import { clip } from "../prompts.ts";
-import type { Exchange, Protocol, Scene, Story } from "./episode.ts";
+import type { Episode, Exchange, History, Protocol } from "./episode.ts";
 
 /** Where the model does not say. */
 const CONTEXT_TOKENS = 100_000;
@@ -10,31 +10,31 @@ const REPLY_TOKENS = 1024;
 const MARGIN = 1.15;
 const SHORT_OBSERVATION = 160;
 
-/** The request for the fullest story that fits the context. The instructions and the task are always in it. */
-export function fitted(scene: Scene, story: Story, request: Protocol["request"]): ModelRequest {
-  const { contextTokens = CONTEXT_TOKENS, replyTokens = REPLY_TOKENS } = scene.cx.model;
+/** The request for the fullest history that fits the context. The instructions and the task are always in it. */
+export function fittingRequest(episode: Episode, history: History, request: Protocol["request"]): ModelRequest {
+  const { contextTokens = CONTEXT_TOKENS, replyTokens = REPLY_TOKENS } = episode.cx.model;
   const room = (contextTokens - Math.min(replyTokens, contextTokens / 4)) / MARGIN;
-  let candidate = request(scene, story);
-  for (const shorter of shortenings(story)) {
+  let candidate = request(episode, history);
+  for (const shorter of shortenings(history)) {
     if (estimatePrompt(candidate) <= room) break;
-    candidate = request(scene, shorter);
+    candidate = request(episode, shorter);
   }
   return candidate;
 }
 
 /** Shortens old observations, then drops examples, then old steps. Each goes in blocks, to keep a cached prefix. */
-function* shortenings(story: Story): Generator<Story> {
-  const old = Math.max(0, story.exchanges.length - 1);
-  let { exchanges } = story;
+function* shortenings(history: History): Generator<History> {
+  const old = Math.max(0, history.exchanges.length - 1);
+  let { exchanges } = history;
   for (const count of blocks(old)) {
-    exchanges = story.exchanges.map((exchange, i) => (i < count ? shortened(exchange) : exchange));
-    yield { ...story, exchanges };
+    exchanges = history.exchanges.map((exchange, i) => (i < count ? shortened(exchange) : exchange));
+    yield { ...history, exchanges };
   }
-  for (let kept = story.examples.length - 1; kept >= 0; kept--) {
-    yield { ...story, exchanges, examples: story.examples.slice(0, kept) };
+  for (let kept = history.examples.length - 1; kept >= 0; kept--) {
+    yield { ...history, exchanges, examples: history.examples.slice(0, kept) };
   }
-  for (const skipped of blocks(old)) yield { ...story, examples: [], exchanges: exchanges.slice(skipped), skipped };
-  yield { ...story, examples: [], exchanges: exchanges.slice(old).map(shortened), skipped: old };
+  for (const skipped of blocks(old)) yield { ...history, examples: [], exchanges: exchanges.slice(skipped), skipped };
+  yield { ...history, examples: [], exchanges: exchanges.slice(old).map(shortened), skipped: old };
 }
 
 function* blocks(most: number): Generator<number> {

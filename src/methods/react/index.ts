@@ -7,11 +7,11 @@ import type { Thought } from "../../core/thought.ts";
 import { defineMethod } from "../define.ts";
 import type { Traits } from "../traits.ts";
 import { concluded, finished } from "./ending.ts";
-import { type Exchange, type Story, sceneOf, toolsFor } from "./episode.ts";
+import { type Exchange, episodeOf, type History, toolsFor } from "./episode.ts";
 import { nextMove } from "./move.ts";
 import { begin, perform, stateAfter } from "./perform.ts";
 import { actOptions, reactOptions, type Settings } from "./settings.ts";
-import { nudged, whyStuck } from "./stuck.ts";
+import { whyStuck, withLoopWarning } from "./stuck.ts";
 
 /** ReAct: think, act, observe, until the answer is found or the game is won. */
 export const react = defineMethod({
@@ -54,14 +54,14 @@ export async function runAgent(
 ): Promise<Thought<Solution> | undefined> {
   // A context of its own, so that calls which the caller lost, or was refused, are not taken for the agent's.
   const cx = await outer.with({});
-  const scene = sceneOf(cx, problem.value, settings);
-  const concludes = settings.conclude && scene.answers && scene.protocol !== "paper";
-  const watchesForLoops = scene.protocol !== "paper";
+  const episode = episodeOf(cx, problem.value, settings);
+  const concludes = settings.conclude && episode.answers && episode.protocol !== "paper";
+  const watchesForLoops = episode.protocol !== "paper";
   const { forest } = cx.extensions;
   if (forest) forest.acted = true;
 
-  const start = scene.world && (await begin(scene, scene.world, problem));
-  if (scene.world && !start) return undefined;
+  const start = episode.world && (await begin(episode, episode.world, problem));
+  if (episode.world && !start) return undefined;
   const exchanges: Exchange[] = [];
   const opening = start?.value.observation ?? "";
   let state = start?.value.state;
@@ -69,27 +69,27 @@ export async function runAgent(
   let why: string | undefined;
 
   while (why === undefined) {
-    const story: Story = { examples: scene.examples, opening, exchanges, skipped: 0, state };
-    const move = await nextMove(scene, story, last, concludes);
+    const history: History = { examples: episode.examples, opening, exchanges, skipped: 0, state };
+    const move = await nextMove(episode, history, last, concludes);
     if (cx.lost > 0) return undefined;
     if (!move) {
       why = cx.stopped ? "The agent ran out of budget." : "The model refused to go on.";
       break;
     }
-    const results = await perform(scene, move, state);
+    const results = await perform(episode, move, state);
     if (!results) return undefined;
     last = results.length > 0 ? results : [move];
     const exchange = { move: move.value, observed: results.map(({ value }) => value) };
     state = stateAfter(results, state);
-    exchanges.push(watchesForLoops ? nudged(exchange, exchanges) : exchange);
+    exchanges.push(watchesForLoops ? withLoopWarning(exchange, exchanges) : exchange);
 
     const end = results.find(({ value }) => value.done);
-    if (end) return finished(scene, end, exchanges);
+    if (end) return finished(episode, end, exchanges);
     if (watchesForLoops) why = whyStuck(exchanges);
-    if (exchanges.length >= scene.steps) why ??= `The agent reached its limit of steps, which is ${scene.steps}.`;
+    if (exchanges.length >= episode.steps) why ??= `The agent reached its limit of steps, which is ${episode.steps}.`;
   }
 
-  const answer = concludes ? await concluded(scene, last, exchanges, why) : undefined;
+  const answer = concludes ? await concluded(episode, last, exchanges, why) : undefined;
   if (!answer && !cx.stopped) cx.warn(why);
   return answer;
 }

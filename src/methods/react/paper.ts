@@ -1,6 +1,6 @@
 import { questionOf } from "../../core/task.ts";
 import { conversation } from "../prompts.ts";
-import type { Exchange, Protocol, Scene, Story } from "./episode.ts";
+import type { Episode, Exchange, History, Protocol } from "./episode.ts";
 import { ACKNOWLEDGED, exchangesOf, instructionsOf, skippedNote } from "./prompts.ts";
 
 const TURNS = "Continue the last transcript from where it stops. Do not repeat the label that it stops on.";
@@ -8,16 +8,16 @@ const REPLY_TOKENS = 100;
 
 /** The paper's own loop: one text that the model continues, read by the authors' rules. Recorded runs replay under it. */
 export const paper: Protocol = {
-  request(scene, story) {
-    const { cx, problem, thoughts } = scene;
-    const { examples, opening, exchanges, skipped, thought } = story;
-    const shown = examples.map((example) => transcript(scene, example.opening, exchangesOf(scene, example), 0));
+  request(episode, history) {
+    const { cx, problem, thoughts } = episode;
+    const { examples, opening, exchanges, skipped, thought } = history;
+    const shown = examples.map((example) => transcript(episode, example.opening, exchangesOf(episode, example), 0));
     const task = [opening || questionOf(problem), ...(skipped > 0 ? [skippedNote(skipped)] : [])].join("\n");
-    const step = numberOf(scene, story);
+    const step = numberOf(episode, history);
     const asksThought = thoughts === "dense" && thought === undefined;
     const cue = asksThought ? `Thought${step}:` : `${thought ? `Thought${step}: ${thought}\n` : ""}Action${step}:`;
-    const content = [...shown, `${transcript(scene, task, exchanges, skipped)}\n${cue}`].join("\n\n");
-    const instructions = [cx.task.instructions, instructionsOf(scene, TURNS)].filter(Boolean).join("\n\n");
+    const content = [...shown, `${transcript(episode, task, exchanges, skipped)}\n${cue}`].join("\n\n");
+    const instructions = [cx.task.instructions, instructionsOf(episode, TURNS)].filter(Boolean).join("\n\n");
     return {
       messages: conversation({ ...cx.task, instructions }, { messages: [{ role: "user", content }] }),
       stop: [asksThought ? `\nObservation${step}:` : "\n"],
@@ -25,28 +25,29 @@ export const paper: Protocol = {
     };
   },
 
-  read(scene, story, reply) {
+  read(episode, history, reply) {
     const text = reply.text.trim();
-    if (scene.thoughts === "sparse" && text.startsWith("think")) {
+    if (episode.thoughts === "sparse" && text.startsWith("think")) {
       return { thought: text.replace(/^think(?::\s*|\[(.*?)\]?$)/, "$1") };
     }
-    if (scene.thoughts !== "dense" || story.thought !== undefined) return { thought: story.thought, action: text };
-    const pieces = text.split(`\nAction${numberOf(scene, story)}: `);
+    if (episode.thoughts !== "dense" || history.thought !== undefined)
+      return { thought: history.thought, action: text };
+    const pieces = text.split(`\nAction${numberOf(episode, history)}: `);
     return pieces.length === 2 ? { thought: pieces[0], action: pieces[1] } : { thought: text.split("\n", 1)[0] };
   },
 };
 
-function numberOf(scene: Scene, { exchanges, skipped }: Story): string {
-  return label(scene, skipped + exchanges.length + 1);
+function numberOf(episode: Episode, { exchanges, skipped }: History): string {
+  return label(episode, skipped + exchanges.length + 1);
 }
 
-function label({ thoughts }: Scene, step: number): string {
+function label({ thoughts }: Episode, step: number): string {
   return thoughts === "sparse" ? "" : ` ${step}`;
 }
 
-function transcript(scene: Scene, opening: string, exchanges: readonly Exchange[], skipped: number): string {
+function transcript(episode: Episode, opening: string, exchanges: readonly Exchange[], skipped: number): string {
   const lines = exchanges.flatMap(({ move: { thought, action }, observed: [result] }, i) => {
-    const step = label(scene, skipped + i + 1);
+    const step = label(episode, skipped + i + 1);
     if (action === undefined) return [`Action${step}: think: ${thought}`, `Observation${step}: ${ACKNOWLEDGED}`];
     return [
       ...(thought === undefined ? [] : [`Thought${step}: ${thought}`]),

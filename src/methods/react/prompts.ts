@@ -1,7 +1,7 @@
 import type { Trajectory } from "../../core/environment.ts";
 import { isRecord } from "../../core/json.ts";
 import type { ToolDefinition } from "../../core/model.ts";
-import type { Exchange, Scene } from "./episode.ts";
+import type { Episode, Exchange } from "./episode.ts";
 
 export const ACKNOWLEDGED = "OK.";
 export const ACTION_CUE = 'Now give the action, on one line that starts with "Action:".';
@@ -22,15 +22,15 @@ const TURNS = {
 };
 
 /** What the agent is told before the examples. `turns` says what a reply looks like. */
-export function instructionsOf(scene: Scene, turns = TURNS[scene.thoughts]): string {
-  const { cx, world, tools, answers, protocol, thoughts } = scene;
+export function instructionsOf(episode: Episode, turns = TURNS[episode.thoughts]): string {
+  const { cx, world, tools, answers, protocol, thoughts } = episode;
   const parts = [world?.instructions];
   if (protocol === "native") {
     parts.push("Use the tools to find things out. Never guess what one would return.");
     parts.push(thoughts === "none" ? "Write nothing beside a call." : "Before a call, say briefly why you make it.");
     if (answers) parts.push(`When you can answer, reply with no call. ${cx.task.answer.format}`);
   } else {
-    const actions = [...tools.map(describe), ...(world ? [] : [finishFor(scene)])];
+    const actions = [...tools.map(describe), ...(world ? [] : [finishFor(episode)])];
     if (actions.length > 0) parts.push(`You can ${world ? "also " : ""}take these actions:\n${actions.join("\n")}`);
     parts.push(turns);
   }
@@ -46,7 +46,7 @@ export function soleParameter({ parameters: { properties, required } }: ToolDefi
 }
 
 /** A worked example as steps. A sparse thought is a step of its own. */
-export function exchangesOf({ thoughts }: Scene, { steps }: Trajectory): Exchange[] {
+export function exchangesOf({ thoughts }: Episode, { steps }: Trajectory): Exchange[] {
   return steps.flatMap(({ thought, action, observation }): Exchange[] => {
     const observed = observation === undefined ? [] : [{ action, observation }];
     if (thoughts === "dense") return [{ move: { thought, action }, observed }];
@@ -56,7 +56,11 @@ export function exchangesOf({ thoughts }: Scene, { steps }: Trajectory): Exchang
 }
 
 /** GBNF for a whole reply, where its actions have one. */
-export function grammarOf({ world, tools, thoughts }: Scene, state: unknown, actionOnly: boolean): string | undefined {
+export function grammarOf(
+  { world, tools, thoughts }: Episode,
+  state: unknown,
+  actionOnly: boolean,
+): string | undefined {
   const rules = world?.grammar?.(state);
   if (world && !rules) return undefined;
   const names = [...tools.map(({ name }) => name), ...(world ? [] : ["finish"])].map((name) => JSON.stringify(name));
@@ -80,7 +84,7 @@ function describe(tool: ToolDefinition): string {
   return `${name}[JSON]: ${description} The JSON must match ${JSON.stringify(schema)}`;
 }
 
-function finishFor({ cx }: Scene): string {
+function finishFor({ cx }: Episode): string {
   const { schema } = cx.task.answer;
   const form = schema ? ` It is JSON that matches ${JSON.stringify(schema)}` : "";
   return `finish[answer]: Gives your final answer.${form}`;

@@ -1,6 +1,6 @@
 import { closingBracket } from "../../answers/written-calls.ts";
 import type { Move } from "../../core/environment.ts";
-import type { Scene, Story } from "./episode.ts";
+import type { Episode, History } from "./episode.ts";
 
 const LABELS = "thought|think|action input|action|input|arguments|observation|result|final answer|answer";
 /** A label at the start of a line, under any numbering, bullet or emphasis. */
@@ -30,12 +30,12 @@ export function readMove(reply: string): Move {
   const thought = joined(at < 0 ? sections : sections.slice(0, at));
   const lead = thought ? { thought } : {};
   const rest = at < 0 ? [] : sections.slice(at);
-  const [deed, next] = rest;
-  if (!deed || deed.label === "observation") return withBareAction(thought);
-  if (deed.label !== "action") return { ...lead, final: `Answer: ${textUntil(rest, NEXT_STEP)}` };
-  if (OPENING.test(deed.text)) return { ...lead, action: actionIn(textUntil(rest, [...NEXT_STEP, "action"])) };
+  const [invocation, next] = rest;
+  if (!invocation || invocation.label === "observation") return withBareAction(thought);
+  if (invocation.label !== "action") return { ...lead, final: `Answer: ${textUntil(rest, NEXT_STEP)}` };
+  if (OPENING.test(invocation.text)) return { ...lead, action: actionIn(textUntil(rest, [...NEXT_STEP, "action"])) };
   const hasInput = next && ["action input", "input", "arguments"].includes(next.label);
-  const action = hasInput ? `${actionIn(deed.text)}[${unfenced(next.text)}]` : actionIn(deed.text);
+  const action = hasInput ? `${actionIn(invocation.text)}[${unfenced(next.text)}]` : actionIn(invocation.text);
   return { ...lead, action };
 }
 
@@ -46,13 +46,13 @@ export function isHalfWritten(reply: string): boolean {
 }
 
 /** A person's text is a thought, unless it names an action or an answer, or stands where only an action can. */
-export function readEdit({ thoughts }: Scene, story: Story, text: string): Move {
+export function readEdit({ thoughts }: Episode, history: History, text: string): Move {
   if (!text.trim()) throw new Error("It is empty.");
   const move = readMove(text);
-  const wantsAction = thoughts === "none" || story.thought !== undefined;
+  const wantsAction = thoughts === "none" || history.thought !== undefined;
   const acts = move.action !== undefined || move.final !== undefined;
   if (!acts && !move.thought) throw new Error("It holds no thought and no action.");
-  return wantsAction ? { ...(acts ? move : { action: actionIn(text) }), thought: story.thought } : move;
+  return wantsAction ? { ...(acts ? move : { action: actionIn(text) }), thought: history.thought } : move;
 }
 
 export function startsWithThought(reply: string): boolean {

@@ -7,7 +7,7 @@ const STALLED_AT = 4;
 const MOST_MALFORMED = 3;
 
 /** Gives a step its key, and a nudge if it keeps coming round. The earlier steps must have come through here too. */
-export function nudged({ move, observed }: Exchange, earlier: readonly Exchange[]): Exchange {
+export function withLoopWarning({ move, observed }: Exchange, earlier: readonly Exchange[]): Exchange {
   const key = keyOf({ move, observed });
   const last = observed.at(-1);
   if (!last || repeats(key, earlier) + 1 < NUDGE_AT) return { move, observed, key };
@@ -25,7 +25,7 @@ export function whyStuck(exchanges: readonly Exchange[]): string | undefined {
   return `The agent stalled: it took the same step ${STALLED_AT} times, with the same result.`;
 }
 
-export function withoutNudge(observation: string): string {
+export function withoutLoopWarning(observation: string): string {
   return observation.endsWith(NUDGE) ? observation.slice(0, -NUDGE.length) : observation;
 }
 

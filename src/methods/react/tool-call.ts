@@ -7,7 +7,7 @@ import { canonical, type Json, type JsonObject } from "../../core/json.ts";
 import type { ToolCall, ToolDefinition } from "../../core/model.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import type { Effect, Tool, ToolUse } from "../../core/tool.ts";
-import type { Scene } from "./episode.ts";
+import type { Episode } from "./episode.ts";
 import { ACT_TOOL, soleParameter } from "./prompts.ts";
 
 const TIMEOUT_SECONDS = 60;
@@ -25,14 +25,14 @@ export function splitCall(action: string): { name: string; written: string } {
 }
 
 /** A call as an action of the text protocol. One that could not be read is an empty action. */
-export function actionFor({ world }: Scene, { name, arguments: input }: Omit<ToolCall, "id">): string {
+export function actionFor({ world }: Episode, { name, arguments: input }: Omit<ToolCall, "id">): string {
   const action = world && name === ACT_TOOL.name && readArguments(input, ACT_TOOL.parameters)?.action;
   if (typeof action === "string") return action;
   return name && `${FINISHING.includes(name) ? "finish" : name}[${input}]`;
 }
 
 /** The names that an agent may call. */
-export function actionNames({ tools, world }: Scene): string[] {
+export function actionNames({ tools, world }: Episode): string[] {
   return [...tools.map(({ name }) => name), ...(world ? [ACT_TOOL.name] : FINISHING)];
 }
 

@@ -15,7 +15,7 @@ export async function breadthFirst(
     const solved = await tree.submit(byValue(viable));
 
     const open = viable.filter(({ state }) => !tree.isFinished(state));
-    const ranked = select === "greedy" ? byValue(open) : byLot(cx, open);
+    const ranked = select === "greedy" ? byValue(open) : sampleByValue(cx, open);
     const kept = solved ? [] : ranked.slice(0, width);
     cx.prune(statesOf([...children.filter((child) => tree.isHopeless(child)), ...ranked.slice(kept.length)]));
 
@@ -27,7 +27,7 @@ export async function breadthFirst(
 }
 
 /** Draws in proportion to value, without replacement (Efraimidis and Spirakis). Worthless states come last, shuffled. */
-function byLot(cx: Context, children: readonly Valued[]): Valued[] {
+function sampleByValue(cx: Context, children: readonly Valued[]): Valued[] {
   const ticket = ({ state, value = 0 }: Valued) => Math.log(1 - cx.random(state, "select")) / Math.max(value, 1e-100);
   return children
     .map((child) => ({ child, ticket: ticket(child) }))

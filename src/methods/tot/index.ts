@@ -40,12 +40,12 @@ async function searchTree(outer: Context, problem: Thought<Problem>, given: Opti
   const search = settings.search === "bfs" ? breadthFirst : depthFirst;
   const [draft, frontier] = await Promise.all([
     settings.draft ? askForAnswer(outer, problem, { name: "draft", reason: settings.reason }) : undefined,
-    search(cx, plant(cx, problem, settings, correction, found), settings),
+    search(cx, buildTree(cx, problem, settings, correction, found), settings),
   ]);
   return selfCorrected(outer, await found.choose(frontier, draft));
 }
 
-function plant(
+function buildTree(
   cx: Context,
   problem: Thought<Problem>,
   settings: Settings,

@@ -4,7 +4,7 @@ import type { Problem, Task } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
 import { answerRequest, answerTypeFor, askForAnswer, solutionParser } from "../answer-step.ts";
 import { judgeFinder } from "../got/graph/scorers.ts";
-import { settingOf } from "../got/setting.ts";
+import { questionSlot } from "../got/question-slot.ts";
 import { checkJudge, PERFECT, ratingJudge } from "../judges.ts";
 import { correctionLead } from "./prompts.ts";
 import type { Settings } from "./settings.ts";
@@ -55,15 +55,15 @@ export async function refineInRounds(cx: Context, problem: Thought<Problem>, set
 /** The task's scorer named `quality`, so that a tree and a graph that are compared select by the same measure. */
 function qualityJudge(task: Task, problem: Problem, model: ModelRef | undefined): Judge<Solution> | undefined {
   if (!task.graph?.scorers?.quality) return undefined;
-  const setting = settingOf(problem);
-  const quality = judgeFinder(task, setting)({ id: "quality", op: "score", scorer: "quality" });
+  const slot = questionSlot(problem);
+  const quality = judgeFinder(task, slot)({ id: "quality", op: "score", scorer: "quality" });
   if (!("score" in quality)) return undefined;
   return {
     name: quality.name,
     oracle: quality.oracle,
     async score(cx, thought) {
       const { answer, reply } = thought.value;
-      const value = { input: setting.question, answer, text: reply.text };
+      const value = { input: slot.question, answer, text: reply.text };
       return quality.score(await cx.with({ model }), { ...thought, value });
     },
   };

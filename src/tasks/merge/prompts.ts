@@ -1,6 +1,6 @@
 import type { ModelRequest } from "../../core/model.ts";
 import { turns } from "../../methods/got/graph/prompts.ts";
-import { said } from "../../methods/got/graph/template.ts";
+import { textOfState } from "../../methods/got/graph/template.ts";
 import type { GraphStep } from "../../methods/got/hints.ts";
 import { found } from "../../methods/judges.ts";
 import { numbered } from "../../methods/prompts.ts";
@@ -27,16 +27,16 @@ export const steps = {
   /** Drafts of the same documents, which are shown too. */
   combine: {
     prompt: ({ input }, drafts) =>
-      request(input, `${numbered("Draft", drafts.map(said))}\n\n${GOAL} Take the best of each draft.`),
+      request(input, `${numbered("Draft", drafts.map(textOfState))}\n\n${GOAL} Take the best of each draft.`),
     parse: ({ text }) => merged(text),
   },
   /** Drafts of different documents, which they stand for. */
-  join: { prompt: (_, drafts) => request(tagged(drafts.map(said)), GOAL), parse: ({ text }) => merged(text) },
+  join: { prompt: (_, drafts) => request(tagged(drafts.map(textOfState)), GOAL), parse: ({ text }) => merged(text) },
   refine: {
     prompt: ({ input }, drafts) =>
       request(
         input,
-        `Draft:\n${drafts.map(said).join("\n\n")}\n\nImprove this merge of the documents: add what it left out, and cut what it repeats.`,
+        `Draft:\n${drafts.map(textOfState).join("\n\n")}\n\nImprove this merge of the documents: add what it left out, and cut what it repeats.`,
       ),
     parse: ({ text }) => merged(text),
   },
@@ -44,7 +44,7 @@ export const steps = {
 
 export function ratingRequest(documents: string, draft: string): ModelRequest {
   const ask = (input: string, text: string) =>
-    `${input}\n\nMerged:\n${text}\n\nMark the merged document from 0 to 10 for concision (10: nothing is said twice) and retention (10: nothing is lost). Write only the two marks.`;
+    `${input}\n\nMerged:\n${text}\n\nMark the merged document from 0 to 10 for concision (10: nothing is textOfState twice) and retention (10: nothing is lost). Write only the two marks.`;
   const example = [ask(NOTICES, "The pool opens at 7. Glass is not allowed."), "Concision: 10\nRetention: 6"] as const;
   return {
     messages: [...turns(example), { role: "user", content: ask(documents, draft) }],

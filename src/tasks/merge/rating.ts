@@ -1,6 +1,6 @@
 import type { Context, Judge } from "../../core/method.ts";
 import type { Thought } from "../../core/thought.ts";
-import { fitted } from "../../methods/got/fit.ts";
+import { withinContext } from "../../methods/got/fit.ts";
 import type { State } from "../../methods/got/hints.ts";
 import { mean } from "../../methods/mean.ts";
 import { ratingRequest } from "./prompts.ts";
@@ -18,7 +18,7 @@ function markFor(name: string, text: string): number | undefined {
 
 /** The paper's score, from 0 to 10: the harmonic mean of two marks, each averaged over three opinions. */
 export async function rateMerge(cx: Context, from: Thought, documents: string, draft: string) {
-  const opinions = await fitted(cx).generate(
+  const opinions = await withinContext(cx).generate(
     from,
     {
       name: "rate",

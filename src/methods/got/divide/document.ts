@@ -3,7 +3,7 @@ import { type Message, textOf } from "../../../core/model.ts";
 import type { Problem } from "../../../core/task.ts";
 import { followedBy } from "../../prompts.ts";
 import { promptRoom, sizeOf, sizeOfPrompt } from "../fit.ts";
-import { type Setting, settingOf } from "../setting.ts";
+import { type QuestionSlot, questionSlot } from "../question-slot.ts";
 import { pack, unitsWithin } from "../split.ts";
 
 const REQUEST =
@@ -13,12 +13,12 @@ const GLIMPSE = 120;
 const MOVED = "(A long input stood here. It is dealt with at the end of the conversation.)";
 
 /** The text to divide: the longest message, or the whole conversation where the rest of it is long too. */
-export function documentOf(cx: Context, problem: Problem): Setting {
+export function documentOf(cx: Context, problem: Problem): QuestionSlot {
   const { messages } = problem;
   const room = promptRoom(cx);
   const lengths = messages.map((message) => textOf(message).length);
-  const longest = settingOf(problem, lengths.indexOf(lengths.reduce((a, b) => Math.max(a, b))));
-  const usual = settingOf(problem);
+  const longest = questionSlot(problem, lengths.indexOf(lengths.reduce((a, b) => Math.max(a, b))));
+  const usual = questionSlot(problem);
   const isSmall = (rest: readonly Message[]) => sizeOfPrompt(rest) <= room / 4;
   if (messages.length === 1 || isSmall(usual.pose("").messages)) return usual;
 
@@ -34,7 +34,7 @@ export function documentOf(cx: Context, problem: Problem): Setting {
   const parts = turns.flatMap(({ content }) => (typeof content === "string" ? [] : content));
   const images = parts.filter(({ type }) => type === "image");
   const content = images.length > 0 ? [...images, { type: "text" as const, text }] : text;
-  return settingOf({ ...problem, messages: [...kept, { role: "user", content }] });
+  return questionSlot({ ...problem, messages: [...kept, { role: "user", content }] });
 }
 
 function callsOf(message: Message): string {

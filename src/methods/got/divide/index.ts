@@ -3,12 +3,12 @@ import type { Context } from "../../../core/method.ts";
 import type { Problem } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
 import { promptRoom, sizeOfPrompt } from "../fit.ts";
-import { conclude, type Finishing, toSolution, wholeCheck } from "../graph/finish.ts";
+import { conclude, type FinishOptions, toSolution, wholeCheck } from "../graph/finish.ts";
 import { type Item, score } from "../graph/operations.ts";
 import { runGraph } from "../graph/runner.ts";
 import { sizeOfAnswering } from "../graph/steps.ts";
 import type { GraphOperation, SplitUnit, State } from "../hints.ts";
-import type { Setting } from "../setting.ts";
+import type { QuestionSlot } from "../question-slot.ts";
 import { splitByTask, splitText } from "../split.ts";
 import { documentOf, type Ends, endsOf } from "./document.ts";
 import { mergeToFit, notesStep } from "./notes.ts";
@@ -16,7 +16,7 @@ import { toAnswerPart, toConclude } from "./prompts.ts";
 
 const SMALLEST_PIECE = 32;
 
-interface Dividing extends Finishing {
+interface DivideOptions extends FinishOptions {
   readonly unit?: SplitUnit;
   /** The most tokens in a piece, where that is less than the context allows. */
   readonly pieceTokens?: number;
@@ -25,18 +25,18 @@ interface Dividing extends Finishing {
 }
 
 /** Divide and conquer: split, solve each part, merge level by level, refine. */
-export async function divide(cx: Context, problem: Thought<Problem>, how: Dividing) {
-  const setting = documentOf(cx, problem.value);
-  const { pieces, ends, room } = cut(cx, setting, how);
+export async function divide(cx: Context, problem: Thought<Problem>, how: DivideOptions) {
+  const slot = documentOf(cx, problem.value);
+  const { pieces, ends, room } = cut(cx, slot, how);
   const parts = pieces.map((piece, i) => cx.derive(problem, "split", { input: piece, parts: [i + 1] }, i));
   const [first] = parts;
   if (first && parts.length === 1) {
-    const whole = cx.derive(problem, "input", { input: setting.question });
-    const answer = await conclude(cx, problem.value, setting, whole, how);
+    const whole = cx.derive(problem, "input", { input: slot.question });
+    const answer = await conclude(cx, problem.value, slot, whole, how);
     return answer && toSolution(cx, answer, "The input fitted in one part.");
   }
 
-  const results = await solveParts(cx, setting, ends, parts, how);
+  const results = await solveParts(cx, slot, ends, parts, how);
   const read = new Set(results.flatMap(({ thought }) => thought.value.parts ?? []));
   const unread = parts.map((_, i) => i + 1).filter((part) => !read.has(part));
   const which = `${unread.slice(0, 20).join(", ")}${unread.length > 20 ? ", …" : ""}`;
@@ -46,23 +46,23 @@ export async function divide(cx: Context, problem: Thought<Problem>, how: Dividi
   if (results.length === 0) return undefined;
   if (cx.task.graph?.merge) return toSolution(cx, await mergeInCode(cx, problem.value, results), decision);
 
-  const notes = await mergeToFit(cx, setting, notesStep(cx, setting, ends, how.quote), results, room);
+  const notes = await mergeToFit(cx, slot, notesStep(cx, slot, ends, how.quote), results, room);
   if (!notes) return undefined;
   const states = notes.map(({ value }) => value);
   const brief = cx.derive(notes, "gather", { input: toConclude(ends, states, unread) });
-  const answer = await conclude(cx, problem.value, setting, brief, { refinements: how.refinements });
+  const answer = await conclude(cx, problem.value, slot, brief, { refinements: how.refinements });
   return answer && toSolution(cx, answer, decision);
 }
 
 /** The pieces, the ends that go with each, and how much a prompt can quote beside those. */
-function cut(cx: Context, setting: Setting, { unit, pieceTokens = Infinity, quote }: Dividing) {
-  const { question } = setting;
+function cut(cx: Context, slot: QuestionSlot, { unit, pieceTokens = Infinity, quote }: DivideOptions) {
+  const { question } = slot;
   const { split, merge } = cx.task.graph ?? {};
   // What is quoted with every part would be counted with every part.
   const exact = merge !== undefined || (typeof split === "function" && !unit);
   const ends = endsOf(question, Math.min(promptRoom(cx) / 6, 1000), exact);
-  const notes = notesStep(cx, setting, ends, quote).prompt({ input: "" }, []);
-  const fixed = Math.max(sizeOfPrompt(notes), sizeOfAnswering(cx, setting, toConclude(ends, [], [1])));
+  const notes = notesStep(cx, slot, ends, quote).prompt({ input: "" }, []);
+  const fixed = Math.max(sizeOfPrompt(notes), sizeOfAnswering(cx, slot, toConclude(ends, [], [1])));
   const room = promptRoom(cx) - fixed;
   if (room < SMALLEST_PIECE) {
     throw new CoppiceError(
@@ -75,15 +75,21 @@ function cut(cx: Context, setting: Setting, { unit, pieceTokens = Infinity, quot
 }
 
 /** Parts give the task's answers where code merges them, and otherwise notes. A part that fails is tried again. */
-async function solveParts(cx: Context, setting: Setting, ends: Ends, parts: readonly Thought<State>[], how: Dividing) {
+async function solveParts(
+  cx: Context,
+  slot: QuestionSlot,
+  ends: Ends,
+  parts: readonly Thought<State>[],
+  how: DivideOptions,
+) {
   const start = parts.map((thought) => ({ thought }));
   const solve: GraphOperation = { id: "solve", op: "generate", retries: 2 };
   if (cx.task.graph?.merge || how.method) {
-    const framed = { ...setting, pose: (part: string) => setting.pose(toAnswerPart(ends, part)) };
+    const framed = { ...slot, pose: (part: string) => slot.pose(toAnswerPart(ends, part)) };
     return (await runGraph(cx, framed, [{ ...solve, method: how.method }], start)).last;
   }
-  const step = notesStep(cx, setting, ends, how.quote);
-  return (await runGraph(cx, setting, [{ ...solve, step }], start)).last;
+  const step = notesStep(cx, slot, ends, how.quote);
+  return (await runGraph(cx, slot, [{ ...solve, step }], start)).last;
 }
 
 async function mergeInCode(cx: Context, problem: Problem, results: readonly Item[]): Promise<Item> {

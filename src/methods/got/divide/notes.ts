@@ -4,9 +4,9 @@ import { clip } from "../../prompts.ts";
 import { promptRoom, sizeOf } from "../fit.ts";
 import type { Item } from "../graph/operations.ts";
 import { runGraph } from "../graph/runner.ts";
-import { said } from "../graph/template.ts";
+import { textOfState } from "../graph/template.ts";
 import type { GraphStep, State } from "../hints.ts";
-import type { Setting } from "../setting.ts";
+import type { QuestionSlot } from "../question-slot.ts";
 import { pack, splitText } from "../split.ts";
 import type { Ends } from "./document.ts";
 import { headed, NOTHING, notesRequest, toMergeNotes, toTakeNotes } from "./prompts.ts";
@@ -19,14 +19,14 @@ const HEADING = 24;
 type Note = Thought<State>;
 
 /** The step that takes notes on a part, and that merges notes. */
-export function notesStep(cx: Context, setting: Setting, ends: Ends, quote: boolean | undefined): GraphStep {
+export function notesStep(cx: Context, slot: QuestionSlot, ends: Ends, quote: boolean | undefined): GraphStep {
   const withExamples = promptRoom(cx) >= ROOM_FOR_EXAMPLE;
-  if (quote) return quotesStep(cx, setting, ends, withExamples);
+  if (quote) return quotesStep(cx, slot, ends, withExamples);
   return {
     partial: true,
     prompt({ input }, inputs) {
       const asked = inputs.some(({ note }) => note) ? toMergeNotes(ends, inputs) : toTakeNotes(ends, input);
-      return notesRequest(cx.task, setting.pose(asked), withExamples);
+      return notesRequest(cx.task, slot.pose(asked), withExamples);
     },
     parse({ text, finish }) {
       if (text.trim() === "") return [];
@@ -43,7 +43,7 @@ const total = (notes: readonly Note[]): number => notes.reduce((sum, note) => su
 /** Merges neighbouring notes, as many as fit in a prompt, level by level until one prompt can hold them all. */
 export async function mergeToFit(
   cx: Context,
-  setting: Setting,
+  slot: QuestionSlot,
   step: GraphStep,
   results: readonly Item[],
   room: number,
@@ -65,12 +65,7 @@ export async function mergeToFit(
     const merged = groups.map(async (group) => {
       if (groups.length > 1 && group.length === 1 && total(group) < goal / 2) return group;
       const start = group.map((thought) => ({ thought }));
-      const { last } = await runGraph(
-        cx,
-        setting,
-        [{ id: `merge ${level}`, op: "aggregate", step, retries: 2 }],
-        start,
-      );
+      const { last } = await runGraph(cx, slot, [{ id: `merge ${level}`, op: "aggregate", step, retries: 2 }], start);
       return last.length > 0 ? last.map(({ thought }) => thought) : group;
     });
     const next = (await Promise.all(merged)).flat();
@@ -83,7 +78,7 @@ export async function mergeToFit(
 
 /** Notes that found nothing would only crowd out the others. One stays when there are no others. */
 function withoutBlanks(cx: Context, notes: readonly Note[]): Note[] {
-  const useful = notes.filter(({ value }) => said(value) !== NOTHING);
+  const useful = notes.filter(({ value }) => textOfState(value) !== NOTHING);
   const kept = new Set(useful.length > 0 ? useful : notes.slice(0, 1));
   cx.prune(notes.filter((note) => !kept.has(note)));
   return [...kept];
@@ -91,7 +86,7 @@ function withoutBlanks(cx: Context, notes: readonly Note[]): Note[] {
 
 function inPieces(cx: Context, note: Note, room: number): Note[] {
   if (size(note) <= room) return [note];
-  const pieces = splitText(said(note.value), "lines", room - HEADING);
+  const pieces = splitText(textOfState(note.value), "lines", room - HEADING);
   return pieces.map((text, i) => cx.derive(note, "split", { ...note.value, text }, i));
 }
 
@@ -104,7 +99,7 @@ function shortened(cx: Context, notes: readonly Note[], goal: number): Note[] | 
   }
   cx.warn("The model did not shorten its notes enough to fit its context, so they were cut and facts may be missing.");
   return notes.map((note) => {
-    const whole = said(note.value);
+    const whole = textOfState(note.value);
     let text = whole;
     for (let length = whole.length * 0.9; sizeOf(text) > share && length > 1; length *= 0.9) text = clip(whole, length);
     return text === whole ? note : cx.derive(note, "shorten", { ...note.value, text });

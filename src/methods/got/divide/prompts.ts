@@ -2,7 +2,7 @@ import type { ModelRequest } from "../../../core/model.ts";
 import type { Problem, Task } from "../../../core/task.ts";
 import { conversation } from "../../prompts.ts";
 import { linesGrammar, turns } from "../graph/prompts.ts";
-import { said } from "../graph/template.ts";
+import { textOfState } from "../graph/template.ts";
 import type { State } from "../hints.ts";
 import { type Ends, isRequest } from "./document.ts";
 
@@ -48,7 +48,7 @@ function listed(ends: Ends, notes: readonly State[]): string {
 
 export function headed(note: State): string {
   const { parts = [] } = note;
-  return `Notes on ${parts.length > 1 ? `parts ${parts[0]} to ${parts.at(-1)}` : `part ${parts[0]}`}:\n${said(note)}`;
+  return `Notes on ${parts.length > 1 ? `parts ${parts[0]} to ${parts.at(-1)}` : `part ${parts[0]}`}:\n${textOfState(note)}`;
 }
 
 const MILL: Ends = { opening: "", closing: "When did the mill close?" };

@@ -1,8 +1,8 @@
 import { textKey } from "../../../answers/text.ts";
 import type { Context } from "../../../core/method.ts";
-import { said } from "../graph/template.ts";
+import { textOfState } from "../graph/template.ts";
 import type { GraphStep, State } from "../hints.ts";
-import type { Setting } from "../setting.ts";
+import type { QuestionSlot } from "../question-slot.ts";
 import { unitsOf } from "../split.ts";
 import type { Ends } from "./document.ts";
 import { NOTHING, quotesRequest, toQuote } from "./prompts.ts";
@@ -11,14 +11,14 @@ import { NOTHING, quotesRequest, toQuote } from "./prompts.ts";
 const MOST_QUOTES = 2;
 
 /** Notes that are whole sentences of a part, or of the notes being merged. What is not found there is dropped. */
-export function quotesStep(cx: Context, setting: Setting, ends: Ends, withExamples: boolean): GraphStep {
+export function quotesStep(cx: Context, slot: QuestionSlot, ends: Ends, withExamples: boolean): GraphStep {
   const sourceOf = (state: State, inputs: readonly State[]) =>
-    inputs.some(({ note }) => note) ? inputs.map(said).join("\n") : state.input;
+    inputs.some(({ note }) => note) ? inputs.map(textOfState).join("\n") : state.input;
   return {
     partial: true,
     prompt(state, inputs) {
       const source = sourceOf(state, inputs);
-      const request = quotesRequest(cx.task, setting.pose(toQuote(ends, source)), withExamples);
+      const request = quotesRequest(cx.task, slot.pose(toQuote(ends, source)), withExamples);
       return { ...request, grammar: grammarOf(quotable(source, ends)) };
     },
     parse({ text }, state, inputs) {

@@ -4,23 +4,26 @@ import type { Problem } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
 import { checkJudge, PERFECT } from "../../judges.ts";
 import type { GraphOperation, State } from "../hints.ts";
-import type { Setting } from "../setting.ts";
+import type { QuestionSlot } from "../question-slot.ts";
 import type { Item } from "./operations.ts";
 import { runGraph } from "./runner.ts";
 import { graphWriter } from "./shapes.ts";
 
-export interface Finishing {
+export interface FinishOptions {
   /** The most rounds of refinement. */
   readonly refinements?: number;
   /** What answers. The default is chain of thought. */
   readonly method?: Method;
 }
 
-/**
- * Answers `brief`, a question together with all that was found out about it, and refines the answer. With a check,
- * refinement goes on until the answer passes and the best version wins. With none, the model reviews its answer once.
- */
-export async function conclude(cx: Context, problem: Problem, setting: Setting, brief: Thought<State>, how: Finishing) {
+/** Answers `brief`, then refines the answer until it passes the check, or reviews it once where there is none. */
+export async function conclude(
+  cx: Context,
+  problem: Problem,
+  slot: QuestionSlot,
+  brief: Thought<State>,
+  how: FinishOptions,
+) {
   const check = wholeCheck(cx, problem);
   const { method, refinements = check ? 3 : 1 } = how;
   const answer: GraphOperation = { op: "generate", inputs: ["input"], method, retries: 1 };
@@ -34,7 +37,7 @@ export async function conclude(cx: Context, problem: Problem, setting: Setting, 
   } else {
     for (let round = 1; round <= refinements; round++) graph.push({ op: "improve", id: `refine ${round}` });
   }
-  const [best] = (await runGraph(cx, setting, graph, [{ thought: brief }])).last;
+  const [best] = (await runGraph(cx, slot, graph, [{ thought: brief }])).last;
   if (best?.score !== undefined && best.score <= 0) cx.warn("The answer did not pass the task's check.");
   return best;
 }

@@ -3,7 +3,7 @@ import type { Problem, Task } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
 import { called } from "../../define.ts";
 import type { GraphOperation, Sampling, Scoring, Writing } from "../hints.ts";
-import { settingOf } from "../setting.ts";
+import { questionSlot } from "../question-slot.ts";
 import { conclude, toSolution } from "./finish.ts";
 import { type Item, ranked } from "./operations.ts";
 import { toCombine } from "./prompts.ts";
@@ -17,7 +17,7 @@ export function methodsIn(graph: readonly GraphOperation[]): Method[] {
 
 /** Throws for a step or a scorer that the graph names and the task lacks. */
 export function checkNames(graph: readonly GraphOperation[], task: Task): void {
-  const judgeOf = judgeFinder(task, settingOf({ messages: [] }));
+  const judgeOf = judgeFinder(task, questionSlot({ messages: [] }));
   for (const operation of graph) {
     const { step, scorer, until }: Writing<unknown> & Scoring<unknown> & Sampling<unknown> = Object(operation);
     if (typeof step === "string") namedStep(task, step);
@@ -30,10 +30,10 @@ export async function runDeclared(cx: Context, problem: Thought<Problem>, graph:
   // A task's own graph is not known until now, so this is the first chance to find a model that is missing.
   const named = methodsIn(graph).flatMap(({ models = [] }) => models);
   await Promise.all(named.map((model) => cx.with({ model })));
-  const setting = settingOf(problem.value);
-  const { question } = setting;
+  const slot = questionSlot(problem.value);
+  const { question } = slot;
   const start = { thought: cx.derive(problem, "input", { input: question }) };
-  const { last, outputs } = await runGraph(cx, setting, graph, [start]);
+  const { last, outputs } = await runGraph(cx, slot, graph, [start]);
   const how = `A graph of ${graph.length} operations.`;
 
   // KeepBestN has ranked its thoughts already, perhaps with the lowest first.
@@ -51,7 +51,7 @@ export async function runDeclared(cx: Context, problem: Thought<Problem>, graph:
   const attempts = sources.map(({ value }) => value).filter(isAttempt);
   if (attempts.length > 0) {
     const brief = cx.derive(sources, "gather", { input: toCombine(question, attempts) });
-    const answer = await conclude(cx, problem.value, setting, brief, { refinements: 0 });
+    const answer = await conclude(cx, problem.value, slot, brief, { refinements: 0 });
     if (answer) return toSolution(cx, answer, how);
   }
   if (!cx.stopped) return undefined;

@@ -16,7 +16,7 @@ export interface Item {
 }
 
 /** How one operation draws. */
-export interface Drawing extends Omit<Sampling<unknown>, "until"> {
+export interface DrawSpec extends Omit<Sampling<unknown>, "until"> {
   readonly id: string;
   readonly action: Action;
   readonly until?: Judge<State>;
@@ -24,17 +24,17 @@ export interface Drawing extends Omit<Sampling<unknown>, "until"> {
 
 const thoughtsOf = (items: readonly Item[]) => items.map(({ thought }) => thought);
 
-export async function generate(cx: Context, items: readonly Item[], drawing: Drawing): Promise<Item[]> {
+export async function generate(cx: Context, items: readonly Item[], drawSpec: DrawSpec): Promise<Item[]> {
   const drawn = items.map(async (item) => {
     const { thought } = item;
-    if (drawing.until && isAttempt(thought.value) && (await anyPerfect(cx, [thought], drawing.until))) return [item];
-    return sample(await cx.with({}), [item], inherited(thought.value), drawing);
+    if (drawSpec.until && isAttempt(thought.value) && (await anyPerfect(cx, [thought], drawSpec.until))) return [item];
+    return sample(await cx.with({}), [item], inherited(thought.value), drawSpec);
   });
   return (await Promise.all(drawn)).flat();
 }
 
 /** `missing` names the inputs that gave no thought. */
-export async function aggregate(cx: Context, items: readonly Item[], missing: readonly string[], drawing: Drawing) {
+export async function aggregate(cx: Context, items: readonly Item[], missing: readonly string[], drawSpec: DrawSpec) {
   if (items.length === 0) return [];
   const states = items.map(({ thought }) => thought.value);
   const union = <T>(lists: readonly (readonly T[] | undefined)[]): T[] | undefined => {
@@ -46,8 +46,8 @@ export async function aggregate(cx: Context, items: readonly Item[], missing: re
     parts: union(states.map(({ parts }) => parts)),
     missing: union([missing, ...states.map((one) => one.missing)]),
   };
-  if (missing.length > 0) cx.warn(`"${drawing.id}" goes without "${missing.join('", "')}", which gave nothing.`);
-  return sample(cx, items, state, drawing);
+  if (missing.length > 0) cx.warn(`"${drawSpec.id}" goes without "${missing.join('", "')}", which gave nothing.`);
+  return sample(cx, items, state, drawSpec);
 }
 
 /** A thought whose repair fails stays as it was. */
@@ -66,7 +66,7 @@ export async function validateAndImprove(
   cx: Context,
   first: Item,
   judge: Judge<State>,
-  { id, action, retries = 0 }: Drawing,
+  { id, action, retries = 0 }: DrawSpec,
 ) {
   let item = first;
   for (let tries = 0; ; tries++) {
@@ -119,8 +119,8 @@ export function selector(cx: Context, items: readonly Item[], id: string, select
 }
 
 /** All the samples at once, or with `until` in waves that double. */
-async function sample(cx: Context, items: readonly Item[], state: State, drawing: Drawing): Promise<Item[]> {
-  const { id, action, until, samples = 1, wave = 1, retries = 0 } = drawing;
+async function sample(cx: Context, items: readonly Item[], state: State, drawSpec: DrawSpec): Promise<Item[]> {
+  const { id, action, until, samples = 1, wave = 1, retries = 0 } = drawSpec;
   const assignment = { inputs: thoughtsOf(items), state, feedback: items[0]?.feedback };
   const thoughts: Thought<State>[] = [];
   let drawn = 0;

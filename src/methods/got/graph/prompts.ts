@@ -1,7 +1,7 @@
 import type { Message } from "../../../core/model.ts";
 import { numbered } from "../../prompts.ts";
 import type { State } from "../hints.ts";
-import { said } from "./template.ts";
+import { textOfState } from "./template.ts";
 
 export const RUBRIC = "{input}\n\nProposed:\n{thought}\n\nDo not answer the request yourself. Judge what is proposed.";
 export const ASK_MARK = 'Give a mark from 0 (worst) to 10 (best). End with a line such as "Score: 6".';
@@ -9,7 +9,7 @@ export const ASK_MARKS = 'Mark each from 0 (worst) to 10 (best). End with a line
 export const ASK_VALID = 'Say briefly what is wrong, if anything. End with the line "Valid: yes" or "Valid: no".';
 
 export function toCombine(input: string, attempts: readonly State[]): string {
-  const work = numbered("Result", attempts.map(said));
+  const work = numbered("Result", attempts.map(textOfState));
   return `${input}\n\nWork so far:\n\n${work}\n\nCombine what is right in these results into one complete answer.`;
 }
 

@@ -1,6 +1,6 @@
 import type { Context } from "../../../core/method.ts";
 import type { GraphOperation } from "../hints.ts";
-import type { Setting } from "../setting.ts";
+import type { QuestionSlot } from "../question-slot.ts";
 import { INPUT, idOf, type Node, toNodes } from "./check.ts";
 import type { Item } from "./operations.ts";
 import * as operations from "./operations.ts";
@@ -18,13 +18,13 @@ type Work = (cx: Context, inputs: readonly (readonly Item[])[]) => Item[] | Prom
 /** Runs a graph of operations on the thoughts in `start`. Each operation begins the moment that its inputs are ready. */
 export async function runGraph(
   cx: Context,
-  setting: Setting,
+  slot: QuestionSlot,
   graph: readonly GraphOperation[],
   start: readonly Item[],
 ): Promise<Outcome> {
-  const judgeOf = judgeFinder(cx.task, setting);
+  const judgeOf = judgeFinder(cx.task, slot);
   // Every name is looked up before anything is spent.
-  const program = toNodes(graph).map((node) => ({ node, work: workOf(cx, setting, judgeOf, node) }));
+  const program = toNodes(graph).map((node) => ({ node, work: workOf(cx, slot, judgeOf, node) }));
 
   const pending = new Map([[INPUT, Promise.resolve(start)]]);
   for (const { node, work } of program) {
@@ -37,21 +37,21 @@ export async function runGraph(
   return { last: outputs.get(graph.map(idOf).at(-1) ?? INPUT) ?? [], outputs };
 }
 
-function workOf(outer: Context, setting: Setting, judgeOf: ReturnType<typeof judgeFinder>, node: Node): Work {
+function workOf(outer: Context, slot: QuestionSlot, judgeOf: ReturnType<typeof judgeFinder>, node: Node): Work {
   const { id, op } = node;
   switch (node.op) {
     case "generate":
     case "aggregate": {
       const until = node.until === undefined ? undefined : judgeOf({ id, op, scorer: node.until });
-      const drawing = { ...node, until, action: actionOf(outer, setting, node) };
-      if (op === "generate") return (cx, inputs) => operations.generate(cx, inputs.flat(), drawing);
+      const drawSpec = { ...node, until, action: actionOf(outer, slot, node) };
+      if (op === "generate") return (cx, inputs) => operations.generate(cx, inputs.flat(), drawSpec);
       return (cx, inputs) => {
         const missing = node.inputs.filter((_, i) => inputs[i]?.length === 0);
-        return operations.aggregate(cx, inputs.flat(), missing, drawing);
+        return operations.aggregate(cx, inputs.flat(), missing, drawSpec);
       };
     }
     case "improve": {
-      const action = actionOf(outer, setting, node);
+      const action = actionOf(outer, slot, node);
       return async (cx, inputs) =>
         (await Promise.all(inputs.flat().map((item) => operations.improve(cx, item, action, id)))).flat();
     }
@@ -62,10 +62,10 @@ function workOf(outer: Context, setting: Setting, judgeOf: ReturnType<typeof jud
     case "validateAndImprove": {
       const judge = judgeOf(node);
       const retries = node.improve === false ? 0 : (node.tries ?? 3);
-      const drawing = { id, retries, action: actionOf(outer, setting, node) };
+      const drawSpec = { id, retries, action: actionOf(outer, slot, node) };
       return (cx, inputs) =>
         Promise.all(
-          inputs.flat().map(async (item) => operations.validateAndImprove(await cx.with({}), item, judge, drawing)),
+          inputs.flat().map(async (item) => operations.validateAndImprove(await cx.with({}), item, judge, drawSpec)),
         );
     }
     case "keepBestN":

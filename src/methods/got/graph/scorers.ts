@@ -6,24 +6,24 @@ import type { Thought } from "../../../core/thought.ts";
 import { checkJudge, found } from "../../judges.ts";
 import { mean } from "../../mean.ts";
 import { conversation } from "../../prompts.ts";
-import { fitted } from "../fit.ts";
+import { withinContext } from "../fit.ts";
 import type { Scorer, Scoring, State } from "../hints.ts";
-import type { Setting } from "../setting.ts";
+import type { QuestionSlot } from "../question-slot.ts";
 import { ASK_MARK, ASK_MARKS, ASK_VALID, RUBRIC } from "./prompts.ts";
 import { fill } from "./template.ts";
 
-type Asking = Scoring<unknown> & { readonly id: string; readonly op: string; readonly combined?: boolean };
+type JudgeSpec = Scoring<unknown> & { readonly id: string; readonly op: string; readonly combined?: boolean };
 
 /** Finds the judge for each operation. One scorer is one judge, so that no thought is scored by it twice. */
-export function judgeFinder(task: Task, setting: Setting): (asking: Asking) => Judge<State> {
+export function judgeFinder(task: Task, slot: QuestionSlot): (spec: JudgeSpec) => Judge<State> {
   const judges = new Map<Scorer, Judge<State>>();
   const named: Record<string, Exclude<Scorer, string>> = {
-    ...(task.check && { check: codeJudge("check", task, setting) }),
+    ...(task.check && { check: codeJudge("check", task, slot) }),
     ...task.graph?.scorers,
   };
-  return (asking) => {
-    const { id, rubric, combined, scorer = task.check && !rubric && !combined ? "check" : "rating" } = asking;
-    if (scorer === "rating") return modelJudge(setting, asking);
+  return (spec) => {
+    const { id, rubric, combined, scorer = task.check && !rubric && !combined ? "check" : "rating" } = spec;
+    if (scorer === "rating") return modelJudge(slot, spec);
     const given = typeof scorer !== "string" ? scorer : Object.hasOwn(named, scorer) ? named[scorer] : undefined;
     if (!given)
       throw unknownName(`scorer of the task ${task.name}:`, String(scorer), ["rating", ...Object.keys(named)]);
@@ -31,20 +31,20 @@ export function judgeFinder(task: Task, setting: Setting): (asking: Asking) => J
     const oracle = given === task.check && task.oracle;
     const judge =
       judges.get(scorer) ??
-      (typeof given === "function" ? codeJudge(name, { ...task, oracle, check: given }, setting) : given);
+      (typeof given === "function" ? codeJudge(name, { ...task, oracle, check: given }, slot) : given);
     judges.set(scorer, judge);
     return judge;
   };
 }
 
 /** A check, held against the input of each thought, which may be a part of the question. */
-function codeJudge(name: string, task: Task, setting: Setting): Judge<State> {
+function codeJudge(name: string, task: Task, slot: QuestionSlot): Judge<State> {
   return {
     name,
     oracle: task.oracle,
     score(cx, thought) {
       const { answer, input } = thought.value;
-      const check = checkJudge(task, setting.pose(input));
+      const check = checkJudge(task, slot.pose(input));
       if (answer === undefined || !check || !("score" in check)) return undefined;
       return check.score(cx, { ...thought, value: { answer } });
     },
@@ -52,19 +52,19 @@ function codeJudge(name: string, task: Task, setting: Setting): Judge<State> {
 }
 
 /** The mean of a model's marks, from 0 to 1. As a validator it is 1 when most samples say yes. */
-function modelJudge(setting: Setting, { id, op, rubric, samples = 1, combined }: Asking): Judge<State> {
+function modelJudge(slot: QuestionSlot, { id, op, rubric, samples = 1, combined }: JudgeSpec): Judge<State> {
   const validates = op === "validateAndImprove";
   const name = validates ? `${id} validity` : rubric || combined || samples > 1 ? `${id} rating` : "rating";
   const template = rubric ?? (combined ? RUBRIC.replace("{thought}", "{thoughts}") : RUBRIC);
   const ask = (cx: Context, state: State, states: readonly State[], request: string) =>
-    conversation(cx.task, setting.pose(`${fill(template, setting.question, state, states)}\n\n${request}`));
+    conversation(cx.task, slot.pose(`${fill(template, slot.question, state, states)}\n\n${request}`));
 
   async function compare(cx: Context, thoughts: readonly Thought<State>[]) {
-    const replies = await fitted(cx).aggregate(
+    const replies = await withinContext(cx).aggregate(
       thoughts,
       {
         name,
-        prompt: (states) => ask(cx, states[0] ?? { input: setting.question }, states, ASK_MARKS),
+        prompt: (states) => ask(cx, states[0] ?? { input: slot.question }, states, ASK_MARKS),
         parse: ({ text }, states) => [states.map((_, i) => markOf(text, i + 1) ?? null)],
       },
       { n: samples },
@@ -73,7 +73,7 @@ function modelJudge(setting: Setting, { id, op, rubric, samples = 1, combined }:
   }
 
   async function score(cx: Context, thought: Thought<State>) {
-    const replies = await fitted(cx).generate(
+    const replies = await withinContext(cx).generate(
       thought,
       {
         name,

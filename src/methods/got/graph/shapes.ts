@@ -1,7 +1,7 @@
 import { CoppiceError } from "../../../core/errors.ts";
 import type { GraphOperation, GraphSettings, GraphStep, Scorer, State } from "../hints.ts";
 
-type Drawing<A> = Extract<GraphOperation<A>, { op: "generate" | "aggregate" }>;
+type DrawSpec<A> = Extract<GraphOperation<A>, { op: "generate" | "aggregate" }>;
 
 /** Writes a graph down piece by piece. Each function returns the id of the operation that ends its piece. */
 export function graphWriter<A>(scorer: Scorer<A>, paper: boolean) {
@@ -13,8 +13,8 @@ export function graphWriter<A>(scorer: Scorer<A>, paper: boolean) {
   }
 
   /** Outside the paper's preset, samples come in waves that end at a perfect score. */
-  function draw(id: string, drawing: Drawing<A>): string {
-    return add(id, { until: paper ? undefined : scorer, ...drawing });
+  function draw(id: string, drawSpec: DrawSpec<A>): string {
+    return add(id, { until: paper ? undefined : scorer, ...drawSpec });
   }
 
   /** Score, then KeepBestN. Ties go to the earlier input. */
@@ -22,13 +22,13 @@ export function graphWriter<A>(scorer: Scorer<A>, paper: boolean) {
     return add(`best ${id}`, { op: "keepBestN", n, inputs: [add(`score ${id}`, { op: "score", scorer, inputs })] });
   }
 
-  function best(id: string, drawing: Drawing<A>): string {
-    return keep(id, [draw(id, drawing)]);
+  function best(id: string, drawSpec: DrawSpec<A>): string {
+    return keep(id, [draw(id, drawSpec)]);
   }
 
   /** New versions compete with the incumbent. */
-  function refine(id: string, incumbent: string, drawing: Omit<Drawing<A>, "op">, ties: "new" | "old"): string {
-    const fresh = draw(id, { ...drawing, op: "generate", inputs: [incumbent] });
+  function refine(id: string, incumbent: string, drawSpec: Omit<DrawSpec<A>, "op">, ties: "new" | "old"): string {
+    const fresh = draw(id, { ...drawSpec, op: "generate", inputs: [incumbent] });
     return keep(id, ties === "new" ? [fresh, incumbent] : [incumbent, fresh]);
   }
 

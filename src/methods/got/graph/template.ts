@@ -6,7 +6,7 @@ const NAMES = ["question", "input", "thought", "thoughts", "feedback"] as const;
 const PLACEHOLDER = /\{\{(\w+)\}\}|\{([a-z]+)\}/g;
 
 /** What a thought says: its reply, its answer, or else the input that it stands for. */
-export function said({ text, answer, input }: State): string {
+export function textOfState({ text, answer, input }: State): string {
   return text ?? (answer === undefined ? input : typeof answer === "string" ? answer : JSON.stringify(answer));
 }
 
@@ -18,7 +18,7 @@ export function checkTemplate(template: string, place: string): void {
 
 /** Fills a template in one pass, so that braces in a model's text stay as they are. `{{word}}` writes `{word}`. */
 export function fill(template: string, question: string, state: State, inputs: readonly State[], feedback = "") {
-  const texts = inputs.map(said);
+  const texts = inputs.map(textOfState);
   const values: Record<string, string> = {
     question,
     input: state.input,

@@ -2,31 +2,31 @@ import { autoAnswer } from "../../../answers/kinds/auto.ts";
 import type { Context } from "../../../core/method.ts";
 import type { Problem } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
-import { conclude, type Finishing, toSolution } from "../graph/finish.ts";
+import { conclude, type FinishOptions, toSolution } from "../graph/finish.ts";
 import { runGraph } from "../graph/runner.ts";
 import type { Action, GraphOperation, State } from "../hints.ts";
-import { type Setting, settingOf } from "../setting.ts";
+import { type QuestionSlot, questionSlot } from "../question-slot.ts";
 import { askForPlan } from "./planner.ts";
 import { partRequest, TOO_HARD, toAssemble, toSolvePart, toSubProblem } from "./prompts.ts";
 import { PLAN_STEP, type Plan } from "./schema.ts";
 
-export interface Planning extends Finishing {
+export interface PlanOptions extends FinishOptions {
   readonly plan?: Plan;
   /** How many levels of plans there may be, the first included. */
   readonly depth: number;
 }
 
 /** Plan, solve the sub-problems in parallel, aggregate, refine. */
-export async function runPlanned(cx: Context, problem: Thought<Problem>, how: Planning) {
-  const setting = settingOf(problem.value);
-  const { question } = setting;
-  const answerFrom = async (sources: readonly Thought[], input: string, decision: string, finishing: Finishing) => {
-    const answer = await conclude(cx, problem.value, setting, cx.derive(sources, "gather", { input }), finishing);
+export async function runPlanned(cx: Context, problem: Thought<Problem>, how: PlanOptions) {
+  const slot = questionSlot(problem.value);
+  const { question } = slot;
+  const answerFrom = async (sources: readonly Thought[], input: string, decision: string, finishing: FinishOptions) => {
+    const answer = await conclude(cx, problem.value, slot, cx.derive(sources, "gather", { input }), finishing);
     return answer && toSolution(cx, answer, decision);
   };
   const direct = { method: how.method, refinements: how.refinements ?? (cx.task.check ? undefined : 0) };
 
-  const draft = how.plan ? undefined : await askForPlan(cx, setting, problem, question);
+  const draft = how.plan ? undefined : await askForPlan(cx, slot, problem, question);
   const plan = how.plan ?? (draft && "plan" in draft.value ? draft.value.plan : undefined);
   if (!plan) {
     if (cx.stopped) return undefined;
@@ -39,7 +39,7 @@ export async function runPlanned(cx: Context, problem: Thought<Problem>, how: Pl
     return answerFrom([planned], question, "The question does not divide, so it was answered directly.", direct);
   }
 
-  const { results, brief, unsolved } = await runPlan(cx, setting, planned, question, how);
+  const { results, brief, unsolved } = await runPlan(cx, slot, planned, question, how);
   const gap = unsolved.length > 0 ? ` ${unsolved.length} of them gave no result.` : "";
   const decision = `A plan of ${plan.steps.length} sub-problems.${gap}`;
   if (gap) cx.warn(`No result was found for: ${unsolved.slice(0, 5).join(" | ")}`);
@@ -47,17 +47,17 @@ export async function runPlanned(cx: Context, problem: Thought<Problem>, how: Pl
 }
 
 /** A plan is a graph with one Aggregate for each sub-problem, over the results that it needs. */
-async function runPlan(cx: Context, setting: Setting, plan: Thought<Plan>, context: string, how: Planning) {
+async function runPlan(cx: Context, slot: QuestionSlot, plan: Thought<Plan>, context: string, how: PlanOptions) {
   const { steps } = plan.value;
   const graph = steps.map(
     ({ id, question, needs = [] }): GraphOperation => ({
       id: `step ${id}`,
       op: "aggregate",
       inputs: ["input", ...new Set(needs.map((need) => `step ${need}`))],
-      step: solver(setting, context, question, how),
+      step: solver(slot, context, question, how),
     }),
   );
-  const { outputs } = await runGraph(cx, setting, graph, [{ thought: cx.derive(plan, "input", { input: context }) }]);
+  const { outputs } = await runGraph(cx, slot, graph, [{ thought: cx.derive(plan, "input", { input: context }) }]);
   const found = steps.map(({ id }) => outputs.get(`step ${id}`)?.[0]?.thought);
   const results = found.filter((thought) => thought !== undefined);
   const unsolved = steps.filter((_, i) => !found[i]).map(({ question }) => question);
@@ -66,47 +66,47 @@ async function runPlan(cx: Context, setting: Setting, plan: Thought<Plan>, conte
 }
 
 /** Solves a sub-problem. One that proves too hard gets a plan of its own, while depth is left. */
-function solver(setting: Setting, context: string, question: string, how: Planning): Action {
+function solver(slot: QuestionSlot, context: string, question: string, how: PlanOptions): Action {
   return async (cx, { inputs, draw }) => {
     const known = inputs.slice(1).map(({ value }) => value);
     const subProblem = toSubProblem(context, known, question);
     const part = cx.derive(inputs, String(draw.key), { input: question });
     const mayExpand = how.depth > 1;
 
-    const first = await attempt(cx, setting, part, subProblem, mayExpand, how);
+    const first = await attempt(cx, slot, part, subProblem, mayExpand, how);
     if (first.length > 0 || cx.stopped) return first;
     // A call that the provider lost says nothing about how hard the part is.
-    const draft = mayExpand && cx.lost === 0 ? await askForPlan(cx, setting, part, subProblem) : undefined;
+    const draft = mayExpand && cx.lost === 0 ? await askForPlan(cx, slot, part, subProblem) : undefined;
     if (!draft || !("plan" in draft.value) || draft.value.plan.steps.length < 2) {
-      return attempt(cx, setting, cx.derive(part, "retry", part.value), subProblem, false, how);
+      return attempt(cx, slot, cx.derive(part, "retry", part.value), subProblem, false, how);
     }
     const plan = cx.derive(draft, "expand", draft.value.plan);
-    const { results, brief } = await runPlan(cx, setting, plan, subProblem, { ...how, depth: how.depth - 1 });
-    return attempt(cx, setting, cx.derive([part, ...results], "gather", part.value), brief, false, how);
+    const { results, brief } = await runPlan(cx, slot, plan, subProblem, { ...how, depth: how.depth - 1 });
+    return attempt(cx, slot, cx.derive([part, ...results], "gather", part.value), brief, false, how);
   };
 }
 
 /** Gives nothing when the model says that the part is too hard, runs out of room, or under `method` cannot agree. */
 async function attempt(
   cx: Context,
-  setting: Setting,
+  slot: QuestionSlot,
   part: Thought<State>,
   text: string,
   mayGiveUp: boolean,
-  { method }: Planning,
+  { method }: PlanOptions,
 ): Promise<Thought<State>[]> {
   if (method) {
     // The task's answer type and check are for the whole question, not for a part of it.
     const inner = await cx.with({
       task: { ...cx.task, answer: autoAnswer, examples: [], check: undefined, tree: undefined, graph: undefined },
     });
-    const solution = await inner.run(method, cx.derive(part, "pose", setting.pose(text)));
+    const solution = await inner.run(method, cx.derive(part, "pose", slot.pose(text)));
     if (!solution || (mayGiveUp && (solution.value.agreement ?? 1) <= 0.5)) return [];
     return [cx.derive(solution, "solve", { ...part.value, text: solution.value.reply.text })];
   }
   const replies = await cx.generate(part, {
     name: "solve",
-    prompt: () => partRequest(cx.task, setting.pose(toSolvePart(text, mayGiveUp))),
+    prompt: () => partRequest(cx.task, slot.pose(toSolvePart(text, mayGiveUp))),
     parse: (reply, state) => (reply.text.trim() ? [{ ...state, text: reply.text.trim() }] : []),
   });
   const givenUp = replies.filter(({ value }) => TOO_HARD.test(value.text));

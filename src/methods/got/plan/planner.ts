@@ -4,7 +4,7 @@ import type { Context, Step } from "../../../core/method.ts";
 import type { Message } from "../../../core/model.ts";
 import type { Thought } from "../../../core/thought.ts";
 import { clip } from "../../prompts.ts";
-import type { Setting } from "../setting.ts";
+import type { QuestionSlot } from "../question-slot.ts";
 import { planRequest, toPlan, toRepairPlan } from "./prompts.ts";
 import { type Plan, readPlan } from "./schema.ts";
 
@@ -14,8 +14,8 @@ const QUOTED = 2000;
 type Draft = { readonly plan: Plan } | { readonly error: string; readonly text: string };
 
 /** Has the model plan `question`. A bad plan is repaired once, and stays in the graph as the parent of its repair. */
-export async function askForPlan(cx: Context, setting: Setting, from: Thought, question: string) {
-  const request = planRequest(cx.task, setting.pose(toPlan(question)));
+export async function askForPlan(cx: Context, slot: QuestionSlot, from: Thought, question: string) {
+  const request = planRequest(cx.task, slot.pose(toPlan(question)));
   const parse: Step<unknown, Draft>["parse"] = ({ text, finish }) => {
     const values = jsonValues(text);
     const reading = readPlan(values.find(isRecord) ?? (values[0] && { steps: values[0] }), "model");

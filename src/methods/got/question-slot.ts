@@ -1,18 +1,18 @@
 import { textOf } from "../../core/model.ts";
 import type { Problem } from "../../core/task.ts";
 
-/** The problem that a graph runs on. */
-export interface Setting {
+/** Where the question stands in a conversation, so that a part of it can be asked in its place. */
+export interface QuestionSlot {
   readonly question: string;
   /** The problem with another text in the question's place. The rest of the conversation stays. */
   pose(text: string): Problem;
 }
 
 /** The question is the message at `index`: by default, the last of the user's. */
-export function settingOf(
+export function questionSlot(
   problem: Problem,
   index = problem.messages.findLastIndex(({ role }) => role === "user"),
-): Setting {
+): QuestionSlot {
   const original = problem.messages[index];
   return {
     question: original ? textOf(original) : "",
