@@ -66,6 +66,22 @@ describe("the built-in shop", () => {
     },
   );
 
+  test.each(["best-of(method=react,samples=2)", "fot(tree=react,size=2)", "self-consistency(method=react,samples=2)"])(
+    "under %s, the reward changes no request and shows in no evidence",
+    async (method) => {
+      async function shopFor(instruction_options) {
+        const model = shopper();
+        const goal = JSON.stringify({ ...SAMPLE_GOALS[8], instruction_options });
+        const { answer, reply, evidence } = await solve(goal, { task: "webshop", method, model, seed: 1 });
+        const requests = new Set(model.calls.map(({ request }) => JSON.stringify(request)));
+        return { reward: answer.reward, seen: { reply, evidence, requests } };
+      }
+      const [met, missed] = [await shopFor(["white"]), await shopFor(["black"])];
+      expect(missed.reward).toBeLessThan(met.reward);
+      expect(missed.seen).toEqual(met.seen);
+    },
+  );
+
   test("the model sees nothing of a goal but its instruction", async () => {
     const model = shopper();
     const goal = { ...SAMPLE_GOALS[8], instruction_attributes: ["hidden wish"], instruction_options: ["hidden hue"] };
@@ -89,7 +105,6 @@ describe("a catalogue", () => {
     const options = { Size: values(" S/M "), Gone: null };
     const task = shop([
       { asin: "nan", name: "mug" },
-      { asin: "ELEVENCHARS", name: "mug" },
       { asin: "A", name: "mug mug", pricing: "$1,200.00 - $1,300.50", customization_options: options },
       { asin: "A", name: "mug again" },
       { asin: "B", name: "big tall mug", pricing: "", customization_options: "", small_description: "One bullet" },
@@ -98,6 +113,16 @@ describe("a catalogue", () => {
     expect(results.observation).toContain("(Total results: 2)");
     expect(results.observation).toContain("\nbig tall mug \n$100.0 ");
     expect(item.observation).toContain("\nsize [s | m]\nmug mug \nPrice: $1200.0 to $1300.5 ");
+  });
+
+  test("keeps a product whose id is long", async () => {
+    const turns = await play(
+      shop([{ asin: "MUG-2024-0001", name: "mug" }]),
+      "a mug",
+      "search[mug]",
+      "click[MUG-2024-0001]",
+    );
+    expect(turns.at(-1).state.listing.asin).toBe("MUG-2024-0001");
   });
 
   test("is searched and clicked however its text was encoded", async () => {

@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { readPage } from "../../src/environments/webshop/html.ts";
 import { enter, navigate } from "../../src/environments/webshop/navigation.ts";
 import { itemPage, linksOf, listingOf, render, resultsPage } from "../../src/environments/webshop/page.ts";
+import { asFloat } from "../../src/environments/webshop/python.ts";
 import { reward } from "../../src/environments/webshop/reward.ts";
 import { evaluate } from "../../src/eval/index.ts";
 import { webshop } from "../../src/tasks/webshop/index.ts";
@@ -84,7 +85,10 @@ dataTest("our pages and rules give every recorded observation, but for the empty
     const recorded = [{ observation: episode.initial_observation }, ...actionsOf(episode)];
     const turns = await replay(episode, products);
     compared += turns.length;
-    differences.push(...recorded.filter(({ observation }, i) => observation !== turns[i].observation));
+    const shown = turns.map(({ observation, answer }) =>
+      answer ? `Your score (min 0.0, max 1.0): ${asFloat(answer.reward)}` : observation,
+    );
+    differences.push(...recorded.filter(({ observation }, i) => observation !== shown[i]));
   }
   expect(compared).toBe(2848);
   expect(differences.map(({ observation }) => observation)).toEqual(Array(7).fill(""));

@@ -19,7 +19,7 @@ test("an episode shows the paper's pages, and of the last only the score", async
     "You have clicked black #2.",
     "\n[Back to Search] \n[< Prev] \nThe Features. ",
     item("[[black #2]]"),
-    "Your score (min 0.0, max 1.0): 1.0",
+    "You bought Wig & Cap 1.",
   ]);
   const answer = { asin: "B000000001", title: "Wig & Cap 1", options: { "color/style": "black #2" }, reward: 1 };
   expect(turns.at(-1)).toMatchObject({ done: true, answer });

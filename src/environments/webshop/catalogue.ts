@@ -22,7 +22,6 @@ export interface Source {
 }
 
 const UNPRICED = 100;
-const LONGEST_ASIN = 10;
 
 const text = z
   .string()
@@ -52,20 +51,14 @@ export function readCatalogue(products: Source, attributes?: Source): Map<string
   const tags = attributes ? checked(attributesSchema, attributes, 'ids mapped to { "attributes": […] }') : {};
   const catalogue = new Map<string, Product>();
   for (const [at, value] of products.value.entries()) {
-    if (isSkipped(value?.asin) || catalogue.has(value?.asin)) continue;
+    // The published catalogue has rows whose id is missing, which Python wrote as "nan".
+    if (value?.asin === "nan" || catalogue.has(value?.asin)) continue;
     const name = `${products.name}, product ${at + 1}`;
     const entry = checked(entrySchema, { name, value }, "a product in WebShop's format");
     catalogue.set(entry.asin, productOf(name, entry, tags[entry.asin]?.attributes ?? []));
   }
-  if (catalogue.size === 0) {
-    throw problem(products.name, `there are no products with an "asin" of ${LONGEST_ASIN} characters or fewer.`);
-  }
+  if (catalogue.size === 0) throw problem(products.name, 'there are no products with an "asin".');
   return catalogue;
-}
-
-/** The published catalogue has such rows, and the original leaves them out. */
-function isSkipped(asin: unknown): boolean {
-  return typeof asin === "string" && (asin === "nan" || asin.length > LONGEST_ASIN);
 }
 
 function checked<T>(schema: z.ZodType<T>, { name, value }: Source, what: string): T {

@@ -12,7 +12,6 @@ import {
   SHOWN_RESULTS,
   startPage,
 } from "./page.ts";
-import { asFloat } from "./python.ts";
 import type { Purchase, Selection, Shop } from "./shop.ts";
 
 interface AtProduct {
@@ -101,8 +100,8 @@ async function buy(shop: Shop, place: AtProduct, signal: AbortSignal): Outcome {
   const { asin, title, price } = place.listing;
   const reward = await shop.buy(selectionAt(place), signal);
   const answer: Purchase = { asin, title, price, options: place.choices, reward };
-  const observation = reward === null ? `You bought ${title}.` : `Your score (min 0.0, max 1.0): ${asFloat(reward)}`;
-  return { state: { page: "done" }, observation, done: true, answer };
+  // The original shows the reward here, where a judge or a later attempt would read it.
+  return { state: { page: "done" }, observation: `You bought ${title}.`, done: true, answer };
 }
 
 function selectionAt({ query, listing, choices }: AtProduct): Selection {
