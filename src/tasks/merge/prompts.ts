@@ -44,7 +44,7 @@ export const steps = {
 
 export function ratingRequest(documents: string, draft: string): ModelRequest {
   const ask = (input: string, text: string) =>
-    `${input}\n\nMerged:\n${text}\n\nMark the merged document from 0 to 10 for concision (10: nothing is textOfState twice) and retention (10: nothing is lost). Write only the two marks.`;
+    `${input}\n\nMerged:\n${text}\n\nMark the merged document from 0 to 10 for concision (10: nothing is said twice) and retention (10: nothing is lost). Write only the two marks.`;
   const example = [ask(NOTICES, "The pool opens at 7. Glass is not allowed."), "Concision: 10\nRetention: 6"] as const;
   return {
     messages: [...turns(example), { role: "user", content: ask(documents, draft) }],
