@@ -1,6 +1,7 @@
 export { type EditOptions, edit } from "./config/edit.ts";
 export { readGraph } from "./config/graph.ts";
 export type { ModelOptions } from "./config/models.ts";
+export type { Recipe } from "./config/recipe.ts";
 export { type SolveOptions, solve } from "./config/solve.ts";
 export type { Environment } from "./core/environment.ts";
 export { CoppiceError } from "./core/errors.ts";

@@ -1,14 +1,15 @@
+import { choicesOf } from "../config/resolve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { batch } from "../eval/batch.ts";
-import type { JobFlags } from "./eval-flags.ts";
 import { type JobCommand, leave, ownFlags, watchJob } from "./eval-job.ts";
 import { batchText } from "./eval-text.ts";
+import type { Flags, JobFlags } from "./flags.ts";
 import { printJson } from "./format.ts";
 import { EXIT } from "./interrupt.ts";
-import { choicesOf, setUp } from "./setup.ts";
+import { setUp, warn } from "./setup.ts";
 
 /** `coppice batch DATA --out FILE`. Returns the exit code. */
-export async function batchCommand(data: string, flags: JobFlags): Promise<number> {
+export async function batchCommand(data: string, flags: Flags & JobFlags): Promise<number> {
   if (flags.out === undefined) {
     throw new CoppiceError("input", "Say where the answers go: --out FILE, ending in .csv, .tsv or .jsonl.");
   }
@@ -16,7 +17,7 @@ export async function batchCommand(data: string, flags: JobFlags): Promise<numbe
 }
 
 export async function runBatch(command: JobCommand): Promise<number> {
-  const choices = await choicesOf(command.setup);
+  const choices = await choicesOf(command.setup, warn);
   const { method } = choices;
   const { settings } = command.setup;
   const lineup = { methods: [{ typed: settings.method, method }], models: [settings.model] };

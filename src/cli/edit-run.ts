@@ -1,15 +1,18 @@
 import { editableRun, editedRun, editOf } from "../config/edit.ts";
+import { type Setup, type StoredSetup, storedSetup } from "../config/layers.ts";
 import { resolveMethod } from "../config/methods.ts";
 import { resolveModel } from "../config/models.ts";
+import { prepare } from "../config/prepare.ts";
+import { choicesLoader, methodOf, modelOf } from "../config/resolve.ts";
 import type { RunOptions } from "../config/run.ts";
-import { prepare } from "../config/solve.ts";
+import { isTakenBy, pickSettings, settingsOf } from "../config/settings.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
 import { methodName } from "../core/run.ts";
 import type { RunStore, StoredSolve } from "../store/index.ts";
-import type { JobRecipe } from "./eval-job.ts";
-import { choicesOf, type Flags, methodOf, modelOf, type Recipe, type Setup, setUpAgain } from "./setup.ts";
-import { pinnedRecipe } from "./solve.ts";
+import type { StoredJobSetup } from "./eval-job.ts";
+import type { Flags } from "./flags.ts";
+import { setUpAgain, warn } from "./setup.ts";
 
 /**
  * Checks an edit, and gives the options of its new run, with nothing stored or spent. Of the flags only the limits, the
@@ -21,38 +24,37 @@ export async function prepareEdit(
   thought: string,
   text: string,
   flags: Flags,
-  choose = choicesOf,
+  choose = choicesLoader(warn),
 ): Promise<RunOptions> {
   const original = editableRun(store, id);
   const change = editOf(store, original, thought, text);
-  const { maxCalls, maxTokens, maxCost, timeout, concurrency, price } = flags;
-  const limits = { maxCalls, maxTokens, maxCost, timeout, concurrency, price };
-  const setup = await setUpAgain(await recipeFor(store, original), limits);
+  const limits = pickSettings(flags, (setting) => isTakenBy("edit", setting));
+  const setup = await setUpAgain(await storedSetupOf(store, original), limits);
   const prepared = await prepare(await choose(setup));
-  return { ...(await editedRun(store, original, change, prepared)), recipe: pinnedRecipe(setup, prepared) };
+  return { ...(await editedRun(store, original, change, prepared)), recipe: storedSetup(setup, prepared.model) };
 }
 
-async function recipeFor(store: RunStore, { runId, header }: StoredSolve): Promise<Recipe> {
+async function storedSetupOf(store: RunStore, { runId, header }: StoredSolve): Promise<StoredSetup> {
   const recipe = (header.parent ? store.get(header.parent).header : header).recipe;
   if (recipe?.folder === undefined) {
     const call = `edit("${runId}", thought, text, { store, … })`;
     throw new CoppiceError("input", `Run ${runId} was started from code. Edit it there: ${call}.`);
   }
-  return header.parent ? rowRecipe(recipe as unknown as JobRecipe, header) : (recipe as unknown as Recipe);
+  return header.parent ? rowSetup(recipe as unknown as StoredJobSetup, header) : (recipe as unknown as StoredSetup);
 }
 
 /** What would have run this row by itself: its own method, model and limits, out of all of the job's. */
-async function rowRecipe(job: JobRecipe, row: RunHeader): Promise<Recipe> {
+async function rowSetup(job: StoredJobSetup, row: RunHeader): Promise<StoredSetup> {
   const setup = await setUpAgain(job, {});
   const { settings, objects } = setup;
-  const { calls: maxCalls, tokens: maxTokens, costUsd: maxCost, seconds: timeout } = row.budget;
   const chosen = {
     task: settings.task ?? (objects.task ? undefined : row.task),
     method: await methodTyped(setup, job.flags.methods ?? [settings.method], row.method),
     model: await modelTyped(setup, job.flags.models ?? [], row.model),
   };
-  const limits = { maxCalls, maxTokens, maxCost, timeout };
-  return { folder: job.folder, settings: { ...settings, ...chosen, ...limits, memory: undefined } };
+  const unlimited = pickSettings(settings, ({ budget }) => !budget);
+  const own = { ...unlimited, ...chosen, ...settingsOf("budget", row.budget), memory: undefined };
+  return { folder: job.folder, settings: own, unconfirmed: job.unconfirmed };
 }
 
 async function methodTyped(setup: Setup, specs: readonly (string | undefined)[], name: string) {

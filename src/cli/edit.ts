@@ -6,7 +6,7 @@ import { withStore } from "./setup.ts";
 import { type RunFlags, watch } from "./solve.ts";
 
 /** `coppice edit ID THOUGHT TEXT`. Returns the exit code. */
-export function editCommand(id: string, thought: string, given: string, flags: RunFlags): Promise<number> {
+export function editCommand(id: string, flags: RunFlags, thought: string, given: string): Promise<number> {
   return withStore(flags, async (store) => {
     const text = given === "-" ? await readProblem(given, undefined, flags.interactive) : given;
     const options = await prepareEdit(store, id, thought, text, flags);

@@ -1,18 +1,20 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { type Setup, type StoredSetup, storedSetup } from "../config/layers.ts";
 import type { ModelChoice } from "../config/models.ts";
 import { loadFunction } from "../config/modules.ts";
-import type { Choices } from "../config/solve.ts";
-import type { JsonObject } from "../core/json.ts";
+import type { Choices } from "../config/prepare.ts";
+import { modelOf } from "../config/resolve.ts";
+import { defined } from "../config/settings.ts";
 import type { Grader } from "../eval/benchmark.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";
 import type { Outcome } from "../eval/report.ts";
 import type { RunStore } from "../store/index.ts";
-import { EVAL_FLAGS, type JobFlags, type OwnFlags } from "./eval-flags.ts";
 import { type JobQueue, type Lineup, openQueue } from "./eval-queue.ts";
+import { JOB_FLAGS, type JobFlags } from "./flags.ts";
 import { duration, money, plural, printable, resumeCommand } from "./format.ts";
 import { EXIT, interruption } from "./interrupt.ts";
-import { modelOf, type Recipe, recipeOf, type Setup, storeOf } from "./setup.ts";
+import { storeOf } from "./setup.ts";
 import { bar, statusLine } from "./status-line.ts";
 
 /** Off a terminal, a line of progress is printed this often. */
@@ -22,23 +24,21 @@ const ROWS_TO_PROJECT_FROM = 10;
 /** An evaluation or a batch as the command line asked for it, whether for the first time or again. */
 export interface JobCommand {
   readonly data: string;
-  readonly flags: OwnFlags;
+  readonly flags: JobFlags;
   readonly setup: Setup;
   readonly json?: boolean;
   /** Set on a resume. The store is then its caller's to close. */
   readonly resumed?: { readonly runId: string; readonly store: RunStore };
 }
 
-export interface JobRecipe extends Recipe {
+export interface StoredJobSetup extends StoredSetup {
   readonly data: string;
-  readonly flags: OwnFlags;
+  readonly flags: JobFlags;
 }
 
 /** The job's own flags that were given. */
-export function ownFlags(flags: JobFlags): OwnFlags {
-  const names = ["methods", "models", ...Object.keys(EVAL_FLAGS)];
-  const isGiven = (value: unknown) => value !== undefined && !(Array.isArray(value) && value.length === 0);
-  return Object.fromEntries(Object.entries(flags).filter(([name, value]) => names.includes(name) && isGiven(value)));
+export function ownFlags(flags: JobFlags): JobFlags {
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => Object.hasOwn(JOB_FLAGS, name)));
 }
 
 /** A path as it was typed, or found from the job's own folder when it is resumed from another. */
@@ -54,7 +54,7 @@ export async function graderOf(command: Pick<JobCommand, "setup" | "flags">): Pr
 /** Runs a job with its progress on standard error, and says there how to go on if rows are left. */
 export async function watchJob<Result extends Outcome & { readonly runId: string }>(
   command: JobCommand,
-  { task, tools, models, budget, knowledge }: Choices,
+  { model: _model, method: _method, memory, ...choices }: Choices,
   lineup: Lineup,
   start: (data: string, models: readonly ModelChoice[], options: JobOptions) => Promise<Result>,
 ): Promise<Result> {
@@ -66,19 +66,14 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
   const line = statusLine(QUIET_MS);
   let projected = false;
   let queue: JobQueue | undefined;
-  if (setup.settings.memory)
-    line.say("Warning: the memory setting is left unused, so that no row depends on those before it.");
+  if (memory) line.say("Warning: the memory setting is left unused, so that no row depends on those before it.");
   try {
-    queue = await openQueue(command, lineup, { store, knowledge, say: line.say });
-    const recipe: JobRecipe = { ...recipeOf(setup), data, flags: { ...flags, queue: queue?.address } };
+    queue = await openQueue(command, lineup, { store, knowledge: choices.knowledge, say: line.say });
+    const stored = { ...storedSetup(setup), data, flags: defined({ ...flags, queue: queue?.address }) };
     const chosen = queue?.models ?? lineup.models.map((name) => modelOf(setup, name));
     // What is not a path may be the name of a public set.
     return await start(existsSync(located) ? located : data, chosen, {
-      task,
-      tools,
-      models,
-      budget,
-      knowledge,
+      ...choices,
       limit,
       offset,
       questionColumn,
@@ -86,10 +81,9 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       remote: queue?.remote,
       concurrency: setup.settings.concurrency,
       rowBudget: { calls: rowCalls, tokens: rowTokens, costUsd: rowCost, seconds: rowTimeout },
-      seed: setup.settings.seed,
       runId: resumed?.runId,
       out: pathOf(command, flags.out),
-      recipe: JSON.parse(JSON.stringify(recipe)) as JsonObject,
+      stored,
       signal: interruption(),
       onWarning: (message) => line.say(`Warning: ${message}`),
       onEvent: (event) => event.type === "progress" && line.progress(event.progress),
@@ -97,7 +91,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
         line.show(() => progressText(progress));
         if (projected || !progress.projected || progress.projected.rows < ROWS_TO_PROJECT_FROM) return;
         projected = true;
-        if (progress.done < progress.total) line.say(projectionText(progress, budget?.costUsd));
+        if (progress.done < progress.total) line.say(projectionText(progress, choices.budget?.costUsd));
       },
     });
   } finally {

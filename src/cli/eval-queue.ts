@@ -1,5 +1,8 @@
+import type { Setup } from "../config/layers.ts";
+import { isFileName } from "../config/modules.ts";
+import type { Choices } from "../config/prepare.ts";
+import { modelOf } from "../config/resolve.ts";
 import { flagOf } from "../config/settings.ts";
-import type { Choices } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
@@ -8,10 +11,8 @@ import { queueAddress } from "../workers/address.ts";
 import { connect } from "../workers/connection.ts";
 import { type CoordinatorOptions, coordinate } from "../workers/coordinator/coordinator.ts";
 import { checkPortable } from "../workers/coordinator/manifest.ts";
-import { isFileName } from "../workers/fingerprint.ts";
 import { namedModel, nameOf, standIn } from "../workers/models.ts";
-import type { OwnFlags } from "./eval-flags.ts";
-import { modelOf, type Setup } from "./setup.ts";
+import type { JobFlags } from "./flags.ts";
 
 const STALL_SECONDS = 15;
 
@@ -36,7 +37,7 @@ interface Surroundings extends Pick<CoordinatorOptions, "store" | "say"> {
 
 /** Connects to the job's queue, if it has one. */
 export async function openQueue(
-  { flags, setup }: { readonly flags: OwnFlags; readonly setup: Setup },
+  { flags, setup }: { readonly flags: JobFlags; readonly setup: Setup },
   lineup: Lineup,
   { store, say, knowledge }: Surroundings,
 ): Promise<JobQueue | undefined> {
@@ -56,8 +57,7 @@ export async function openQueue(
   );
   const terms = {
     folder,
-    task: settings.task,
-    knowledge: settings.knowledge,
+    settings,
     methodFiles: new Map(files),
     models,
     stallMs: Math.round((flags.stallTimeout ?? STALL_SECONDS) * 1000),

@@ -1,20 +1,22 @@
+import type { Setup } from "../config/layers.ts";
 import { isModulePath } from "../config/modules.ts";
+import { choicesOf, methodOf } from "../config/resolve.ts";
 import { evaluate } from "../eval/evaluate.ts";
-import type { JobFlags } from "./eval-flags.ts";
 import { graderOf, type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
 import { reportText } from "./eval-text.ts";
+import type { Flags, JobFlags } from "./flags.ts";
 import { printJson } from "./format.ts";
-import { choicesOf, methodOf, type Setup, setUp } from "./setup.ts";
+import { setUp, warn } from "./setup.ts";
 
 /** `coppice eval DATA`. Returns the exit code. */
-export async function evalCommand(data: string, flags: JobFlags): Promise<number> {
+export async function evalCommand(data: string, flags: Flags & JobFlags): Promise<number> {
   return runEval({ data, flags: ownFlags(flags), setup: await setUp(flags), json: flags.json });
 }
 
 export async function runEval(command: JobCommand): Promise<number> {
   const { flags, setup } = command;
   const { groupBy, answerColumn, decimal } = flags;
-  const choices = await choicesOf(setup);
+  const choices = await choicesOf(setup, warn);
   const named = flags.methods
     ? await Promise.all(flags.methods.map(async (typed) => ({ typed, method: await methodAsTyped(setup, typed) })))
     : [{ typed: setup.settings.method, method: choices.method }];

@@ -1,13 +1,15 @@
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { choicesOf } from "../config/resolve.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { reportOf, type TrainingData, type TrainingDataOptions, trainingData } from "../eval/export/index.ts";
 import { badOutput, checkOutput } from "../eval/output/paths.ts";
 import type { RunStore } from "../store/index.ts";
-import { graderOf, type JobRecipe } from "./eval-job.ts";
+import { graderOf, type StoredJobSetup } from "./eval-job.ts";
+import type { Flags } from "./flags.ts";
 import { plural, printable, printJson, table } from "./format.ts";
 import { EXIT } from "./interrupt.ts";
-import { choicesOf, type Flags, setUpAgain, withStore } from "./setup.ts";
+import { setUpAgain, withStore } from "./setup.ts";
 
 interface ExportFlags
   extends Pick<Flags, "store" | "json">,
@@ -45,10 +47,10 @@ export function exportCommand(id: string, flags: ExportFlags): Promise<number> {
   });
 }
 
-/** The evaluation's rows, task and grader, found again from its recipe. */
+/** The evaluation's rows, task and grader, found again from its stored setup. */
 async function sourceOf(store: RunStore, id: string) {
   const { runId } = reportOf(store, id);
-  const { folder, settings = {}, data, flags = {} }: Partial<JobRecipe> = store.get(runId).header.recipe ?? {};
+  const { folder, settings = {}, data, flags = {} }: Partial<StoredJobSetup> = store.get(runId).header.recipe ?? {};
   if (folder === undefined || data === undefined) {
     const call = `trainingData("${runId}", { store, data })`;
     throw new CoppiceError("input", `${runId} was started from code. Export it there: ${call}.`);

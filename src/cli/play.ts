@@ -1,4 +1,5 @@
 import { problemFor } from "../config/problem.ts";
+import { choicesOf } from "../config/resolve.ts";
 import { untilAborted } from "../core/abort.ts";
 import type { Turn, World } from "../core/environment.ts";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
@@ -7,7 +8,7 @@ import { printable, textOfAnswer } from "./format.ts";
 import { lineReader } from "./interactive-lines.ts";
 import { EXIT, interruption } from "./interrupt.ts";
 import { readProblem } from "./read-problem.ts";
-import { choicesOf, setUp } from "./setup.ts";
+import { setUpReading } from "./setup.ts";
 
 interface PlayFlags {
   readonly question?: string;
@@ -19,7 +20,7 @@ const WIKIPEDIA = /^wikipedia(?=\(|$)/;
 const NO_QUESTION = "Look around.";
 
 /** `coppice play ENVIRONMENT [FILE]`. Returns the exit code. */
-export async function playCommand(name: string, file: string | undefined, flags: PlayFlags): Promise<number> {
+export async function playCommand(name: string, flags: PlayFlags, file?: string): Promise<number> {
   const isCorpus = name === "wikipedia" && file !== undefined;
   const task = await taskOf(isCorpus ? `wikipedia(corpus=${JSON.stringify(file)})` : name);
   const { environment } = task;
@@ -49,7 +50,7 @@ export async function playCommand(name: string, file: string | undefined, flags:
 
 /** Wikipedia is the environment of HotpotQA, and takes the same options. */
 async function taskOf(name: string): Promise<Task> {
-  const { folder } = await setUp({});
+  const { folder } = await setUpReading({});
   const { task } = await choicesOf({ folder, objects: {}, settings: { task: name.replace(WIKIPEDIA, "hotpotqa") } });
   return task as Task;
 }

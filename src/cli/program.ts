@@ -1,37 +1,15 @@
 import { createRequire } from "node:module";
-import { Command } from "commander";
-import { KINDS, SETTINGS } from "../config/settings.ts";
-import { BATCH_FLAGS, EVAL_FLAGS, QUEUE_FLAGS } from "./eval-flags.ts";
-import { type FlagSet, optionFor, text } from "./flag.ts";
-import { SERVE_FLAGS } from "./serve-flags.ts";
-import { VIEW_FLAGS } from "./view-flags.ts";
-import { WORKER_FLAGS } from "./worker-flags.ts";
+import { Command, Option } from "commander";
+import { flagOf } from "../config/settings.ts";
+import { readValue } from "../config/values.ts";
+import { CoppiceError } from "../core/errors.ts";
+import { FLAGS, type Flag } from "./flags.ts";
 
-const json = { help: "print the result as JSON" };
-const READING = { store: SETTINGS.store, json };
-const RUNNING = { ...SETTINGS, json };
-/** With a memory of failures, a row would depend on those before it. */
-const { memory: _memory, ...RUNNING_ROWS } = RUNNING;
-const { task: _task, method: _method, seed: _seed, ...CHANGEABLE } = RUNNING;
-const { maxCalls, maxTokens, maxCost, timeout, concurrency, price } = SETTINGS;
-const interactive = { help: "pause at each thought to accept or rewrite it, and ask about approvals" };
-const RESUMING = {
-  ...CHANGEABLE,
-  interactive,
-  approve: { ...text, value: "[CALL]", many: "approve", help: "allow the calls that are pending, or this one" },
-  deny: { ...text, value: "[CALL]", many: "deny", help: "refuse the calls that are pending, or this one" },
-  report: { ...EVAL_FLAGS.report, help: "for an evaluation: write its report here" },
-  out: { ...EVAL_FLAGS.out, help: "for an evaluation or a batch: write its rows here" },
-  ...QUEUE_FLAGS,
-};
-const EXPORTING = {
-  out: { ...text, value: "DIR|FILE.jsonl", help: "write the training and test files here (default: print the first)" },
-  method: { ...text, value: "SPEC", help: "export only this method of the evaluation" },
-  testShare: { ...KINDS.amount, value: "SHARE", help: "the share of questions to hold out (default: 0.1)" },
-  format: { ...text, value: "FORMAT", help: "openai (the default), or huggingface for tool arguments as objects" },
-  force: { help: "overwrite files that exist" },
-  ...READING,
-};
+/** Takes the first argument, the flags and any other arguments, and resolves to the exit code. */
+type Action = (argument: never, flags: never, ...more: string[]) => Promise<number>;
+
+/** What a flag's parser is given when its value is left out. It reaches the command as "", which cannot be typed. */
+const LEFT_OUT = "all";
 
 /** Each command loads its code when it runs, so that `--help` is quick. */
 export function program(): Command {
@@ -41,110 +19,86 @@ export function program(): Command {
     .version(version)
     .exitOverride();
 
-  function add(
-    usage: string,
-    summary: string,
-    flags: FlagSet,
-    act: (argument: never, flags: never, ...more: string[]) => Promise<number>,
-    parent = root,
-  ) {
+  function add(usage: string, summary: string, load: () => Promise<Action>, parent = root) {
     const command = parent.command(usage).description(summary);
-    for (const [name, flag] of Object.entries(flags)) command.addOption(optionFor(name, flag));
+    const flags = Object.entries<Flag>(FLAGS[command.name() as keyof typeof FLAGS]);
+    for (const [name, flag] of flags) command.addOption(optionFor(flag.repeats ?? name, flag));
     command.action(async () => {
-      const given = command.opts();
-      for (const [name, { many }] of Object.entries(flags)) {
-        // A flag that was not given stays undefined, so that it hides no variable or config file.
-        if (many && many !== name) Object.assign(given, { [many]: given[name], [name]: undefined });
-      }
+      const keyOf = (typed: string) => flags.find(([, { repeats }]) => repeats === typed)?.[0] ?? typed;
+      const given = Object.fromEntries(Object.entries(command.opts()).map(([typed, value]) => [keyOf(typed), value]));
       const [first, ...more] = command.args;
-      process.exitCode = await act(first as never, given as never, ...more);
+      process.exitCode = await (await load())(first as never, given as never, ...more);
     });
   }
 
   add(
     "solve [question]",
     "answer one problem, from the argument, a file or standard input",
-    {
-      file: { value: "FILE", help: "read the problem from a file; a question beside it follows the file's text" },
-      interactive,
-      ...RUNNING,
-    },
-    async (question, flags) => (await import("./solve.ts")).solveCommand(question, flags),
+    async () => (await import("./solve.ts")).solveCommand,
   );
   add(
     "eval <data>",
     "compare methods and models on labelled rows",
-    {
-      ...RUNNING_ROWS,
-      method: { ...SETTINGS.method, help: "a method to compare; repeat it for more", many: "methods" },
-      model: { ...SETTINGS.model, help: `${SETTINGS.model.help}; repeat it for more`, many: "models" },
-      ...EVAL_FLAGS,
-    },
-    async (data, flags) => (await import("./eval.ts")).evalCommand(data, flags),
+    async () => (await import("./eval.ts")).evalCommand,
   );
   add(
     "batch <data>",
     "answer every row of a file, or every document of a folder",
-    { ...RUNNING_ROWS, ...BATCH_FLAGS },
-    async (data, flags) => (await import("./batch.ts")).batchCommand(data, flags),
+    async () => (await import("./batch.ts")).batchCommand,
   );
+  add("runs", "list stored runs, newest first", async () => (await import("./runs.ts")).runsCommand);
+  add("show <id>", "show a stored run", async () => (await import("./show.ts")).showCommand);
   add(
-    "runs",
-    "list stored runs, newest first",
-    { limit: { ...KINDS.count, value: "N", help: "how many (default: 20, or all with --json)" }, ...READING },
-    async (_, flags) => (await import("./runs.ts")).runsCommand(flags),
-  );
-  add(
-    "show <id>",
-    "show a stored run",
-    {
-      format: { value: "FORMAT", help: "text, json, html, mermaid, or plan for the plan that got's model wrote" },
-      ...READING,
-    },
-    async (id, flags) => (await import("./show.ts")).showCommand(id, flags),
-  );
-  add("resume <id>", "continue a run without paying again; flags raise its limits", RESUMING, async (id, flags) =>
-    (await import("./resume.ts")).resumeCommand(id, flags),
+    "resume <id>",
+    "continue a run without paying again; flags raise its limits",
+    async () => (await import("./resume.ts")).resumeCommand,
   );
   add(
     "edit <id> <thought> <text>",
     "start a new run with your text in place of a thought; - reads the text from standard input",
-    { interactive, maxCalls, maxTokens, maxCost, timeout, concurrency, price, ...READING },
-    async (id, flags, thought, words) => (await import("./edit.ts")).editCommand(id, thought, words, flags),
+    async () => (await import("./edit.ts")).editCommand,
   );
-  add("export <id>", "write an evaluation's correct trajectories as fine-tuning data", EXPORTING, async (id, flags) =>
-    (await import("./export.ts")).exportCommand(id, flags),
+  add(
+    "export <id>",
+    "write an evaluation's correct trajectories as fine-tuning data",
+    async () => (await import("./export.ts")).exportCommand,
   );
   add(
     "play <environment> [file]",
     "act in an environment yourself, one action a line",
-    {
-      question: { ...text, value: "TEXT", help: "the question or goal, in place of a file" },
-      json: { help: "print each turn as a line of JSON" },
-    },
-    async (name, flags, file) => (await import("./play.ts")).playCommand(name, file, flags),
+    async () => (await import("./play.ts")).playCommand,
   );
   add(
     "delete [id]",
     "erase a run, or all old runs, with their stored replies",
-    { olderThan: { ...KINDS.age, value: "AGE", help: "every run last active this long ago, such as 30d" }, ...READING },
-    async (id, flags) => (await import("./runs.ts")).deleteCommand(id, flags),
+    async () => (await import("./runs.ts")).deleteCommand,
   );
   add(
     "pull [name]",
     "download a public task set, or list them",
-    { json },
-    async (name, flags) => (await import("./data.ts")).pullData(name, flags),
+    async () => (await import("./data.ts")).pullData,
     root.command("data").description("public task sets"),
   );
-  add("view", "open the runs in a browser", { ...VIEW_FLAGS, ...RUNNING }, async (_, flags) =>
-    (await import("./view.ts")).viewCommand(flags),
+  add("view", "open the runs in a browser", async () => (await import("./view.ts")).viewCommand);
+  add(
+    "serve",
+    "put the methods behind an OpenAI-compatible endpoint",
+    async () => (await import("./serve.ts")).serveCommand,
   );
-  add("serve", "put the methods behind an OpenAI-compatible endpoint", SERVE_FLAGS, async (_, flags) =>
-    (await import("./serve.ts")).serveCommand(flags),
-  );
-  add("worker", "answer rows from a queue", WORKER_FLAGS, async (_, flags) =>
-    (await import("./worker.ts")).workerCommand(flags),
-  );
+  add("worker", "answer rows from a queue", async () => (await import("./worker.ts")).workerCommand);
   return root;
+}
+
+function optionFor(name: string, { value, help, expects = "", repeats, ...kind }: Flag): Option {
+  const flag = flagOf(name);
+  if (!value) return new Option(flag, help);
+  const isOptional = value.startsWith("[");
+  const option = new Option(`${flag} ${isOptional ? value : `<${value}>`}`, help);
+  if (isOptional) option.preset(LEFT_OUT);
+  return option.argParser<unknown>((typed, earlier) => {
+    const parsed = isOptional && typed === LEFT_OUT ? "" : readValue({ ...kind, expects }, typed, flag);
+    if (repeats) return [earlier ?? [], parsed].flat();
+    if (earlier === undefined || JSON.stringify(earlier) === JSON.stringify(parsed)) return parsed;
+    throw new CoppiceError("input", `${flag} is given twice, and takes one value. Leave one out.`);
+  });
 }

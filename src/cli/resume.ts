@@ -1,16 +1,18 @@
 import { resolve } from "node:path";
+import { type Setup, type StoredSetup, storedSetup } from "../config/layers.ts";
+import { type Prepared, prepare } from "../config/prepare.ts";
+import { choicesOf } from "../config/resolve.ts";
 import { flagOf } from "../config/settings.ts";
-import { type Prepared, prepare } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
 import { methodName } from "../core/run.ts";
 import type { Approver, PendingCall } from "../core/tool.ts";
 import type { RunStore, StoredSolve } from "../store/index.ts";
-import type { OwnFlags } from "./eval-flags.ts";
-import { choicesOf, type Flags, type Recipe, type Setup, setUpAgain, withStore } from "./setup.ts";
-import { pinnedRecipe, type RunFlags, watch } from "./solve.ts";
+import type { Flags, JobFlags } from "./flags.ts";
+import { setUpAgain, warn, withStore } from "./setup.ts";
+import { type RunFlags, watch } from "./solve.ts";
 
-interface ResumeFlags extends RunFlags, OwnFlags {
+interface ResumeFlags extends RunFlags, JobFlags {
   /** Prefixes of the ids of pending calls. The flag by itself gives the empty prefix. */
   readonly approve?: readonly string[];
   readonly deny?: readonly string[];
@@ -51,10 +53,19 @@ async function resumeRun(
     );
   }
   const approve = approverOf(runId, summary?.pending ?? [], flags);
-  const setup = await setUpAgain(recipe as unknown as Recipe, flags);
-  const prepared = await prepare(await choicesOf(setup));
+  const setup = await setUpAgain(recipe as unknown as StoredSetup, flags);
+  const prepared = await prepare(await choicesOf(setup, warn));
   assertUnchanged(runId, header, prepared, setup, flags);
-  const options = { ...prepared, problem, seed, runId, store, edit, approve, recipe: pinnedRecipe(setup, prepared) };
+  const options = {
+    ...prepared,
+    problem,
+    seed,
+    runId,
+    store,
+    edit,
+    approve,
+    recipe: storedSetup(setup, prepared.model),
+  };
   return watch(options, flags, flags.interactive ? builtOn(store, runId) : undefined);
 }
 

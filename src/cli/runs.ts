@@ -1,14 +1,18 @@
+import { existsSync } from "node:fs";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunListing } from "../store/index.ts";
+import type { Flags } from "./flags.ts";
 import { brief, plural, printJson, table } from "./format.ts";
 import { EXIT } from "./interrupt.ts";
-import { type Flags, hasStore, setUp, withStore } from "./setup.ts";
+import { setUpReading, storeFolder, withStore } from "./setup.ts";
 
 const PAGE = 20;
 
-export async function runsCommand(flags: Flags & { limit?: number }): Promise<number> {
+export async function runsCommand(_: undefined, flags: Flags & { limit?: number }): Promise<number> {
   const limit = flags.limit ?? (flags.json ? undefined : PAGE);
-  const runs = hasStore(await setUp(flags)) ? await withStore(flags, (store) => store.list({ limit })) : [];
+  const runs = existsSync(storeFolder(await setUpReading(flags)))
+    ? await withStore(flags, (store) => store.list({ limit }))
+    : [];
   if (flags.json) printJson(runs);
   else if (runs.length === 0) process.stderr.write('No runs yet. Start one with: coppice solve "your question"\n');
   else {

@@ -3,9 +3,10 @@ import { unknownName } from "../core/suggest.ts";
 import type { RunStore, StoredRun } from "../store/index.ts";
 import { cardsOf } from "../viewer/cards.ts";
 import { mermaidOf } from "../viewer/mermaid.ts";
+import type { Flags } from "./flags.ts";
 import { printable, printJson } from "./format.ts";
 import { EXIT } from "./interrupt.ts";
-import { type Flags, withStore } from "./setup.ts";
+import { withStore } from "./setup.ts";
 import { runText } from "./show-text.ts";
 
 type Show = (store: RunStore, stored: StoredRun) => void | Promise<void>;
@@ -58,7 +59,7 @@ function showMermaid(store: RunStore, stored: StoredRun): void {
 }
 
 async function showPlan(store: RunStore, { runId }: StoredRun): Promise<void> {
-  const plan = (await import("./plan.ts")).planOf(store.graph(runId));
+  const plan = (await import("../config/plan.ts")).planOf(store.graph(runId));
   if (plan === undefined)
     throw new CoppiceError("input", `Run ${runId} has no plan. Only got makes one, on a bare question.`);
   process.stdout.write(`${JSON.stringify(plan, null, 2)}\n`);

@@ -1,18 +1,20 @@
+import { type Setup, storedSetup } from "../config/layers.ts";
+import { prepare } from "../config/prepare.ts";
 import { problemFor } from "../config/problem.ts";
-import { prepare, seedOf } from "../config/solve.ts";
+import { choicesLoader } from "../config/resolve.ts";
+import { seedOf } from "../config/solve.ts";
 import { newRunId } from "../core/run.ts";
 import type { RunStore } from "../store/index.ts";
 import type { ViewerOptions } from "../viewer/app.ts";
 import { prepareEdit } from "./edit-run.ts";
-import { keptChoices } from "./kept-choices.ts";
-import type { Flags, Setup } from "./setup.ts";
-import { pinnedRecipe } from "./solve.ts";
+import type { Flags } from "./flags.ts";
+import { warn } from "./setup.ts";
 
 type Preparers = Pick<ViewerOptions, "prepareQuestion" | "prepareEdit">;
 
 /** What the page's questions and edits run. Nothing is loaded before the first, so that runs can be read with no key. */
 export function pageRuns(started: Setup, flags: Flags, store: RunStore): Preparers {
-  const choicesOf = keptChoices();
+  const choicesOf = choicesLoader(warn);
   return {
     async prepareQuestion({ question, method, task = started.settings.task }) {
       const settings = { ...started.settings, task };
@@ -22,7 +24,7 @@ export function pageRuns(started: Setup, flags: Flags, store: RunStore): Prepare
       const runId = newRunId();
       const seed = settings.seed ?? seedOf(runId);
       const problem = problemFor(prepared.task, question);
-      return { ...prepared, problem, runId, seed, recipe: pinnedRecipe(asked, prepared) };
+      return { ...prepared, problem, runId, seed, recipe: storedSetup(asked, prepared.model) };
     },
     prepareEdit(id, thought, text) {
       // The price of one model says nothing of another, and a money limit would rest on it.

@@ -2,16 +2,18 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Setup } from "../config/layers.ts";
 import type { Defaults } from "../viewer/api.ts";
 import { startViewer } from "../viewer/index.ts";
+import type { Flags } from "./flags.ts";
 import { printJson, resumeCommand } from "./format.ts";
 import { EXIT, interruption } from "./interrupt.ts";
-import { type Flags, type Setup, setUp, storeOf } from "./setup.ts";
+import { setUp, storeFolder, storeOf } from "./setup.ts";
 import { pageRuns } from "./view-runs.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
 
-export async function viewCommand(flags: Flags & { port?: number; open?: boolean }): Promise<number> {
+export async function viewCommand(_: undefined, flags: Flags & { port?: number; open?: boolean }): Promise<number> {
   const setup = await setUp(flags);
   const store = storeOf(setup);
   try {
@@ -20,8 +22,8 @@ export async function viewCommand(flags: Flags & { port?: number; open?: boolean
     const viewer = await startViewer(options, flags.port);
     if (flags.json) printJson({ url: viewer.url });
     else process.stdout.write(`${viewer.url}\n`);
-    process.stderr.write(`Showing the runs in ${setup.settings.store ?? ".coppice"}. Press Ctrl-C to stop.\n`);
-    if (flags.open !== false && process.stdout.isTTY) openInBrowser(viewer.url, setup.settings.store ?? ".coppice");
+    process.stderr.write(`Showing the runs in ${storeFolder(setup)}. Press Ctrl-C to stop.\n`);
+    if (flags.open !== false && process.stdout.isTTY) openInBrowser(viewer.url, storeFolder(setup));
 
     await interrupted;
     for (const runId of await viewer.close()) {
@@ -43,9 +45,9 @@ function defaultsOf({ settings, objects }: Setup): Defaults {
 }
 
 /** The browser is given a private file that leads to the address, since any user can read a command's arguments. */
-function openInBrowser(url: string, storeFolder: string): void {
+function openInBrowser(url: string, folder: string): void {
   // A confined browser cannot read the temporary folder, and git ignores this name in the store's.
-  const file = resolve(storeFolder, `coppice.db-viewer-${new URL(url).port}.html`);
+  const file = resolve(folder, `coppice.db-viewer-${new URL(url).port}.html`);
   const remove = () => rmSync(file, { force: true });
   try {
     remove();

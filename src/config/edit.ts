@@ -4,12 +4,13 @@ import type { Store } from "../core/events.ts";
 import { ancestry } from "../core/graph.ts";
 import type { Result } from "../core/result.ts";
 import { methodName, newRunId } from "../core/run.ts";
-import { unknownName } from "../core/suggest.ts";
 import type { DeadEnd, Graph, Thought } from "../core/thought.ts";
 import { quote } from "../files/problem.ts";
 import type { RunStore, StoredSolve } from "../store/types.ts";
+import { checkOptions, type Prepared, prepare } from "./prepare.ts";
+import { withRecipe } from "./recipe.ts";
 import { type RunOptions, run } from "./run.ts";
-import { type Prepared, prepare, SOLVE_OPTIONS, type SolveOptions } from "./solve.ts";
+import { SOLVE_OPTIONS, type SolveOptions } from "./solve.ts";
 
 /** The model, task and method must be those of the run that is edited. */
 export interface EditOptions<A = unknown> extends Omit<SolveOptions<A>, "store" | "seed" | "runId" | "replay"> {
@@ -31,12 +32,13 @@ export async function edit<A = string>(
   if (typeof options?.store?.graph !== "function") {
     throw new CoppiceError("input", "An edit needs the store that holds the run: { store: openStore(folder) }.");
   }
-  const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (stray) throw unknownName("option of edit", stray, OPTIONS);
+  checkOptions("edit", options, OPTIONS);
   const { store, context, approve, review, signal, onEvent } = options;
   const original = editableRun(store, runId);
   const change = editOf(store, original, thought, text);
-  const prepared = await prepare({ ...options, budget: options.budget ?? original.header.budget });
+  const prepared = await prepare(
+    await withRecipe({ ...options, budget: options.budget ?? original.header.budget }, "solve"),
+  );
   const edited = await editedRun(store, original, change, prepared);
   const result = (await run({ ...edited, context, approve, review, signal, onEvent })) as Result<A>;
   return isApplied(change, result.graph) ? result : { ...result, warnings: [...result.warnings, NOT_REACHED] };

@@ -4,6 +4,8 @@ import type { ModelRef } from "../core/method.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
 import { nearest, unknownName } from "../core/suggest.ts";
 import { type ProviderName, providers } from "../models/providers.ts";
+import { fieldNames, settingsWhere } from "./settings.ts";
+import { address, text } from "./values.ts";
 
 /** A model with its settings. */
 export interface ModelOptions extends ModelSettings {
@@ -20,20 +22,8 @@ interface AiSdkModel {
 
 export type ModelChoice = string | ModelOptions | AiSdkModel | Model;
 
-const FIELDS: readonly (keyof ModelOptions)[] = [
-  "name",
-  "baseUrl",
-  "apiKey",
-  "temperature",
-  "reasoningEffort",
-  "replyTokens",
-  "contextTokens",
-  "price",
-  "concurrency",
-  "reasoningMarkers",
-  "providerOptions",
-];
-const TEXT_FIELDS = ["baseUrl", "apiKey", "reasoningEffort"] as const;
+const FIELDS = ["name", ...fieldNames("model")];
+const TEXT_FIELDS = settingsWhere(({ model, expects }) => model && [text.expects, address.expects].includes(expects));
 const REMEMBERED = 64;
 const OWNERS = { openai: /^(gpt|o\d)/, anthropic: /^claude/, google: /^gemini/, local: /\.gguf$/ };
 
@@ -44,9 +34,11 @@ const adapted = new WeakMap<object, Map<string, Promise<Model>>>();
 export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
   const options = toOptions(choice);
   if (isModel(options)) return options;
-  const stray = Object.keys(options).find((field) => !(FIELDS as readonly string[]).includes(field));
+  const stray = Object.keys(options).find((field) => !FIELDS.includes(field));
   if (stray) throw unknownName("model setting", stray, FIELDS);
-  const notText = TEXT_FIELDS.find((field) => options[field] !== undefined && typeof options[field] !== "string");
+  const notText = TEXT_FIELDS.map(([, { model }]) => model).find(
+    (field) => field && !["undefined", "string"].includes(typeof options[field]),
+  );
   if (notText) throw new CoppiceError("input", `The model's ${notText} must be text. Put it in quotes.`);
   const { name = options.baseUrl ? "" : "local", ...settings } = options;
   if (typeof name === "string") {
@@ -85,6 +77,11 @@ export function choiceBeside(model: ModelRef, main: ModelRef | undefined, aliase
 export function withSettings(choice: ModelRef, settings: ModelSettings): ModelRef | undefined {
   const options = toOptions(choice);
   return isModel(options) ? undefined : { ...options, ...settings };
+}
+
+/** Whether a choice is an object of a model's settings, and not a name or a model. */
+export function isModelOptions(choice: unknown): choice is ModelOptions {
+  return typeof choice === "object" && choice !== null && !isModel(choice) && !("specificationVersion" in choice);
 }
 
 function isModel(options: object): options is Model {

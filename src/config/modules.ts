@@ -16,9 +16,14 @@ const LENT = [
   "zod",
 ];
 
-/** Whether a task, a method or a tool is given as a file. Only the command line takes files: a spec can never name one. */
+/** Whether a task, a method or a tool is given as a file. A spec can never name one. */
 export function isModulePath(value: string): boolean {
   return /\.[cm]?[jt]s$/.test(value);
+}
+
+/** Whether a task or a method is given as a file: a module, or a saved plan or graph. */
+export function isFileName(name: string): boolean {
+  return isModulePath(name) || name.endsWith(".json");
 }
 
 export async function loadTask(path: string): Promise<Task> {

@@ -1,158 +1,310 @@
-import { CoppiceError } from "../core/errors.ts";
-import type { Price } from "../core/model.ts";
-import { quote } from "../files/problem.ts";
-import { CREDENTIAL } from "../models/providers.ts";
-import { holdsSecret } from "../tools/mcp/secrets.ts";
-
-/** One setting, as a flag, a `COPPICE_*` variable and a key of the config file. */
-interface Setting<T> {
-  readonly value: string;
-  readonly help: string;
-  readonly expects: string;
-  /** Gives undefined for a value that it does not accept. */
-  readonly read: (text: string) => T | undefined;
-  /** Its flag repeats, and the values are a list under this name. */
-  readonly many?: string;
-}
-
-const text = { expects: "some text", read: (value: string) => value.trim() || undefined };
-
-function number(expects: string, accepts: (value: number) => boolean) {
-  const read = (value: string): number | undefined => {
-    const parsed = value.trim() ? Number(value) : Number.NaN;
-    return Number.isFinite(parsed) && accepts(parsed) ? parsed : undefined;
-  };
-  return { expects, read };
-}
-
-const count = number("a whole number, 1 or more", (value) => Number.isSafeInteger(value) && value >= 1);
-const amount = number("a number, 0 or more", (value) => value >= 0);
-
-const duration = {
-  expects: "a time such as 90, 90s, 10m, 2h or 30d",
-  read(value: string): number | undefined {
-    const [, size, unit = "s"] = /^(\d+(?:\.\d+)?|\.\d+)\s*(ms|s|m|h|d|w)?$/.exec(value.trim()) ?? [];
-    const seconds = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }[unit] ?? 1;
-    const total = Number(size) * seconds;
-    return Number.isFinite(total) ? total : undefined;
-  },
-};
-
-/** What is erased by age cannot be brought back, so a bare 30 is not read as seconds. */
-const age = {
-  expects: "an age with its unit, such as 12h or 30d",
-  read: (value: string) => (/\d\s*$/.test(value) ? undefined : duration.read(value)),
-};
-
-const price = {
-  expects: "two prices, such as 0.25,2",
-  read(value: string): Price | undefined {
-    const [input, output, ...extra] = value.split(",").map(amount.read);
-    return input === undefined || output === undefined || extra.length > 0 ? undefined : { input, output };
-  },
-};
-
-const address = {
-  expects: "an http or https address with no key in it (the key goes in COPPICE_API_KEY)",
-  read(value: string): string | undefined {
-    const url = URL.canParse(value) ? new URL(value) : undefined;
-    const secret = url?.username || url?.password || CREDENTIAL.test(url?.search ?? "");
-    return url && /^https?:$/.test(url.protocol) && !secret ? value : undefined;
-  },
-};
-
-const tool = {
-  ...text,
-  read(value: string): string | undefined {
-    if (!holdsSecret(value)) return text.read(value);
-    throw new CoppiceError(
-      "input",
-      `--tool seems to hold a key or a password, and flags are stored with the run. Put it in a variable and write \${NAME} inside single quotes, or give the server under "mcpServers" in the config file.`,
-    );
-  },
-};
-
-export const KINDS = {
-  count,
+import { isRecord, type JsonObject } from "../core/json.ts";
+import type { ModelRequest, ModelSettings } from "../core/model.ts";
+import type { Budget } from "../core/result.ts";
+import {
+  address,
   amount,
+  count,
   duration,
-  age,
-  whole: number("a whole number, 0 or more", (n) => Number.isSafeInteger(n) && n >= 0),
-};
+  integer,
+  json,
+  type Kind,
+  named,
+  price,
+  text,
+  tool,
+  whole,
+} from "./values.ts";
 
-export const SETTINGS = {
-  task: { ...text, value: "NAME|FILE", help: "a built-in task, or a module that exports one (default: general)" },
+/** Where settings are given. A `job` is an evaluation or a batch, and `view` takes what `solve` does. */
+export type Face = "solve" | "job" | "serve" | "resume" | "edit" | "worker";
+
+/** One setting: a flag, a `COPPICE_*` variable, and a key of the config file and of a recipe. */
+export interface Setting extends Kind {
+  /** What `--help` shows after the flag. With none, it has no flag and no variable. */
+  readonly value?: string;
+  readonly help?: string;
+  /** It is a list, and this flag is given once for each item. */
+  readonly repeats?: string;
+  /** The field of the main model that it sets. */
+  readonly model?: keyof ModelSettings | "baseUrl" | "apiKey";
+  /** The limit of the budget that it sets. */
+  readonly budget?: keyof Budget;
+  /** The library's functions take it under the same name. */
+  readonly option?: true;
+  /** Code may give an object in its place, which is never stored with a run. */
+  readonly orObject?: true;
+  /** How it may name a file, which in a recipe is found from the recipe's folder. */
+  readonly path?: "always" | "file" | "spec" | "weights";
+  /** `solve`, jobs, `serve` and `resume` take every setting but for these. */
+  readonly except?: readonly Face[];
+  /** `edit` and `worker` take only the settings that list them. */
+  readonly also?: readonly Face[];
+  /** Workers get the coordinator's value, since their replies must be alike. */
+  readonly sentToWorkers?: true;
+  /** The field of a request by which a server's client sets it. A client can set no other. */
+  readonly client?: keyof ModelRequest;
+  /** It describes one model, so it does not pass from a recipe to another. */
+  readonly ofOneModel?: true;
+  /** It says where to write or what needs approval, so no recipe holds it. */
+  readonly personal?: true;
+  /** It may hold a key, so no recipe or stored run holds it. */
+  readonly secret?: true;
+}
+
+const isText = (value: unknown) => typeof value === "string" && value !== "";
+
+/** The one list of a run's settings, in the order of `--help`. Stored runs and recipes hold these keys, so none is renamed. */
+const SCHEMA = {
+  recipe: {
+    ...text,
+    value: "FILE",
+    help: "a JSON file of these settings; flags win over it",
+    option: true,
+    orObject: true,
+    personal: true,
+    except: ["resume"],
+    also: ["worker"],
+  },
+  task: {
+    ...text,
+    value: "NAME|FILE",
+    help: "a built-in task, or a module that exports one (default: general)",
+    option: true,
+    orObject: true,
+    path: "spec",
+    except: ["resume"],
+    also: ["worker"],
+  },
   method: {
     ...text,
     value: "SPEC",
     help: "such as cot or 'self-consistency(samples=8)', or a module that exports one",
+    option: true,
+    orObject: true,
+    path: "file",
+    except: ["resume"],
   },
-  model: { ...text, value: "NAME", help: "provider:model, or a plain name with --base-url (default: local)" },
-  baseUrl: { ...address, value: "URL", help: "an OpenAI-compatible endpoint; its key is COPPICE_API_KEY" },
-  maxCalls: { ...KINDS.whole, value: "N", help: "the most replies to sample" },
-  maxTokens: { ...KINDS.whole, value: "N", help: "the most tokens, input and output together" },
-  maxCost: { ...amount, value: "USD", help: "the most money" },
-  timeout: { ...duration, value: "TIME", help: "the most time, in seconds or as 10m or 2h" },
-  concurrency: { ...count, value: "N", help: "model requests in flight" },
-  seed: { ...number("a whole number", Number.isSafeInteger), value: "N", help: "the same seed reuses stored replies" },
-  store: { ...text, value: "DIR", help: "where runs are kept (default: .coppice)" },
-  knowledge: { ...text, value: "FILE|DIR", help: "worked examples or documents, for fot and augment to retrieve from" },
-  memory: { ...text, value: "FILE", help: "keep self-correction's failures here, from one solve to the next" },
-  tool: {
+  model: {
+    ...text,
+    value: "NAME",
+    help: "provider:model, or a plain name with --base-url (default: local)",
+    option: true,
+    orObject: true,
+    path: "weights",
+    also: ["worker"],
+  },
+  models: {
+    ...named<string | object>(
+      'a model for each name, as in { cheap: { name: "…" } }',
+      (model) => isText(model) || Object(model) === model,
+    ),
+    option: true,
+    orObject: true,
+  },
+  baseUrl: {
+    ...address,
+    value: "URL",
+    help: "an OpenAI-compatible endpoint; its key is COPPICE_API_KEY",
+    model: "baseUrl",
+    also: ["worker"],
+  },
+  apiKey: { ...text, model: "apiKey", secret: true },
+
+  maxCalls: { ...whole, value: "N", help: "the most replies to sample", budget: "calls", also: ["edit"] },
+  maxTokens: {
+    ...whole,
+    value: "N",
+    help: "the most tokens, input and output together",
+    budget: "tokens",
+    also: ["edit"],
+  },
+  maxCost: { ...amount, value: "USD", help: "the most money", budget: "costUsd", also: ["edit"] },
+  timeout: {
+    ...duration,
+    value: "TIME",
+    help: "the most time, in seconds or as 10m or 2h",
+    budget: "seconds",
+    also: ["edit"],
+  },
+  concurrency: {
+    ...count,
+    value: "N",
+    help: "model requests in flight",
+    model: "concurrency",
+    also: ["edit", "worker"],
+  },
+  seed: {
+    ...integer,
+    value: "N",
+    help: "the same seed reuses stored replies",
+    option: true,
+    except: ["serve", "resume"],
+  },
+  store: { ...text, value: "DIR", help: "where runs are kept (default: .coppice)", personal: true, also: ["edit"] },
+
+  knowledge: {
+    ...text,
+    value: "FILE|DIR",
+    help: "worked examples or documents, for fot and augment to retrieve from",
+    option: true,
+    orObject: true,
+    path: "always",
+    also: ["worker"],
+  },
+  memory: {
+    ...text,
+    value: "FILE",
+    help: "keep self-correction's failures here, from one solve to the next",
+    option: true,
+    personal: true,
+    // A row would depend on those before it, and a server would show one client's text to another.
+    except: ["job", "serve"],
+  },
+  tools: {
     ...tool,
-    many: "tools",
+    repeats: "tool",
     value: "TOOL",
     help: "calculator, wikipedia, docs:DIR, mcp:COMMAND, mcp:URL, or a module that exports tools; repeat it for more",
+    option: true,
+    orObject: true,
+    path: "spec",
+    also: ["worker"],
   },
-  requireApproval: { ...text, many: "requireApproval", value: "NAME", help: "a tool whose calls wait for a person" },
+  requireApproval: {
+    ...text,
+    repeats: "requireApproval",
+    value: "NAME",
+    help: "a tool whose calls wait for a person",
+    personal: true,
+    also: ["worker"],
+  },
   readOnly: {
     ...text,
-    many: "readOnly",
+    repeats: "readOnly",
     value: "NAME",
     help: "a tool that changes nothing, so votes may call it",
+    personal: true,
+    also: ["worker"],
   },
-  temperature: { ...amount, value: "T", help: "the model's temperature" },
-  reasoningEffort: { ...text, value: "LEVEL", help: "such as low, medium or high" },
-  replyTokens: { ...count, value: "N", help: "the longest reply" },
-  context: { ...count, value: "N", help: "the model's context window, in tokens" },
-  price: { ...price, value: "IN,OUT", help: "dollars for a million input and output tokens" },
-} as const satisfies Record<string, Setting<unknown>>;
 
-export type SettingName = keyof typeof SETTINGS;
-type KeyOf<Name extends SettingName> = (typeof SETTINGS)[Name] extends { many: infer Key extends string } ? Key : Name;
-type ValueOf<Name extends SettingName> = (typeof SETTINGS)[Name] extends { many: string }
+  temperature: {
+    ...amount,
+    value: "T",
+    help: "the model's temperature",
+    model: "temperature",
+    client: "temperature",
+    sentToWorkers: true,
+  },
+  reasoningEffort: {
+    ...text,
+    value: "LEVEL",
+    help: "such as low, medium or high",
+    model: "reasoningEffort",
+    client: "reasoningEffort",
+    sentToWorkers: true,
+  },
+  replyTokens: {
+    ...count,
+    value: "N",
+    help: "the longest reply",
+    model: "replyTokens",
+    client: "maxTokens",
+    sentToWorkers: true,
+  },
+  context: {
+    ...count,
+    value: "N",
+    help: "the model's context window, in tokens",
+    model: "contextTokens",
+    ofOneModel: true,
+    sentToWorkers: true,
+    also: ["worker"],
+  },
+  price: {
+    ...price,
+    value: "IN,OUT",
+    help: "dollars for a million input and output tokens",
+    model: "price",
+    ofOneModel: true,
+    sentToWorkers: true,
+    also: ["edit", "worker"],
+  },
+  reasoningMarkers: {
+    ...json<readonly [string, string]>(
+      "two strings, neither empty",
+      (value) => Array.isArray(value) && value.length === 2 && value.every(isText),
+    ),
+    model: "reasoningMarkers",
+    ofOneModel: true,
+  },
+  providerOptions: { ...json<JsonObject>("an object of fields", isRecord), model: "providerOptions", ofOneModel: true },
+
+  mcpServers: {
+    ...named<object>(
+      'a server for each name, as in { files: { command: "…", args: [] }, tickets: { url: "…" } }',
+      isRecord,
+    ),
+    secret: true,
+  },
+  server: { ...json<object>("an object of the server's settings", isRecord), secret: true },
+} as const satisfies Record<string, Setting>;
+
+type Schema = typeof SCHEMA;
+export type SettingName = keyof Schema;
+
+/** What a setting or a flag holds once it is read. A flag with no kind of value is a switch. */
+export type ValueOf<S> = S extends { repeats: string }
   ? readonly string[]
-  : NonNullable<ReturnType<(typeof SETTINGS)[Name]["read"]>>;
-export type Settings = { readonly [Name in SettingName as KeyOf<Name>]?: ValueOf<Name> };
+  : S extends Kind<infer T>
+    ? NonNullable<T>
+    : boolean;
 
-const NAMES = Object.keys(SETTINGS) as SettingName[];
+export type Settings = { readonly [Name in SettingName]?: ValueOf<Schema[Name]> };
 
-/** The keys of `Settings`, and of the config file. */
-export const SETTING_NAMES = NAMES.map(keyOf);
+/** The settings whose entries in the schema have these traits. */
+export type SettingsWith<Traits> = Pick<
+  Settings,
+  { [Name in SettingName]: Schema[Name] extends Traits ? Name : never }[SettingName]
+>;
 
-function keyOf(name: SettingName): keyof Settings {
-  const { many = name }: Setting<unknown> = SETTINGS[name];
-  return many as keyof Settings;
+export const SETTINGS: Readonly<Record<SettingName, Setting>> = SCHEMA;
+export const SETTING_NAMES = Object.keys(SCHEMA) as SettingName[];
+
+export function settingsWhere(test: (setting: Setting) => unknown): [SettingName, Setting][] {
+  return SETTING_NAMES.flatMap((name) => (test(SETTINGS[name]) ? [[name, SETTINGS[name]]] : []));
+}
+
+export function isTakenBy(face: Face, { except, also }: Setting): boolean {
+  return face === "edit" || face === "worker" ? Boolean(also?.includes(face)) : !except?.includes(face);
+}
+
+/** The values that are given for the settings that pass `test`. */
+export function pickSettings(values: object, test: (setting: Setting) => unknown): Settings {
+  return defined(Object.fromEntries(settingsWhere(test).map(([name]) => [name, Object(values)[name]])));
+}
+
+/** The settings that are fields of the model or of the budget, under their names there. */
+export function fieldsOf(part: "model", settings: Settings): ModelSettings & { baseUrl?: string; apiKey?: string };
+export function fieldsOf(part: "budget", settings: Settings): Budget;
+export function fieldsOf(part: "model" | "budget", settings: Settings): object {
+  return defined(
+    Object.fromEntries(settingsWhere((one) => one[part]).map(([name, one]) => [one[part], settings[name]])),
+  );
+}
+
+/** The reverse of `fieldsOf`. */
+export function settingsOf(part: "model" | "budget" | "client", fields: object): Settings {
+  const entries = settingsWhere((one) => one[part]).map(([name, one]) => [name, Object(fields)[String(one[part])]]);
+  return defined(Object.fromEntries(entries));
+}
+
+export function fieldNames(part: "model" | "budget" | "client"): string[] {
+  return Object.values(SETTINGS).flatMap((setting) => setting[part] ?? []);
+}
+
+export function defined<T extends object>(values: T): { -readonly [Key in keyof T]?: T[Key] } {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
 export const flagOf = (name: string): string => `--${name.replaceAll(/[A-Z]/g, "-$&").toLowerCase()}`;
-const variableOf = (name: SettingName): string => `COPPICE_${name.replaceAll(/[A-Z]/g, "_$&").toUpperCase()}`;
-
-/** `source` names the flag, variable or key in the error. */
-export function readSetting<T>(setting: Pick<Setting<T>, "expects" | "read">, value: string, source: string): T {
-  const read = setting.read(value);
-  if (read !== undefined) return read;
-  const given = setting.expects === address.expects ? "" : `, not ${quote(value)}`;
-  throw new CoppiceError("input", `${source} takes ${setting.expects}${given}.`);
-}
-
-export function settingsFromEnvironment(environment: NodeJS.ProcessEnv): Settings {
-  return Object.fromEntries(
-    NAMES.flatMap((name) => {
-      const given = environment[variableOf(name)];
-      if (!given) return [];
-      const value = readSetting<unknown>(SETTINGS[name], given, variableOf(name));
-      return [[keyOf(name), "many" in SETTINGS[name] ? [value] : value]];
-    }),
-  );
-}

@@ -24,7 +24,7 @@ export interface ToolSources {
 interface Place {
   /** Where relative paths start, and servers run. */
   readonly folder: string;
-  readonly onWarning: (message: string) => void;
+  readonly onWarning?: (message: string) => void;
 }
 
 const FORMS = ["calculator", "wikipedia", "docs:DIR", "mcp:COMMAND", "mcp:URL", "FILE.ts"];
@@ -48,6 +48,8 @@ export async function openTools(sources: readonly ToolSources[], place: Place): 
   const close = async (): Promise<void> => {
     await Promise.all(servers.map((server) => server.close()));
   };
+  // An idle server keeps no process alive, so this is the end of whatever is running.
+  if (servers.length > 0) process.once("beforeExit", close);
   try {
     const failed = started.find((one) => one.status === "rejected");
     if (failed) throw failed.reason;

@@ -5,7 +5,7 @@ import type { Usage } from "../core/result.ts";
 import { armsOf } from "./job/arms.ts";
 import { openData } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
-import { checkOptions, type Data, type JobOptions, type JobProgress } from "./job/options.ts";
+import { type Data, type JobOptions, type JobProgress, readOptions } from "./job/options.ts";
 import type { Arm } from "./job/trial.ts";
 import { rowFile } from "./output/rows.ts";
 import type { Outcome, RowStatus } from "./report.ts";
@@ -56,8 +56,8 @@ export interface BatchSummary extends Outcome {
 const OURS = ["status", "answer", "agreement", "check", "costUsd", "reason", "runId"] as const;
 
 /** Answers every row, or every document of a folder. It throws on bad input, before any call. */
-export async function batch<A = string>(data: Data, options: BatchOptions<A> = {}): Promise<BatchSummary> {
-  checkOptions("batch", options, ["method", "model", "onRow"]);
+export async function batch<A = string>(data: Data, given: BatchOptions<A> = {}): Promise<BatchSummary> {
+  const options = await readOptions("batch", given, ["method", "onRow"]);
   const { limit, offset, questionColumn, method, model, seed = 0 } = options;
   const { dataset, task } = await openData(data, options, { labelled: false, limit, offset, questionColumn });
   const named = (column: (typeof OURS)[number]) => freeName(column, dataset.columns);

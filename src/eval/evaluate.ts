@@ -8,7 +8,7 @@ import { gradeByType } from "./grade.ts";
 import { armsOf } from "./job/arms.ts";
 import { openData } from "./job/data.ts";
 import { type Job, type Solver, startJob } from "./job/job.ts";
-import { checkOptions, type Data, type JobOptions } from "./job/options.ts";
+import { type Data, type JobOptions, readOptions } from "./job/options.ts";
 import { type Arm, NOT_RUN } from "./job/trial.ts";
 import { checkOverlap } from "./knowledge.ts";
 import { type Marked, type Marking, rowMarker } from "./mark.ts";
@@ -36,11 +36,11 @@ export interface EvaluateOptions<A = unknown>
   readonly onRow?: (row: EvaluatedRow) => void;
 }
 
-const OPTIONS = ["methods", "model", "grade", "baseline", "report", "onRow", "answerColumn", "groupBy", "decimal"];
+const OPTIONS = ["methods", "grade", "baseline", "report", "onRow", "answerColumn", "groupBy", "decimal"];
 
 /** Compares methods on labelled rows. It throws on bad input, before any call. After that, every ending is in the report. */
-export async function evaluate<A = string>(data: Data, options: EvaluateOptions<A> = {}): Promise<Report> {
-  checkOptions("evaluate", options, OPTIONS);
+export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A> = {}): Promise<Report> {
+  const options = await readOptions("evaluate", given, OPTIONS);
   const { limit, offset, questionColumn, answerColumn, groupBy, decimal, seed = 0 } = options;
   const reading = { labelled: true, limit, offset, questionColumn, answerColumn, groupBy, decimal };
   const { dataset, task, benchmark } = await openData(data, options, reading);
@@ -48,7 +48,7 @@ export async function evaluate<A = string>(data: Data, options: EvaluateOptions<
   const input = typeof data === "string" ? data : undefined;
   const out = options.out === undefined ? undefined : await rowFile(options.out, input, EVALUATED_LAYOUT);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
-  const methods = [options.methods ?? usualMethods(task)].flat();
+  const methods = [options.methods ?? options.method ?? usualMethods(task)].flat();
   const { arms: asked, rowsAtOnce } = await armsOf(methods, [options.model].flat(), task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);

@@ -1,8 +1,8 @@
 import { choiceBeside, resolveModel, splitName } from "../config/models.ts";
+import type { Choices } from "../config/prepare.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
-import type { HandlerOptions } from "./options.ts";
 
 export interface Allowed {
   readonly model: Model;
@@ -11,7 +11,10 @@ export interface Allowed {
 }
 
 /** The only way from a name in a request to a model. Every name given in full is resolved now, so a fault shows at once. */
-export async function allowedModels({ model = "local", models = {}, allowModels = [], budget }: HandlerOptions) {
+export async function allowedModels(
+  { model = "local", models = {}, budget }: Choices,
+  allowModels: readonly string[] = [],
+) {
   async function open(choice: ModelRef): Promise<Allowed> {
     const opened = await resolveModel(choice);
     if (opened.price || budget?.costUsd === undefined) return { model: opened, choice };
@@ -19,7 +22,7 @@ export async function allowedModels({ model = "local", models = {}, allowModels 
     throw new CoppiceError("input", `The price of ${opened.name} is unknown, so a money limit cannot hold. ${advice}`);
   }
 
-  const main = await open((typeof model === "string" && Object.hasOwn(models, model) && models[model]) || model);
+  const main = await open(model);
   const beside = (choice: ModelRef) => open(choiceBeside(choice, main.choice, models));
   const listed = new Map([[main.model.name, main]]);
   for (const name of [...Object.keys(models), ...allowModels.filter((one) => !one.endsWith("*"))]) {
@@ -50,6 +53,5 @@ export async function allowedModels({ model = "local", models = {}, allowModels 
     names: [...listed.keys()],
     isListed: (name: string) => listed.has(name) || shortNames.includes(name),
     find,
-    beside,
   };
 }

@@ -1,5 +1,7 @@
 import { Hono, type HonoRequest } from "hono";
 import { cors } from "hono/cors";
+import type { Setup } from "../config/layers.ts";
+import { setupOf } from "../config/recipe.ts";
 import { accessCheck } from "./access.ts";
 import { openAdmission } from "./admission.ts";
 import { bodyOf } from "./body.ts";
@@ -7,7 +9,7 @@ import { asHttpError, HttpError, jsonResponse } from "./errors.ts";
 import { lifecycle, RUN_HEADER } from "./exchange.ts";
 import { checkOptions, type HandlerOptions } from "./options.ts";
 import { ROUTES, type RouteName, routedPath } from "./routes.ts";
-import { openService, RUN_PREFIX, type ServiceOptions } from "./service.ts";
+import { openService, RUN_PREFIX } from "./service.ts";
 import { openTargets } from "./targets.ts";
 import { callersTrace } from "./telemetry.ts";
 import { chat } from "./wire/chat.ts";
@@ -25,14 +27,15 @@ export function createHandler(options: HandlerOptions = {}): Promise<Handler> {
   return openHandler(options);
 }
 
-export async function openHandler(options: HandlerOptions, recipeFor?: ServiceOptions["recipeFor"]): Promise<Handler> {
+/** The command line gives its own `setup`, in place of the options that say what to run. */
+export async function openHandler(options: HandlerOptions, setup?: Setup): Promise<Handler> {
   checkOptions(options);
   const { maxRequests = 1000, keepAliveSeconds = 5, origins = [], log } = options;
-  const targets = await openTargets(options);
+  const targets = await openTargets(setup ?? setupOf(options), options);
   const storage = options.store
     ? (await import("./storage.ts")).openStorage(options.store, RUN_PREFIX, options)
     : undefined;
-  const serve = openService({ targets, store: storage?.store, keepAliveSeconds, recipeFor });
+  const serve = openService({ targets, store: storage?.store, keepAliveSeconds, isCommand: !!setup });
   const admission = openAdmission(maxRequests);
   const admit = accessCheck(options);
   const logged = lifecycle(admission, log);

@@ -1,8 +1,9 @@
 import { withCalls } from "../answers/calls.ts";
 import { jsonSchema } from "../answers/json-schema.ts";
 import { answerType } from "../answers/types.ts";
+import type { Setup } from "../config/layers.ts";
+import type { Prepared } from "../config/prepare.ts";
 import { problemFor } from "../config/problem.ts";
-import type { Prepared } from "../config/solve.ts";
 import type { Method, ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
 import type { Problem, Task } from "../core/task.ts";
@@ -11,15 +12,15 @@ import { general } from "../tasks/basic.ts";
 import type { ClientRequest } from "./client-request.ts";
 import { badRequest } from "./errors.ts";
 import { limitsTokens, roomForReplies } from "./limits.ts";
-import { type SampledModel, withSampling } from "./sampling.ts";
+import { withSampling } from "./sampling.ts";
 import { blindToTools } from "./spec-rules.ts";
 
 /** What a request's model name stands for. */
 export interface Target extends Prepared {
   /** What `model` was made from. */
   readonly choice: ModelRef;
-  /** The name of the operator's recipe. */
-  readonly recipe?: string;
+  /** What starts the same run again from the command line. Absent when nothing can. */
+  readonly setup?: Setup;
   /** The model is asked once, in the client's own words. */
   readonly passes?: boolean;
 }
@@ -27,8 +28,6 @@ export interface Target extends Prepared {
 /** A request that can be honoured in full. */
 export interface Job extends Target, Pick<ClientRequest, "stop" | "seed" | "warnings"> {
   readonly problem: Problem;
-  /** The settings that, with the target, start this job again. Absent when none can. */
-  readonly settings: SampledModel["settings"];
 }
 
 export function passingThrough(target: Target): Target {
@@ -53,7 +52,9 @@ export async function jobFor(target: Target, ask: ClientRequest): Promise<Job> {
 
   const { model, settings } = await withSampling(target.model, target.choice, sampling);
   const task = passes ? target.task : taskFor(target.task, problem, ask);
-  return { ...target, method, model, task, problem, stop, seed, warnings, settings: schema ? undefined : settings };
+  const known = settings && !schema ? target.setup : undefined;
+  const setup = known && { ...known, settings: { ...known.settings, ...settings } };
+  return { ...target, method, model, task, problem, stop, seed, warnings, setup };
 }
 
 function problemOf({ messages, tools, toolChoice, oneCall }: ClientRequest): Problem {

@@ -1,18 +1,16 @@
 import { z } from "zod";
-import type { ModelChoice } from "../config/models.ts";
-import { KINDS } from "../config/settings.ts";
-import type { Choices } from "../config/solve.ts";
+import { type Choices, optionNames } from "../config/prepare.ts";
+import type { WithRecipe } from "../config/recipe.ts";
+import { retention } from "../config/values.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Budget } from "../core/result.ts";
 import { unknownName } from "../core/suggest.ts";
-
-/** What a request gets by naming it as its model. What it leaves out is the server's own. */
-export type Recipe = Pick<Choices, "method" | "model" | "task" | "budget">;
+import type { ServedRecipe } from "./recipes.ts";
 
 /** What the config file's `server` key holds. */
 export interface ServerSettings {
-  /** Each is a method spec, or a method with its model, task and budget. */
-  readonly recipes?: Readonly<Record<string, string | Recipe>>;
+  /** Names that a request may give as its model. What a recipe leaves out is the server's own. */
+  readonly recipes?: Readonly<Record<string, ServedRecipe>>;
   /** More models that a request may name. A name that ends in `*` allows all that start so. */
   readonly allowModels?: readonly string[];
   /** The most that one request may spend. */
@@ -31,13 +29,7 @@ export interface ServerSettings {
   readonly keepAliveSeconds?: number;
 }
 
-export interface HandlerOptions
-  extends Omit<ServerSettings, "store">,
-    Pick<Choices, "method" | "task" | "tools" | "knowledge"> {
-  /** What methods run on. The default is the embedded model. */
-  readonly model?: ModelChoice;
-  /** Other models, by the names that requests may call them. */
-  readonly models?: Choices["models"];
+export interface HandlerOptions extends Omit<ServerSettings, "store">, Omit<Choices, "seed" | "memory">, WithRecipe {
   /** The folder in which runs are kept. With none, nothing is written. */
   readonly store?: string | false;
   /** What clients must send as their API key. The default is COPPICE_SERVER_KEY. */
@@ -57,7 +49,7 @@ function fieldsOnly<Shape extends z.ZodRawShape>(shape: Shape) {
 
 const name = z.string().trim().min(1);
 const amount = z.number().min(0);
-/** The catalog checks these when it turns them into things. */
+/** These are checked when they are turned into things. */
 const choice = z.unknown();
 const budget = fieldsOnly({
   calls: z.int().min(1),
@@ -65,21 +57,15 @@ const budget = fieldsOnly({
   costUsd: amount,
   seconds: amount.positive(),
 });
-const recipe = fieldsOnly({ method: choice, model: choice, task: choice, budget });
 const isOrigin = (text: string) => /^[a-z][\w+.-]*:\/\/[^/*\s]+$/.test(text);
 
 const settings = {
-  recipes: z.record(
-    name,
-    z.preprocess((given) => (typeof given === "string" ? { method: given } : given), recipe),
-  ),
+  recipes: z.record(name, z.union([z.string(), z.looseObject({})], "It takes a method's spec, or a recipe.")),
   allowModels: z.array(name.regex(/^[^*]*\*?$/, "A * may only end a name.")),
   budget,
   maxRequests: z.int().min(1),
   store: z.literal(false, 'It takes only false. The folder is "store" at the top of the file.'),
-  retention: z
-    .string()
-    .refine((age) => age === "forever" || KINDS.age.read(age), `It takes ${KINDS.age.expects}, or "forever".`),
+  retention: z.string().refine(retention.read, `It takes ${retention.expects}.`),
   hosts: z.array(name.regex(/^([\w.-]+|\[[\da-f:]+\])$/i, "It takes a host name, with no scheme or port.")),
   origins: z.array(name.refine(isOrigin, "It takes an origin such as https://app.example.com, with no path.")),
   keepAliveSeconds: amount.positive().max(3600),
@@ -87,14 +73,19 @@ const settings = {
 
 const callback = z.custom((value) => typeof value === "function", "It takes a function.");
 const store = z.union([name, z.literal(false)], "It takes the path of a folder.");
-const choices = { model: choice, models: choice, method: choice, task: choice, tools: choice, knowledge: choice };
+const choices = Object.fromEntries(optionNames("serve").map((option) => [option, choice]));
 
 export function checkSettings(given: unknown): asserts given is ServerSettings {
   check(fieldsOnly(settings), given, "the config file's server");
 }
 
 export function checkOptions(given: HandlerOptions): void {
-  check(fieldsOnly({ ...settings, ...choices, store, key: name, log: callback }), given, "the server's options");
+  check(fieldsOnly({ ...choices, ...settings, store, key: name, log: callback }), given, "the server's options");
+}
+
+/** Under a limit of nothing, every request would fail. */
+export function checkLimits(given: Budget): void {
+  check(budget, given, "the budget");
 }
 
 function check(schema: z.ZodType, given: unknown, what: string): void {

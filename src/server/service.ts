@@ -1,5 +1,5 @@
+import { storedSetup } from "../config/layers.ts";
 import type { RunEvent, Store } from "../core/events.ts";
-import type { JsonObject } from "../core/json.ts";
 import { newRunId } from "../core/run.ts";
 import { relayOf } from "../models/openai/relay.ts";
 import type { Fields } from "../models/remote/untyped-json.ts";
@@ -24,12 +24,12 @@ export interface ServiceOptions {
   readonly targets: Targets;
   readonly store?: Store;
   readonly keepAliveSeconds: number;
-  /** The settings that start this job again from the command line, where there are any. */
-  readonly recipeFor?: (job: Job) => JsonObject | undefined;
+  /** The command line set the server up, and so can start its runs again. */
+  readonly isCommand: boolean;
 }
 
 /** Answers one request's body, in either protocol. */
-export function openService({ targets, store, keepAliveSeconds, recipeFor }: ServiceOptions) {
+export function openService({ targets, store, keepAliveSeconds, isCommand }: ServiceOptions) {
   const signatures = openSignatures();
 
   async function relayIfPossible(protocol: Protocol, body: Fields, target: Target, exchange: Exchange) {
@@ -47,7 +47,8 @@ export function openService({ targets, store, keepAliveSeconds, recipeFor }: Ser
       listener?.(event);
       traced(event);
     };
-    const kept = job.passes || exchange.logFields.store === false ? {} : { store, recipe: store && recipeFor?.(job) };
+    const recipe = store && isCommand && job.setup ? storedSetup(job.setup, job.model) : undefined;
+    const kept = job.passes || exchange.logFields.store === false ? {} : { store, recipe };
     const outcome = await answer(job, { ...kept, runId, signal: exchange.signal, onEvent });
     signatures.keep(job.problem.messages, outcome.reply);
     return outcome;

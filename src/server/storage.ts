@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { KINDS } from "../config/settings.ts";
+import { age } from "../config/values.ts";
 import { messageOf } from "../core/errors.ts";
 import { openDatabase } from "../store/database.ts";
 import { openExpiry } from "../store/deletion.ts";
@@ -14,7 +14,7 @@ const BATCH = 10;
 /** The server's store. Runs whose ids start with `prefix` expire; the user's own runs in the same folder never do. */
 export function openStorage(folder: string, prefix: string, { retention = "30d", log }: HandlerOptions) {
   const store = openStore(folder);
-  const seconds = KINDS.age.read(retention);
+  const seconds = age.read(retention);
   if (seconds === undefined) return { store, close: () => store.close() };
 
   const keptMs = seconds * 1000;

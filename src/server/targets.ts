@@ -1,16 +1,18 @@
+import type { Setup } from "../config/layers.ts";
 import { methodCatalog, methodFor } from "../config/methods.ts";
-import { prepare } from "../config/solve.ts";
+import { prepare } from "../config/prepare.ts";
+import { choicesLoader } from "../config/resolve.ts";
 import { DEFAULT_CALLS } from "../core/budget.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
-import type { Budget } from "../core/result.ts";
 import { nearest } from "../core/suggest.ts";
 import { general } from "../tasks/basic.ts";
 import { type Allowed, allowedModels } from "./allowed-models.ts";
 import { badRequest } from "./errors.ts";
 import { passingThrough, type Target } from "./job.ts";
-import type { HandlerOptions, Recipe } from "./options.ts";
+import { checkLimits, type HandlerOptions } from "./options.ts";
+import { limitedTo, type ServedRecipe, setupUnder } from "./recipes.ts";
 import { clientMethod } from "./spec-rules.ts";
 
 /** The name of the server's own method. */
@@ -19,24 +21,31 @@ const DEFAULT_RECIPE = "coppice";
 export type Targets = Awaited<ReturnType<typeof openTargets>>;
 
 /** Turns the `model` field of a request into what is to run, and refuses all that the operator has not allowed. */
-export async function openTargets(options: HandlerOptions) {
-  const models = await allowedModels(options);
-  const limit = { ...options.budget, calls: options.budget?.calls ?? DEFAULT_CALLS };
+export async function openTargets(given: Setup, options: Pick<HandlerOptions, "recipes" | "allowModels" | "budget">) {
+  const limited = limitedTo(given, options.budget);
+  const { maxCalls = DEFAULT_CALLS, seed: _seed, memory: _memory, ...settings } = limited.settings;
+  const server = { ...limited, settings: { ...settings, maxCalls } };
+  const choicesOf = choicesLoader();
+  const models = await allowedModels(await choicesOf(server), options.allowModels);
 
-  async function targetOf({ model, budget, method = options.method, task = options.task }: Recipe): Promise<Target> {
-    const { choice } = model === undefined ? models.main : await models.beside(model);
-    const shared = { models: options.models, tools: options.tools, knowledge: options.knowledge };
-    const prepared = await prepare({ ...shared, model: choice, method, task, budget: tightest(limit, budget) });
-    return { ...prepared, choice };
+  async function targetOf(setup: Setup): Promise<Target> {
+    const { model = "local", budget = {}, ...choices } = await choicesOf(setup);
+    checkLimits(budget);
+    // An object in a recipe has no name under which a stored run could find it.
+    const isNamed = Object.entries(setup.objects).every(
+      ([name, one]) => name === "models" || one === Object(server.objects)[name],
+    );
+    return { ...(await prepare({ ...choices, model, budget })), choice: model, setup: isNamed ? setup : undefined };
   }
 
-  const usual = await targetOf({});
-  const recipes = new Map<string, Target>([[DEFAULT_RECIPE, { ...usual, recipe: DEFAULT_RECIPE }]]);
-  for (const [name, recipe] of Object.entries(options.recipes ?? {})) {
-    const target = await targetOf(typeof recipe === "string" ? { method: recipe } : recipe).catch((cause) => {
+  const usual = await targetOf(server);
+  const recipes = new Map<string, Target>([[DEFAULT_RECIPE, usual]]);
+  for (const [name, recipe] of Object.entries<ServedRecipe>(options.recipes ?? {})) {
+    try {
+      recipes.set(name, await targetOf(setupUnder(server, recipe)));
+    } catch (cause) {
       throw new CoppiceError("input", `The recipe "${name}" cannot run. ${messageOf(cause)}`, { cause });
-    });
-    recipes.set(name, { ...target, recipe: name });
+    }
   }
   const methodNames = [...methodCatalog().keys()];
   const names = [...new Set([...recipes.keys(), ...methodNames.filter((name) => needsNoSetup(name)), ...models.names])];
@@ -51,10 +60,15 @@ export async function openTargets(options: HandlerOptions) {
   }
 
   async function fromSpec(spec: string): Promise<Target> {
-    const method = methodFor(usual.task, clientMethod(spec, limit.calls), usual.knowledge !== undefined);
+    const method = methodFor(usual.task, clientMethod(spec, maxCalls), usual.knowledge !== undefined);
     const resolveModel = async (ref: ModelRef): Promise<Model> => (await allowed(String(ref), models.names)).model;
     await Promise.all(method.models?.map(resolveModel) ?? []);
-    return { ...usual, method, resolveModel };
+    return {
+      ...usual,
+      method,
+      resolveModel,
+      setup: { ...server, settings: { ...server.settings, method: method.spec } },
+    };
   }
 
   /** A method's name counts only whole or before a bracket, so `org/cot-tuned:8b` is a model. */
@@ -75,12 +89,4 @@ function needsNoSetup(name: string): boolean {
   } catch {
     return false;
   }
-}
-
-/** Where both set a limit, the lower holds. */
-export function tightest(one: Budget = {}, other: Budget = {}): Budget {
-  const limits = (["calls", "tokens", "costUsd", "seconds"] as const).map(
-    (name) => [name, Math.min(one[name] ?? Infinity, other[name] ?? Infinity)] as const,
-  );
-  return Object.fromEntries(limits.filter(([, most]) => most < Infinity));
 }

@@ -9,11 +9,6 @@ import type { Task } from "../core/task.ts";
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"'\n]*)["']/g;
 const ENDINGS = ["", ".ts", ".js", ".mts", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
 
-/** Whether a task or a method is given as a file: a module, or a saved plan or graph. */
-export function isFileName(name: string): boolean {
-  return isModulePath(name) || name.endsWith(".json");
-}
-
 export function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();

@@ -1,4 +1,5 @@
 import type { ModelChoice, ModelOptions } from "../config/models.ts";
+import { fieldsOf, pickSettings, settingsOf } from "../config/settings.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";
@@ -9,12 +10,14 @@ import type { NamedModel } from "./protocol.ts";
 /** Leaves out the address and the key, so that replies are shared by all the workers that answer to `name`. */
 export function namedModel(name: string, choice: ModelChoice | ModelRef): NamedModel {
   const options: ModelOptions = typeof choice === "object" ? choice : {};
-  const { temperature, reasoningEffort, replyTokens, contextTokens, price, providerOptions, reasoningMarkers } =
-    options;
+  const { providerOptions, reasoningMarkers } = options;
   return {
     name,
     id: `queue ${name} ${settingsId(options)}`,
-    settings: { temperature, reasoningEffort, replyTokens, contextTokens, price },
+    settings: fieldsOf(
+      "model",
+      pickSettings(settingsOf("model", options), ({ sentToWorkers }) => sentToWorkers),
+    ),
     configured: providerOptions || reasoningMarkers ? hash([providerOptions, reasoningMarkers]) : undefined,
   };
 }

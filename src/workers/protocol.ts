@@ -9,6 +9,7 @@
  * these *attempts* has a higher number than the last, and Redis refuses the writes of any but the highest.
  */
 import { createRequire } from "node:module";
+import type { Settings } from "../config/settings.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { RunEvent } from "../core/events.ts";
 import type { Entry } from "../core/journal.ts";
@@ -31,7 +32,8 @@ export interface Source {
 export interface NamedModel {
   readonly name: string;
   readonly id: string;
-  readonly settings: Pick<ModelSettings, "temperature" | "reasoningEffort" | "replyTokens" | "contextTokens" | "price">;
+  /** Those that the schema sends to workers. */
+  readonly settings: ModelSettings;
   /** A fingerprint of the settings that only a config file can hold, if there are any. */
   readonly configured?: string;
 }
@@ -47,6 +49,8 @@ export interface Manifest {
   /** The methods that were asked for. */
   readonly methods: readonly Source[];
   readonly models: readonly NamedModel[];
+  /** The settings that the schema sends to workers, beside the models' own. */
+  readonly settings: Settings;
   readonly knowledge?: { readonly id: string; readonly path?: string };
   /** A request for several samples counts each of them. */
   readonly callsPerMinute?: number;

@@ -163,7 +163,7 @@ test("a project that was moved resumes with its config, and a config that names 
 
 test.each([
   ['{ "apiKey": "hunter22" }', "COPPICE_API_KEY"],
-  ['{ "model": "a", "models": { "a": null } }', "must give each name a model"],
+  ['{ "model": "a", "models": { "a": null } }', "takes a model for each name"],
   ['{\n"seed": 1,\n}', "not valid JSON at line 3"],
 ])("the config %j is bad input", async (config, message) => {
   const { coppice } = await project(() => "", { "coppice.config.json": config });

@@ -143,7 +143,7 @@ test("tools join the task that a published file picks, and are said to be unused
 });
 
 test("a misspelt option is answered with the options that are for users, and a store must be one", async () => {
-  await expect(batch(doubles(1), { remot: 1 })).rejects.toThrow(/^(?!.*(?:remote|recipe)).*option of batch/s);
+  await expect(batch(doubles(1), { remot: 1 })).rejects.toThrow(/^(?!.*(?:remote|stored)).*option of batch/s);
   await expect(batch(doubles(1), { model: doubler(), store: ".coppice" })).rejects.toThrow(/openStore/);
 });
 

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { methodFromJsonFile, planOf } from "../../src/cli/plan.ts";
+import { methodFromJsonFile, planOf } from "../../src/config/plan.ts";
 import { got, solve } from "../../src/index.ts";
 import { mockModel } from "../../src/testing.ts";
 

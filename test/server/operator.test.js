@@ -4,7 +4,8 @@ import { trace } from "@opentelemetry/api";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { calculator } from "../../src/built-in-tools.ts";
-import { prepare } from "../../src/config/solve.ts";
+import { prepare } from "../../src/config/prepare.ts";
+import { setupOf } from "../../src/config/recipe.ts";
 import { solve } from "../../src/index.ts";
 import { openHandler } from "../../src/server/handler.ts";
 import { createHandler, traceRuns } from "../../src/server/index.ts";
@@ -114,12 +115,8 @@ describe("what a request may reach and spend", () => {
   test("every method of the catalog can be named, and no wildcard takes it for a model", async () => {
     const listed = await prepare({ model: mockModel(""), method: "?" }).catch(({ message }) => message);
     const names = /Choose from: (.*)\./.exec(listed)[1].split(", ");
-    const targets = await openTargets({
-      model: mockModel(""),
-      allowModels: ["*"],
-      tools: [calculator],
-      knowledge: [{ text: "A note." }],
-    });
+    const setup = setupOf({ model: mockModel(""), tools: [calculator], knowledge: [{ text: "A note." }] });
+    const targets = await openTargets(setup, { allowModels: ["*"] });
     expect(await Promise.all(names.map(async (name) => (await targets.find(name)).method.spec))).toEqual(names);
   });
 
@@ -128,7 +125,7 @@ describe("what a request may reach and spend", () => {
     const tools = [{ ...weather.function, requireApproval: true, run }];
     const model = mockModel({ toolCalls: [{ id: "1", name: "weather", arguments: '{"city":"Oslo"}' }] });
     const logs = [];
-    const handler = await openHandler({ model, tools, store: folder(), log: (line) => logs.push(line) }, () => ({}));
+    const handler = await openHandler({ store: folder(), log: (line) => logs.push(line) }, setupOf({ model, tools }));
     const body = JSON.stringify({ model: "react", messages: question });
     const error = await refusal(handler(new Request("http://localhost/v1/chat/completions", { method: "POST", body })));
     await handler.close();

@@ -6,8 +6,8 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { mcpTools } from "../../src/built-in-tools.ts";
-import { readSetting, SETTINGS } from "../../src/config/settings.ts";
 import { openTools } from "../../src/config/tools.ts";
+import { readValue, tool } from "../../src/config/values.ts";
 import { solve } from "../../src/index.ts";
 import { calling, EVERYTHING, folderOf, SERVER, use } from "./support.js";
 
@@ -158,7 +158,7 @@ test.each([
   "mcp:GITHUB_TOKEN=@ server",
   'mcp:server --header "Authorization: Bearer @"',
 ])("--tool takes a variable, but not a secret, in %s", (form) => {
-  const read = (value) => readSetting(SETTINGS.tool, form.replace("@", value), "--tool");
+  const read = (value) => readValue(tool, form.replace("@", value), "--tool");
   expect(() => read(KEY)).toThrow(/^--tool seems to hold a key(?!.*not-a-real)/);
   expect(read(`\${KEY}`)).toContain(`\${KEY}`);
 });

@@ -43,7 +43,7 @@ test("a model's identity has its settings, and neither its address nor its key",
 });
 
 test("what exists only as code is refused", () => {
-  const check = (parts) => () => checkPortable({ methods: [], ...parts }, { methodFiles: new Map() });
+  const check = (parts) => () => checkPortable({ methods: [], ...parts }, { settings: {}, methodFiles: new Map() });
   const own = async () => undefined;
   expect(check({ task: {} })).toThrow(/--task FILE/);
   expect(check({ methods: [own] })).toThrow(/--method FILE/);

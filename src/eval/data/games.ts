@@ -7,7 +7,6 @@ import { readGame, sourceIn, taskOf } from "../../environments/alfworld/file.ts"
 import { isSlicedOrMovable, taskTypeOf } from "../../environments/alfworld/task-type.ts";
 import { readDocument } from "../../files/documents.ts";
 import { problem } from "../../files/problem.ts";
-import { plural } from "../format.ts";
 import type { RowFormat, Table } from "./types.ts";
 
 export const TYPE_COLUMN = "task_type";
@@ -43,7 +42,9 @@ function gamesTable(folder: string, files: readonly string[], { selects }: { sel
     place: ({ line }) => join(folder, files[line - 1] ?? ""),
     skipped() {
       const count = [...known.values()].filter((fields) => !fields).length;
-      return count > 0 ? `${plural(count, "game")} skipped: sliced, movable or not marked solvable` : undefined;
+      return count > 0
+        ? `${count.toLocaleString("en-US")} ${count === 1 ? "game" : "games"} skipped: sliced, movable or not marked solvable`
+        : undefined;
     },
     async *records() {
       for (const [at, file] of files.entries()) {

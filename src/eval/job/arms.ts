@@ -1,7 +1,7 @@
 import { resolveKnowledge } from "../../config/knowledge.ts";
 import { methodFor } from "../../config/methods.ts";
 import { type ModelChoice, resolveModel, withSettings } from "../../config/models.ts";
-import { prepare } from "../../config/solve.ts";
+import { prepare } from "../../config/prepare.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
 import type { Method } from "../../core/method.ts";

@@ -1,4 +1,4 @@
-import { withTools } from "../../config/solve.ts";
+import { type Choices, taskOf } from "../../config/prepare.ts";
 import { resolveTask } from "../../config/tasks.ts";
 import type { Task } from "../../core/task.ts";
 import { problem } from "../../files/problem.ts";
@@ -6,15 +6,11 @@ import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
 import { type DatasetOptions, openDataset } from "../data/dataset.ts";
 import { GAME_FORMAT } from "../data/games.ts";
-import type { Data, JobOptions } from "./options.ts";
+import type { Data } from "./options.ts";
 
 /** Opens the rows, and settles the task: the one named, or else the one that a published file is for. */
-export async function openData(
-  data: Data,
-  { task: named, tools }: Pick<JobOptions, "task" | "tools">,
-  options: DatasetOptions,
-) {
-  const given = named === undefined ? undefined : resolveTask(named);
+export async function openData(data: Data, choices: Omit<Choices, "model">, options: DatasetOptions) {
+  const given = choices.task === undefined ? undefined : resolveTask(choices.task);
   const own = given && benchmarkOf(given);
   const dataset = await openDataset(data, {
     ...options,
@@ -25,7 +21,7 @@ export async function openData(
   if (dataset.format === GAME_FORMAT && !task.environment?.load) {
     throw problem(dataset.name, `these are ALFWorld games, which the task ${task.name} cannot play. Leave out --task.`);
   }
-  return { dataset, task: withTools(task, tools), benchmark: benchmarkOf(task) };
+  return { dataset, task: taskOf({ ...choices, task }), benchmark: benchmarkOf(task) };
 }
 
 /** A user's task may happen to share a name with ours, and then its answers have another form. */

@@ -70,7 +70,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
 
   const listed = (name: (arm: Arm) => string) => [...new Set(arms.map(name))].join(", ");
   const caption = { method: listed((arm) => arm.spec), model: listed((arm) => arm.model.name), title: dataset.name };
-  store?.startJob?.({ runId: jobId, kind, ...caption, recipe: options.recipe ?? {} });
+  store?.startJob?.({ runId: jobId, kind, ...caption, recipe: options.stored ?? {} });
 
   setMaxListeners(0, health.signal);
   const timeLimit = (budget.seconds ?? Infinity) * 1000;

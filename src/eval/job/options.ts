@@ -1,13 +1,8 @@
-import type { Knowledge } from "../../config/knowledge.ts";
-import type { ModelChoice } from "../../config/models.ts";
-import { checkBudget, checkStore } from "../../config/solve.ts";
-import { CoppiceError } from "../../core/errors.ts";
+import { type Choices, checkBudget, checkOptions, checkStore, optionNames } from "../../config/prepare.ts";
+import { type WithRecipe, withRecipe } from "../../config/recipe.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Budget, Usage } from "../../core/result.ts";
-import { unknownName } from "../../core/suggest.ts";
-import type { Task } from "../../core/task.ts";
-import type { Tools } from "../../tools/tool-set.ts";
 import type { DatasetOptions } from "../data/dataset.ts";
 import type { OpenRemote } from "./remote.ts";
 
@@ -26,15 +21,12 @@ export interface JobProgress {
 }
 
 /** What `evaluate` and `batch` share. */
-export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | "offset" | "questionColumn"> {
+export interface JobOptions<A = unknown>
+  extends Omit<Choices<A>, "model" | "method" | "memory">,
+    WithRecipe,
+    Pick<DatasetOptions, "limit" | "offset" | "questionColumn"> {
   /** The default is the task of a published file, or else `general`. */
-  readonly task?: Task<A> | string;
-  /** Other models, by the names that a method spec calls them. */
-  readonly models?: Readonly<Record<string, ModelChoice>>;
-  /** What an agent may call, beside the task's own. */
-  readonly tools?: Tools;
-  /** What `fot` and `augment` retrieve from. */
-  readonly knowledge?: Knowledge;
+  readonly task?: Choices<A>["task"];
   /** Bounds what the whole job pays for, over all its attempts. `seconds` bounds this attempt. */
   readonly budget?: Budget;
   /** Bounds one row under one method. */
@@ -56,20 +48,14 @@ export interface JobOptions<A = unknown> extends Pick<DatasetOptions, "limit" | 
   /** Hears the events of every row's run. */
   readonly onEvent?: (event: RunEvent) => void;
   /** @internal Kept with the job in the store, for `coppice resume`. It must hold no key. */
-  readonly recipe?: JsonObject;
+  readonly stored?: JsonObject;
   /** @internal Runs the trials in other processes. The command line fills it for `--queue`. */
   readonly remote?: OpenRemote;
 }
 
 const SHARED: readonly (keyof JobOptions)[] = [
-  "task",
-  "models",
-  "tools",
-  "knowledge",
-  "budget",
   "rowBudget",
   "concurrency",
-  "seed",
   "store",
   "runId",
   "out",
@@ -81,18 +67,13 @@ const SHARED: readonly (keyof JobOptions)[] = [
   "onWarning",
   "onEvent",
 ];
-const INTERNAL = ["recipe", "remote"];
 
-export function checkOptions(caller: string, options: JobOptions, own: readonly string[]): void {
-  const names = [...own, ...SHARED];
-  const stray = Object.keys(options).find((name) => !names.includes(name) && !INTERNAL.includes(name));
-  if (stray) throw unknownName(`option of ${caller}`, stray, names);
-  const { seed = 0, concurrency = 1, budget = {}, rowBudget = {}, store } = options;
-  if (!Number.isSafeInteger(seed)) throw new CoppiceError("input", `The seed must be a whole number, not ${seed}.`);
-  if (!Number.isInteger(concurrency) || concurrency < 1) {
-    throw new CoppiceError("input", `concurrency must be a whole number from 1, not ${concurrency}.`);
-  }
-  checkStore(store);
-  checkBudget(budget);
-  checkBudget(rowBudget);
+/** Checks a job's options, and takes what they leave out from their recipe. `own` are those of this caller alone. */
+export async function readOptions<Options extends JobOptions>(caller: string, given: Options, own: readonly string[]) {
+  const { stored: _stored, remote: _remote, ...shown } = Object(given);
+  const settings = optionNames("job").filter((name) => name !== "method");
+  checkOptions(caller, given && shown, [...own, ...settings, ...SHARED]);
+  checkBudget(given.rowBudget, "rowBudget");
+  checkStore(given.store);
+  return (await withRecipe(given, "job")) as Options & Pick<Choices, "method">;
 }

@@ -1,5 +1,5 @@
+import type { Prepared } from "../../config/prepare.ts";
 import { run } from "../../config/run.ts";
-import type { Prepared } from "../../config/solve.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { Entry } from "../../core/journal.ts";

@@ -1,9 +1,9 @@
 import { resolveModel } from "../../config/models.ts";
-import { type Prepared, prepare, type SolveOptions } from "../../config/solve.ts";
+import { type Choices, checkOptions, optionNames, type Prepared, prepare } from "../../config/prepare.ts";
+import type { SolveOptions } from "../../config/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent } from "../../core/events.ts";
 import { newRunId } from "../../core/run.ts";
-import { unknownName } from "../../core/suggest.ts";
 import { answer, coppiceField, type Outcome } from "../answer.ts";
 import { HttpError } from "../errors.ts";
 import { type Job, jobFor } from "../job.ts";
@@ -11,9 +11,10 @@ import { progressText } from "../progress.ts";
 import { openSignatures } from "../signatures.ts";
 import { type CallOptions, clientRequestOf, warningsOf } from "./call.ts";
 
-export const OPTIONS = ["method", "task", "models", "tools", "budget", "knowledge", "store", "onEvent"] as const;
+/** A recipe names a model of its own, so it has no place here. */
+const OPTIONS = [...optionNames("serve").filter((name) => name !== "model" && name !== "recipe"), "store", "onEvent"];
 
-export type WithMethodOptions = Pick<SolveOptions, (typeof OPTIONS)[number]>;
+export type WithMethodOptions = Omit<Choices, "model" | "seed" | "memory"> & Pick<SolveOptions, "store" | "onEvent">;
 
 /** The AI SDK's own types are not a dependency, so the wrapper borrows them from the model that it wraps. */
 interface LanguageModel {
@@ -31,8 +32,7 @@ export function withMethod<M extends LanguageModel>(
   given: string | WithMethodOptions = {},
 ): Pick<M, keyof LanguageModel> {
   const options = typeof given === "string" ? { method: given } : given;
-  const stray = Object.keys(options).find((name) => !OPTIONS.some((known) => known === name));
-  if (stray) throw unknownName("option of withMethod", stray, OPTIONS);
+  checkOptions("withMethod", options, OPTIONS);
   if (typeof model?.doGenerate !== "function") {
     throw new CoppiceError("input", 'withMethod takes an AI SDK model object, such as openai("gpt-5-mini").');
   }

@@ -1,20 +1,20 @@
 import { relative, resolve, sep } from "node:path";
 import type { Knowledge } from "../../config/knowledge.ts";
 import { resolveMethod } from "../../config/methods.ts";
+import { isFileName } from "../../config/modules.ts";
+import { pickSettings, type Settings } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import type { RemoteJob } from "../../eval/job/remote.ts";
 import type { Arm } from "../../eval/job/trial.ts";
-import { codePrint, dataPrint, digestsOf, isFileName, traitsOf } from "../fingerprint.ts";
+import { codePrint, dataPrint, digestsOf, traitsOf } from "../fingerprint.ts";
 import { type Manifest, type Source, VERSION } from "../protocol.ts";
 
 /** How the user named the parts of a job, and set up its queue. */
 export interface Terms extends Pick<Manifest, "models" | "stallMs" | "callsPerMinute" | "needsPrices"> {
   /** Where relative paths start. */
   readonly folder: string;
-  /** Absent when the data chose the task. */
-  readonly task?: string;
-  readonly knowledge?: string;
+  readonly settings: Settings;
   /** The methods that were loaded from files, with their paths. */
   readonly methodFiles: ReadonlyMap<Method, string>;
 }
@@ -27,7 +27,7 @@ interface Parts {
 
 /** Refuses what only exists as code in this process, before anything is stored. */
 export function checkPortable({ task, methods, knowledge }: Parts, terms: Terms): void {
-  if (task !== undefined && terms.task === undefined) throw unnamed("task", "--task");
+  if (task !== undefined && terms.settings.task === undefined) throw unnamed("task", "--task");
   for (const method of methods) {
     if (typeof method === "function" && !terms.methodFiles.has(method) && !hasWholeSpec(method)) {
       throw unnamed("method", "--method");
@@ -57,10 +57,10 @@ function hasWholeSpec({ spec, models = [] }: Method): boolean {
 }
 
 export async function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): Promise<Omit<Manifest, "round">> {
-  const { folder, models, stallMs, callsPerMinute, needsPrices } = terms;
+  const { folder, settings, models, stallMs, callsPerMinute, needsPrices } = terms;
   const [{ task, knowledge }] = arms as [Arm];
   const methods = new Set(arms.map((arm) => terms.methodFiles.get(arm.method) ?? arm.spec));
-  const named = sourceOf(folder, terms.task ?? task.name);
+  const named = sourceOf(folder, settings.task ?? task.name);
   const print = named.print ?? (await dataPrint(folder, named.name));
   return {
     version: VERSION,
@@ -69,7 +69,11 @@ export async function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): 
     task: { name: named.name, print, title: task.name, traits: traitsOf(task) },
     methods: [...methods].map((name) => sourceOf(folder, name)),
     models,
-    knowledge: knowledge && { id: knowledge.id ?? "", path: terms.knowledge && portable(folder, terms.knowledge) },
+    settings: pickSettings(settings, ({ sentToWorkers, model }) => sentToWorkers && !model),
+    knowledge: knowledge && {
+      id: knowledge.id ?? "",
+      path: settings.knowledge && portable(folder, settings.knowledge),
+    },
     callsPerMinute,
     hasBudget: total !== undefined,
     needsPrices,

@@ -1,6 +1,7 @@
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { isFileName } from "../../config/modules.ts";
 import { CoppiceError } from "../../core/errors.ts";
-import { codePrint, dataPrint, digestsOf, isFile, isFileName } from "../fingerprint.ts";
+import { codePrint, dataPrint, digestsOf, isFile } from "../fingerprint.ts";
 import type { Source } from "../protocol.ts";
 
 export type OwnFiles = ReturnType<typeof ownFiles>;

@@ -1,7 +1,8 @@
 import { resolveKnowledge } from "../../config/knowledge.ts";
 import type { ModelChoice } from "../../config/models.ts";
-import { type Choices, type Prepared, prepare } from "../../config/solve.ts";
-import { resolveTask } from "../../config/tasks.ts";
+import { isFileName } from "../../config/modules.ts";
+import { type Choices, type Prepared, prepare, taskOf } from "../../config/prepare.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Method, ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import { BENCHMARKS } from "../../eval/benchmarks/index.ts";
@@ -9,7 +10,7 @@ import { rowsAtOnce } from "../../eval/job/arms.ts";
 import { withSample } from "../../eval/job/guard.ts";
 import type { Arm } from "../../eval/job/trial.ts";
 import { judging } from "../../eval/mark.ts";
-import { isFileName, traitsOf } from "../fingerprint.ts";
+import { traitsOf } from "../fingerprint.ts";
 import { namedModel } from "../models.ts";
 import { type Manifest, type NamedModel, type Ticket, VERSION } from "../protocol.ts";
 import { type OwnFiles, refusal } from "./files.ts";
@@ -20,8 +21,8 @@ export interface Supplies {
   /** The task that the worker was told to run. With none, it runs whichever a job names. */
   readonly task?: string;
   readonly knowledge?: string;
-  /** Loads a task, by its name or path, with this worker's tools, and a knowledge base. */
-  load(task: string, knowledge: string | undefined): Promise<Pick<Choices, "task" | "knowledge" | "models">>;
+  /** Loads what the job's settings name, with this worker's tools. */
+  load(settings: Settings): Promise<Choices>;
   loadMethod(path: string): Promise<Method | string | undefined>;
   /** This worker's model for the coordinator's, and its own name for it. `isOnly`: the job has no other. */
   modelFor(model: NamedModel, isOnly: boolean): { readonly choice: ModelChoice; readonly name: string };
@@ -82,11 +83,11 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
   };
 }
 
-async function loadParts({ task: wanted, knowledge: base }: Manifest, supplies: Supplies, files: OwnFiles) {
+async function loadParts({ task: wanted, knowledge: base, settings }: Manifest, supplies: Supplies, files: OwnFiles) {
   const source = await files.taskFor(wanted);
   const path = base && (supplies.knowledge ?? (base.path && files.inFolder(base.path)));
-  const loaded = await supplies.load(source, path);
-  const task = { ...resolveTask(loaded.task), name: wanted.title };
+  const loaded = await supplies.load({ ...settings, task: source, knowledge: path });
+  const task = { ...taskOf(loaded), name: wanted.title };
   if (traitsOf(task) !== wanted.traits) {
     throw refusal(
       `Its task ${wanted.name} differs from the coordinator's in its instructions, examples, answer or tools. Give it the same data and tools.`,

@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { readGraph } from "../config/graph.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { hash, isRecord, type Json } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Graph } from "../core/thought.ts";
 import { got } from "../methods/got/index.ts";
 import { PLAN_STEP } from "../methods/got/plan/schema.ts";
+import { readGraph } from "./graph.ts";
 
 /** `got` on a saved plan or a graph of operations. */
 export async function methodFromJsonFile(path: string): Promise<Method> {

@@ -7,9 +7,10 @@ import { openMemory } from "../../src/config/memory.ts";
 import { resolveMethod } from "../../src/config/methods.ts";
 import { resolveModel } from "../../src/config/models.ts";
 import { problemFor } from "../../src/config/problem.ts";
-import { KINDS, readSetting, SETTING_NAMES, SETTINGS } from "../../src/config/settings.ts";
+import { SETTING_NAMES, SETTINGS } from "../../src/config/settings.ts";
 import { parseSpec } from "../../src/config/spec.ts";
 import { resolveTask } from "../../src/config/tasks.ts";
+import { age, duration, readValue } from "../../src/config/values.ts";
 import { fileOf, folderOf } from "../data/files.js";
 import { fuzz, mutated } from "../support/fuzz.js";
 import { unlessRefused } from "./refusal.js";
@@ -89,8 +90,8 @@ test("a setting is refused, or has a value that survives being stored", () => {
   const values = ["90s", "1.5 h", "30d", "0.25,2", "12", "1e3", "http://a.test/v1?x=1", "docs:a b", "9".repeat(400)];
   return fuzz(
     fc.asyncProperty(textLike(values), async (text) => {
-      for (const setting of [...Object.values(SETTINGS), KINDS.age]) {
-        const value = await unlessRefused(() => readSetting(setting, text, "--flag"));
+      for (const setting of [...Object.values(SETTINGS), age]) {
+        const value = await unlessRefused(() => readValue(setting, text, "--flag"));
         if (value !== undefined) expect(JSON.stringify(value)).not.toMatch(/^null$|"(?:in|out)put":null/);
       }
     }),
@@ -99,15 +100,15 @@ test("a setting is refused, or has a value that survives being stored", () => {
 });
 
 test("a duration is its number of seconds, and a run of digits is no duration", () => {
-  fuzz(fc.property(fc.nat(), (minutes) => KINDS.duration.read(`${minutes}m`) === minutes * 60));
-  expect(KINDS.duration.read("9".repeat(400))).toBeUndefined();
-  expect(KINDS.duration.read(`${"9".repeat(200_000)}x`)).toBeUndefined();
+  fuzz(fc.property(fc.nat(), (minutes) => duration.read(`${minutes}m`) === minutes * 60));
+  expect(duration.read("9".repeat(400))).toBeUndefined();
+  expect(duration.read(`${"9".repeat(200_000)}x`)).toBeUndefined();
 });
 
 test("a config file is refused, or gives settings of the flags' own types", () => {
   const folder = folderOf({});
   const example = { model: "a", timeout: "10m", price: { input: 1, output: 2 }, models: { a: { name: "b" } } };
-  const key = fc.constantFrom(...SETTING_NAMES, "models", "mcpServers", "server");
+  const key = fc.constantFrom(...SETTING_NAMES, "budget");
   const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constant({ toString: 1, input: { toString: 1 } }));
   const written = fc.dictionary(key, value, { maxKeys: 2 }).map(JSON.stringify);
   return fuzz(

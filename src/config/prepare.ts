@@ -1,0 +1,116 @@
+import { CoppiceError } from "../core/errors.ts";
+import type { Store } from "../core/events.ts";
+import type { Method, ModelRef } from "../core/method.ts";
+import type { Model } from "../core/model.ts";
+import type { Budget } from "../core/result.ts";
+import { unknownName } from "../core/suggest.ts";
+import type { Task } from "../core/task.ts";
+import { type Tools, toolsOf } from "../tools/tool-set.ts";
+import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
+import { openMemory } from "./memory.ts";
+import { methodFor } from "./methods.ts";
+import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
+import type { RunOptions } from "./run.ts";
+import { type Face, fieldNames, isTakenBy, type SettingsWith, settingsWhere } from "./settings.ts";
+import { resolveTask } from "./tasks.ts";
+import { amount, checkValue } from "./values.ts";
+
+/** The options that are as plain in code as in a file, such as `seed`. */
+type PlainOptions = Omit<SettingsWith<{ option: true }>, keyof SettingsWith<{ orObject: true }>>;
+
+/** What to run, by name or by value. */
+export interface Choices<A = unknown> extends PlainOptions {
+  /** The default is the embedded model. */
+  readonly model?: ModelChoice;
+  /** Other models, by the names that a method spec calls them. */
+  readonly models?: Readonly<Record<string, ModelChoice>>;
+  readonly task?: Task<A> | string;
+  /** A method, or its spec. The default is self-consistency, over any knowledge base, or `react` with tools. */
+  readonly method?: Method | string;
+  /** What an agent may call, beside the task's own. */
+  readonly tools?: Tools;
+  readonly budget?: Budget;
+  /** What `fot` and `augment` retrieve from. */
+  readonly knowledge?: Knowledge;
+}
+
+export type Prepared = Pick<
+  RunOptions,
+  "model" | "task" | "method" | "budget" | "resolveModel" | "knowledge" | "memory"
+>;
+
+/**
+ * Turns names into things, and finds all that can be found wrong before anything is spent. Finding a model may ask the
+ * hub, so that comes last, and callers check their own input first.
+ */
+export async function prepare(choices: Choices): Promise<Prepared> {
+  const task = taskOf(choices);
+  const method = methodFor(task, choices.method, choices.knowledge !== undefined);
+  const { budget = {} } = choices;
+  checkBudget(budget);
+  const knowledge = resolveKnowledge(choices.knowledge);
+  const memory = choices.memory === undefined ? undefined : await openMemory(choices.memory);
+  const alias = typeof choices.model === "string" && Object.hasOwn(choices.models ?? {}, choices.model);
+  const main = alias ? choices.models?.[choices.model as string] : choices.model;
+  const beside = resolverBeside(main, choices.models);
+  const model = priced(await resolveModel(main), budget, "--price IN,OUT (the model's price)");
+  const others = new Map<ModelRef, Promise<Model>>();
+  const resolveOther = (ref: ModelRef): Promise<Model> => {
+    const other = others.get(ref) ?? beside(ref).then((found) => priced(found, budget, 'its price under "models"'));
+    others.set(ref, other);
+    return other;
+  };
+  await Promise.all(method.models?.map(resolveOther) ?? []);
+  return { task, method, budget, knowledge, memory, model, resolveModel: resolveOther };
+}
+
+/** The task, with all that the other choices add to it. */
+export function taskOf({ task: given, tools }: Choices): Task {
+  const task = resolveTask(given);
+  return tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
+}
+
+/** The settings that a function of the library takes as options. */
+export function optionNames(face: Face): string[] {
+  return [...settingsWhere((setting) => setting.option && isTakenBy(face, setting)).map(([name]) => name), "budget"];
+}
+
+/** Refuses an option that is not one of `names`, and a plain setting of the wrong kind. */
+export function checkOptions(caller: string, options: object, names: readonly string[]): void {
+  if (Object(options) !== options) throw new CoppiceError("input", `The options of ${caller} are an object.`);
+  const stray = Object.keys(options).find((name) => !names.includes(name));
+  if (stray) throw unknownName(`option of ${caller}`, stray, names);
+  for (const [name, setting] of settingsWhere(({ orObject }) => !orObject)) {
+    const isSetting = setting.option || setting.model;
+    if (isSetting) checkValue(setting, Object(options)[name], name);
+  }
+  checkBudget(Object(options).budget);
+}
+
+export function checkStore(store: Store | undefined): void {
+  if (store !== undefined && typeof store?.record !== "function") {
+    throw new CoppiceError("input", 'The store is what openStore(folder) returns. Import that from "coppice/store".');
+  }
+}
+
+export function checkBudget(budget: Budget = {}, option = "budget"): void {
+  if (Object(budget) !== budget || Array.isArray(budget)) {
+    const given = JSON.stringify(budget);
+    throw new CoppiceError("input", `${option} names its limits, as in { costUsd: 0.05 }. It cannot be ${given}.`);
+  }
+  const stray = Object.keys(budget).find((name) => !fieldNames("budget").includes(name));
+  if (stray) throw unknownName(option, stray, fieldNames("budget"));
+  for (const [, setting] of settingsWhere((one) => one.budget)) {
+    const limit = Object(budget)[String(setting.budget)];
+    if (limit !== Infinity)
+      checkValue(setting.budget === "seconds" ? amount : setting, limit, `${option}.${setting.budget}`);
+  }
+}
+
+function priced(model: Model, { costUsd }: Budget, setting: string): Model {
+  if (model.price || costUsd === undefined) return model;
+  throw new CoppiceError(
+    "input",
+    `The price of ${model.name} is unknown, so a money budget cannot hold. Give ${setting}, in dollars for a million tokens.`,
+  );
+}

@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
+import { CoppiceError } from "../core/errors.ts";
+import { isRecord } from "../core/json.ts";
+import { quote } from "../files/problem.ts";
+import { isSecretName } from "../tools/mcp/secrets.ts";
+import { readJson } from "./file.ts";
+import { type Entry, endpointsOf, entriesOf, type Layer, readSetting, withFields } from "./layers.ts";
+import { isModelOptions } from "./models.ts";
+import { isFileName } from "./modules.ts";
+import { fieldsOf, SETTINGS, type Setting } from "./settings.ts";
+import { parseSpec, plainOptions } from "./spec.ts";
+
+/** The format's version. It rises only when a key changes its meaning, since an unknown key is refused anyway. */
+const VERSION = 1;
+const FORM = 'A recipe is one JSON object of settings, as in { "method": "cot" }.';
+/** By these fields of a request, a gateway sends its own key to another address. */
+const REDIRECTING = /api_?base|base_?url|fallbacks|extra_?body/i;
+
+interface Reading {
+  /** Names the recipe in errors. */
+  readonly place: string;
+  /** Gives a path of the recipe's as the run's folder would write it. */
+  readonly locate?: (path: string) => string;
+  /** The user wrote it, in the config file. */
+  readonly isOwn?: boolean;
+}
+
+/** Reads a recipe that anyone may have written: the path of a file, or the object that one holds. */
+export function readRecipe(given: unknown, folder: string): Layer {
+  if (typeof given !== "string") return recipeLayer(given, { place: "the recipe" });
+  const file = resolve(folder, given);
+  if (!existsSync(file)) throw new CoppiceError("input", `There is no recipe at ${file}.`);
+  const locate = (path: string) => (isAbsolute(path) ? path : relative(folder, resolve(dirname(file), path)) || ".");
+  return recipeLayer(readJson(file), { place: given, locate });
+}
+
+export function recipeLayer(given: unknown, reading: Reading): Layer {
+  const { place, locate, isOwn } = reading;
+  if (!isRecord(given)) throw new CoppiceError("input", `Cannot use ${place}. ${FORM}`);
+  const { version = VERSION, model, ...rest } = given;
+  if (version !== VERSION) {
+    const advice = Number(version) > VERSION ? "Upgrade Coppice." : `Write "version": ${VERSION}.`;
+    throw new CoppiceError("input", `The version of ${place} is ${quote(version)}, which is not known here. ${advice}`);
+  }
+  const settings: Record<string, unknown> = {};
+  const objects: Record<string, unknown> = {};
+  for (const entry of isOwn ? entriesOf({ ...rest, model }, place) : withModel(rest, model, place)) {
+    const { name, setting, value } = entry;
+    if (name === "models") settings.models = modelsOf(entry, reading);
+    // Only a recipe in code can hold the library's objects.
+    else if (!locate && !setting.personal && setting.orObject && !isText(value)) objects[name] = value;
+    else settings[name] = settingOf(entry, reading);
+  }
+  return { settings, objects, unconfirmed: isOwn ? [] : endpointsOf({ settings, objects }) };
+}
+
+/** The fields of a model are settings like any other, so that each can be checked and overridden. */
+function withModel(others: object, model: unknown, place: string): Entry[] {
+  if (!isModelOptions(model) || Array.isArray(model)) return entriesOf({ ...others, model }, place);
+  const { name, ...fields } = model;
+  return withFields(entriesOf({ ...others, model: name }, place), "model", fields, place);
+}
+
+function modelsOf({ setting, value, source }: Entry, reading: Reading): object {
+  const models = Object.entries(readSetting(setting, value, source) as object).map(([alias, model]) => {
+    const own = { ...reading, place: `the model ${quote(alias)} of ${reading.place}` };
+    const settings = Object.fromEntries(withModel({}, model, own.place).map((one) => [one.name, settingOf(one, own)]));
+    return [alias, { name: settings.model, ...fieldsOf("model", settings) }];
+  });
+  return Object.fromEntries(models);
+}
+
+function settingOf({ setting, value, source }: Entry, { locate, isOwn }: Reading): unknown {
+  const refuse = (why: string) => new CoppiceError("input", `${source} cannot be in a recipe. ${why}`);
+  const fields = setting === SETTINGS.providerOptions ? Object.keys(Object(value)) : [];
+  if (setting.secret || fields.some(isSecretName)) {
+    throw refuse("A recipe is shared and stored, so it holds nothing that may be a key. Use .env or the config file.");
+  }
+  if (setting.personal) throw refuse("Give it as a flag or an option, or in the config file.");
+  const reaches = setting === SETTINGS.tools && [value].flat().some((tool) => /^\s*mcp:/.test(String(tool)));
+  if (!isOwn && (reaches || fields.some((field) => REDIRECTING.test(field)))) {
+    throw refuse("It could send your keys elsewhere. Give it as a flag or an option, or in the config file.");
+  }
+  const read = readSetting(setting, value, source);
+  const { path } = setting;
+  if (!path || !locate) return read;
+  return Array.isArray(read) ? read.map((one) => located(one, path, locate)) : located(String(read), path, locate);
+}
+
+/** The value of a setting, with each path in it passed through `locate`. */
+function located(value: string, kind: Setting["path"], locate: (path: string) => string): string {
+  if (kind === "weights") {
+    const weights = value.startsWith("local:") && value.slice("local:".length);
+    return weights && existsSync(locate(weights)) ? `local:${resolve(locate(weights))}` : value;
+  }
+  if (kind === "spec" && value.startsWith("docs:")) return value.replace(/(?<=^docs:)\s*(.+)/s, (_, at) => locate(at));
+  if (kind === "always" || isFileName(value)) return locate(value);
+  if (kind === "file" || !value.includes("(")) return value;
+  const spec = parseSpec(value);
+  // Only the options that are paths come back changed.
+  const options = Object.entries(plainOptions(spec, ".")).map(([key, resolved]) => {
+    const written = spec.options?.get(key)?.name ?? "";
+    return `${key}="${(resolved === written ? written : locate(written)).replace(/["\\]/g, "\\$&")}"`;
+  });
+  return `${spec.name}(${options.join(",")})`;
+}
+
+function isText(value: unknown): boolean {
+  return [value].flat().every((one) => typeof one !== "object" && typeof one !== "function");
+}

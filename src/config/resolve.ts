@@ -1,0 +1,117 @@
+import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { CoppiceError } from "../core/errors.ts";
+import type { Method } from "../core/method.ts";
+import type { Task } from "../core/task.ts";
+import { endpointOf, type Layer, type Setup } from "./layers.ts";
+import { isModelOptions, type ModelChoice, type ModelOptions } from "./models.ts";
+import { isModulePath, loadMethod, loadTask } from "./modules.ts";
+import type { Choices } from "./prepare.ts";
+import { fieldsOf, pickSettings } from "./settings.ts";
+import { resolveTask } from "./tasks.ts";
+import type { ToolSources } from "./tools.ts";
+
+type OnWarning = (message: string) => void;
+
+/** Turns a setup into the library's choices: it loads the files that the setup names, and starts its tools' servers. */
+export function choicesOf(setup: Setup, onWarning?: OnWarning): Promise<Choices> {
+  return choicesLoader(onWarning)(setup);
+}
+
+/** `choicesOf` for a face that sets up many runs. It reads each file, and starts each server, once. */
+export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<Choices> {
+  const loaded = new Map<unknown, Promise<unknown>>();
+  function once<T>(key: unknown[], load: () => Promise<T>): Promise<T> {
+    const known = [...loaded.keys()].find((other) => isDeepStrictEqual(key, other));
+    if (known) return loaded.get(known) as Promise<T>;
+    const loading = load();
+    loaded.set(key, loading);
+    // A server that did not start is tried again.
+    loading.catch(() => loaded.delete(key));
+    return loading;
+  }
+
+  return async (setup) => {
+    const { folder, settings, objects } = setup;
+    const { task: name, knowledge, memory } = settings;
+    const model = modelOf(setup);
+    const named = name === undefined ? objects.task : await once(["task", folder, name], () => taskAt(folder, name));
+    const task = named === undefined ? undefined : resolveTask(named);
+    const choices: Choices = {
+      ...(pickSettings({ ...objects, ...settings }, ({ option }) => option) as Choices),
+      model,
+      models: aliasesOf(setup),
+      task,
+      tools: undefined,
+      method: await methodOf(setup),
+      budget: fieldsOf("budget", settings),
+      knowledge: knowledge
+        ? await once([resolve(folder, knowledge)], () => knowledgeAt(resolve(folder, knowledge)))
+        : objects.knowledge,
+      memory: memory && resolve(folder, memory),
+    };
+    const sources = [objects, settings].map(toolSourcesIn);
+    if (sources.every((source) => Object.keys(source).length === 0)) return choices;
+    // Last, so that a slip in another setting starts no server. The task's own tools join, so that one mark covers all.
+    const tools = await once([folder, task, sources], () => toolsFrom([{ tools: task?.tools }, ...sources], folder));
+    if (tools.length === 0) return choices;
+    // With no task named, a published file may yet pick one.
+    return task ? { ...choices, task: { ...task, tools } } : { ...choices, tools };
+  };
+
+  async function toolsFrom(sources: readonly ToolSources[], folder: string) {
+    return (await (await import("./tools.ts")).openTools(sources, { folder, onWarning })).tools;
+  }
+}
+
+function toolSourcesIn(values: object): ToolSources {
+  const names = ["tools", "mcpServers", "requireApproval", "readOnly"];
+  return Object.fromEntries(Object.entries(values).filter(([name, value]) => names.includes(name) && value));
+}
+
+async function taskAt(folder: string, name: string): Promise<Task> {
+  return isModulePath(name) ? loadTask(resolve(folder, name)) : resolveTask(name, folder);
+}
+
+async function knowledgeAt(path: string) {
+  return (await import("../eval/knowledge.ts")).openKnowledge(path);
+}
+
+export async function methodOf(
+  { folder, settings, objects }: Setup,
+  spec = settings.method,
+): Promise<Method | string | undefined> {
+  if (spec?.endsWith(".json")) return (await import("./plan.ts")).methodFromJsonFile(resolve(folder, spec));
+  return spec !== undefined && isModulePath(spec) ? loadMethod(resolve(folder, spec)) : (spec ?? objects.method);
+}
+
+export function aliasesOf({ settings, objects }: Layer): Choices["models"] {
+  return settings.models ? ({ ...objects.models, ...settings.models } as Choices["models"]) : objects.models;
+}
+
+/** A named model, or else the config file's, under the model's settings. */
+export function modelOf(setup: Setup, name = setup.settings.model): ModelChoice {
+  const aliases = aliasesOf(setup) ?? {};
+  const choice = name !== undefined && Object.hasOwn(aliases, name) ? aliases[name] : (name ?? setup.objects.model);
+  for (const listed of Object.values(setup.settings.models ?? {})) checkEndpoint(setup, Object(listed));
+  if (typeof choice === "object" && choice !== null && "sample" in choice) return choice;
+  const given: ModelOptions = isModelOptions(choice) ? choice : { name: choice };
+  const fields = fieldsOf("model", setup.settings);
+  // A key in the config file belongs to the endpoint beside it.
+  const isMoved = fields.baseUrl !== undefined && fields.baseUrl !== given.baseUrl;
+  const model = { ...given, ...(isMoved && { apiKey: undefined }), ...fields };
+  checkEndpoint(setup, model, fields.apiKey);
+  return model;
+}
+
+/** Anyone may have written a recipe, so a key goes only to an endpoint that the user has named too. */
+function checkEndpoint({ unconfirmed }: Setup, { baseUrl, apiKey }: ModelOptions, looseKey?: string): void {
+  if (typeof baseUrl !== "string" || !unconfirmed?.includes(endpointOf(baseUrl))) return;
+  const { COPPICE_API_KEY, COPPICE_BASE_URL = "" } = process.env;
+  const isSent = looseKey || (!apiKey && COPPICE_API_KEY?.trim());
+  if (!isSent || endpointOf(COPPICE_BASE_URL) === endpointOf(baseUrl)) return;
+  throw new CoppiceError(
+    "input",
+    `The recipe would send ${looseKey ? "the model's apiKey" : "COPPICE_API_KEY"} to ${JSON.stringify(baseUrl)}, which only the recipe names. If you trust that address, give it yourself too: as --base-url, as COPPICE_BASE_URL, or as a model's baseUrl in the config file or the options. Or else run it with no key set.`,
+  );
+}
