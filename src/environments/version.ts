@@ -14,7 +14,7 @@ export function versionOf(path: string): string {
       }),
     );
   } catch {
-    // Reading it says what is wrong with it.
+    // The reader of the file reports the error later.
     return "unread";
   }
 }

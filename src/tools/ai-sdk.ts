@@ -45,7 +45,7 @@ export function fromAiSdk(name: string, tool: AiSdkTool): Tool {
 
   const run = async (input: unknown, use: ToolUse) => {
     const output = await lastOf(await execute(input, optionsOf(use)), use.signal);
-    return toModelOutput ? shown(await toModelOutput({ toolCallId: use.callId, input, output })) : output;
+    return toModelOutput ? observationOf(await toModelOutput({ toolCallId: use.callId, input, output })) : output;
   };
   const ownApproval =
     typeof needsApproval === "function"
@@ -86,7 +86,7 @@ async function lastOf(result: unknown, signal: AbortSignal): Promise<unknown> {
   return last;
 }
 
-function shown({ type, value }: ModelOutput): unknown {
+function observationOf({ type, value }: ModelOutput): unknown {
   if (type.startsWith("error")) throw new Error(typeof value === "string" ? value : JSON.stringify(value));
   if (type !== "content" || !Array.isArray(value)) return value;
   return value.map((part) => part.text ?? `[${part.type}, not shown]`).join("\n");

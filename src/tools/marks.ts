@@ -1,6 +1,6 @@
 import { unknownName } from "../core/suggest.ts";
 import type { Tool } from "../core/tool.ts";
-import { changed, type Tools, toolsOf } from "./tool-set.ts";
+import { type Tools, toolsOf, withChanges } from "./tool-set.ts";
 
 /** Each is a list of names, or true for every tool. */
 interface Marks {
@@ -17,8 +17,8 @@ export function markTools(given: Tools, marks: Marks): readonly Tool[] {
   const tools = toolsOf(given);
   const [asks, reads] = MARKS.map((mark) => toolsNamed(tools, marks[mark] ?? false));
   return tools.map((tool) => {
-    const asking = asks?.includes(tool) ? changed(tool, { requireApproval: true }) : tool;
-    return reads?.includes(tool) ? changed(asking, { readOnly: true }) : asking;
+    const asking = asks?.includes(tool) ? withChanges(tool, { requireApproval: true }) : tool;
+    return reads?.includes(tool) ? withChanges(asking, { readOnly: true }) : asking;
   });
 }
 

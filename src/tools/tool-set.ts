@@ -39,13 +39,13 @@ function toolOf(given: unknown, key?: string): Tool {
     throw new CoppiceError("input", "An AI SDK tool has no name of its own. Give tools as a record: { weather }.");
   }
   const tool =
-    key === undefined || ("name" in given && given.name === key) ? given : changed(given as Tool, { name: key });
+    key === undefined || ("name" in given && given.name === key) ? given : withChanges(given as Tool, { name: key });
   checkTool(tool);
   return tool;
 }
 
 /** A copy with these changes. A plain spread would lose the methods of a class, its guard among them. */
-export function changed(tool: Tool, changes: Partial<Tool>): Tool {
+export function withChanges(tool: Tool, changes: Partial<Tool>): Tool {
   const methods = (["run", "validate", "requireApproval"] as const).flatMap((field) => {
     const value = tool[field];
     return typeof value === "function" && !Object.hasOwn(tool, field) ? [[field, value.bind(tool)]] : [];

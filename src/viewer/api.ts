@@ -4,7 +4,7 @@ import type { Summary, Vote } from "../core/result.ts";
 import type { DeadEnd, Score } from "../core/thought.ts";
 import type { RunListing, StoredCall } from "../store/types.ts";
 
-/** What a thought is, as far as its look goes. */
+/** The kind of a thought, which picks its icon and colour. */
 export type Kind = "problem" | "fork" | "generate" | "merge" | "refine" | "judge" | "code" | "tool" | "vote";
 
 /** What became of a thought. `winning` leads to the answer, and `open` was neither chosen nor given up. */
@@ -84,7 +84,7 @@ export type RunView = SolveView | JobView;
 
 export interface ThoughtView {
   readonly id: string;
-  /** All that it says. */
+  /** Its full text. */
   readonly text: string;
   /** Absent for a dead end. */
   readonly value?: unknown;

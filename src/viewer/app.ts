@@ -18,7 +18,7 @@ const BODY_MB = 20;
 export interface ViewerOptions {
   readonly store: RunStore;
   readonly defaults: Defaults;
-  /** These two say what to run, and throw on bad input. The viewer runs it. */
+  /** These two prepare a run for the viewer to start, and throw on bad input. */
   readonly prepareQuestion: (question: Question) => Promise<RunOptions>;
   readonly prepareEdit: (runId: string, thought: string, text: string) => Promise<RunOptions>;
 }

@@ -4,7 +4,7 @@ import type { Graph, Operation, Thought } from "../core/thought.ts";
 import { BY_RULE } from "../methods/correction/by-rule.ts";
 import type { Card, Kind, Standing } from "./api.ts";
 import { asText, oneLine } from "./text.ts";
-import { fieldsOf, isProblem, type Node, wordsOf } from "./wording.ts";
+import { fieldsOf, isProblem, type Node, thoughtText } from "./thought-text.ts";
 
 const GIST = 140;
 const ANSWER = 80;
@@ -36,7 +36,7 @@ export function cardsOf(graph: Graph, answer: string | undefined): Card[] {
       index,
       parents,
       standing: standings.get(id) ?? "failed",
-      gist: operation === "fork" ? "" : oneLine(wordsOf(node), GIST),
+      gist: operation === "fork" ? "" : oneLine(thoughtText(node), GIST),
       answer: fields.answer === undefined ? undefined : oneLine(asText(fields.answer), ANSWER),
       score: marks && marks.reduce((sum, mark) => sum + mark) / marks.length,
       votes: votesOf(node)?.map(({ answer, count }) => ({ answer: oneLine(asText(answer), ANSWER), count })),

@@ -1,7 +1,7 @@
 import { plural, quantity } from "../eval/format.ts";
 import type { Card, Kind } from "./api.ts";
+import { hideNodes } from "./hide-nodes.ts";
 import { oneLine } from "./text.ts";
-import { without } from "./without.ts";
 
 /** Mermaid refuses, by default, a diagram of over 500 edges or 50,000 characters. */
 const MOST_THOUGHTS = 120;
@@ -21,7 +21,7 @@ const SHAPES: Readonly<Record<Kind, readonly [open: string, close: string]>> = {
 
 /** A flowchart of a run's thoughts, without judges' calls. Of a large run it keeps the winning path first. */
 export function mermaidOf(all: readonly Card[]): string {
-  const thoughts = without(all, ({ kind }) => kind === "fork" || kind === "judge");
+  const thoughts = hideNodes(all, ({ kind }) => kind === "fork" || kind === "judge");
   const winners = thoughts.filter(({ standing }) => standing === "winning");
   // The answer comes last in the graph, and must not be what is left out.
   const wanted = new Set([...winners.slice(-1), ...winners, ...thoughts]);

@@ -1,7 +1,7 @@
 import type { Trace } from "../store/types.ts";
 import type { Span } from "./api.ts";
 import { kindOf } from "./cards.ts";
-import type { Node } from "./wording.ts";
+import type { Node } from "./thought-text.ts";
 
 /** Every call to a model or a tool, in the order in which they started. */
 export function spansOf({ graph, calls, times }: Trace, began: number): Span[] {

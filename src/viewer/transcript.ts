@@ -1,6 +1,6 @@
 import type { Graph } from "../core/thought.ts";
 import type { Line } from "./api.ts";
-import { actionsOf, fieldsOf, isObserved, moveOf, type Node, wordsOf } from "./wording.ts";
+import { actionsOf, fieldsOf, isObserved, moveOf, type Node, thoughtText } from "./thought-text.ts";
 
 /** Each episode of an agent, line by line. A run with no agent in it has none. */
 export function episodesOf({ thoughts, deadEnds }: Graph): Line[][] {
@@ -28,7 +28,7 @@ function linesOf(node: Node, last: Line | undefined): Line[] {
     edited: "edit" in node || undefined,
     fault: fieldsOf(node).fault !== undefined || undefined,
   });
-  if ("cause" in node) return [line("Stopped", wordsOf(node))];
+  if ("cause" in node) return [line("Stopped", thoughtText(node))];
   if (isObserved(node.value)) return node.value.observation ? [line("Observation", node.value.observation)] : [];
   const { thought, final, ...move } = moveOf(node) ?? {};
   // An action that was asked for apart carries the thought before it.

@@ -1,12 +1,12 @@
 import type { Trajectory } from "../../core/environment.ts";
 import { CoppiceError } from "../../core/errors.ts";
-import { APPLIANCES, ERRANDS, type Errand, LAMP, WITH_DOORS } from "./errands.ts";
+import { APPLIANCES, LAMP, OPENABLE, OUTLINES, type Outline } from "./example-outlines.ts";
+import { scriptOf } from "./example-scripts.ts";
 import type { Fact } from "./facts.ts";
 import { type Game, gameOf } from "./game.ts";
 import { meter } from "./limits.ts";
 import type { Room } from "./pddl.ts";
 import { outcomes } from "./play.ts";
-import { scriptOf } from "./script.ts";
 import { type TaskType, taskTypeOf } from "./task-type.ts";
 
 type Style = "reasoning" | "monologue";
@@ -17,7 +17,7 @@ type Style = "reasoning" | "monologue";
  */
 export function examplesFor(game: Game, style: Style): Trajectory[][] {
   const type = taskTypeOf(game.goal);
-  const examples = ERRANDS[type].flatMap((errand) => unlessRefused(() => played(game, type, errand, style)) ?? []);
+  const examples = OUTLINES[type].flatMap((outline) => unlessRefused(() => played(game, type, outline, style)) ?? []);
   return examples.flatMap((first) => examples.filter((second) => second !== first).map((second) => [first, second]));
 }
 
@@ -31,15 +31,15 @@ function unlessRefused<T>(work: () => T): T | undefined {
   }
 }
 
-function played({ domain, grammar }: Game, type: TaskType, errand: Errand, style: Style): Trajectory | undefined {
-  const rules = new Map(grammar.rules).set("task", [{ condition: [], phrase: [`Your task is to: ${errand.task}.`] }]);
-  const game = gameOf(domain, { ...grammar, rules }, roomOf(type, errand));
+function played({ domain, grammar }: Game, type: TaskType, outline: Outline, style: Style): Trajectory | undefined {
+  const rules = new Map(grammar.rules).set("task", [{ condition: [], phrase: [`Your task is to: ${outline.task}.`] }]);
+  const game = gameOf(domain, { ...grammar, rules }, roomOf(type, outline));
   const steps: Trajectory["steps"][number][] = [];
   let facts = game.start;
-  for (const stage of scriptOf(type, errand)) {
-    for (const [i, { action, names }] of stage.deeds.entries()) {
+  for (const stage of scriptOf(type, outline)) {
+    for (const [i, { action, names }] of stage.actions.entries()) {
       const command = game.commands.find(({ name }) => name === action);
-      const situation = { things: game.things, facts, spend: meter() };
+      const situation = { entities: game.entities, facts, spend: meter() };
       const [outcome] = command ? outcomes(game, situation, command, new Map(Object.entries(names))) : [];
       if (!outcome) return undefined;
       steps.push({
@@ -53,7 +53,7 @@ function played({ domain, grammar }: Game, type: TaskType, errand: Errand, style
   return { opening: game.opening, steps };
 }
 
-function roomOf(type: TaskType, { search, target }: Errand): Room {
+function roomOf(type: TaskType, { search, target }: Outline): Room {
   const appliance = APPLIANCES[type];
   const contents = { ...search, ...(appliance && { [appliance]: [] }), [target]: type === "look" ? [LAMP] : [] };
   const objects = [
@@ -72,7 +72,7 @@ function roomOf(type: TaskType, { search, target }: Errand): Room {
     const placeType = declare(`${place}type`, "rtype");
     const location = declare(`loc_bar_${objects.length}`, "location");
     facts.push(["receptacleatlocation", receptacle, location], ["receptacletype", receptacle, placeType]);
-    if (WITH_DOORS.includes(place)) facts.push(["openable", receptacle]);
+    if (OPENABLE.includes(place)) facts.push(["openable", receptacle]);
     for (const [i, kind] of kinds.entries()) {
       const object = declare(`${kind}_bar_${i}`, "object");
       const objectType = declare(`${kind}type`, "otype");

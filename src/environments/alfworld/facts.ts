@@ -1,4 +1,4 @@
-/** A predicate, and the ids of the things that it is about. */
+/** A predicate, and the ids of the entities that it is about. */
 export type Fact = readonly [predicate: string, ...ids: string[]];
 
 /** What is true, by predicate and then by key. */

@@ -7,7 +7,7 @@ import { readGrammar } from "./grammar.ts";
 import { badGame } from "./limits.ts";
 import { readDomain, readRoom } from "./pddl.ts";
 
-/** A game's `walkthrough` is its solution, so it is not read. */
+/** A game's `walkthrough` is its solution, so it is never read. */
 const source = z.object({ pddl_domain: z.string(), pddl_problem: z.string(), grammar: z.string() });
 export type Source = z.output<typeof source>;
 

@@ -6,7 +6,7 @@ export interface Variable {
   readonly type: string;
 }
 
-/** A variable, or the id of a thing. */
+/** A variable, or the id of an entity. */
 export type Term = Variable | string;
 
 export interface Atom {
@@ -22,7 +22,7 @@ export type Formula =
   | { readonly kind: "and" | "or"; readonly parts: readonly Formula[] }
   /** `free` must be bound before the negation can be tested. */
   | { readonly kind: "not"; readonly part: Formula; readonly free: readonly Variable[] }
-  /** Binds the variable to any thing of its type. */
+  /** Binds the variable to any entity of its type. */
   | { readonly kind: "any"; readonly variable: Variable };
 
 /** Makes a fact true or false, once for each way in which its conditions hold. */

@@ -1,12 +1,12 @@
 import { quote } from "../../files/problem.ts";
+import { type Entities, entitiesOf } from "./entities.ts";
 import { changed, type Facts } from "./facts.ts";
 import { atomsIn, type Formula } from "./formula.ts";
 import type { Grammar, Wording } from "./grammar.ts";
 import { badGame, meter } from "./limits.ts";
 import type { Action, Domain, Room } from "./pddl.ts";
 import { readPhrase } from "./phrase.ts";
-import { conditionsOf, say } from "./say.ts";
-import { type Things, thingsOf } from "./things.ts";
+import { conditionsOf, renderPhrase } from "./render.ts";
 
 export type Command = Action & Wording;
 
@@ -15,7 +15,7 @@ export interface Game {
   readonly domain: Domain;
   readonly grammar: Grammar;
   readonly commands: readonly Command[];
-  readonly things: Things;
+  readonly entities: Entities;
   readonly start: Facts;
   readonly goal: Formula;
   /** The predicates that something reads. Changes to others are dropped, so that equal situations have equal states. */
@@ -39,14 +39,14 @@ export function gameOf(domain: Domain, grammar: Grammar, room: Room): Game {
   const tests = commands.flatMap((one) => [one.precondition, ...one.effects.flatMap(({ conditions }) => conditions)]);
   const read = [...conditionsOf(grammar.rules, phrases), ...[room.goal, ...tests].flatMap(atomsIn)];
 
-  const things = thingsOf(domain, room);
+  const entities = entitiesOf(domain, room);
   const start = changed(new Map(), [], room.facts);
-  const opening = say(grammar.rules, { things, facts: start, spend: meter() }, intro, new Map());
+  const opening = renderPhrase(grammar.rules, { entities, facts: start, spend: meter() }, intro, new Map());
   return {
     domain,
     grammar,
     commands,
-    things,
+    entities,
     start,
     goal: room.goal,
     relevant: new Set(read.map(({ predicate }) => predicate)),

@@ -5,7 +5,7 @@ import type { Atom } from "./formula.ts";
 import { badGame } from "./limits.ts";
 import { type Phrase, readPhrase, readQuery } from "./phrase.ts";
 
-/** The first alternative whose condition holds is the one that is said. */
+/** The first alternative whose condition holds is rendered. */
 export type Rules = ReadonlyMap<string, readonly { readonly condition: readonly Atom[]; readonly phrase: Phrase }[]>;
 
 /** What the player types for an action, and what the game replies. */

@@ -2,8 +2,8 @@ import type { Environment, World } from "../../core/environment.ts";
 import { examplesFor } from "./examples.ts";
 import { asSource, readGame, type Source, sourceIn, taskOf } from "./file.ts";
 import type { Game } from "./game.ts";
-import { commandGrammar, instructionsFor } from "./manual.ts";
 import { play, START, type State } from "./play.ts";
+import { commandGrammar, instructionsFor } from "./prompts.ts";
 
 const GAMES_KEPT = 16;
 

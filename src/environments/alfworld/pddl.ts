@@ -10,7 +10,7 @@ export interface Action {
   readonly effects: readonly Effect[];
 }
 
-/** What can be done, in any room. */
+/** The PDDL domain: the types and actions that every room shares. */
 export interface Domain {
   /** The parent of each type. */
   readonly types: ReadonlyMap<string, string>;
@@ -18,7 +18,7 @@ export interface Domain {
   readonly actions: readonly Action[];
 }
 
-/** PDDL's problem: what there is, how it stands at first, and how it must end. */
+/** The PDDL problem: a room's objects, its first facts and its goal. */
 export interface Room {
   readonly objects: readonly { readonly name: string; readonly type: string }[];
   readonly facts: readonly Fact[];
@@ -47,7 +47,7 @@ export function readRoom(text: string): Room {
   const goal = sections(":goal")[0]?.[0];
   if (goal === undefined) throw badGame("pddl_problem has no :goal");
   const stated = sections(":init").flat().map(asList);
-  // Neither a cost nor a fact that is false is a fact.
+  // Costs and negated facts are not stored, since whatever is absent is false.
   const facts = stated.filter(([head]) => head !== "=" && head !== "not");
   return {
     objects: typedNames(sections(":objects").flat()),

@@ -4,7 +4,7 @@ import { anyOf } from "./formula.ts";
 import type { Command, Game } from "./game.ts";
 import { meter } from "./limits.ts";
 import { type Binding, factOf, holds, matches, type Situation } from "./query.ts";
-import { say } from "./say.ts";
+import { renderPhrase } from "./render.ts";
 import { namesIn } from "./template.ts";
 
 /** How the facts differ from those at the start. Each is a predicate and names, joined by commas, in sorted order. */
@@ -23,7 +23,7 @@ export const WON = "won";
 
 export function play(game: Game, state: State, action: string): Turn<State> {
   const text = action.trim();
-  const situation = { things: game.things, facts: factsOf(game, state), spend: meter() };
+  const situation = { entities: game.entities, facts: factsOf(game, state), spend: meter() };
   let fault: Turn["fault"] = "malformed";
   for (const command of game.commands) {
     const names = namesIn(text, command);
@@ -46,13 +46,13 @@ export function* outcomes(
   names: ReadonlyMap<string, string>,
 ): Generator<Outcome> {
   const { rules } = game.grammar;
-  // No thing has the empty id, so an unknown name matches nothing.
-  const given = new Map([...names].map(([parameter, name]) => [parameter, game.things.idOf(name) ?? ""]));
+  // No entity has the empty id, so an unknown name matches nothing.
+  const given = new Map([...names].map(([parameter, name]) => [parameter, game.entities.idOf(name) ?? ""]));
   for (const binding of matches(situation, [command.precondition, ...anyOf(command.parameters)], given)) {
     const facts = applied(game, situation, command, binding);
     if (!facts) continue;
-    const typed = say(rules, situation, command.template, binding);
-    yield { typed, facts, observation: say(rules, { ...situation, facts }, command.feedback, binding) };
+    const typed = renderPhrase(rules, situation, command.template, binding);
+    yield { typed, facts, observation: renderPhrase(rules, { ...situation, facts }, command.feedback, binding) };
   }
 }
 
@@ -76,15 +76,15 @@ function applied({ relevant }: Game, situation: Situation, { effects }: Command,
   return changed(situation.facts, gone, come);
 }
 
-function stateOf({ start, things }: Game, facts: Facts): State {
-  const written = ([predicate, ...ids]: Fact) => [predicate, ...ids.map(things.nameOf)].join(",");
+function stateOf({ start, entities }: Game, facts: Facts): State {
+  const written = ([predicate, ...ids]: Fact) => [predicate, ...ids.map(entities.nameOf)].join(",");
   return { added: difference(facts, start).map(written).sort(), removed: difference(start, facts).map(written).sort() };
 }
 
-function factsOf({ start, things }: Game, { added, removed }: State): Facts {
+function factsOf({ start, entities }: Game, { added, removed }: State): Facts {
   const read = (text: string): Fact => {
     const [predicate = "", ...names] = text.split(",");
-    return [predicate, ...names.map((name) => things.idOf(name) ?? name)];
+    return [predicate, ...names.map((name) => entities.idOf(name) ?? name)];
   };
   return changed(start, removed.map(read), added.map(read));
 }

@@ -1,13 +1,13 @@
+import type { Entities } from "./entities.ts";
 import { type Fact, type Facts, isTrue } from "./facts.ts";
 import { type Atom, anyOf, type Formula, type Term, variablesIn } from "./formula.ts";
 import type { Meter } from "./limits.ts";
-import type { Things } from "./things.ts";
 
 /** The id that each variable stands for. */
 export type Binding = ReadonlyMap<string, string>;
 
 export interface Situation {
-  readonly things: Things;
+  readonly entities: Entities;
   readonly facts: Facts;
   readonly spend: Meter;
 }
@@ -33,7 +33,7 @@ export function factOf({ predicate, terms }: Atom, binding: Binding): Fact {
   return [predicate, ...terms.map((term) => idOf(term, binding) ?? "")];
 }
 
-/** Tests come first, then the atoms with fewest unknowns. Trying every thing of a type is the last resort. */
+/** Tests come first, then the atoms with fewest unknowns. Trying every entity of a type is the last resort. */
 function costOf(formula: Formula, binding: Binding): number {
   const unknown = (terms: readonly Term[]) => terms.filter((term) => idOf(term, binding) === undefined).length;
   switch (formula.kind) {
@@ -59,7 +59,7 @@ function* matchesOfOne(situation: Situation, formula: Formula, binding: Binding)
     }
   } else if (formula.kind === "any") {
     const { name, type } = formula.variable;
-    const candidates = situation.things.ofType(type);
+    const candidates = situation.entities.ofType(type);
     const known = binding.get(name);
     if (known === undefined) for (const id of candidates) yield new Map(binding).set(name, id);
     else if (candidates.has(known)) yield binding;
@@ -67,7 +67,7 @@ function* matchesOfOne(situation: Situation, formula: Formula, binding: Binding)
 }
 
 function* matchesOfAtom(situation: Situation, atom: Atom, binding: Binding): Generator<Binding> {
-  const { facts, things, spend } = situation;
+  const { facts, entities, spend } = situation;
   const unknown = variablesIn([atom]).filter(({ name }) => !binding.has(name));
   if (atom.predicate === "=") {
     for (const full of matches(situation, anyOf(unknown), binding)) {
@@ -81,18 +81,18 @@ function* matchesOfAtom(situation: Situation, atom: Atom, binding: Binding): Gen
     for (const fact of facts.get(atom.predicate)?.values() ?? []) {
       spend(known.length);
       if (fact.length !== known.length + 1 || known.some((id, i) => id !== undefined && id !== fact[i + 1])) continue;
-      const wider = unified(atom, fact, binding, things);
+      const wider = unified(atom, fact, binding, entities);
       if (wider) yield wider;
     }
   }
 }
 
-function unified({ terms }: Atom, [, ...ids]: Fact, binding: Binding, things: Things): Binding | undefined {
+function unified({ terms }: Atom, [, ...ids]: Fact, binding: Binding, entities: Entities): Binding | undefined {
   const wider = new Map(binding);
   for (const [i, id] of ids.entries()) {
     const term = terms[i];
     if (typeof term !== "object") continue;
-    if (!wider.has(term.name) && things.ofType(term.type).has(id)) wider.set(term.name, id);
+    if (!wider.has(term.name) && entities.ofType(term.type).has(id)) wider.set(term.name, id);
     if (wider.get(term.name) !== id) return undefined;
   }
   return wider;

@@ -20,10 +20,10 @@ const goalSchema = z.object({
 const hiddenSchema = z.strictObject({ goal: goalSchema.optional(), session: z.int().min(0).optional() });
 
 export type Goal = z.output<typeof goalSchema>;
-type Hidden = z.output<typeof hiddenSchema>;
+type HiddenGoal = z.output<typeof hiddenSchema>;
 
 /** Reads a session of the server (`7` or `fixed_7`), a built-in goal (`sample_7`), a goal in JSON, or an instruction. */
-export function loadProblem(given: string): { question: string; world: Hidden } {
+export function loadProblem(given: string): { question: string; world: HiddenGoal } {
   const text = given.trim();
   const session = sessionIn(text);
   if (session !== undefined) return { question: `WebShop session fixed_${session}`, world: { session } };
@@ -42,7 +42,7 @@ export function readGoal(value: unknown): Goal {
   return checked(goalSchema, value, "a WebShop goal");
 }
 
-export function readHidden(world: unknown): Hidden {
+export function readHidden(world: unknown): HiddenGoal {
   return checked(hiddenSchema, world ?? {}, "a WebShop world of { goal } or { session }");
 }
 

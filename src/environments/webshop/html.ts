@@ -1,5 +1,5 @@
 import { HTMLElement, parse } from "node-html-parser";
-import type { Page, Piece } from "./page.ts";
+import type { Page, PageElement } from "./page.ts";
 
 const UNSEEN = ["HEAD", "SCRIPT", "STYLE", "TITLE"];
 /** Each is many times what the shop's pages need. The parser's time grows faster than its input, and it recurses. */
@@ -31,7 +31,7 @@ function documentOf(html: string): HTMLElement | undefined {
   return level.length === 0 ? document : undefined;
 }
 
-function piecesOf(element: HTMLElement): Piece[] {
+function piecesOf(element: HTMLElement): PageElement[] {
   if (UNSEEN.includes(element.tagName)) return [];
   return element.childNodes.flatMap((node) => {
     if (node instanceof HTMLElement) return piecesOf(node);
@@ -40,7 +40,7 @@ function piecesOf(element: HTMLElement): Piece[] {
   });
 }
 
-function kindOf({ tagName, classList }: HTMLElement): Piece["kind"] {
+function kindOf({ tagName, classList }: HTMLElement): PageElement["kind"] {
   if (tagName === "BUTTON") return "button";
   if (tagName === "LABEL") return "option";
   return classList.contains("product-link") ? "link" : "text";

@@ -4,17 +4,17 @@ import { hash } from "../../core/json.ts";
 import { once } from "../once.ts";
 import { versionOf } from "../version.ts";
 import { loadProblem, readHidden } from "./goal.ts";
-import { enter, navigate, type Place } from "./navigation.ts";
+import { enter, navigate, type ShopState } from "./navigation.ts";
 import { EXAMPLE, grammar, INSTRUCTIONS } from "./prompts.ts";
+import type { SearchIndex } from "./search-index.ts";
 import type { Server } from "./server.ts";
 import type { Shop } from "./shop.ts";
-import type { Stock } from "./stock.ts";
 
 /** The paper's limit. Thoughts count. */
 const RULES = { thoughts: "sparse", steps: 14, load: loadProblem } as const;
 
 /** WebShop on the original server. */
-export function serverEnvironment(server: Server): Environment<Place> {
+export function serverEnvironment(server: Server): Environment<ShopState> {
   return {
     ...RULES,
     id: `webshop:${server.url}`,
@@ -30,8 +30,10 @@ export function serverEnvironment(server: Server): Environment<Place> {
 }
 
 /** WebShop in this process, over these files or else the built-in catalogue. */
-export function nativeEnvironment(catalogue?: string, attributes?: string): Environment<Place> {
-  const stock = once<Stock>(async () => (await import("./stock.ts")).openStock(catalogue, attributes));
+export function nativeEnvironment(catalogue?: string, attributes?: string): Environment<ShopState> {
+  const index = once<SearchIndex>(async () =>
+    (await import("./search-index.ts")).openSearchIndex(catalogue, attributes),
+  );
   return {
     ...RULES,
     get id() {
@@ -44,12 +46,12 @@ export function nativeEnvironment(catalogue?: string, attributes?: string): Envi
         const advice = "Give its address with --task 'webshop(url=ADDRESS)', or try the built-in goal sample_0.";
         throw new CoppiceError("input", `Session ${session} is a goal of the original WebShop server. ${advice}`);
       }
-      return worldIn(async () => (await import("./native.ts")).nativeShop(await stock(), question, goal));
+      return worldIn(async () => (await import("./native.ts")).nativeShop(await index(), question, goal));
     },
   };
 }
 
-function worldIn(openShop: () => Promise<Shop>): World<Place> {
+function worldIn(openShop: () => Promise<Shop>): World<ShopState> {
   const shop = once(openShop);
   return {
     instructions: INSTRUCTIONS,

@@ -5,19 +5,19 @@ import type { Goal } from "./goal.ts";
 import { detailPage, itemPage, type Listing, resultsPage } from "./page.ts";
 import { withCeiling } from "./prices.ts";
 import { reward } from "./reward.ts";
+import type { SearchIndex } from "./search-index.ts";
 import type { Shop } from "./shop.ts";
-import type { Stock } from "./stock.ts";
 
 const PAGE_SIZE = 10;
 
 /** A shop in this process. With no goal, the shopper follows `question` and gets no reward. */
-export function nativeShop(stock: Stock, question: string, goal: Goal | undefined): Shop {
+export function nativeShop(index: SearchIndex, question: string, goal: Goal | undefined): Shop {
   function productAt(asin: string): Product {
-    const product = stock.products.get(asin);
+    const product = index.products.get(asin);
     if (product) return product;
     const advice =
       "Name the catalogue that the goal was written for, with webshop(catalogue=FILE), or remove the goal.";
-    throw new CoppiceError("input", `There is no product ${quote(asin)} in ${stock.name}. ${advice}`);
+    throw new CoppiceError("input", `There is no product ${quote(asin)} in ${index.name}. ${advice}`);
   }
 
   const wanted = goal && {
@@ -30,7 +30,7 @@ export function nativeShop(stock: Stock, question: string, goal: Goal | undefine
   return {
     instruction: async () => wanted?.instruction ?? question,
     async results(query) {
-      const hits = stock.search(query);
+      const hits = index.search(query);
       return resultsPage(hits.length, hits.slice(0, PAGE_SIZE).map(productAt));
     },
     async item({ asin }) {

@@ -22,12 +22,12 @@ interface AtProduct {
 }
 
 /** Where the shopper is. */
-export type Place =
+export type ShopState =
   | { readonly page: "start" | "done" }
   | { readonly page: "results"; readonly query: string; readonly asins: readonly string[] }
   | AtProduct;
 
-type Outcome = Promise<Turn<Place>>;
+type Outcome = Promise<Turn<ShopState>>;
 
 const ACTION = /^(search|click)\[(.*)\]$/;
 const INVALID = "Invalid action!";
@@ -36,7 +36,7 @@ export async function enter(shop: Shop, signal: AbortSignal): Outcome {
   return { state: { page: "start" }, observation: render(startPage(await shop.instruction(signal))) };
 }
 
-export async function navigate(shop: Shop, place: Place, action: string, signal: AbortSignal): Outcome {
+export async function navigate(shop: Shop, place: ShopState, action: string, signal: AbortSignal): Outcome {
   const [, verb, target = ""] = ACTION.exec(action.trim()) ?? [];
   if (!verb) return { state: place, observation: INVALID, fault: "malformed" };
   const canSearch = place.page === "start" && /[\p{L}\p{N}]/u.test(target);
@@ -44,8 +44,8 @@ export async function navigate(shop: Shop, place: Place, action: string, signal:
   return turn || { state: place, observation: INVALID, fault: "nothing" };
 }
 
-/** What the shopper can see here that answers a click. */
-export function clickable(place: Place): string[] {
+/** The visible targets that can be clicked on this page. */
+export function clickable(place: ShopState): string[] {
   switch (place.page) {
     case "results":
       return [...place.asins.slice(0, SHOWN_RESULTS), BACK];
@@ -58,7 +58,12 @@ export function clickable(place: Place): string[] {
   }
 }
 
-function click(shop: Shop, place: Place, target: string, signal: AbortSignal): Outcome | Turn<Place> | undefined {
+function click(
+  shop: Shop,
+  place: ShopState,
+  target: string,
+  signal: AbortSignal,
+): Outcome | Turn<ShopState> | undefined {
   if (!("query" in place)) return undefined;
   if (target === BACK) return enter(shop, signal);
   if (place.page === "results") {
@@ -89,7 +94,7 @@ async function item(shop: Shop, selection: Selection, signal: AbortSignal): Outc
 }
 
 /** A value that two groups share goes to the later one, as it does in the paper's code. */
-function choose(place: AtProduct, value: string): Turn<Place> | undefined {
+function choose(place: AtProduct, value: string): Turn<ShopState> | undefined {
   const [group] = place.listing.options.findLast(([, values]) => values.includes(value)) ?? [];
   if (group === undefined) return undefined;
   const choices = { ...place.choices, [group]: value };

@@ -1,11 +1,11 @@
 /** One visible text of a page. A link is a product's id, and an option belongs to the last plain text before it. */
-export interface Piece {
+export interface PageElement {
   readonly kind: "text" | "button" | "link" | "option";
   readonly text: string;
 }
 
 /** What a page shows under the instruction. */
-export type Page = readonly Piece[];
+export type Page = readonly PageElement[];
 
 /** Option groups in the page's order, each with its values. */
 export type OptionGroups = readonly (readonly [group: string, values: readonly string[]])[];
@@ -33,10 +33,10 @@ export type Detail = (typeof DETAILS)[number];
 export const SHOWN_RESULTS = 3;
 const PRICE = "Price: ";
 
-const plain = (text: string): Piece => ({ kind: "text", text });
-const button = (text: string): Piece => ({ kind: "button", text });
-const link = (text: string): Piece => ({ kind: "link", text });
-const option = (text: string): Piece => ({ kind: "option", text });
+const plain = (text: string): PageElement => ({ kind: "text", text });
+const button = (text: string): PageElement => ({ kind: "button", text });
+const link = (text: string): PageElement => ({ kind: "link", text });
+const option = (text: string): PageElement => ({ kind: "option", text });
 
 export function startPage(instruction: string): Page {
   return [plain("Webshop"), plain("Instruction: "), plain(instruction), button("Search")];

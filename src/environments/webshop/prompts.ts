@@ -1,5 +1,5 @@
 import type { Trajectory } from "../../core/environment.ts";
-import { clickable, type Place } from "./navigation.ts";
+import { clickable, type ShopState } from "./navigation.ts";
 import { itemPage, type Listing, render, resultsPage, startPage } from "./page.ts";
 
 export const INSTRUCTIONS = `You are in an online shop. Buy the one product that best fits the instruction: the right kind of thing, with the features and options asked for, under the price limit.
@@ -45,7 +45,7 @@ export const EXAMPLE: Trajectory = {
 };
 
 /** A search on the start page, and elsewhere a click on something in view. */
-export function grammar(place: Place): string {
+export function grammar(place: ShopState): string {
   const targets = [...new Set(clickable(place))].map((target) => JSON.stringify(target));
   if (targets.length > 0) return `action ::= "click[" (${targets.join(" | ")}) "]"`;
   return String.raw`action ::= "search[" [^\n\x5B\x5D]{1,150} "]"`;

@@ -1,6 +1,6 @@
 /** A small catalogue of invented products, for trying the shop with no files. */
 
-interface Ware {
+interface SampleProduct {
   readonly name: string;
   readonly pricing: string;
   readonly about: string;
@@ -9,7 +9,7 @@ interface Ware {
 }
 
 /** By the query that finds them, and their category. */
-const SHELVES: readonly { query: string; category: string; wares: Readonly<Record<string, Ware>> }[] = [
+const SHELVES: readonly { query: string; category: string; wares: Readonly<Record<string, SampleProduct>> }[] = [
   {
     query: "water bottles",
     category: "Home › Kitchen › Drinkware",
@@ -225,12 +225,12 @@ const SHELVES: readonly { query: string; category: string; wares: Readonly<Recor
   },
 ];
 
-const WARES = SHELVES.flatMap(({ wares, ...shelf }) =>
+const PRODUCTS_BY_QUERY = SHELVES.flatMap(({ wares, ...shelf }) =>
   Object.entries(wares).map(([asin, ware]) => ({ asin, ...shelf, ...ware })),
 );
 
 /** In the format of WebShop's product file. */
-export const SAMPLE_PRODUCTS = WARES.map(
+export const SAMPLE_PRODUCTS = PRODUCTS_BY_QUERY.map(
   ({ asin, name, pricing, about, attributes, options = {}, query, category }) => ({
     asin,
     name,
@@ -246,4 +246,6 @@ export const SAMPLE_PRODUCTS = WARES.map(
 );
 
 /** In the format of WebShop's attribute file. */
-export const SAMPLE_ATTRIBUTES = Object.fromEntries(WARES.map(({ asin, attributes }) => [asin, { attributes }]));
+export const SAMPLE_ATTRIBUTES = Object.fromEntries(
+  PRODUCTS_BY_QUERY.map(({ asin, attributes }) => [asin, { attributes }]),
+);

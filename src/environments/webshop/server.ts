@@ -11,7 +11,7 @@ export interface Server {
 
 /** The server wants a session for every page. It gives this one a random goal, which is never shown or scored. */
 const BROWSING = "coppice";
-/** The paper's agent cannot turn the page. */
+/** The paper's agent sees only the first page of results. */
 const PAGE = "1";
 
 /** The original server. With no session, the shopper follows `question` and gets no reward. */

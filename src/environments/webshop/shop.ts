@@ -7,7 +7,7 @@ export interface Selection {
   readonly choices: Choices;
 }
 
-/** A shop, as one shopper with one goal meets it. It keeps no place: that is in the episode's state. */
+/** The pages of a shop for one goal. It is stateless, since the episode's state holds the current page. */
 export interface Shop {
   instruction(signal: AbortSignal): Promise<string>;
   results(query: string, signal: AbortSignal): Promise<Page>;

@@ -57,7 +57,7 @@ export function openApi({ url, contact, rate }: Site): Api {
       const outcome = await send(`${url}?${new URLSearchParams({ ...ALWAYS, ...parameters })}`, signal);
       if ("query" in outcome) return outcome.query;
       if (!outcome.passing) throw fail(outcome.why);
-      // The pause binds every later request too.
+      // Later requests wait for the pause too.
       const pause = outcome.waitMs ?? Math.min(intervalMs * BACK_OFF * attempt, LONGEST_WAIT_MS);
       notBefore = Math.max(notBefore, performance.now() + pause);
       if (attempt === ATTEMPTS) throw fail(`${outcome.why}, ${ATTEMPTS} times over. Resume later`);

@@ -2,7 +2,7 @@ import MiniSearch from "minisearch";
 import { MOST_SIMILAR, type Page, type PageSource } from "./source.ts";
 
 const QUALIFIER = /\s*\([^()]*\)$/;
-/** They would make every page a little like every query. */
+/** Stop words would make every page match every query a little. */
 const COMMON = new Set("a an and are as at by for from in is it of on or the to was what which who with".split(" "));
 const LONGEST_QUERY = 300;
 

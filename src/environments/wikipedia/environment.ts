@@ -4,14 +4,14 @@ import type { PageSource } from "./source.ts";
 import type { Wiki } from "./wiki.ts";
 
 /** The open page, and how far the last lookup has got in it. The text stays with the source. */
-export interface Place {
+export interface WikiState {
   readonly title?: string;
   readonly keyword?: string;
   readonly cursor?: number;
 }
 
-/** What a task makes of the environment. */
-interface Purpose {
+/** The parts of the environment that differ between HotpotQA and FEVER. */
+interface EpisodeRules {
   readonly steps: number;
   readonly examples: readonly Trajectory[];
   /** The only answers, where there is such a list. */
@@ -22,7 +22,7 @@ const ACTION = /^(search|lookup|finish|think)\[(.*)\]$/s;
 const NO_MORE = "No more results.";
 
 /** ReAct's Wikipedia: search, lookup and finish. */
-export function wikipedia(wiki: Wiki, { steps, examples, labels }: Purpose): Environment<Place> {
+export function wikipedia(wiki: Wiki, { steps, examples, labels }: EpisodeRules): Environment<WikiState> {
   const instructions = [
     "You can read an encyclopedia, with three actions.",
     "search[title] shows the start of the page with that title, or else lists similar titles.",
@@ -51,7 +51,12 @@ export function wikipedia(wiki: Wiki, { steps, examples, labels }: Purpose): Env
   };
 }
 
-async function step(source: PageSource, place: Place, action: string, signal: AbortSignal): Promise<Turn<Place>> {
+async function step(
+  source: PageSource,
+  place: WikiState,
+  action: string,
+  signal: AbortSignal,
+): Promise<Turn<WikiState>> {
   const [, verb, written = ""] = ACTION.exec(action) ?? [];
   const argument = written.trim();
   if (verb === "search" && argument) return search(source, place, argument, signal);
@@ -62,13 +67,23 @@ async function step(source: PageSource, place: Place, action: string, signal: Ab
   return { state: place, observation, fault: "malformed" };
 }
 
-async function search(source: PageSource, place: Place, query: string, signal: AbortSignal): Promise<Turn<Place>> {
+async function search(
+  source: PageSource,
+  place: WikiState,
+  query: string,
+  signal: AbortSignal,
+): Promise<Turn<WikiState>> {
   const found = await source.search(query, signal);
   if ("page" in found) return { state: { title: found.page.title }, observation: summaryOf(found.page) };
   return { state: place, observation: notFound(query, found.similar), fault: "nothing" };
 }
 
-async function lookup(source: PageSource, place: Place, keyword: string, signal: AbortSignal): Promise<Turn<Place>> {
+async function lookup(
+  source: PageSource,
+  place: WikiState,
+  keyword: string,
+  signal: AbortSignal,
+): Promise<Turn<WikiState>> {
   const { title } = place;
   if (title === undefined)
     return { state: place, observation: `${NO_MORE} Search for a page first.`, fault: "nothing" };
@@ -79,7 +94,7 @@ async function lookup(source: PageSource, place: Place, keyword: string, signal:
   return { state: { title, keyword, cursor: cursor + 1 }, observation: result };
 }
 
-function grammarOf({ title }: Place, labels: Purpose["labels"]): string {
+function grammarOf({ title }: WikiState, labels: EpisodeRules["labels"]): string {
   const verbs = title === undefined ? '"search["' : '("search[" | "lookup[")';
   const answer = labels ? `(${labels.map((label) => JSON.stringify(label)).join(" | ")})` : "phrase";
   return [

@@ -11,7 +11,7 @@ const MOST_RESULTS = 10;
 /** Requests wait their turn, and a busy site may ask for a minute's pause. */
 const TIMEOUT_SECONDS = 180;
 
-/** Search and lookup for any agent. Neither keeps a place, so a lookup names its page. */
+/** Search and lookup for any agent. Neither keeps state, so a lookup names its page. */
 export async function wikipediaTools(options: WikipediaOptions = {}): Promise<Tool[]> {
   // What a tool throws goes to the model, so a mistake in setting it up has to be found here.
   const source = await wikiOf(OWNER, options).open();

@@ -6,7 +6,7 @@ import { plainSigns } from "./arithmetic.ts";
 const EXPRESSION = /^(?=.*\d)(?=.*[-+*/])[-+*/\d.() ]+$/;
 const LABEL = /^.*\b(?:answer|solution|expression)\b(?: is)?\**:?\**/i;
 
-/** An arithmetic expression, without its "= 24". Whether it is right is the check's business. */
+/** An arithmetic expression, without its "= 24". The task's check decides whether it is right. */
 export const expressionAnswer: AnswerType<string> = {
   kind: "expression",
   format: 'End with a line that has "Answer:" and then one expression that uses all four numbers.',

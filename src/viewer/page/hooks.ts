@@ -8,7 +8,7 @@ const IDLE_MS = 2000;
 
 interface Loaded<T> {
   readonly data?: T;
-  /** With `data` beside it, that is the last that could be read. */
+  /** When this is set, `data` is the last that could be read. */
   readonly error?: string;
 }
 
@@ -60,7 +60,7 @@ const whileItChanges: Again<RunView> = (run) => ({
 
 export const useRun = (runId: string): Loaded<RunView> => useData(runPath(runId), whileItChanges);
 
-/** The state of something that a button sets off. */
+/** The progress and error of a button's asynchronous action. */
 export function useAction() {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();

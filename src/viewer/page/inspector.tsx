@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { plural, quantity } from "../../eval/format.ts";
 import type { Card, SolveView, Standing, ThoughtView } from "../api.ts";
-import { without } from "../without.ts";
+import { hideNodes } from "../hide-nodes.ts";
 import { CallFacts, Prompt } from "./call.tsx";
 import { Changes } from "./changes.tsx";
 import { EditForm } from "./edit-form.tsx";
@@ -27,7 +27,7 @@ export function Inspector({ run, card, onSelect }: Omit<Selecting, "selected"> &
   // Its scores may be still to come.
   const { data: thought, error } = useData<ThoughtView>(path, run.status === "running" ? nowAndThen : undefined);
   const standing = STANDINGS[card.standing];
-  const unforked = without(run.cards, (other) => other.kind === "fork" && other !== card);
+  const unforked = hideNodes(run.cards, (other) => other.kind === "fork" && other !== card);
   const parents = new Set(unforked.find(({ id }) => id === card.id)?.parents);
   const judges = run.cards.filter((other) => other.kind === "judge" && other.parents.includes(card.id));
 

@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 import { snapshot } from "./source.ts";
 
-/** All that says what is on the screen. It lives after the `#`, so that it works in a shared file too. */
+/** The state of the screen, kept after the `#` so that it works in a shared file too. */
 export interface Route {
   readonly run?: string;
   readonly tab?: string;

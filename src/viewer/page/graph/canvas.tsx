@@ -52,7 +52,7 @@ function Surface({
   const layout = useLayout(items, screen);
   const { places } = layout;
   const [cursor, setCursor] = useState<string>();
-  /** Kept from a card and not from the corner, so that the card stays put as the graph grows or folds. */
+  /** The camera is relative to a card, so that the card stays put as the graph grows or folds. */
   const [held, setHeld] = useState<Camera & { anchor: string }>();
 
   const current = [cursor, selected, focus, items[0]?.id].find((id) => id !== undefined && places.has(id)) ?? "";

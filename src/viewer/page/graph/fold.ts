@@ -1,5 +1,5 @@
 import type { Card } from "../../api.ts";
-import { without } from "../../without.ts";
+import { hideNodes } from "../../hide-nodes.ts";
 import { type Group, innerMethods, sideBranches, twins, withFirstForks } from "./groups.ts";
 
 /** A card on the screen. */
@@ -25,10 +25,12 @@ const CROWDED = 40;
 
 /** The cards to draw. Those in `needed`, such as the selected one, are not folded away unless the user does it. */
 export function fold(all: readonly Card[], answer: string | undefined, folding: Folding, needed: ReadonlySet<string>) {
-  const cards = withFirstForks(without(all, ({ id, kind }) => kind === "judge" && !folding.judges && !needed.has(id)));
+  const cards = withFirstForks(
+    hideNodes(all, ({ id, kind }) => kind === "judge" && !folding.judges && !needed.has(id)),
+  );
   const methods = innerMethods(cards, answer);
   const heads = new Map(methods.map((group) => [group.id, group]));
-  const shown: Item[] = without(cards, ({ id, kind }) => kind === "fork" && !heads.has(id)).map((card) =>
+  const shown: Item[] = hideNodes(cards, ({ id, kind }) => kind === "fork" && !heads.has(id)).map((card) =>
     heads.has(card.id) ? { ...card, group: heads.get(card.id) } : card,
   );
 

@@ -16,12 +16,12 @@ export function instructionsFor(game: Game): string {
 }
 
 /** GBNF for any command, whether or not it applies. It spells out only names that the opening text gives. */
-export function commandGrammar({ commands, things, opening }: Game): string {
+export function commandGrammar({ commands, entities, opening }: Game): string {
   const listed = new Set(opening.match(/\b[a-z]{1,24} \d+/g));
   const forms = commands.map(partsOf);
   const types = new Set(forms.flatMap((form) => form.filter(isSlot).map(({ type }) => type)));
   const known = [...types]
-    .map((type) => ({ type, names: [...things.ofType(type)].map(things.nameOf).sort() }))
+    .map((type) => ({ type, names: [...entities.ofType(type)].map(entities.nameOf).sort() }))
     .filter(({ names }) => names.length > 0 && names.every((name) => listed.has(name)));
 
   const literal = (text: string) => JSON.stringify(text);

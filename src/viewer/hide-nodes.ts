@@ -1,5 +1,5 @@
 /** Takes nodes out of a graph, and joins their children to their parents. Parents must come before children. */
-export function without<T extends { readonly id: string; readonly parents: readonly string[] }>(
+export function hideNodes<T extends { readonly id: string; readonly parents: readonly string[] }>(
   nodes: readonly T[],
   isHidden: (node: T) => boolean,
 ): T[] {

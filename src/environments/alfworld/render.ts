@@ -9,8 +9,8 @@ import { type Binding, holds, matches, type Situation } from "./query.ts";
 const LIST = { empty: "list_empty", between: "list_separator", last: "list_last_separator" };
 
 /** Fills in a phrase. */
-export function say(rules: Rules, situation: Situation, phrase: Phrase, given: Binding): string {
-  const { things, spend } = situation;
+export function renderPhrase(rules: Rules, situation: Situation, phrase: Phrase, given: Binding): string {
+  const { entities, spend } = situation;
   let text = "";
 
   function write(piece: Piece, binding: Binding, depth: number): void {
@@ -42,7 +42,7 @@ export function say(rules: Rules, situation: Situation, phrase: Phrase, given: B
     if (typeof operand === "string") return operand;
     const id = binding.get(operand.variable);
     if (id === undefined) throw badGame(`its grammar names ${quote(operand.variable)}, which stands for nothing`);
-    return { id, indefinite: "a", definite: "the" }[operand.attribute] ?? things.nameOf(id);
+    return { id, indefinite: "a", definite: "the" }[operand.attribute] ?? entities.nameOf(id);
   }
 
   function append(part: string): void {

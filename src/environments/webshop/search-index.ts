@@ -5,7 +5,7 @@ import { SAMPLE_ATTRIBUTES, SAMPLE_PRODUCTS } from "./sample-products.ts";
 import { isContentWord, wordsOf } from "./words.ts";
 
 /** A catalogue with its search index, which every shopper shares. */
-export interface Stock {
+export interface SearchIndex {
   readonly name: string;
   readonly products: ReadonlyMap<string, Product>;
   /** The ids of the best hits, best first. */
@@ -16,7 +16,10 @@ const MOST_HITS = 50;
 const LONGEST_QUERY = 1000;
 const BUILT_IN = "the built-in catalogue";
 
-export async function openStock(catalogue: string | undefined, attributes: string | undefined): Promise<Stock> {
+export async function openSearchIndex(
+  catalogue: string | undefined,
+  attributes: string | undefined,
+): Promise<SearchIndex> {
   const products =
     catalogue === undefined
       ? readCatalogue({ name: BUILT_IN, value: SAMPLE_PRODUCTS }, { name: BUILT_IN, value: SAMPLE_ATTRIBUTES })

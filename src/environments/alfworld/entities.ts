@@ -2,8 +2,8 @@ import { quote } from "../../files/problem.ts";
 import { badGame, LIMITS } from "./limits.ts";
 import type { Domain, Room } from "./pddl.ts";
 
-/** All that a game's facts are about: objects, receptacles, locations, the player and the kinds of thing. */
-export interface Things {
+/** All that a game's facts are about: objects, receptacles, locations, the player and the kinds of entity. */
+export interface Entities {
   /** What the player calls it, such as `drawer 2`. */
   nameOf(id: string): string;
   idOf(name: string): string | undefined;
@@ -13,13 +13,13 @@ export interface Things {
 const SEPARATOR = "_bar_";
 const NONE: ReadonlySet<string> = new Set();
 
-export function thingsOf(domain: Domain, room: Room): Things {
+export function entitiesOf(domain: Domain, room: Room): Entities {
   const mentioned = new Set(room.facts.flatMap(([, ...ids]) => ids));
   const byType = new Map([["object", new Set(mentioned)]]);
   for (const { name, type } of [...domain.constants, ...room.objects]) {
-    for (const wider of lineage(type, domain)) byType.set(wider, (byType.get(wider) ?? new Set<string>()).add(name));
+    for (const wider of supertypes(type, domain)) byType.set(wider, (byType.get(wider) ?? new Set<string>()).add(name));
   }
-  const names = numbered(mentioned);
+  const names = displayNames(mentioned);
   const ids = new Map([...(byType.get("object") ?? [])].map((id) => [names.get(id) ?? id, id]));
   return {
     nameOf: (id) => names.get(id) ?? id,
@@ -29,7 +29,7 @@ export function thingsOf(domain: Domain, room: Room): Things {
 }
 
 /** ALFWorld counts down through the sorted ids of each kind, so the last is number 1. */
-function numbered(ids: ReadonlySet<string>): Map<string, string> {
+function displayNames(ids: ReadonlySet<string>): Map<string, string> {
   const counts = new Map<string, number>();
   const names = new Map<string, string>();
   const placed = [...ids].filter((id) => id.includes(SEPARATOR));
@@ -42,7 +42,7 @@ function numbered(ids: ReadonlySet<string>): Map<string, string> {
   return names;
 }
 
-function lineage(type: string, { types }: Domain): string[] {
+function supertypes(type: string, { types }: Domain): string[] {
   const line = ["object"];
   for (let next = type; next !== "object"; next = types.get(next) ?? "object") {
     if (line.push(next) > LIMITS.depth) throw badGame(`the parents of the type ${quote(type)} never reach "object"`);

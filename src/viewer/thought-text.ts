@@ -42,8 +42,8 @@ export function fieldsOf(node: Node): Record<string, unknown> {
   return "value" in node && isRecord(node.value) ? node.value : {};
 }
 
-/** What a thought says, in words: the part of its value that is new in it. */
-export function wordsOf(node: Node): string {
+/** The text to show for a thought: the part of its value that its parents lack. */
+export function thoughtText(node: Node): string {
   if ("cause" in node) {
     if (node.detail === "waiting") return "It waits for approval.";
     return `${CAUSES[node.cause]}${node.detail ? `: ${node.detail}` : "."}`;
