@@ -2,7 +2,7 @@ import type { Review } from "../core/edits.ts";
 import { isMove } from "../core/environment.ts";
 import type { PendingCall } from "../core/tool.ts";
 import { brief, printable } from "./format.ts";
-import { lineReader } from "./interactive-lines.ts";
+import { lineReader } from "./line-reader.ts";
 import { callText, moveLines } from "./run-progress.ts";
 import type { StatusLine } from "./status-line.ts";
 

@@ -19,7 +19,7 @@ export function program(): Command {
     .version(version)
     .exitOverride();
 
-  function add(usage: string, summary: string, load: () => Promise<Action>, parent = root) {
+  function add(usage: string, summary: string, load: () => Promise<{ default: Action }>, parent = root) {
     const command = parent.command(usage).description(summary);
     const flags = Object.entries<Flag>(FLAGS[command.name() as keyof typeof FLAGS]);
     for (const [name, flag] of flags) command.addOption(optionFor(flag.repeats ?? name, flag));
@@ -27,65 +27,49 @@ export function program(): Command {
       const keyOf = (typed: string) => flags.find(([, { repeats }]) => repeats === typed)?.[0] ?? typed;
       const given = Object.fromEntries(Object.entries(command.opts()).map(([typed, value]) => [keyOf(typed), value]));
       const [first, ...more] = command.args;
-      process.exitCode = await (await load())(first as never, given as never, ...more);
+      process.exitCode = await (await load()).default(first as never, given as never, ...more);
     });
   }
 
   add(
     "solve [question]",
     "answer one problem, from the argument, a file or standard input",
-    async () => (await import("./solve.ts")).solveCommand,
+    () => import("./commands/solve.ts"),
   );
-  add(
-    "eval <data>",
-    "compare methods and models on labelled rows",
-    async () => (await import("./eval.ts")).evalCommand,
-  );
-  add(
-    "batch <data>",
-    "answer every row of a file, or every document of a folder",
-    async () => (await import("./batch.ts")).batchCommand,
-  );
-  add("runs", "list stored runs, newest first", async () => (await import("./runs.ts")).runsCommand);
-  add("show <id>", "show a stored run", async () => (await import("./show.ts")).showCommand);
+  add("eval <data>", "compare methods and models on labelled rows", () => import("./commands/eval.ts"));
+  add("batch <data>", "answer every row of a file, or every document of a folder", () => import("./commands/batch.ts"));
+  add("runs", "list stored runs, newest first", () => import("./commands/runs.ts"));
+  add("show <id>", "show a stored run", () => import("./commands/show.ts"));
   add(
     "resume <id>",
     "continue a run without paying again; flags raise its limits",
-    async () => (await import("./resume.ts")).resumeCommand,
+    () => import("./commands/resume.ts"),
   );
   add(
     "edit <id> <thought> <text>",
     "start a new run with your text in place of a thought; - reads the text from standard input",
-    async () => (await import("./edit.ts")).editCommand,
+    () => import("./commands/edit.ts"),
   );
   add(
     "export <id>",
     "write an evaluation's correct trajectories as fine-tuning data",
-    async () => (await import("./export.ts")).exportCommand,
+    () => import("./commands/export.ts"),
   );
   add(
     "play <environment> [file]",
     "act in an environment yourself, one action a line",
-    async () => (await import("./play.ts")).playCommand,
+    () => import("./commands/play.ts"),
   );
-  add(
-    "delete [id]",
-    "erase a run, or all old runs, with their stored replies",
-    async () => (await import("./runs.ts")).deleteCommand,
-  );
+  add("delete [id]", "erase a run, or all old runs, with their stored replies", () => import("./commands/delete.ts"));
   add(
     "pull [name]",
     "download a public task set, or list them",
-    async () => (await import("./data.ts")).pullData,
+    () => import("./commands/data.ts"),
     root.command("data").description("public task sets"),
   );
-  add("view", "open the runs in a browser", async () => (await import("./view.ts")).viewCommand);
-  add(
-    "serve",
-    "put the methods behind an OpenAI-compatible endpoint",
-    async () => (await import("./serve.ts")).serveCommand,
-  );
-  add("worker", "answer rows from a queue", async () => (await import("./worker.ts")).workerCommand);
+  add("view", "open the runs in a browser", () => import("./commands/view.ts"));
+  add("serve", "put the methods behind an OpenAI-compatible endpoint", () => import("./commands/serve.ts"));
+  add("worker", "answer rows from a queue", () => import("./commands/worker.ts"));
   return root;
 }
 

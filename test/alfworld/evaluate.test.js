@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { reportText } from "../../src/cli/eval-text.ts";
+import { reportText } from "../../src/cli/report-text.ts";
 import { solve } from "../../src/config/solve.ts";
 import { batch } from "../../src/eval/batch.ts";
 import { ALFWORLD_SET } from "../../src/eval/data/alfworld-set.ts";

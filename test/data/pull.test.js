@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { pullData } from "../../src/cli/data.ts";
+import pullData from "../../src/cli/commands/data.ts";
 import { openDataset } from "../../src/eval/data/dataset.ts";
 import { cachedPath, pullSet, setsNamed } from "../../src/eval/data/pull.ts";
 import { PUBLIC_SETS } from "../../src/eval/data/sets.ts";

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { reportText } from "../../src/cli/eval-text.ts";
+import { reportText } from "../../src/cli/report-text.ts";
 import { evaluate } from "../../src/eval/index.ts";
 import { rowMarker } from "../../src/eval/mark.ts";
 import { cot, defineTask } from "../../src/index.ts";

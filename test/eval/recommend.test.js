@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reportText } from "../../src/cli/eval-text.ts";
+import { reportText } from "../../src/cli/report-text.ts";
 import { mergeBenchmark } from "../../src/eval/benchmarks/merge.ts";
 import { writingBenchmark } from "../../src/eval/benchmarks/writing.ts";
 import { renderHtml } from "../../src/eval/html/page.ts";

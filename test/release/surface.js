@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { FORMATS } from "../../dist/cli/commands/show.js";
 import { program } from "../../dist/cli/program.js";
-import { FORMATS } from "../../dist/cli/show.js";
 import { NEVER_STORED } from "../../dist/config/file.js";
 import { SETTING_NAMES } from "../../dist/config/settings.js";
 import { PUBLIC_SETS } from "../../dist/eval/data/sets.js";

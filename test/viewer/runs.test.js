@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { pageRuns } from "../../src/cli/view-runs.ts";
+import { pageRuns } from "../../src/cli/page-runs.ts";
 import { run } from "../../src/config/run.ts";
 import { mcpTools } from "../../src/tools/mcp/tools.ts";
 import { startEndpoint } from "../support/endpoint.js";

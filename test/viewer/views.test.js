@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runText } from "../../src/cli/show-text.ts";
+import { runText } from "../../src/cli/run-text.ts";
 import { edit } from "../../src/config/edit.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { mermaidOf } from "../../src/viewer/mermaid.ts";

@@ -1,6 +1,6 @@
 import { Redis } from "ioredis";
 import { onTestFinished, test, vi } from "vitest";
-import { openQueue } from "../../src/cli/eval-queue.ts";
+import { openQueue } from "../../src/cli/queue.ts";
 import { batch, evaluate } from "../../src/eval/index.ts";
 import { queueAddress } from "../../src/workers/address.ts";
 import { connect } from "../../src/workers/connection.ts";

@@ -1,14 +1,14 @@
-import { problemFor } from "../config/problem.ts";
-import { choicesOf } from "../config/resolve.ts";
-import { untilAborted } from "../core/abort.ts";
-import type { Turn, World } from "../core/environment.ts";
-import { asCoppiceError, CoppiceError } from "../core/errors.ts";
-import { questionOf, type Task } from "../core/task.ts";
-import { printable, textOfAnswer } from "./format.ts";
-import { lineReader } from "./interactive-lines.ts";
-import { EXIT, interruption } from "./interrupt.ts";
-import { readProblem } from "./read-problem.ts";
-import { setUpReading } from "./setup.ts";
+import { problemFor } from "../../config/problem.ts";
+import { choicesOf } from "../../config/resolve.ts";
+import { untilAborted } from "../../core/abort.ts";
+import type { Turn, World } from "../../core/environment.ts";
+import { asCoppiceError, CoppiceError } from "../../core/errors.ts";
+import { questionOf, type Task } from "../../core/task.ts";
+import { printable, textOfAnswer } from "../format.ts";
+import { EXIT, interruption } from "../interrupt.ts";
+import { lineReader } from "../line-reader.ts";
+import { readProblem } from "../read-problem.ts";
+import { setUpReading } from "../setup.ts";
 
 interface PlayFlags {
   readonly question?: string;
@@ -19,8 +19,7 @@ const WIKIPEDIA = /^wikipedia(?=\(|$)/;
 /** For an environment that can be wandered with no goal. */
 const NO_QUESTION = "Look around.";
 
-/** `coppice play ENVIRONMENT [FILE]`. Returns the exit code. */
-export async function playCommand(name: string, flags: PlayFlags, file?: string): Promise<number> {
+export default async function playCommand(name: string, flags: PlayFlags, file?: string): Promise<number> {
   const isCorpus = name === "wikipedia" && file !== undefined;
   const task = await taskOf(isCorpus ? `wikipedia(corpus=${JSON.stringify(file)})` : name);
   const { environment } = task;

@@ -1,15 +1,15 @@
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { choicesOf } from "../config/resolve.ts";
-import { CoppiceError, messageOf } from "../core/errors.ts";
-import { reportOf, type TrainingData, type TrainingDataOptions, trainingData } from "../eval/export/index.ts";
-import { badOutput, checkOutput } from "../eval/output/paths.ts";
-import type { RunStore } from "../store/index.ts";
-import { graderOf, type StoredJobSetup } from "./eval-job.ts";
-import type { Flags } from "./flags.ts";
-import { plural, printable, printJson, table } from "./format.ts";
-import { EXIT } from "./interrupt.ts";
-import { setUpAgain, withStore } from "./setup.ts";
+import { choicesOf } from "../../config/resolve.ts";
+import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { reportOf, type TrainingData, type TrainingDataOptions, trainingData } from "../../eval/export/index.ts";
+import { badOutput, checkOutput } from "../../eval/output/paths.ts";
+import type { RunStore } from "../../store/index.ts";
+import type { Flags } from "../flags.ts";
+import { plural, printable, printJson, table } from "../format.ts";
+import { EXIT } from "../interrupt.ts";
+import { setUpAgain, withStore } from "../setup.ts";
+import { graderOf, type StoredJobSetup } from "../watch-job.ts";
 
 interface ExportFlags
   extends Pick<Flags, "store" | "json">,
@@ -20,8 +20,7 @@ interface ExportFlags
 
 type Files = Map<string, readonly object[]>;
 
-/** `coppice export ID`. Returns the exit code. */
-export function exportCommand(id: string, flags: ExportFlags): Promise<number> {
+export default function exportCommand(id: string, flags: ExportFlags): Promise<number> {
   const { out, method, testShare, format, force = false, json } = flags;
   if (json && !out) throw new CoppiceError("input", "--json prints the summary, so give --out for the data.");
   return withStore({ store: flags.store }, async (store) => {

@@ -1,12 +1,11 @@
-import type { Edit } from "../core/edits.ts";
-import { toolsCalledAfter } from "../viewer/tool-calls.ts";
-import { prepareEdit } from "./edit-run.ts";
-import { readProblem } from "./read-problem.ts";
-import { withStore } from "./setup.ts";
-import { type RunFlags, watch } from "./solve.ts";
+import type { Edit } from "../../core/edits.ts";
+import { toolsCalledAfter } from "../../viewer/tool-calls.ts";
+import { prepareEdit } from "../prepare-edit.ts";
+import { readProblem } from "../read-problem.ts";
+import { withStore } from "../setup.ts";
+import { type RunFlags, watch } from "../watch-run.ts";
 
-/** `coppice edit ID THOUGHT TEXT`. Returns the exit code. */
-export function editCommand(id: string, flags: RunFlags, thought: string, given: string): Promise<number> {
+export default function editCommand(id: string, flags: RunFlags, thought: string, given: string): Promise<number> {
   return withStore(flags, async (store) => {
     const text = given === "-" ? await readProblem(given, undefined, flags.interactive) : given;
     const options = await prepareEdit(store, id, thought, text, flags);

@@ -2,18 +2,21 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Setup } from "../config/layers.ts";
-import type { Defaults } from "../viewer/api.ts";
-import { startViewer } from "../viewer/index.ts";
-import type { Flags } from "./flags.ts";
-import { printJson, resumeCommand } from "./format.ts";
-import { EXIT, interruption } from "./interrupt.ts";
-import { setUp, storeFolder, storeOf } from "./setup.ts";
-import { pageRuns } from "./view-runs.ts";
+import type { Setup } from "../../config/layers.ts";
+import type { Defaults } from "../../viewer/api.ts";
+import { startViewer } from "../../viewer/index.ts";
+import type { Flags } from "../flags.ts";
+import { printJson, resumeCommand } from "../format.ts";
+import { EXIT, interruption } from "../interrupt.ts";
+import { pageRuns } from "../page-runs.ts";
+import { setUp, storeFolder, storeOf } from "../setup.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
 
-export async function viewCommand(_: undefined, flags: Flags & { port?: number; open?: boolean }): Promise<number> {
+export default async function viewCommand(
+  _: undefined,
+  flags: Flags & { port?: number; open?: boolean },
+): Promise<number> {
   const setup = await setUp(flags);
   const store = storeOf(setup);
   try {

@@ -1,21 +1,21 @@
-import type { Setup } from "../config/layers.ts";
-import { isModelOptions, resolveModel } from "../config/models.ts";
-import { aliasesOf, choicesLoader, choicesOf, methodOf, modelOf } from "../config/resolve.ts";
-import { fieldsOf, isTakenBy, pickSettings, type Setting, settingsOf } from "../config/settings.ts";
-import { CoppiceError } from "../core/errors.ts";
-import { queueAddress } from "../workers/address.ts";
-import { connect } from "../workers/connection.ts";
-import { nameOf } from "../workers/models.ts";
-import type { NamedModel } from "../workers/protocol.ts";
-import type { Supplies } from "../workers/worker/kit.ts";
-import { work } from "../workers/worker/worker.ts";
-import type { Flags } from "./flags.ts";
-import { printable } from "./format.ts";
-import { EXIT, interruption } from "./interrupt.ts";
-import { setUp, warn } from "./setup.ts";
+import type { Setup } from "../../config/layers.ts";
+import { isModelOptions, resolveModel } from "../../config/models.ts";
+import { aliasesOf, choicesLoader, choicesOf, methodOf, modelOf } from "../../config/resolve.ts";
+import { fieldsOf, isTakenBy, pickSettings, type Setting, settingsOf } from "../../config/settings.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { queueAddress } from "../../workers/address.ts";
+import { connect } from "../../workers/connection.ts";
+import { nameOf } from "../../workers/models.ts";
+import type { NamedModel } from "../../workers/protocol.ts";
+import type { Supplies } from "../../workers/worker/kit.ts";
+import { work } from "../../workers/worker/worker.ts";
+import type { Flags } from "../flags.ts";
+import { printable } from "../format.ts";
+import { EXIT, interruption } from "../interrupt.ts";
+import { setUp, warn } from "../setup.ts";
 
 /** `coppice worker --queue URL`. It runs until it is told to stop. */
-export async function workerCommand(_: undefined, flags: Flags & { readonly queue?: string }): Promise<number> {
+export default async function workerCommand(_: undefined, flags: Flags & { readonly queue?: string }): Promise<number> {
   const setup = await setUp(flags);
   const queue = flags.queue ?? process.env.COPPICE_QUEUE;
   if (!queue) throw new CoppiceError("input", "Say where the queue is: --queue redis://HOST:6379.");

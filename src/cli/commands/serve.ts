@@ -1,16 +1,16 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { CoppiceError } from "../core/errors.ts";
-import { isLoopback } from "../http/loopback.ts";
-import { keyOf } from "../server/access.ts";
-import { openHandler } from "../server/handler.ts";
-import { listen } from "../server/listen.ts";
-import { checkSettings } from "../server/options.ts";
-import { DEFAULT_PORT, DRAIN_SECONDS, type ServeFlags } from "./flags.ts";
-import { EXIT, interruption } from "./interrupt.ts";
-import { setUp, storeFolder } from "./setup.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { isLoopback } from "../../http/loopback.ts";
+import { keyOf } from "../../server/access.ts";
+import { openHandler } from "../../server/handler.ts";
+import { listen } from "../../server/listen.ts";
+import { checkSettings } from "../../server/options.ts";
+import { DEFAULT_PORT, DRAIN_SECONDS, type ServeFlags } from "../flags.ts";
+import { EXIT, interruption } from "../interrupt.ts";
+import { setUp, storeFolder } from "../setup.ts";
 
-export async function serveCommand(_: undefined, flags: ServeFlags): Promise<number> {
+export default async function serveCommand(_: undefined, flags: ServeFlags): Promise<number> {
   const { port = DEFAULT_PORT, host = "127.0.0.1", drain = DRAIN_SECONDS } = flags;
   const setup = await setUp({ ...flags, store: flags.store || undefined });
   const { server: settings = {} } = setup.objects;

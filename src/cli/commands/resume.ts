@@ -1,16 +1,17 @@
 import { resolve } from "node:path";
-import { type Setup, type StoredSetup, storedSetup } from "../config/layers.ts";
-import { type Prepared, prepare } from "../config/prepare.ts";
-import { choicesOf } from "../config/resolve.ts";
-import { flagOf } from "../config/settings.ts";
-import { CoppiceError } from "../core/errors.ts";
-import type { RunHeader } from "../core/events.ts";
-import { methodName } from "../core/run.ts";
-import type { Approver, PendingCall } from "../core/tool.ts";
-import type { RunStore, StoredSolve } from "../store/index.ts";
-import type { Flags, JobFlags } from "./flags.ts";
-import { setUpAgain, warn, withStore } from "./setup.ts";
-import { type RunFlags, watch } from "./solve.ts";
+import { type Setup, type StoredSetup, storedSetup } from "../../config/layers.ts";
+import { type Prepared, prepare } from "../../config/prepare.ts";
+import { choicesOf } from "../../config/resolve.ts";
+import { flagOf } from "../../config/settings.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import type { RunHeader } from "../../core/events.ts";
+import { methodName } from "../../core/run.ts";
+import type { Approver, PendingCall } from "../../core/tool.ts";
+import type { RunStore, StoredJob, StoredSolve } from "../../store/index.ts";
+import type { Flags, JobFlags } from "../flags.ts";
+import { setUpAgain, warn, withStore } from "../setup.ts";
+import { ownFlags, type StoredJobSetup } from "../watch-job.ts";
+import { type RunFlags, watch } from "../watch-run.ts";
 
 interface ResumeFlags extends RunFlags, JobFlags {
   /** Prefixes of the ids of pending calls. The flag by itself gives the empty prefix. */
@@ -26,7 +27,7 @@ const NOT_FOR = {
 
 const PATHS = ["out", "report", "knowledge", "memory"] as const;
 
-export function resumeCommand(id: string, typed: ResumeFlags): Promise<number> {
+export default function resumeCommand(id: string, typed: ResumeFlags): Promise<number> {
   // The stored paths start from the run's own folder, and those typed now from this one.
   const paths = PATHS.flatMap((name) => (typed[name] === undefined ? [] : [[name, resolve(typed[name])]]));
   const flags: ResumeFlags = { ...typed, ...Object.fromEntries(paths) };
@@ -35,8 +36,23 @@ export function resumeCommand(id: string, typed: ResumeFlags): Promise<number> {
     const stray = NOT_FOR[stored.kind].find((name) => flags[name]);
     if (stray) throw new CoppiceError("input", `The ${stored.kind} ${stored.runId} takes no ${flagOf(stray)}.`);
     if (stored.kind === "solve") return resumeRun(stored, store, flags);
-    return (await import("./eval-resume.ts")).resumeJob(stored, store, flags);
+    return resumeJob(stored, store, flags);
   });
+}
+
+/** A flag given now wins over the one that was stored. */
+async function resumeJob(job: StoredJob, store: RunStore, flags: Flags & JobFlags): Promise<number> {
+  const { runId, kind, header } = job;
+  const { folder, settings = {}, unconfirmed, data, flags: earlier }: Partial<StoredJobSetup> = header.recipe;
+  if (folder === undefined || data === undefined) {
+    throw new CoppiceError("input", `${runId} was started from code. Run that code again, with the same store.`);
+  }
+  const given = { ...ownFlags(flags), ...(flags.model && { models: [flags.model] }) };
+  const setup = await setUpAgain({ folder, settings, unconfirmed }, flags);
+  const command = { data, flags: { ...earlier, ...given }, setup, json: flags.json, resumed: { runId, store } };
+  return kind === "eval"
+    ? (await import("./eval.ts")).runEval(command)
+    : (await import("./batch.ts")).runBatch(command);
 }
 
 async function resumeRun(

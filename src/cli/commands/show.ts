@@ -1,13 +1,13 @@
-import { CoppiceError } from "../core/errors.ts";
-import { unknownName } from "../core/suggest.ts";
-import type { RunStore, StoredRun } from "../store/index.ts";
-import { cardsOf } from "../viewer/cards.ts";
-import { mermaidOf } from "../viewer/mermaid.ts";
-import type { Flags } from "./flags.ts";
-import { printable, printJson } from "./format.ts";
-import { EXIT } from "./interrupt.ts";
-import { withStore } from "./setup.ts";
-import { runText } from "./show-text.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { unknownName } from "../../core/suggest.ts";
+import type { RunStore, StoredRun } from "../../store/index.ts";
+import { cardsOf } from "../../viewer/cards.ts";
+import { mermaidOf } from "../../viewer/mermaid.ts";
+import type { Flags } from "../flags.ts";
+import { printable, printJson } from "../format.ts";
+import { EXIT } from "../interrupt.ts";
+import { runText } from "../run-text.ts";
+import { withStore } from "../setup.ts";
 
 type Show = (store: RunStore, stored: StoredRun) => void | Promise<void>;
 
@@ -19,7 +19,7 @@ export const FORMATS = new Map<string, Show>([
   ["plan", showPlan],
 ]);
 
-export function showCommand(id: string, flags: Flags & { format?: string }): Promise<number> {
+export default function showCommand(id: string, flags: Flags & { format?: string }): Promise<number> {
   const { format = flags.json ? "json" : "text" } = flags;
   const show = FORMATS.get(format);
   if (!show) throw unknownName("format", format, [...FORMATS.keys()]);
@@ -33,7 +33,7 @@ async function showText(store: RunStore, stored: StoredRun): Promise<void> {
   const text =
     stored.kind === "solve"
       ? printable(runText(stored, store.graph(stored.runId)))
-      : (await import("./eval-text.ts")).jobText(stored);
+      : (await import("../report-text.ts")).jobText(stored);
   process.stdout.write(`${text}\n`);
 }
 
@@ -47,7 +47,7 @@ function showJson(store: RunStore, stored: StoredRun): void {
 }
 
 async function showHtml(store: RunStore, { runId }: StoredRun): Promise<void> {
-  process.stdout.write((await import("../viewer/share.ts")).sharedPage(store, runId));
+  process.stdout.write((await import("../../viewer/share.ts")).sharedPage(store, runId));
 }
 
 function showMermaid(store: RunStore, stored: StoredRun): void {
@@ -59,7 +59,7 @@ function showMermaid(store: RunStore, stored: StoredRun): void {
 }
 
 async function showPlan(store: RunStore, { runId }: StoredRun): Promise<void> {
-  const plan = (await import("../config/plan.ts")).planOf(store.graph(runId));
+  const plan = (await import("../../config/plan.ts")).planOf(store.graph(runId));
   if (plan === undefined)
     throw new CoppiceError("input", `Run ${runId} has no plan. Only got makes one, on a bare question.`);
   process.stdout.write(`${JSON.stringify(plan, null, 2)}\n`);

@@ -10,9 +10,9 @@ import { CoppiceError } from "../core/errors.ts";
 import type { RunHeader } from "../core/events.ts";
 import { methodName } from "../core/run.ts";
 import type { RunStore, StoredSolve } from "../store/index.ts";
-import type { StoredJobSetup } from "./eval-job.ts";
 import type { Flags } from "./flags.ts";
 import { setUpAgain, warn } from "./setup.ts";
+import type { StoredJobSetup } from "./watch-job.ts";
 
 /**
  * Checks an edit, and gives the options of its new run, with nothing stored or spent. Of the flags only the limits, the

@@ -10,10 +10,10 @@ import type { Grader } from "../eval/benchmark.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";
 import type { Outcome } from "../eval/report.ts";
 import type { RunStore } from "../store/index.ts";
-import { type JobQueue, type Lineup, openQueue } from "./eval-queue.ts";
 import { JOB_FLAGS, type JobFlags } from "./flags.ts";
 import { duration, money, plural, printable, resumeCommand } from "./format.ts";
 import { EXIT, interruption } from "./interrupt.ts";
+import { type JobQueue, type Lineup, openQueue } from "./queue.ts";
 import { storeOf } from "./setup.ts";
 import { bar, statusLine } from "./status-line.ts";
 

@@ -1,15 +1,14 @@
-import { choicesOf } from "../config/resolve.ts";
-import { CoppiceError } from "../core/errors.ts";
-import { batch } from "../eval/batch.ts";
-import { type JobCommand, leave, ownFlags, watchJob } from "./eval-job.ts";
-import { batchText } from "./eval-text.ts";
-import type { Flags, JobFlags } from "./flags.ts";
-import { printJson } from "./format.ts";
-import { EXIT } from "./interrupt.ts";
-import { setUp, warn } from "./setup.ts";
+import { choicesOf } from "../../config/resolve.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { batch } from "../../eval/batch.ts";
+import type { Flags, JobFlags } from "../flags.ts";
+import { printJson } from "../format.ts";
+import { EXIT } from "../interrupt.ts";
+import { batchText } from "../report-text.ts";
+import { setUp, warn } from "../setup.ts";
+import { type JobCommand, leave, ownFlags, watchJob } from "../watch-job.ts";
 
-/** `coppice batch DATA --out FILE`. Returns the exit code. */
-export async function batchCommand(data: string, flags: Flags & JobFlags): Promise<number> {
+export default async function batchCommand(data: string, flags: Flags & JobFlags): Promise<number> {
   if (flags.out === undefined) {
     throw new CoppiceError("input", "Say where the answers go: --out FILE, ending in .csv, .tsv or .jsonl.");
   }

@@ -1,20 +1,11 @@
 import { isApplied, NOT_REACHED } from "../config/edit.ts";
-import { storedSetup } from "../config/layers.ts";
-import { prepare } from "../config/prepare.ts";
-import { problemFor } from "../config/problem.ts";
-import { choicesOf } from "../config/resolve.ts";
 import { type RunOptions, run } from "../config/run.ts";
-import { seedOf } from "../config/solve.ts";
-import { resolveTask } from "../config/tasks.ts";
 import type { Summary } from "../core/result.ts";
-import { newRunId } from "../core/run.ts";
 import type { Flags } from "./flags.ts";
 import { brief, checkText, duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
 import { person } from "./interactive.ts";
 import { EXIT, interruption } from "./interrupt.ts";
-import { readProblem } from "./read-problem.ts";
 import { callText, runProgress } from "./run-progress.ts";
-import { setUp, storeOf, warn } from "./setup.ts";
 import { statusLine } from "./status-line.ts";
 
 /** Time starts again on resume. Under any other limit, a run would stop again where it did. */
@@ -28,22 +19,6 @@ const UNREVIEWED = {
 } as const;
 
 export type RunFlags = Flags & { readonly interactive?: boolean };
-
-export async function solveCommand(question: string | undefined, flags: RunFlags & { file?: string }): Promise<number> {
-  const setup = await setUp(flags);
-  const choices = await choicesOf(setup, warn);
-  const task = resolveTask(choices.task);
-  const problem = problemFor(task, await readProblem(question, flags.file, flags.interactive));
-  const prepared = await prepare({ ...choices, task });
-  const runId = newRunId();
-  const seed = setup.settings.seed ?? seedOf(runId);
-  const store = storeOf(setup);
-  try {
-    return await watch({ ...prepared, problem, runId, seed, store, recipe: storedSetup(setup, prepared.model) }, flags);
-  } finally {
-    store.close();
-  }
-}
 
 /**
  * Runs with progress on standard error, and prints the result. Resolves to the exit code. A person is not asked about

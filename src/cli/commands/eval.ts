@@ -1,15 +1,14 @@
-import type { Setup } from "../config/layers.ts";
-import { isModulePath } from "../config/modules.ts";
-import { choicesOf, methodOf } from "../config/resolve.ts";
-import { evaluate } from "../eval/evaluate.ts";
-import { graderOf, type JobCommand, leave, ownFlags, pathOf, watchJob } from "./eval-job.ts";
-import { reportText } from "./eval-text.ts";
-import type { Flags, JobFlags } from "./flags.ts";
-import { printJson } from "./format.ts";
-import { setUp, warn } from "./setup.ts";
+import type { Setup } from "../../config/layers.ts";
+import { isModulePath } from "../../config/modules.ts";
+import { choicesOf, methodOf } from "../../config/resolve.ts";
+import { evaluate } from "../../eval/evaluate.ts";
+import type { Flags, JobFlags } from "../flags.ts";
+import { printJson } from "../format.ts";
+import { reportText } from "../report-text.ts";
+import { setUp, warn } from "../setup.ts";
+import { graderOf, type JobCommand, leave, ownFlags, pathOf, watchJob } from "../watch-job.ts";
 
-/** `coppice eval DATA`. Returns the exit code. */
-export async function evalCommand(data: string, flags: Flags & JobFlags): Promise<number> {
+export default async function evalCommand(data: string, flags: Flags & JobFlags): Promise<number> {
   return runEval({ data, flags: ownFlags(flags), setup: await setUp(flags), json: flags.json });
 }
 

@@ -6,8 +6,8 @@ import { seedOf } from "../config/solve.ts";
 import { newRunId } from "../core/run.ts";
 import type { RunStore } from "../store/index.ts";
 import type { ViewerOptions } from "../viewer/app.ts";
-import { prepareEdit } from "./edit-run.ts";
 import type { Flags } from "./flags.ts";
+import { prepareEdit } from "./prepare-edit.ts";
 import { warn } from "./setup.ts";
 
 type Preparers = Pick<ViewerOptions, "prepareQuestion" | "prepareEdit">;

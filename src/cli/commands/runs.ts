@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
-import { CoppiceError } from "../core/errors.ts";
-import type { RunListing } from "../store/index.ts";
-import type { Flags } from "./flags.ts";
-import { brief, plural, printJson, table } from "./format.ts";
-import { EXIT } from "./interrupt.ts";
-import { setUpReading, storeFolder, withStore } from "./setup.ts";
+import type { RunListing } from "../../store/index.ts";
+import type { Flags } from "../flags.ts";
+import { brief, printJson, table } from "../format.ts";
+import { EXIT } from "../interrupt.ts";
+import { setUpReading, storeFolder, withStore } from "../setup.ts";
 
 const PAGE = 20;
 
-export async function runsCommand(_: undefined, flags: Flags & { limit?: number }): Promise<number> {
+export default async function runsCommand(_: undefined, flags: Flags & { limit?: number }): Promise<number> {
   const limit = flags.limit ?? (flags.json ? undefined : PAGE);
   const runs = existsSync(storeFolder(await setUpReading(flags)))
     ? await withStore(flags, (store) => store.list({ limit }))
@@ -36,19 +35,4 @@ function cells({ runId, kind, startedAt, status, method, usage, answer, question
     answer === null ? "" : brief(answer, 16),
     brief(question, 36),
   ];
-}
-
-export async function deleteCommand(id: string | undefined, flags: Flags & { olderThan?: number }): Promise<number> {
-  const { olderThan = 0 } = flags;
-  if ((id === undefined) === (flags.olderThan === undefined)) {
-    throw new CoppiceError("input", "Give either a run's id or --older-than AGE, such as --older-than 30d.");
-  }
-  const deleted = await withStore(flags, (store) =>
-    id === undefined
-      ? store.deleteOlderThan(new Date(Date.now() - olderThan * 1000))
-      : store.delete(store.get(id).runId),
-  );
-  if (flags.json) printJson({ deleted });
-  else process.stdout.write(`Deleted ${plural(deleted, "run")}.\n`);
-  return EXIT.done;
 }

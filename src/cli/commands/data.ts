@@ -1,10 +1,9 @@
-import { CoppiceError } from "../core/errors.ts";
-import { cachedPath, isPulled, pullSet, setsNamed } from "../eval/data/pull.ts";
-import { PUBLIC_SETS, type PublicSet } from "../eval/data/sets.ts";
-import { EXIT } from "./interrupt.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { cachedPath, isPulled, pullSet, setsNamed } from "../../eval/data/pull.ts";
+import { PUBLIC_SETS, type PublicSet } from "../../eval/data/sets.ts";
+import { EXIT } from "../interrupt.ts";
 
-/** `coppice data pull [NAME]`. Returns the exit code. */
-export async function pullData(name: string | undefined, flags: { json?: boolean }): Promise<number> {
+export default async function pullCommand(name: string | undefined, flags: { json?: boolean }): Promise<number> {
   if (name === undefined) {
     process.stdout.write(flags.json ? asJson(PUBLIC_SETS) : listing());
     return EXIT.done;
