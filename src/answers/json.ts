@@ -1,11 +1,11 @@
 import { jsonrepair } from "jsonrepair";
-import { DEEPEST_JSON, isTooDeep } from "../core/json.ts";
+import { DEEPEST_JSON, isLongInteger, isTooDeep, LITERAL, parseStrictly } from "../core/json.ts";
+
+export { isLongInteger, parseStrictly };
 
 const MOST_CANDIDATES = 50;
 /** On a run of stray quotes, jsonrepair takes quadratic time. */
 const LONGEST_MENDED = 50_000;
-/** A string or a number. A string left open is taken too, and so read once. */
-const LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
 /** The objects and arrays that stand in a text, outermost only, the last one first. */
 export function jsonValues(text: string): unknown[] {
@@ -14,22 +14,6 @@ export function jsonValues(text: string): unknown[] {
     .reverse()
     .map(parseLeniently)
     .filter((value) => value !== undefined && !isTooDeep(value));
-}
-
-/** JSON, or undefined. An integer that a double would change comes as a string of its digits. */
-export function parseStrictly(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    if (!/\d{16}/.test(text)) return value;
-    return JSON.parse(text.replace(LITERAL, (literal) => (isLongInteger(literal) ? `"${literal}"` : literal)));
-  } catch {
-    return undefined;
-  }
-}
-
-/** Whether these are the digits of an integer that a double would change. */
-export function isLongInteger(value: unknown): value is string {
-  return typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value) && String(Number(value)) !== value;
 }
 
 /** JSON in which each long integer that `isNumber` picks has no quotes, as the model wrote it. */

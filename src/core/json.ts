@@ -37,3 +37,22 @@ export function isTooDeep(value: unknown, levels = DEEPEST_JSON): boolean {
   if (value === null || typeof value !== "object") return false;
   return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
 }
+
+/** A string or a number. A string left open is taken too, and so read once. */
+export const LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
+
+/** JSON, or undefined. An integer that a double would change comes as a string of its digits. */
+export function parseStrictly(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    if (!/\d{16}/.test(text)) return value;
+    return JSON.parse(text.replace(LITERAL, (literal) => (isLongInteger(literal) ? `"${literal}"` : literal)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether these are the digits of an integer that a double would change. */
+export function isLongInteger(value: unknown): value is string {
+  return typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value) && String(Number(value)) !== value;
+}

@@ -5,7 +5,9 @@ import { jsonSchema, tool, zodSchema } from "ai";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { mcpTools } from "../../src/built-in-tools.ts";
+import { exampleOf } from "../../src/eval/export/chat-format.ts";
 import { defineTool, solve } from "../../src/index.ts";
+import { readResponse } from "../../src/models/openai/response.ts";
 import { openStore } from "../../src/store/index.ts";
 import { mockModel } from "../../src/testing.ts";
 import { calling, serving } from "../server/support.js";
@@ -70,6 +72,20 @@ test("a pattern may escape what needs no escape", async () => {
   const makeTool = (run) => defineTool({ name: "refund", input: schema, run });
   const called = (code) => received(makeTool, native(JSON.stringify({ code })));
   expect([await called("1-a-.\\-"), await called("1-a,\\-")]).toEqual([[{ code: "1-a-.\\-" }], []]);
+});
+
+test("arguments that a server sends as an object keep every digit", async () => {
+  const call = `{"id":"1","function":{"name":"refund","arguments":{"order":${ID}}}}`;
+  const body = `{"choices":[{"message":{"tool_calls":[${call}]}}]}`;
+  const [{ toolCalls }] = readResponse({ status: 200, headers: {}, text: body }).choices;
+  const makeTool = (run) => defineTool({ name: "refund", input, run });
+  expect(await received(makeTool, { toolCalls })).toEqual([{ order: ID, copies: 1 }]);
+});
+
+test("a training example has the arguments that the tool got", () => {
+  const messages = [{ role: "assistant", content: "", ...native(JSON.stringify(WRITTEN)) }];
+  const [turn] = exampleOf({ messages, tools: [{ name: "refund", parameters }] }, "openai").messages;
+  expect(turn.tool_calls[0].function.arguments).toBe(`{"order":${ID}}`);
 });
 
 test("a null for an argument that is required runs nothing", async () => {

@@ -1,6 +1,5 @@
-import { jsonValues } from "../../answers/json.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
-import { isRecord } from "../../core/json.ts";
+import { readArguments, writeArguments } from "../../answers/tool-arguments.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Message, Part, ToolCall } from "../../core/model.ts";
 import type { Transcript } from "./transcript.ts";
 
@@ -14,15 +13,18 @@ export type TrainingExample = { readonly messages: JsonObject[]; readonly tools?
 
 export function exampleOf({ messages, tools }: Transcript, format: Format): TrainingExample {
   const functions = tools?.map((tool) => ({ type: "function", function: { ...tool } }));
-  return { messages: messages.map((message) => messageOf(message, format)), ...(functions && { tools: functions }) };
+  return {
+    messages: messages.map((message) => messageOf(message, format, tools)),
+    ...(functions && { tools: functions }),
+  };
 }
 
-function messageOf(message: Message, format: Format): JsonObject {
+function messageOf(message: Message, format: Format, tools: Transcript["tools"]): JsonObject {
   const { role, content } = message;
   const plain = { role, content: typeof content === "string" ? content : content.map(partOf) };
   if (message.role === "tool") return { ...plain, tool_call_id: message.toolCallId };
   if (message.role !== "assistant" || !message.toolCalls?.length) return plain;
-  return { ...plain, tool_calls: message.toolCalls.map((call) => callOf(call, format)) };
+  return { ...plain, tool_calls: message.toolCalls.map((call) => callOf(call, format, tools)) };
 }
 
 function partOf(part: Part): JsonObject {
@@ -30,8 +32,9 @@ function partOf(part: Part): JsonObject {
 }
 
 /** The engine forgives arguments that are nearly JSON, and a trainer does not. */
-function callOf({ id, name, arguments: written }: ToolCall, format: Format): JsonObject {
-  const [parsed] = jsonValues(written);
-  const input = (isRecord(parsed) ? parsed : {}) as Json;
-  return { id, type: "function", function: { name, arguments: format === "openai" ? JSON.stringify(input) : input } };
+function callOf({ id, name, arguments: written }: ToolCall, format: Format, tools: Transcript["tools"]): JsonObject {
+  const schema = tools?.find((tool) => tool.name === name)?.parameters ?? {};
+  const input = readArguments(written, schema) ?? {};
+  const given = format === "openai" ? writeArguments(input, schema) : input;
+  return { id, type: "function", function: { name, arguments: given } };
 }

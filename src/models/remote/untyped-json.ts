@@ -1,6 +1,6 @@
 /** Readers for JSON from a server, where any field may be missing, null or of another type. */
 
-import { isTooDeep } from "../../core/json.ts";
+import { isTooDeep, parseStrictly } from "../../core/json.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -27,10 +27,6 @@ export function count(value: unknown): number | undefined {
 
 /** Undefined for text that is not JSON, or is nested too deeply. */
 export function parseJson(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isTooDeep(value) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  const value = parseStrictly(text);
+  return isTooDeep(value) ? undefined : value;
 }
