@@ -31,16 +31,16 @@ interface EditOptions {
   readonly append: (entries: readonly Entry[]) => Promise<void>;
 }
 
-const BEGUN = { effect: { state: "started" } } as const;
-
 export type Editor = NonNullable<ReturnType<typeof openEditor>>;
 
 /** What an edited run starts with: its parent's tool calls and edits, and the new edit. Deleting the parent loses none. */
 export function inheritance(runId: string, { runId: parent, thought, text }: Edit, history: readonly Entry[]): Entry[] {
   if (history.some((entry) => entry.runId === runId)) return [];
   const kept = history.filter((entry) => entry.runId === parent && (entry.effect || entry.review || entry.recalled));
-  // The person asked for all that follows the edit to be done again, so an equal call there needs no approval.
-  const copies = kept.map((entry): Entry => ({ ...entry, runId, ...(entry.effect?.state === "started" && BEGUN) }));
+  const copies = kept.flatMap(({ effect, ...entry }): Entry[] => {
+    if (effect?.state === "finished") return [];
+    return [{ ...entry, runId, effect: effect?.state === "started" ? { ...effect, beforeEdit: true } : effect }];
+  });
   return [...copies, { runId, key: thought, review: { text } }];
 }
 

@@ -3,10 +3,23 @@ import { asCoppiceError } from "./errors.ts";
 import type { EventBody } from "./events.ts";
 import { type Entry, missedInReplay, type Stop } from "./journal.ts";
 import { hash, type Json } from "./json.ts";
+import { FINISHED, type PastCall, pastCalls } from "./past-calls.ts";
 import type { DeadEnd, Thought } from "./thought.ts";
 import type { Approver, Effect, PendingCall, ToolUse } from "./tool.ts";
 
 type Outcome = Pick<Entry, "effect" | "stop" | "lost">;
+
+/** What a job tells one row's run about its tool calls, as plain JSON. */
+export interface RowCalls {
+  /** The world-changing calls that other runs of this row began, which this run journals as its own. */
+  readonly inherited?: readonly Entry[];
+  /** Sets this row's call ids apart from those of another row with the same text. */
+  readonly scope?: string;
+  /** Read-only results from a lower epoch are read again. */
+  readonly epoch?: number;
+  /** A call that differs from an earlier one waits for a person, since an agent that was refused it cannot be graded. */
+  readonly graded?: boolean;
+}
 
 interface EffectOptions {
   readonly runId: string;
@@ -17,25 +30,23 @@ interface EffectOptions {
   readonly stops: Set<Stop>;
   readonly context: unknown;
   readonly approve: Approver | undefined;
+  readonly rowCalls?: RowCalls;
   readonly append: (entries: readonly Entry[]) => Promise<void>;
   readonly emit: (event: EventBody) => void;
 }
 
 export type Effects = ReturnType<typeof openEffects>;
 
-/** Makes tool calls. Only a run's own journal answers one, since the world may have changed since another's. */
-export function openEffects({ runId, history, replay, abort, stops, context, approve, append, emit }: EffectOptions) {
+/** Makes a run's tool calls, and answers from its own journal those that it has made before. */
+export function openEffects(options: EffectOptions) {
+  const { runId, history, replay, abort, stops, context, approve, append, emit } = options;
+  const { scope, epoch, graded } = options.rowCalls ?? {};
   const own = history.filter((entry) => entry.runId === runId && !entry.reply);
   const latest = new Map(own.map((entry) => [entry.key, entry]));
-  const begun = new Set<string>();
-  const begunByDeed = new Map<string | undefined, string[]>();
-  for (const { key, effect } of own) {
-    if (effect?.state !== "started") continue;
-    begun.add(key);
-    if (!begunByDeed.get(effect.deed)?.push(key)) begunByDeed.set(effect.deed, [key]);
-  }
+  const past = pastCalls(own);
   const calls = new Map<string, Promise<Outcome>>();
   const pending: PendingCall[] = [];
+  let hasActed = past.any;
 
   async function journal(key: string, outcome: Outcome): Promise<Outcome> {
     await append([{ runId, key, ...outcome }]).catch((error) => abort.fail(asCoppiceError(error, "store")));
@@ -44,10 +55,16 @@ export function openEffects({ runId, history, replay, abort, stops, context, app
 
   async function settle<T>(key: string, effect: Effect<T>): Promise<Outcome> {
     const earlier = latest.get(key);
-    if (earlier?.effect?.state === "done") return earlier;
+    const { changesWorld = !effect.repeatable } = effect;
+    const begun = past.at(key);
+    if (earlier?.effect?.state === "done" && (changesWorld || (earlier.effect.epoch ?? 0) >= (epoch ?? 0))) {
+      past.reach(earlier.effect);
+      return earlier;
+    }
     if (replay && !earlier) abort.fail(missedInReplay(runId));
     if (replay) return earlier?.stop || earlier?.lost ? earlier : { stop: abort.stop ?? "interrupted" };
-    const outcome = await attempt(key, effect).catch((thrown): Outcome => {
+    const work = changesWorld ? change(key, effect, begun) : perform(key, effect);
+    const outcome = await work.catch((thrown): Outcome => {
       const error = asCoppiceError(thrown, "provider");
       if (error.code !== "provider" && !abort.stop) abort.fail(error);
       return abort.stop ? { stop: abort.stop } : { lost: error.message };
@@ -55,25 +72,52 @@ export function openEffects({ runId, history, replay, abort, stops, context, app
     return journal(key, outcome);
   }
 
-  /** A changed prompt or model sends a resumed run down a new path, on which it may come to a call that it has made. */
-  function madeElsewhere(deed: string): boolean {
-    return begunByDeed.get(deed)?.some((key) => !calls.has(key)) ?? false;
+  /** A changed prompt or model sends a run down a new path, on which it may come to a call that it has made. */
+  async function change<T>(key: string, effect: Effect<T>, begun: PastCall | undefined): Promise<Outcome> {
+    const { name: tool, input } = effect;
+    const deed = hash([tool, input]);
+    // Branches that are still on their old path claim their own calls first.
+    if (!begun && past.any) await new Promise(setImmediate);
+    const same = begun ?? past.takeEqual(deed);
+    if (same?.done) return { effect: { state: "done", result: same.done.result, reuses: same.key } };
+
+    const doubt = same ? undefined : past.takeSimilar(tool);
+    const standsFor = (same ?? doubt?.call)?.key;
+    if (doubt?.results && effect.withheld && !graded) {
+      const message = `A call to ${tool} was not made, since it differs from those that were made for this problem before. The agent was shown their results.`;
+      emit({ type: "warning", message });
+      const result = effect.withheld(doubt.results) as Json;
+      return { effect: { state: "done", result, reuses: standsFor, withheld: tool } };
+    }
+    const cutOff = same ? !effect.repeatable : doubt !== undefined;
+    const outcome = await perform(key, effect, { same, cutOff, deed });
+    if (outcome.effect?.state !== "done" || standsFor === undefined || standsFor === key) return outcome;
+    if (same) await journal(same.key, outcome);
+    return { effect: { ...outcome.effect, reuses: standsFor } };
   }
 
-  async function attempt<T>(key: string, effect: Effect<T>): Promise<Outcome> {
-    const use: ToolUse = { signal: abort.signal, context, callId: key };
-    const deed = effect.repeatable ? undefined : hash([effect.name, effect.input]);
-    const cutOff = deed !== undefined && (begun.has(key) || madeElsewhere(deed));
-    const call: PendingCall = { id: key, tool: effect.name, input: effect.input, ...(cutOff && { cutOff }) };
-    if (cutOff || (!begun.has(key) && (await abort.race(() => effect.requireApproval?.(use))))) {
+  async function perform<T>(
+    key: string,
+    effect: Effect<T>,
+    change?: { readonly same: PastCall | undefined; readonly cutOff: boolean; readonly deed: string },
+  ): Promise<Outcome> {
+    const { same, cutOff, deed } = change ?? {};
+    const { name: tool, input } = effect;
+    const callId = same?.callId ?? (scope === undefined ? key : hash([key, scope]));
+    const use: ToolUse = { signal: abort.signal, context, callId };
+    const call: PendingCall = { id: callId, tool, input, ...(cutOff && { cutOff }) };
+    if (cutOff || (!same && (await abort.race(() => effect.requireApproval?.(use))))) {
       const allowed = await abort.race(() => approve?.(call));
       if (allowed === false) return { effect: { state: "done", result: (effect.denied?.(call) ?? null) as Json } };
       if (allowed !== true) return { effect: { state: "waiting", call }, stop: "waiting" };
     }
-    // The intent is journalled first, so that a resumed run knows that the call may have been made.
-    if (deed !== undefined && !abort.stop) await journal(key, { effect: { state: "started", deed } });
+    if (change && !abort.stop) {
+      hasActed = true;
+      // The intent is journalled first, so that a resumed run knows that the call may have been made.
+      await journal(same?.key ?? key, { effect: { state: "started", deed, tool, callId } });
+    }
     const result = await abort.race(() => effect.perform(use));
-    return { effect: { state: "done", result: result as Json } };
+    return { effect: { state: "done", result: result as Json, epoch } };
   }
 
   function ended(outcome: Outcome): Outcome {
@@ -105,5 +149,10 @@ export function openEffects({ runId, history, replay, abort, stops, context, app
 
     /** Resolves when every call has ended and is journalled. */
     settled: () => Promise.all(calls.values()),
+
+    /** Records that the method came to its end, so that no later attempt adds to its changes to the world. */
+    async finish(): Promise<void> {
+      if (hasActed && !past.isFinished && !replay) await journal(FINISHED.key, FINISHED);
+    },
   };
 }

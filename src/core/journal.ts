@@ -23,9 +23,24 @@ export interface Entry {
   /** @internal How far a tool call got. */
   readonly effect?:
     | { readonly state: "waiting"; readonly call: PendingCall }
-    /** `deed` is a hash of the tool and its input. */
-    | { readonly state: "started"; readonly deed?: string }
-    | { readonly state: "done"; readonly result: Json };
+    | {
+        readonly state: "started";
+        /** A hash of the tool and its input. */
+        readonly deed?: string;
+        readonly tool?: string;
+        readonly callId?: string;
+        readonly beforeEdit?: boolean;
+      }
+    | {
+        readonly state: "done";
+        readonly result: Json;
+        readonly epoch?: number;
+        /** The key of the earlier call that this one stands for. */
+        readonly reuses?: string;
+        /** The tool's name, when the agent was shown earlier results and the call was not made. */
+        readonly withheld?: string;
+      }
+    | { readonly state: "finished" };
   /** @internal Not a call: a person rewrote the thought whose id is `key`, or with no text accepted it. */
   readonly review?: { readonly text?: string };
   /** @internal Not a call: what an extension read from outside the run, as it was when the run began. */

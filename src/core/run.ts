@@ -4,7 +4,7 @@ import { BudgetTracker } from "./budget.ts";
 import { runCheck } from "./check.ts";
 import { rootContext } from "./context.ts";
 import { inheritance, openEditor, type Reviewer } from "./edits.ts";
-import { openEffects } from "./effects.ts";
+import { openEffects, type RowCalls } from "./effects.ts";
 import { ending, type LimitNames } from "./ending.ts";
 import { asCoppiceError, CoppiceError } from "./errors.ts";
 import { eventStream } from "./event-stream.ts";
@@ -15,6 +15,7 @@ import { hash } from "./json.ts";
 import type { Retriever } from "./knowledge.ts";
 import type { Extensions, Method, ModelRef } from "./method.ts";
 import type { Model } from "./model.ts";
+import { callsToInherit } from "./past-calls.ts";
 import type { Budget, Checked, Result, Solution, Summary } from "./result.ts";
 import { CallScheduler } from "./scheduler.ts";
 import { supervise } from "./supervise.ts";
@@ -46,6 +47,7 @@ export interface EngineOptions extends Pick<RunHeader, "problem" | "seed" | "rec
   /** Handed to tools, and never stored. */
   readonly context?: unknown;
   readonly approve?: Approver;
+  readonly rowCalls?: RowCalls;
   readonly review?: Reviewer;
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
@@ -93,7 +95,7 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
   const journal = { runId, history, replay, abort, append, emit };
   const scheduler = new CallScheduler({ ...journal, deadline, tracker, preferred: edit?.runId });
-  const effects = openEffects({ ...journal, stops: scheduler.stops, context, approve });
+  const effects = openEffects({ ...journal, stops: scheduler.stops, context, approve, rowCalls: options.rowCalls });
   const editor = openEditor({ ...journal, stops: scheduler.stops, review: replay ? undefined : options.review });
   const shared = { root: id, scheduler, effects, editor, emit, resolveModel, knowledge };
   const warn = (message: string) => emit({ type: "warning", message });
@@ -123,6 +125,8 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   for (const { finish } of options.extensions) await finish?.(warn);
 
   const built = graph.build();
+  const isCutShort = abort.stop || scheduler.stops.size > 0 || built.deadEnds.some(({ cause }) => cause === "lost");
+  if (!isCutShort) await effects.finish();
   const { usage } = tracker;
   const facts = {
     solution: last?.value,
@@ -149,13 +153,12 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   return { ...summarise(), graph: built };
 }
 
-async function historyOf(
-  root: string,
-  runId: string,
-  { store, edit, replay }: EngineOptions,
-): Promise<readonly Entry[]> {
+async function historyOf(root: string, runId: string, options: EngineOptions): Promise<readonly Entry[]> {
+  const { store, edit, replay, rowCalls } = options;
   const history = (await store?.journal.read(root)) ?? [];
-  const inherited = edit && !replay ? inheritance(runId, edit, history) : [];
+  const own = rowCalls?.inherited?.length ? history.filter((entry) => entry.runId === runId) : [];
+  const ofRow = callsToInherit([rowCalls?.inherited ?? []], own).map((entry) => ({ ...entry, runId }));
+  const inherited = edit && !replay ? inheritance(runId, edit, history) : ofRow;
   if (inherited.length === 0) return history;
   await store?.journal.append(root, inherited);
   return [...history, ...inherited];

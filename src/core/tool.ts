@@ -24,6 +24,8 @@ export interface Tool extends ToolDefinition {
   /** A person must allow the call first. */
   readonly requireApproval?: boolean | ((input: Json, use: ToolUse) => boolean | Promise<boolean>);
   readonly timeoutSeconds?: number;
+  /** @internal A hash of what it reads, so that even an unfinished job reads again once that has changed. */
+  readonly sourceHash?: string;
 }
 
 /** A call that waits for a person. */
@@ -31,21 +33,33 @@ export interface PendingCall {
   readonly id: string;
   readonly tool: string;
   readonly input: Json;
-  /** An earlier attempt at the run began this call, so it may have taken effect. */
+  /** An earlier attempt began this call, or one like it, so it may have taken effect. */
   readonly cutOff?: boolean;
 }
 
 /** True allows the call, false refuses it, and undefined leaves the run waiting. */
 export type Approver = (call: PendingCall) => boolean | undefined | Promise<boolean | undefined>;
 
+/** @internal */
+export type Decision = Pick<PendingCall, "id" | "cutOff"> & { readonly allowed: boolean | undefined };
+
+/** @internal An approval covers one attempt at a call, so a call that is cut off afterwards asks again. */
+export function approverFor(decisions: readonly Decision[]): Approver {
+  return ({ id, cutOff }) => decisions.find((call) => call.id === id && call.cutOff === cutOff)?.allowed;
+}
+
 /** One call to the world outside a run. Its result is JSON, and is journalled. */
 export interface Effect<T> {
   readonly name: string;
   readonly input: Json;
   readonly repeatable: boolean;
+  /** A later attempt takes its result from the journal, on whatever path. The default is the opposite of `repeatable`. */
+  readonly changesWorld?: boolean;
   requireApproval?(use: ToolUse): boolean | Promise<boolean>;
   /** An error thrown here is the system's failure, as a provider's is, and not a result. */
   perform(use: ToolUse): T | Promise<T>;
   /** The result of a call that a person refused. */
   denied?(call: PendingCall): T;
+  /** The result of a call that is not made because it may be one of these earlier calls in other words. */
+  withheld?(results: readonly Json[]): T;
 }

@@ -2,6 +2,7 @@ import type { ModelChoice } from "../config/models.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
+import type { Row } from "./data/dataset.ts";
 import { armsOf } from "./job/arms.ts";
 import { openData } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
@@ -67,16 +68,22 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const columns = [...dataset.columns, ...added.map(([, name]) => name)];
   const layout = {
     columns,
+    question: dataset.questionColumns,
     identity: dataset.columns,
-    marks: [named("status"), named("costUsd"), named("runId")],
-  } as const;
+    incidental: (["agreement", "costUsd", "runId"] as const).map(named),
+    status: named("status"),
+    answer: named("answer"),
+    runId: named("runId"),
+    ranks: [["no-answer"], ["stopped", "failed-check"], ["answered"]],
+  };
   const input = typeof data === "string" ? data : undefined;
-  const out = options.out === undefined ? undefined : await rowFile(options.out, input, layout);
+  const source = { layout, input, dataset, fieldsOf: ({ fields }: Row) => fields };
+  const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
   const { arms, rowsAtOnce } = await armsOf([method], [model], task, options);
   const [arm] = arms as [Arm];
 
-  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce }, options);
-  const { health, meter } = job;
+  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce, openOut }, options);
+  const { health, meter, out } = job;
   for (const [column, name] of out ? added : []) {
     if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
   }
@@ -105,7 +112,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
       options.onRow?.(row);
     },
   });
-  const isWritten = await job.close(out);
+  const isWritten = await job.close();
 
   const { usage, projected } = meter.progress();
   const summary = (): BatchSummary => ({

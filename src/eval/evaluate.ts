@@ -1,4 +1,5 @@
 import type { ModelChoice } from "../config/models.ts";
+import { hash } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import { mustBePlayed, type Task } from "../core/task.ts";
 import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
@@ -16,7 +17,7 @@ import { EVALUATED_LAYOUT, type EvaluatedRow, evaluatedRow } from "./output/eval
 import { reportFile } from "./output/report-file.ts";
 import { rowFile } from "./output/rows.ts";
 import { checkGroups, checkLabels } from "./preflight.ts";
-import type { Report } from "./report.ts";
+import type { MethodResult, Report } from "./report.ts";
 import { collector } from "./results/collect.ts";
 
 export interface EvaluateOptions<A = unknown>
@@ -46,7 +47,9 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const { dataset, task, benchmark } = await openData(data, options, reading);
   if (groupBy !== undefined) await checkGroups(dataset, groupBy);
   const input = typeof data === "string" ? data : undefined;
-  const out = options.out === undefined ? undefined : await rowFile(options.out, input, EVALUATED_LAYOUT);
+  const fieldsOf = (row: Row) => ({ question: row.shown ?? row.question });
+  const source = { layout: EVALUATED_LAYOUT, input, dataset, fieldsOf };
+  const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
   const methods = [options.methods ?? options.method ?? usualMethods(task)].flat();
   const { arms: asked, rowsAtOnce } = await armsOf(methods, [options.model].flat(), task, options);
@@ -61,8 +64,11 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
     judgeArm: asked[0] as Arm,
   };
 
-  const job = await startJob({ kind: "eval", dataset, arms: asked, rowsAtOnce }, options);
-  const { health, meter } = job;
+  const job = await startJob(
+    { kind: "eval", dataset, arms: asked, rowsAtOnce, openOut, grade: options.grade },
+    options,
+  );
+  const { health, meter, out } = job;
   if (labelWarning) health.warn(labelWarning);
   if (overlapWarning) health.warn(overlapWarning);
   const marks = markBook(marking);
@@ -86,13 +92,14 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
       }
     },
   });
-  await job.close(out);
+  await job.close();
 
   const findings = results.findings(dataset.count, groupBy);
   // A lost game has no answer and no label, and is no sign of a wrong setup.
   for (const message of mustBePlayed(task) ? [] : doubtsAbout(findings)) health.warn(message);
+  const runId = idToStore(job, findings);
   const report = (): Report => ({
-    runId: job.id,
+    runId,
     ...health.outcome(),
     data: { name: dataset.name, rows: dataset.count, fingerprint: dataset.fingerprint },
     task: task.name,
@@ -104,12 +111,25 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
     seconds: meter.seconds(),
   });
   try {
-    writeReport?.(report());
+    writeReport?.(report(), health.warn);
   } catch (error) {
     health.fail(error);
   }
   job.finish(report());
   return report();
+}
+
+/** A finished evaluation is replaced only by one that adds to it, so any other result is stored under an id of its own. */
+function idToStore({ id, earlierResult, health }: Job, { methods }: Pick<Report, "methods">): string {
+  const scoreOf = ({ name, n, correct, metrics }: MethodResult) => hash([name, n, correct, metrics]);
+  const { status } = health.outcome();
+  const isKeptUp = (old: MethodResult) =>
+    methods.some((now) => scoreOf(now) === scoreOf(old) || (now.name === old.name && now.n > old.n));
+  const earlier = earlierResult as unknown as Report | undefined;
+  if (!earlier || (status === "finished" && earlier.methods.every(isKeptUp))) return id;
+  const own = hash([id, status, methods.map(scoreOf)]).slice(0, 12);
+  health.warn(`These results differ from the stored ones, which stay as ${id}. These are stored as ${own}.`);
+  return own;
 }
 
 function usualMethods(task: Task): string[] {

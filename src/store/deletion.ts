@@ -34,6 +34,7 @@ type Logs = readonly { clear(run: number): void }[];
 function remove(db: Database, logs: Logs, numbers: readonly number[]): number {
   for (const number of numbers) {
     for (const log of logs) log.clear(number);
+    db.run("DELETE FROM row_runs WHERE run = (SELECT id FROM runs WHERE number = ?)", [number]);
     db.run("DELETE FROM details WHERE number = ?", [number]);
     db.run("DELETE FROM runs WHERE number = ?", [number]);
   }

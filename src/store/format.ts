@@ -31,4 +31,21 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE store.journal (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
   CREATE TABLE store.events (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
   `,
+  `
+  -- The runs of jobs' rows that have changed the world, or are under way and may.
+  CREATE TABLE store.row_runs (
+    run TEXT PRIMARY KEY,
+    text TEXT,
+    copy INTEGER,
+    row_id TEXT,
+    held_by TEXT,
+    was_finished INTEGER NOT NULL
+  );
+  CREATE INDEX store.row_runs_by_text ON row_runs (text);
+  CREATE INDEX store.row_runs_by_holder ON row_runs (held_by) WHERE held_by IS NOT NULL;
+  INSERT INTO row_runs (run, was_finished)
+    SELECT id, status IN ('answered', 'no-answer') FROM runs
+    WHERE parent IS NOT NULL AND number IN (SELECT id >> 32 FROM journal WHERE instr(body, '"state":"started"'));
+  DELETE FROM journal WHERE id >> 32 NOT IN (SELECT number FROM runs);
+  `,
 ];

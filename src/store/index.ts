@@ -9,6 +9,7 @@ import { graphOf, traceOf } from "./history.ts";
 import { openJournal } from "./journal.ts";
 import { openLog } from "./log.ts";
 import { type EventLog, openRecorder } from "./recorder.ts";
+import { openRowRuns } from "./row-runs.ts";
 import { openRuns, placeOf } from "./runs.ts";
 import type { RunStore } from "./types.ts";
 
@@ -89,6 +90,8 @@ export function openStore(dir: string): RunStore {
     record,
     list: (options = {}) => query(() => runs.list(options)),
     get: (id) => query(() => runs.get(id)),
+    lookUp: (id) => query(() => runs.byId(id) && runs.get(id)),
+    rowRuns: openRowRuns(db, runs, journal),
     graph: (id) => query(() => graphOf(runs.find(id), events)),
     calls: (id) => query(() => traceOf(runs.find(id), events, journal).calls),
     trace: (id) => query(() => traceOf(runs.find(id), events, journal)),

@@ -16,8 +16,10 @@ const PAGE_ROWS = 256;
 export function openLog<Row>(db: Database, table: "journal" | "events"): Log<Row> {
   const last = "(?1 << 32) | 0xffffffff";
   const ofRun = `id BETWEEN (?1 << 32) AND (${last})`;
+  // A late reply to a run that has been deleted is dropped, since no later deletion would find it.
   const append = `
-    INSERT INTO ${table} VALUES (coalesce((SELECT max(id) FROM ${table} WHERE ${ofRun}), ?1 << 32) + 1, ?2)`;
+    INSERT INTO ${table} SELECT coalesce((SELECT max(id) FROM ${table} WHERE ${ofRun}), ?1 << 32) + 1, ?2
+    FROM runs WHERE number = ?1`;
   const page = `
     SELECT '[' || (max(id) & 0xffffffff) || ',[' || group_concat(body) || ']]' FROM (
       SELECT id, body FROM ${table} WHERE id > ((?1 << 32) | ?2) AND id <= (${last}) ORDER BY id LIMIT ${PAGE_ROWS})`;

@@ -89,7 +89,9 @@ export function openRuns(db: Database) {
     const sql = `SELECT json_group_array(${RUN_JSON}) FROM (
       SELECT * FROM runs WHERE parent IS ? AND (started_at, number) < (?, ?) AND ${words.sql}
       ORDER BY started_at DESC, number DESC LIMIT ?)`;
-    const values = [parent ?? null, startedAt, number, ...words.values, limit ?? -1];
+    const rowsOf = "SELECT header -> 'rowsOf' FROM runs JOIN details USING (number) WHERE id = ?";
+    const holder = parent === undefined ? null : (db.json<string>(rowsOf, [parent]) ?? parent);
+    const values = [holder, startedAt, number, ...words.values, limit ?? -1];
     return (db.json<RunRow[]>(sql, values) ?? []).map(listing);
   }
 
@@ -120,7 +122,13 @@ export function openRuns(db: Database) {
       [earlier?.number ?? null, id, kind, parent, root, owner, at, JSON.stringify(caption)],
     );
     const number = earlier?.number ?? (db.json<number>("SELECT last_insert_rowid()", []) as number);
-    db.run("INSERT OR REPLACE INTO details VALUES (?, ?, NULL)", [number, JSON.stringify(header)]);
+    // A finished job keeps its result until another attempt ends, so that a killed rerun loses nothing.
+    db.run(
+      `INSERT INTO details VALUES (?1, ?2, NULL) ON CONFLICT (number) DO UPDATE
+       SET header = ?2, outcome = iif(?3 <> 'solve' AND outcome ->> 'status' = 'finished', outcome, NULL)`,
+      [number, JSON.stringify(header), kind],
+    );
+    if (earlier && kind !== "solve") db.run("UPDATE row_runs SET held_by = NULL WHERE held_by = ?", [id]);
     abandoned.delete(id);
     return { number, resumed: earlier !== undefined };
   }

@@ -20,6 +20,29 @@ interface JobHeader {
   readonly title: string;
   /** The settings that start it again in another process. Never a key. */
   readonly recipe: JsonObject;
+  /** @internal Goes up when a finished job is run again, so that read-only tools are called again. */
+  readonly epoch?: number;
+  /** @internal The hashes of what its tools read, whose change also raises the epoch. */
+  readonly sources?: string;
+  /** @internal The job under which this one's rows are stored, where that is another. */
+  readonly rowsOf?: string;
+}
+
+/** @internal One run of a row. `text` is its `rowTextKey`, and `copy` numbers the rows that share that. */
+export interface RowClaim {
+  readonly text: string;
+  readonly copy: number;
+  readonly id: string;
+  readonly runId: string;
+  readonly jobId: string;
+}
+
+/** @internal */
+export interface RowRuns {
+  copiesOf(text: string): Pick<RowClaim, "copy" | "id">[];
+  /** Holds the row for this run, and gives each earlier run's world-changing calls, or nothing while another job holds it. */
+  claim(row: RowClaim): Entry[][] | undefined;
+  release(runId: string): void;
 }
 
 /** One line of a list of runs. */
@@ -51,7 +74,7 @@ export interface StoredSolve extends RunListing {
 export interface StoredJob extends RunListing {
   readonly kind: JobHeader["kind"];
   readonly header: JobHeader;
-  /** Absent until the latest attempt ends. */
+  /** Absent until an attempt ends. A finished job's stays while it is run again. */
   readonly result?: Json;
 }
 
@@ -105,6 +128,10 @@ export interface RunStore extends Store {
   revision(idOrPrefix: string): string;
   /** @internal The process that is running it, in words. Undefined when none is. */
   runningIn(idOrPrefix: string): string | undefined;
+  /** @internal The run or job with exactly this id. */
+  lookUp(id: string): StoredRun | undefined;
+  /** @internal */
+  readonly rowRuns: RowRuns;
   /** @internal Call it again to resume. Refused while the job is running. */
   startJob(header: JobHeader): void;
   /** @internal `usage` is what lists show for the job. */

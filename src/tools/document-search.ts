@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { CoppiceError, messageOf } from "../core/errors.ts";
+import { hash } from "../core/json.ts";
 import type { Tool } from "../core/tool.ts";
 import { listDocuments, readDocument } from "../files/documents.ts";
 import { passagesOf } from "../files/passages.ts";
@@ -31,7 +32,7 @@ export async function documentSearch(
   const excerpts: Excerpt[][] = [];
   for (const root of roots) excerpts.push(await readFolder(root, onWarning));
   const search = tfIdf(excerpts.flat(), ({ file, text }) => `${file}\n${text}`);
-  return defineTool({
+  const tool = defineTool({
     name: "search_documents",
     description: "Searches the user's documents by keywords. Gives the closest passages, each under its file's name.",
     input: z.object({ query: z.string().trim().min(1) }),
@@ -41,6 +42,7 @@ export async function documentSearch(
       return found.join("\n\n") || "No document holds any of those words. Try others.";
     },
   });
+  return { ...tool, sourceHash: hash(excerpts.flat().map(hash)) };
 }
 
 async function readFolder(folder: string, onWarning: (message: string) => void): Promise<Excerpt[]> {

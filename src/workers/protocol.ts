@@ -14,6 +14,7 @@ import type { ErrorCode } from "../core/errors.ts";
 import type { RunEvent } from "../core/events.ts";
 import type { Entry } from "../core/journal.ts";
 import type { Model, ModelRequest, ModelSettings, Reply } from "../core/model.ts";
+import type { Decision } from "../core/tool.ts";
 import type { Permit } from "../eval/job/total.ts";
 import type { Arm, Trial, TrialInput } from "../eval/job/trial.ts";
 
@@ -71,7 +72,7 @@ export interface Presence {
 }
 
 /** One row under one method: the data of a BullMQ job. */
-export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "runId"> {
+export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "runId" | "rowCalls"> {
   readonly id: string;
   readonly arm: Pick<Arm, "name" | "spec" | "key" | "votes" | "budget" | "judged">;
   /** The name of a source, or a spec. */
@@ -80,6 +81,8 @@ export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "
   readonly model: string;
   /** What the store has that this run could use. */
   readonly history: readonly Entry[];
+  /** What a person decided on the calls that were waiting. */
+  readonly decisions: readonly Decision[];
 }
 
 export type Note =
@@ -98,6 +101,12 @@ export type Note =
   | { readonly type: "settle"; readonly permit: string; readonly reply?: Reply; readonly costUsd?: number }
   /** `isUnlucky`: it failed for want of replies, which another worker might get. */
   | { readonly type: "end"; readonly trial: Trial; readonly isUnlucky?: boolean };
+
+/** Whether these entries announce a world-changing call, which the worker makes once the coordinator has stored them. */
+export function isIntent(entries: readonly Entry[]): boolean {
+  const effect = entries.at(-1)?.effect;
+  return entries.length === 1 && effect?.state === "started" && effect.tool !== undefined;
+}
 
 /** From a worker to the coordinator. */
 export interface Report {

@@ -50,7 +50,7 @@ test("a budget leaves the rest not run, projects the whole, and a second attempt
   const cut = await batch(doubles(50), { ...options, signal: AbortSignal.abort() });
   expect(cut.warnings).toContainEqual(expect.stringContaining("left as it was"));
   expect(readFileSync(options.out, "utf8")).toBe(complete);
-  expect(readdirSync(here)).toEqual(["out.jsonl"]);
+  expect(readdirSync(here)).toEqual([".out.jsonl.coppice", "out.jsonl"]);
 });
 
 test("a bad --out is refused before any call, and nothing is overwritten", async () => {

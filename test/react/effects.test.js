@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { CoppiceError, defineTask, react, selfConsistency, solve } from "../../src/index.ts";
+import { CoppiceError, defineTask, edit, react, selfConsistency, solve } from "../../src/index.ts";
+import { newStore } from "../eval/support.js";
 import { memoryStore } from "../support/engine.js";
 import { agentModel, lastPrompt, stockTool } from "./support.js";
 
@@ -120,11 +121,63 @@ test("a run that is interrupted while its last thought is under review has no an
   expect(result).toMatchObject({ status: "interrupted", answer: null });
 });
 
-test("a run that is resumed under another prompt asks before it makes a finished call again", async () => {
+const reworded = (tool) => ({ tools: [{ ...tool, description: "Reworded." }], approve: () => true });
+
+test.each([{}, { repeatable: true }])(
+  "under another prompt, a finished call (%j) is not made again",
+  async (fields) => {
+    const stock = stockTool(({ sku }) => `${sku} is reserved.`, { readOnly: false, ...fields });
+    const { run } = shop(stock);
+    const first = await run();
+    expect(await run(reworded(stock))).toMatchObject({ status: "answered", evidence: first.evidence });
+    expect(stock.inputs).toHaveLength(2);
+  },
+);
+
+test("a resumed run whose model words a call differently is shown the earlier result, and goes on", async () => {
+  const stock = stockTool(({ sku }) => `${sku} is reserved.`, { readOnly: false });
+  const mail = stockTool(() => "Sent.", { name: "mail", readOnly: false });
+  const { run } = shop(stock, { tools: [stock, mail] });
+  expect((await run({ budget: { calls: 1 }, method: "react(conclude=false)" })).status).toBe("stopped");
+  const model = agentModel(["Action: stock[a]", "Action: mail[a]", "Action: finish[12]"], { name: "other" });
+  const resumed = await run({ model, approve: () => true });
+  expect(resumed).toMatchObject({ status: "answered", warnings: [expect.stringContaining("stock was not made")] });
+  expect(model.calls[1].prompt).toContain("A is reserved.");
+  expect([stock.inputs, mail.inputs]).toEqual([[{ sku: "A" }], [{ sku: "a" }]]);
+  expect((await run({ model })).graph).toEqual(resumed.graph);
+});
+
+test("a model that insists on a reworded call needs a person's approval", async () => {
   const stock = stockTool(undefined, { readOnly: false });
   const { run } = shop(stock);
-  await run();
-  const resumed = await run({ tools: [{ ...stock, description: "Reworded." }] });
-  expect(resumed.pending).toMatchObject([{ input: { sku: "A" }, cutOff: true }]);
-  expect(stock.inputs).toHaveLength(2);
+  await run({ budget: { calls: 1 }, method: "react(conclude=false)" });
+  const model = agentModel(["Action: stock[a]", "Action: stock[a.]", "Action: finish[12]"], { name: "other" });
+  for (const _ of [1, 2])
+    expect((await run({ model })).pending).toMatchObject([{ input: { sku: "a." }, cutOff: true }]);
+  expect(stock.inputs).toHaveLength(1);
+});
+
+test("under another prompt, a call that was cut off still waits, and keeps its id", async () => {
+  const stop = new AbortController();
+  const uses = [];
+  const stock = stockTool((_, use) => (uses.push(use) === 1 ? new Promise(() => stop.abort()) : 12), {
+    readOnly: false,
+  });
+  const { run } = shop(stock);
+  await run({ signal: stop.signal });
+  const { pending } = await run({ ...reworded(stock), approve: undefined });
+  expect(pending).toMatchObject([{ input: { sku: "A" }, cutOff: true }]);
+  expect((await run(reworded(stock))).status).toBe("answered");
+  expect((await run()).status).toBe("answered");
+  expect(stock.inputs.map(({ sku }) => sku)).toEqual(["A", "A", "B"]);
+  expect(uses[1].callId).toBe(uses[0].callId);
+});
+
+test("an edit makes the calls that differ from the original's, and no equal one", async () => {
+  const stock = stockTool(undefined, { readOnly: false });
+  const options = { model: agentModel(REPLIES), tools: [stock], store: newStore(), method: "react(protocol=text)" };
+  const { runId, graph } = await solve("How many?", options);
+  const edited = await edit(runId, graph.thoughts.find(({ call }) => call).id, "Action: stock[C]", options);
+  expect(edited.status).toBe("answered");
+  expect(stock.inputs.map(({ sku }) => sku)).toEqual(["A", "B", "C"]);
 });

@@ -37,7 +37,7 @@ test("its files are private, versioned and ignored by git, and the user's own ar
   const untracked = execFileSync("git", ["status", "--porcelain", "-uall"], { cwd: project, encoding: "utf8" });
   expect(untracked).toMatch(/^[^\n]*mine\.txt"\n$/);
   const pragmas = "SELECT * FROM pragma_application_id, pragma_user_version, pragma_journal_mode";
-  expect(new Sqlite(fileIn(dir)).prepare(pragmas).raw().get()).toEqual([0x436f7070, 1, "wal"]);
+  expect(new Sqlite(fileIn(dir)).prepare(pragmas).raw().get()).toEqual([0x436f7070, 2, "wal"]);
 });
 
 test.each([
@@ -71,7 +71,7 @@ test.each([
   ["a single byte", /not a Coppice store/, (file) => writeFileSync(file, "x")],
   ["a file cut short", /corrupt/, (file) => truncateSync(file, statSync(file).size / 2)],
   ["a damaged page", /corrupt/, (file) => overwrite(file, (bytes) => bytes.fill(0xab, bytes.length - 4096))],
-  ["a newer format", /newer version.*format 2/, (file) => overwrite(file, (bytes) => bytes.writeUInt32BE(2, 60))],
+  ["a newer format", /newer version.*format 3/, (file) => overwrite(file, (bytes) => bytes.writeUInt32BE(3, 60))],
   [
     "another program's database",
     /not a Coppice store/,

@@ -65,6 +65,7 @@ test("a run that is deleted under its owner spoils neither the next run nor its 
   await gone.call("late");
   await kept.call("k");
   expect(store.calls("next")).toEqual([]);
+  expect(new Sqlite(fileIn(dir)).prepare("SELECT count(*) FROM journal").raw().get()).toEqual([1]);
   expect(store.calls("kept")).toHaveLength(1);
   kept.finish();
   expect(() => gone.finish()).toThrow(failure("store", /gone was resumed or deleted/));

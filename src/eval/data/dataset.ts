@@ -41,7 +41,11 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
   if (count === 0)
     throw problem(path, `there are no rows${options.offset ? ` after the first ${options.offset}` : ""}${note}.`);
   const fingerprint = hash.digest("hex").slice(0, 24);
-  return { name: name + note, columns: table.columns, count, fingerprint, format: layout.format, rows };
+  const { format, before, question, after, choices } = layout;
+  const questionColumns = format ? table.columns : [...before, ...question, ...after, ...choices];
+  const skippedRows = () =>
+    options.offset ? selectRows(path, table, layout, undefined, { labelled: false, limit: options.offset }) : [];
+  return { name: name + note, columns: table.columns, questionColumns, count, fingerprint, format, rows, skippedRows };
 }
 
 function checkOptions({ limit = 1, offset = 0, decimal = "." }: DatasetOptions): void {

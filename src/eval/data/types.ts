@@ -64,7 +64,11 @@ export interface Dataset {
   /** A hash of the selected rows' ids, questions, labels and groups, however the file was saved. */
   readonly fingerprint: string;
   readonly format?: RowFormat;
+  /** The columns that a question is made of. */
+  readonly questionColumns: readonly string[];
   rows(): AsyncIterable<Row>;
+  /** The rows before the offset. */
+  skippedRows(): AsyncIterable<Row> | Iterable<Row>;
 }
 
 export interface DatasetOptions {

@@ -4,43 +4,38 @@ import { UNUSED_KNOWLEDGE } from "../../config/run.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { memoryJournal } from "../../core/journal.ts";
-import { hash, type Json } from "../../core/json.ts";
+import { hash } from "../../core/json.ts";
 import { rootId } from "../../core/run.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import { traitsOf } from "../../methods/traits.ts";
 import type { RunStore } from "../../store/types.ts";
-import type { Dataset } from "../data/dataset.ts";
-import type { RowFile } from "../output/rows.ts";
+import type { Row } from "../data/dataset.ts";
+import type { OpenRowFile } from "../output/rows.ts";
 import { jobHealth } from "./health.ts";
 import { inOrder } from "./in-order.ts";
 import { jobMeter } from "./meter.ts";
 import type { JobOptions } from "./options.ts";
 import type { Remote } from "./remote.ts";
+import { openRowCalls, rowsByText } from "./row-calls.ts";
 import { paidBy } from "./row-journal.ts";
+import { claimJob, type JobWork } from "./stored-job.ts";
 import { openTotal, type Total } from "./total.ts";
-import { type Arm, isFinished, NOT_RUN, runTrial, type Trial } from "./trial.ts";
+import { type Arm, isFinished, NOT_RUN, runTrial, type Trial, type TrialInput } from "./trial.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
 const UNUSED_TOOLS = "The tools are unused, since no method acts. Use react, alone or as in fot(tree=react).";
 
 const FIRST_ROW_ALONE_SECONDS = 10;
 
-interface JobPlan {
-  readonly kind: "eval" | "batch";
-  readonly dataset: Dataset;
-  readonly arms: readonly Arm[];
+interface JobPlan extends JobWork {
   readonly rowsAtOnce: number;
+  readonly openOut?: OpenRowFile;
 }
 
 /** Runs one row's question under an arm. */
 export type Solver = (arm: Arm) => Promise<Trial>;
 
-interface Asked {
-  readonly index: number;
-  readonly question: string;
-}
-
-interface Pass<Row, Result> {
+interface Pass<Result> {
   work(row: Row, solve: Solver): Promise<Result>;
   take(row: Row, result: Result): void;
   /** With no store, keep these rows' samples for a later pass. */
@@ -51,9 +46,8 @@ export type Job = Awaited<ReturnType<typeof startJob>>;
 
 /** The runner under `evaluate` and `batch`. Of each row it reads the question and nothing else. */
 export async function startJob(plan: JobPlan, options: JobOptions) {
-  const { kind, dataset, arms } = plan;
-  const { seed = 0, budget = {}, runId: jobId = idOf(plan, options), onEvent } = options;
-  // A store that only journals keeps no list of jobs.
+  const { dataset, arms } = plan;
+  const { seed = 0, budget = {}, onEvent, approve, repeat } = options;
   const store: (Store & Partial<RunStore>) | undefined = options.store;
   const [first] = arms as [Arm];
   const health = jobHealth(budget, options.onWarning);
@@ -68,9 +62,18 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const underWay = new Map<string, Promise<unknown>>();
   let rowsCounted = 0;
 
-  const listed = (name: (arm: Arm) => string) => [...new Set(arms.map(name))].join(", ");
-  const caption = { method: listed((arm) => arm.spec), model: listed((arm) => arm.model.name), title: dataset.name };
-  store?.startJob?.({ runId: jobId, kind, ...caption, recipe: options.stored ?? {} });
+  const twins = arms.some(mayAct) ? await rowsByText(dataset, options) : undefined;
+  const out = await plan.openOut?.((runId) => store?.lookUp?.(runId));
+  let stored: ReturnType<typeof claimJob>;
+  try {
+    stored = claimJob(plan, options, store);
+  } catch (error) {
+    await out?.release();
+    throw error;
+  }
+  const { id: jobId, epoch } = stored;
+  const graded = plan.kind === "eval";
+  const rowCalls = twins && openRowCalls({ id: jobId, twins, table: store?.rowRuns, epoch, graded, repeat });
 
   setMaxListeners(0, health.signal);
   const timeLimit = (budget.seconds ?? Infinity) * 1000;
@@ -121,9 +124,10 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     return found;
   }
 
-  async function workOn<Row extends Asked, Result>(row: Row, root: string, pass: Pass<Row, Result>): Promise<Result> {
-    const input = { problem: problemFor(first.task, row.question), root, seed, parent: jobId, total, onEvent };
+  async function workOn<Result>(row: Row, root: string, pass: Pass<Result>): Promise<Result> {
+    const input = { problem: problemFor(first.task, row.question), root, seed, parent: jobId, total, onEvent, approve };
     const rowStore = storeFor(root, pass.keep);
+    const calls = rowCalls?.of(row);
     const trials: Trial[] = [];
     const result = await pass.work(row, async (arm) => {
       const trial = await attempt(arm).catch((error: unknown) => {
@@ -145,8 +149,11 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       const isHopeless =
         health.isEnding() && (health.signal.aborted || (await rowStore.journal.read(root)).length === 0);
       if (isHopeless || health.signal.aborted) return NOT_RUN;
-      const runId = `r${hash([root, arm.key]).slice(0, 15)}-${jobId}`;
-      return (remote?.runTrial ?? runTrial)(arm, { ...input, runId, store: rowStore, signal: health.signal });
+      const acting = mayAct(arm) ? calls : undefined;
+      const runId = `r${hash(acting?.copy ? [root, arm.key, acting.copy] : [root, arm.key]).slice(0, 15)}-${jobId}`;
+      const trial = { ...input, runId, store: rowStore, signal: health.signal };
+      const start = (given: TrialInput) => (remote?.runTrial ?? runTrial)(arm, given);
+      return acting ? acting.run(trial, start) : start(trial);
     }
   }
 
@@ -154,9 +161,11 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     id: jobId,
     health,
     meter,
+    out,
+    earlierResult: stored.earlierResult,
 
     /** Works through rows, from the first. One row's arms run one after another, so that each reuses the last's samples. */
-    async pass<Row extends Asked, Result>(rows: AsyncIterable<Row> | Iterable<Row>, pass: Pass<Row, Result>) {
+    async pass<Result>(rows: AsyncIterable<Row> | Iterable<Row>, pass: Pass<Result>) {
       let seen = 0;
       await inOrder(rows, {
         hasRoom,
@@ -164,7 +173,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
         onError: health.fail,
         async work(row) {
           seen++;
-          // Rows with the same question are the same run, so the second waits and pays nothing.
+          // Rows with the same question share their replies, so the second waits and pays nothing.
           const root = rootOf(row.question);
           const start = () => workOn(row, root, pass);
           const mine = underWay.get(root)?.then(start, start) ?? start();
@@ -176,25 +185,28 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     },
 
     /** Call it after the last pass. It says whether the output now holds this attempt's rows. */
-    async close(out: RowFile | undefined): Promise<boolean> {
+    async close(): Promise<boolean> {
       await remote?.close();
+      const notRepeated = rowCalls?.warning();
+      if (notRepeated) health.warn(notRepeated);
       const isPart = options.limit !== undefined || Boolean(options.offset);
       try {
-        if (out?.close({ isPart, endedEarly: health.outcome().status !== "finished" }) !== false) return true;
-        const advice = isPart ? " To write these rows, delete it, or name another file with --out." : "";
-        health.warn(`${options.out} is left as it was, because it has finished rows that this attempt lacks.${advice}`);
+        const endedEarly = health.outcome().status !== "finished";
+        return (await out?.close({ isPart, endedEarly, warn: health.warn })) ?? true;
       } catch (error) {
         health.fail(error);
+        return false;
+      } finally {
+        await out?.release();
       }
-      return false;
     },
 
     /** Records the end. A store that fails here must not take the result with it. */
-    finish(result: object): void {
+    finish(result: { readonly runId: string }): void {
       clearTimeout(timer);
       options.signal?.removeEventListener("abort", health.interrupt);
       try {
-        store?.finishJob?.(jobId, health.outcome().status, result as Json, meter.progress().usage);
+        stored.finish(health.outcome().status, result, meter.progress().usage);
       } catch (error) {
         health.warn(`The result could not be stored. ${messageOf(error)}`);
       }
@@ -202,12 +214,6 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   };
 }
 
-/** The same work has the same id, so that running it again resumes it. The total budget is left out, to be raised. */
-function idOf({ kind, dataset, arms }: JobPlan, { seed = 0, rowBudget = {} }: JobOptions): string {
-  const tasks = arms.map(({ key, task }) => [key, task.name, task.instructions, task.answer.format]);
-  const bases = arms.flatMap(({ knowledge }) => (knowledge ? [knowledge.id ?? "custom"] : []));
-  const worlds = arms.flatMap(({ task }) =>
-    [task.environment?.id ?? [], task.tools?.map(({ name }) => name) ?? []].flat(),
-  );
-  return hash([kind, dataset.fingerprint, tasks, seed, rowBudget, ...bases, ...worlds]).slice(0, 12);
+function mayAct({ method, judged }: Arm): boolean {
+  return judged === undefined && traitsOf(method).acts !== false;
 }

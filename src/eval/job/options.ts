@@ -1,8 +1,10 @@
 import { type Choices, checkBudget, checkOptions, checkStore, optionNames } from "../../config/prepare.ts";
 import { type WithRecipe, withRecipe } from "../../config/recipe.ts";
+import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Budget, Usage } from "../../core/result.ts";
+import type { Approver } from "../../core/tool.ts";
 import type { DatasetOptions } from "../data/dataset.ts";
 import type { OpenRemote } from "./remote.ts";
 
@@ -39,6 +41,10 @@ export interface JobOptions<A = unknown>
   readonly store?: Store;
   /** The default is a hash of the rows, task, methods, models, seed and row budget. */
   readonly runId?: string;
+  /** Makes again the world-changing calls of every row, or of the rows with these ids. */
+  readonly repeat?: boolean | readonly string[];
+  /** Decides on calls that need approval. Without it, such a call fails its row. */
+  readonly approve?: Approver;
   /** A .csv, .tsv or .jsonl file for the rows. */
   readonly out?: string;
   readonly signal?: AbortSignal;
@@ -58,6 +64,8 @@ const SHARED: readonly (keyof JobOptions)[] = [
   "concurrency",
   "store",
   "runId",
+  "repeat",
+  "approve",
   "out",
   "limit",
   "offset",
@@ -74,6 +82,10 @@ export async function readOptions<Options extends JobOptions>(caller: string, gi
   const settings = optionNames("job").filter((name) => name !== "method");
   checkOptions(caller, given && shown, [...own, ...settings, ...SHARED]);
   checkBudget(given.rowBudget, "rowBudget");
+  const { repeat = false } = given;
+  if (typeof repeat !== "boolean" && !(Array.isArray(repeat) && repeat.every((id) => typeof id === "string"))) {
+    throw new CoppiceError("input", 'repeat is true, or a list of row ids as text, such as ["17"].');
+  }
   checkStore(given.store);
   return (await withRecipe(given, "job")) as Options & Pick<Choices, "method">;
 }

@@ -1,12 +1,15 @@
 import type { Prepared } from "../../config/prepare.ts";
 import { run } from "../../config/run.ts";
+import type { RowCalls } from "../../core/effects.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { Entry } from "../../core/journal.ts";
+import { canonical } from "../../core/json.ts";
 import type { ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import type { Result, Usage } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
+import type { Approver } from "../../core/tool.ts";
 import type { RowStatus } from "../report.ts";
 import { guard } from "./guard.ts";
 import { rowJournal, wasted } from "./row-journal.ts";
@@ -73,11 +76,13 @@ export interface TrialInput {
   readonly store: Store;
   readonly signal: AbortSignal;
   readonly total?: Pick<Total, "place">;
+  readonly rowCalls?: RowCalls;
+  readonly approve?: Approver;
   readonly onEvent?: (event: RunEvent) => void;
 }
 
 export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
-  const { problem, root, seed, runId, parent, store, signal, total } = input;
+  const { problem, root, seed, runId, parent, store, signal, total, rowCalls, approve } = input;
   const { view, entries } = rowJournal(store.journal, runId);
   const clock = callClock(entries);
   const own = new AbortController();
@@ -93,6 +98,8 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     seed,
     runId,
     parent,
+    rowCalls,
+    approve,
     task: arm.task,
     method: arm.method,
     budget: arm.budget,
@@ -110,6 +117,7 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
   const status = statusOf(result);
   if (status === "not-run") return { ...NOT_RUN, usage };
   const reason = status === "answered" ? faultIn(check) : inRowTerms(result.reason);
+  if (result.status === "waiting") return { ...NOT_RUN, status, runId, reason: toDecide(result, parent), usage };
   if (status === "failed") return { ...NOT_RUN, status, runId, reason, error, usage };
   return {
     status,
@@ -142,6 +150,11 @@ function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus
 
 function faultIn(check: Result["check"]): string | undefined {
   return check?.score === 0 ? `The answer failed the task's check. ${check.feedback ?? ""}`.trim() : undefined;
+}
+
+function toDecide({ reason, pending = [] }: Result, jobId: string): string {
+  const calls = pending.map(({ id, tool, input }) => `${id.slice(0, 8)} is ${tool} ${canonical(input).slice(0, 200)}.`);
+  return `${reason} Call ${calls.join(" Call ")} Decide with: coppice resume ${jobId} --approve [CALL] (or --deny)`;
 }
 
 /** A run names the flags that bound it, and in a job those are the row's. */

@@ -4,7 +4,7 @@ import type { Row } from "../data/dataset.ts";
 import type { Arm } from "../job/trial.ts";
 import type { Marked } from "../mark.ts";
 import type { RowStatus } from "../report.ts";
-import type { Layout } from "./rows.ts";
+import type { Layout } from "./earlier-output.ts";
 
 /** One row under one method: a line of `eval --out`. */
 export type EvaluatedRow = {
@@ -57,8 +57,15 @@ const COLUMNS: readonly (keyof EvaluatedRow)[] = [
 
 export const EVALUATED_LAYOUT: Layout = {
   columns: COLUMNS,
-  identity: ["id", "question"],
-  marks: ["status", "correct", "runId"],
+  question: ["question"],
+  identity: ["id", "group", "question", "label"],
+  variant: ["method", "model"],
+  incidental: ["calls", "inputTokens", "outputTokens", "costUsd", "seconds", "runId"],
+  status: "status",
+  answer: "answer",
+  runId: "runId",
+  // A wrong or missing answer is as much a result as a right one.
+  ranks: [["answered", "failed-check", "no-answer", "stopped"]],
 };
 
 export function evaluatedRow({ id, group, question, shown, label }: Row, arm: Arm, mark: Marked): EvaluatedRow {

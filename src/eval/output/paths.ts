@@ -1,9 +1,27 @@
-import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { accessSync, constants, copyFileSync, existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, extname, isAbsolute, relative, resolve, sep } from "node:path";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 
 export function badOutput(flag: string, path: string, cause: string): CoppiceError {
   return new CoppiceError("input", `${flag} ${path}: ${cause}`);
+}
+
+export function writeError(path: string, cause: unknown): CoppiceError {
+  return new CoppiceError("store", `Could not write ${path}: ${messageOf(cause)}`, { cause });
+}
+
+/** Follows a link, so that replacing the file leaves the link in place. */
+export function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : resolve(path);
+}
+
+/** Copies `answers.csv` to the first free name of `answers.1.csv`, `answers.2.csv` and so on, and returns that. */
+export function keepCopy(path: string, number = 1): string {
+  const extension = extname(path);
+  const copy = `${path.slice(0, -extension.length)}.${number}${extension}`;
+  if (existsSync(copy)) return keepCopy(path, number + 1);
+  copyFileSync(path, copy, constants.COPYFILE_EXCL);
+  return copy;
 }
 
 /** Makes sure that `path` can be written, and is neither the input nor inside it. Says whether it holds anything. */

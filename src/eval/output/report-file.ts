@@ -1,24 +1,42 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { digest } from "../../core/json.ts";
 import type { Report } from "../report.ts";
-import { badOutput, checkOutput } from "./paths.ts";
+import { badOutput, checkOutput, keepCopy, realPath, writeError } from "./paths.ts";
 
 const SIGNATURE = "<!-- A Coppice evaluation report -->";
+const FACTS = /<!-- data (\w+), graded (\d+) -->\n$/;
+
+type WriteReport = (report: Report, warn: (message: string) => void) => void;
 
 /** Checks the path of an HTML report before anything is spent, and gives the function that writes it. */
-export async function reportFile(path: string, input: string | undefined): Promise<(report: Report) => void> {
+export async function reportFile(path: string, input: string | undefined): Promise<WriteReport> {
   if (!/\.html?$/i.test(path)) throw badOutput("--report", path, "the name must end in .html.");
   if (checkOutput("--report", path, input) && !readFileSync(path).includes(SIGNATURE)) {
     throw badOutput("--report", path, "the file exists, and is not an earlier report. Delete it, or name another.");
   }
   const { renderHtml } = await import("../html/page.ts");
-  return (report) => {
+  return (report, warn) => {
+    const data = digest(report.data.name);
+    const graded = Math.min(...report.methods.map(({ n }) => n));
     try {
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, `${renderHtml(report)}${SIGNATURE}\n`);
+      const final = realPath(path);
+      const earlier = existsSync(final) ? readFileSync(final, "utf8") : "";
+      const [, earlierData = data, earlierGraded] = FACTS.exec(earlier) ?? [];
+      const isWhole = report.status === "finished" && graded === report.data.rows;
+      if (earlier && !isWhole && graded < Number(earlierGraded ?? Infinity)) {
+        warn(`${path} is left as it was, because this evaluation graded fewer rows. Name another --report to see it.`);
+        return;
+      }
+      if (earlierData !== data || graded < Number(earlierGraded)) {
+        warn(`The earlier ${path} reports on rows that this evaluation lacks, so it is kept as ${keepCopy(final)}.`);
+      }
+      mkdirSync(dirname(final), { recursive: true });
+      const partial = `${final}.${process.pid}.coppice-partial`;
+      writeFileSync(partial, `${renderHtml(report)}${SIGNATURE}\n<!-- data ${data}, graded ${graded} -->\n`);
+      renameSync(partial, final);
     } catch (error) {
-      throw new CoppiceError("store", `Could not write ${path}: ${messageOf(error)}`, { cause: error });
+      throw writeError(path, error);
     }
   };
 }

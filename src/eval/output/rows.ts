@@ -1,135 +1,198 @@
+import { appendFileSync, closeSync, existsSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { lockFile, STALE_LOCK_MS } from "../../files/lock.ts";
+import type { Dataset, Row } from "../data/dataset.ts";
+import { plural } from "../format.ts";
+import { delimitedLine } from "./cells.ts";
 import {
-  closeSync,
-  createReadStream,
-  mkdirSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, extname } from "node:path";
-import { createInterface } from "node:readline";
-import { parse } from "csv-parse";
-import { CoppiceError, messageOf } from "../../core/errors.ts";
-import { hash, isRecord } from "../../core/json.ts";
-import { cellText, delimitedLine } from "./cells.ts";
-import { badOutput, checkOutput } from "./paths.ts";
+  type Checksums,
+  checksum,
+  compareOutputs,
+  type Fields,
+  keyOf,
+  type Layout,
+  type Line,
+  lineOf,
+  readChecksums,
+  readOutput,
+} from "./earlier-output.ts";
+import { badOutput, checkOutput, keepCopy, realPath, writeError } from "./paths.ts";
 
 const SEPARATORS: Readonly<Record<string, string>> = { ".csv": ",", ".tsv": "\t", ".jsonl": "", ".ndjson": "" };
-const FINISHED: readonly unknown[] = ["answered", "no-answer", "stopped"];
+const NOT_OURS = "the file exists, and is not an earlier output with these columns. Delete it, or name another.";
 
-type Fields = Readonly<Record<string, unknown>>;
+export interface RowSource {
+  readonly layout: Layout;
+  /** The input's path, unless the rows came from code. */
+  readonly input: string | undefined;
+  readonly dataset: Pick<Dataset, "rows">;
+  /** The fields of a row's line that hold its question. */
+  fieldsOf(row: Row): Fields;
+}
 
-export interface Layout {
-  readonly columns: readonly string[];
-  /** The columns that tell which row of the input a line is for. */
-  readonly identity: readonly string[];
-  /** The columns by which an earlier output is known. The first holds a row's status. */
-  readonly marks: readonly [status: string, ...others: string[]];
+interface Attempt {
+  /** Only some of the input's rows were asked for. */
+  readonly isPart: boolean;
+  readonly endedEarly: boolean;
+  warn(message: string): void;
 }
 
 export interface RowFile {
   write(fields: Fields): void;
-  /** False when an earlier output was kept, because it has more. `isPart`: only some of the rows were asked for. */
-  close(attempt: { readonly isPart: boolean; readonly endedEarly: boolean }): boolean;
+  /** False when an earlier output was left as it was, because it has more. */
+  close(attempt: Attempt): Promise<boolean>;
+  release(): Promise<void>;
 }
 
-/**
- * Checks an output file before anything is spent. Rows are written as they end, so a kill leaves whole lines. An
- * earlier output stays in place until the new one, written beside it, is complete.
- */
-export async function rowFile(path: string, input: string | undefined, layout: Layout): Promise<RowFile> {
+/** `storedRun` finds the run that an earlier output's line names. */
+export type OpenRowFile = (storedRun: (runId: string) => { answer: unknown } | undefined) => Promise<RowFile>;
+
+/** Checks an output's path, and gives the function that locks it and checks what it holds before anything is spent. */
+export function rowFile(path: string, source: RowSource): OpenRowFile {
   const separator = SEPARATORS[extname(path).toLowerCase()];
   if (separator === undefined) throw badOutput("--out", path, "the name must end in .csv, .tsv or .jsonl.");
-  const earlier = checkOutput("--out", path, input) ? await finishedIn(path, separator, layout) : undefined;
-  const final = earlier === undefined ? path : realpathSync(path);
-  const target = earlier === undefined ? path : `${final}.coppice-partial`;
-  let descriptor: number | undefined;
-  let finished = 0;
+  checkOutput("--out", path, source.input);
+  const { layout } = source;
+  const input = source.input === undefined || !existsSync(source.input) ? source.input : resolve(source.input);
+  const final = realPath(path);
+  const partial = `${final}.coppice-partial`;
+  const checksumFile = join(dirname(final), `.${basename(final)}.coppice`);
+  const read = (file: string) => readOutput(file, separator, layout);
+  const checksumHead = `${JSON.stringify({ input, columns: layout.columns })}\n`;
+  const checksumLine = ({ tag, cells }: Pick<Line, "tag" | "cells">) => `${tag}\t${cells}\n`;
 
-  function append(text: string): void {
-    if (descriptor === undefined) {
-      mkdirSync(dirname(target), { recursive: true });
-      descriptor = openSync(target, "w");
-      // Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-      if (separator) writeFileSync(descriptor, `\uFEFF${delimitedLine(layout.columns, separator)}`);
-    }
-    writeFileSync(descriptor, text);
+  function writer(file: string) {
+    const descriptor = openSync(file, "w", statSync(final, { throwIfNoEntry: false })?.mode);
+    // Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
+    if (separator) writeFileSync(descriptor, `\uFEFF${delimitedLine(layout.columns, separator)}`);
+    return {
+      write(fields: Fields): void {
+        const cells = () => layout.columns.map((column) => (Object.hasOwn(fields, column) ? fields[column] : null));
+        writeFileSync(descriptor, separator ? delimitedLine(cells(), separator) : `${JSON.stringify(fields)}\n`);
+      },
+      close: () => closeSync(descriptor),
+    };
   }
 
-  function guarded<T>(write: () => T): T {
-    try {
-      return write();
-    } catch (error) {
-      throw new CoppiceError("store", `Could not write ${path}: ${messageOf(error)}`, { cause: error });
+  /** Refuses any file but an earlier output of these rows, and notes the stored answers before this job changes them. */
+  async function inspect(checksums: Checksums, storedRun: Parameters<OpenRowFile>[0]) {
+    const ours = new Set([...layout.columns, ...(checksums.columns ?? [])]);
+    const storedAnswers = new Map<string, string>();
+    const answered = new Set<string>();
+    let isOurs = false;
+    for await (const fields of read(final)) {
+      if (!fields) continue;
+      const hasMarks = layout.status in fields && layout.runId in fields;
+      isOurs = hasMarks && Object.keys(fields).every((name) => ours.has(name));
+      if (!isOurs) break;
+      const { tag, question, rank } = lineOf(fields, layout);
+      if (rank > 0) answered.add(question);
+      const run = rank > 0 && !checksums.lines.has(tag) && storedRun(String(fields[layout.runId]));
+      if (run) storedAnswers.set(tag, checksum(layout.answer, run.answer));
     }
+    if (!isOurs) throw badOutput("--out", path, NOT_OURS);
+    if (input !== undefined && input === checksums.input) return { storedAnswers, isOtherInput: false };
+
+    // An input that is no longer where it was may be this one, renamed.
+    const isOtherInput = checksums.input !== undefined && existsSync(checksums.input);
+    const count = answered.size;
+    for await (const row of source.dataset.rows()) answered.delete(keyOf(source.fieldsOf(row), layout.question));
+    if (answered.size > 0 && (isOtherInput || answered.size === count)) {
+      const whose = checksums.input ?? "other rows";
+      throw badOutput("--out", path, `the file holds the answers to ${whose}. Delete it, or name another.`);
+    }
+    return { storedAnswers, isOtherInput };
   }
 
-  return {
-    write(fields) {
-      if (earlier && FINISHED.includes(fields[layout.marks[0]])) {
-        finished++;
-        earlier.rows.delete(rowKey(fields, layout));
+  /** Puts the finished attempt in the earlier output's place, with what it has to keep of that. */
+  async function replace(lines: Line[], known: Awaited<ReturnType<typeof inspect>>, attempt: Attempt) {
+    const { isPart, endedEarly, warn } = attempt;
+    // Read only now, since a person may have corrected it while the job ran.
+    const earlier = { ...known, lines: existsSync(final) ? read(final) : [], checksums: readChecksums(checksumFile) };
+    const { patches, hasFewer, missing, corrected, better, isLossy } = await compareOutputs(earlier, lines, layout);
+    if (((isPart || endedEarly) && hasFewer) || (isPart && missing > 0)) {
+      rmSync(partial);
+      const advice = isPart ? " To write these rows, delete it, or name another file with --out." : "";
+      warn(`${path} is left as it was, because it has finished rows that this attempt lacks.${advice}`);
+      return false;
+    }
+    let checksums = lines.map(checksumLine);
+    if (patches.size > 0) {
+      const merged = writer(`${partial}-merged`);
+      checksums = [];
+      for await (const own of read(partial)) {
+        const { fields: kept, edited = [] } = patches.get(checksums.length) ?? {};
+        const fields = { ...own, ...kept };
+        merged.write(fields);
+        // A corrected cell gets no checksum, so that it still counts as corrected next time.
+        const cells = layout.columns.flatMap((name) => (edited.includes(name) ? [] : checksum(name, fields[name])));
+        checksums.push(cells.length > 0 ? checksumLine({ ...lineOf(fields, layout), cells: cells.join(" ") }) : "");
       }
-      const cells = () => layout.columns.map((column) => (Object.hasOwn(fields, column) ? fields[column] : null));
-      guarded(() => append(separator ? delimitedLine(cells(), separator) : `${JSON.stringify(fields)}\n`));
-    },
-    close: ({ isPart, endedEarly }) =>
-      guarded(() => {
-        if (descriptor === undefined) return earlier === undefined;
-        closeSync(descriptor);
-        if (earlier === undefined) return true;
-        const isWorse = ((isPart || endedEarly) && finished < earlier.lines) || (isPart && earlier.rows.size > 0);
-        if (isWorse) rmSync(target);
-        else renameSync(target, final);
-        return !isWorse;
-      }),
-  };
-}
-
-/** The same for a row that is being written as for one that is read back, whose cells and headings may be text. */
-function rowKey(fields: Fields, { identity }: Layout): string {
-  return hash(identity.map((column) => cellText(fields[column] ?? fields[cellText(column)])));
-}
-
-/** Refuses any file but an earlier output. One with a column that we would not write holds someone's own work. */
-async function finishedIn(path: string, separator: string, layout: Layout) {
-  const { columns, marks } = layout;
-  const plain = (name: string) => name.replace(/^'/, "");
-  const ours = new Set(columns.map(plain));
-  const finished = { lines: 0, rows: new Set<string>() };
-  let isOurs = false;
-  try {
-    for await (const fields of recordsOf(path, separator)) {
-      isOurs =
-        isRecord(fields) &&
-        marks.every((mark) => mark in fields) &&
-        Object.keys(fields).every((name) => ours.has(plain(name)));
-      if (!isOurs || !isRecord(fields)) break;
-      if (!FINISHED.includes(fields[marks[0]])) continue;
-      finished.lines++;
-      finished.rows.add(rowKey(fields, layout));
+      merged.close();
+      renameSync(`${partial}-merged`, partial);
     }
-  } catch {
-    // A full disk can leave half a line at the end. The rows before it tell whose file this is.
+    if (isLossy)
+      warn(`The earlier ${path} holds rows or changes that the new one lacks, so it is kept as ${keepCopy(final)}.`);
+    // Both sets of checksums stand until the rename, so that a kill here makes no cell look corrected.
+    appendFileSync(checksumFile, `\n${checksums.join("")}`);
+    renameSync(partial, final);
+    writeFileSync(checksumFile, checksumHead + checksums.join(""));
+    if (corrected > 0) warn(`${path} keeps ${plural(corrected, "cell")} that had been changed by hand.`);
+    if (better > 0)
+      warn(`${path} keeps the earlier result of ${plural(better, "row")} on which this attempt did worse.`);
+    return true;
   }
-  if (isOurs) return finished;
-  throw badOutput(
-    "--out",
-    path,
-    "the file exists, and is not an earlier output with these columns. Delete it, or name another.",
-  );
-}
 
-async function* recordsOf(path: string, separator: string): AsyncGenerator<unknown> {
-  const input = createReadStream(path);
-  try {
-    if (separator) {
-      const parser = parse({ delimiter: separator, columns: true, bom: true, skip_records_with_error: true });
-      yield* input.on("error", (error) => parser.destroy(error)).pipe(parser);
-    } else for await (const line of createInterface({ input, crlfDelay: Infinity })) yield JSON.parse(line);
-  } finally {
-    input.destroy();
-  }
+  return async (storedRun) => {
+    let isLockLost = false;
+    const deadline = Date.now() + STALE_LOCK_MS + 2000;
+    const unlock = await lockFile(checksumFile, {
+      onWait() {
+        if (Date.now() < deadline) return;
+        throw badOutput("--out", path, "another job is writing this file. Let it finish, or name another.");
+      },
+      onLost() {
+        isLockLost = true;
+      },
+    });
+    const hasEarlier = () => checkOutput("--out", path, source.input);
+    const known = await (async () => hasEarlier() && inspect(readChecksums(checksumFile), storedRun))().catch(
+      async (error) => {
+        await unlock();
+        throw error;
+      },
+    );
+    const lines: Line[] = [];
+    let file: ReturnType<typeof writer> | undefined;
+
+    function checkLock(): void {
+      if (isLockLost) throw new Error("another job took the file over while this one was stalled");
+    }
+
+    return {
+      release: unlock,
+      // Rows are written as they end, so a kill leaves whole lines. An earlier output stays until the new one is complete.
+      write(fields) {
+        try {
+          checkLock();
+          if (!file && !known) writeFileSync(checksumFile, checksumHead);
+          file ??= writer(known ? partial : final);
+          if (known) lines.push(lineOf(fields, layout));
+          else appendFileSync(checksumFile, checksumLine(lineOf(fields, layout)));
+          file.write(fields);
+        } catch (error) {
+          throw writeError(path, error);
+        }
+      },
+      async close(attempt) {
+        try {
+          file?.close();
+          checkLock();
+          return !known || (file !== undefined && (await replace(lines, known, attempt)));
+        } catch (error) {
+          throw writeError(path, error);
+        }
+      },
+    };
+  };
 }

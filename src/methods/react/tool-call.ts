@@ -72,6 +72,12 @@ export function toolEffect(tool: Tool, input: Json, characters: number): Effect<
     name,
     input,
     repeatable,
+    changesWorld: !readOnly || !repeatable,
+    withheld(results) {
+      const made = (results as readonly Partial<Observed>[]).map((one) => `${one?.action} gave: ${one?.observation}`);
+      const notice = "This call was not made, because this work was done before. Do not make it again. What was done:";
+      return { action, observation: clipped([notice, ...made].join("\n"), characters) };
+    },
     requireApproval: (use) =>
       typeof requireApproval === "function" ? requireApproval(input, use) : requireApproval === true,
     denied({ cutOff }) {

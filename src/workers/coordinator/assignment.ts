@@ -1,6 +1,7 @@
 import type { Entry } from "../../core/journal.ts";
 import type { Usage } from "../../core/result.ts";
 import { newRunId } from "../../core/run.ts";
+import type { PendingCall } from "../../core/tool.ts";
 import { isUsable } from "../../eval/job/row-journal.ts";
 import type { Total } from "../../eval/job/total.ts";
 import { type Arm, NOT_RUN, type Trial, type TrialInput } from "../../eval/job/trial.ts";
@@ -30,7 +31,7 @@ export type Assignment = ReturnType<typeof openAssignment>;
 
 /** The coordinator's side of one trial, over all its tickets and attempts. */
 export function openAssignment(arm: Arm, input: TrialInput, { method, total, mail }: Dealings) {
-  const { problem, root, seed, runId, store } = input;
+  const { problem, root, seed, runId, store, rowCalls, approve } = input;
   const landing = openLanding(store, input.onEvent);
   /** What each reply that was drawn for this trial cost, by its key. */
   const drawn = new Map<string, number>();
@@ -82,7 +83,10 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
       storedBefore ??= new Set(history.filter(isUsable).map(({ key }) => key));
       const { name, spec, key, votes, budget, judged } = arm;
       const described = { arm: { name, spec, key, votes, budget, judged }, method, model: arm.model.id };
-      return { id: newRunId(), problem, root, seed, runId, ...described, history };
+      // Only the first ticket carries decisions, or a call that was approved and cut off would be made again unasked.
+      const waiting = attempts === 0 ? waitingCalls(runId, history) : [];
+      const decisions = await Promise.all(waiting.map(async (call) => ({ ...call, allowed: await approve?.(call) })));
+      return { id: newRunId(), problem, root, seed, runId, rowCalls, ...described, history, decisions };
     },
 
     /** Takes in a report on the latest ticket. After its last, it gives the trial, or asks for another ticket. */
@@ -108,6 +112,11 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
 
     unfinished: (): Trial => (attempts === 0 ? NOT_RUN : { ...NOT_RUN, usage: billed(landing.usage()) }),
   };
+}
+
+function waitingCalls(runId: string, history: readonly Entry[]): PendingCall[] {
+  const latest = new Map(history.filter((entry) => entry.runId === runId).map(({ key, effect }) => [key, effect]));
+  return [...latest.values()].flatMap((effect) => (effect?.state === "waiting" ? [effect.call] : []));
 }
 
 /** The run's own entries, and of the others' only the first reply to each call, which is all that it would read. */

@@ -2,7 +2,7 @@ import type { RunEvent, RunHeader, Store } from "../../core/events.ts";
 import { canonical } from "../../core/json.ts";
 import type { Usage } from "../../core/result.ts";
 import { NO_USAGE } from "../../eval/job/usage.ts";
-import type { Report } from "../protocol.ts";
+import { isIntent, type Report } from "../protocol.ts";
 
 type Start = Extract<RunEvent, { type: "run-started" }>;
 
@@ -31,13 +31,13 @@ export function openLanding(store: Store, onEvent?: (event: RunEvent) => void) {
   };
 }
 
-/** Keeps the calls that workers finished after an earlier coordinator died. Their runs will be derived again. */
+/** Keeps the calls that workers finished after an earlier coordinator died. A call that was only announced was never made. */
 export async function salvage(store: Store, { root, notes }: Report): Promise<void> {
   for (const note of notes) {
     if (note.type === "event" && note.event.type === "run-started") {
       store.record(note.event);
       store.record(interrupted(note.event.runId, note.event.header, NO_USAGE));
-    } else if (note.type === "entries") {
+    } else if (note.type === "entries" && !isIntent(note.entries)) {
       // It may have died after storing a report, and before deleting it.
       const stored = new Set((await store.journal.read(root)).map(canonical));
       const missing = note.entries.filter((entry) => !stored.has(canonical(entry)));

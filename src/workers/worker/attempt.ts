@@ -1,8 +1,9 @@
 import { CoppiceError, isFatal } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
+import { approverFor } from "../../core/tool.ts";
 import type { Order } from "../../eval/job/total.ts";
 import { type Arm, NOT_RUN, runTrial, type Trial } from "../../eval/job/trial.ts";
-import type { Note, Ticket } from "../protocol.ts";
+import { isIntent, type Note, type Ticket } from "../protocol.ts";
 import type { Line } from "./line.ts";
 import type { Permits } from "./permits.ts";
 
@@ -42,7 +43,7 @@ export async function attempt(ticket: Ticket, arm: Arm, line: Line, setting: Set
 }
 
 async function run(ticket: Ticket, arm: Arm, line: Line, { jobId, permits, over, retire, onProgress }: Setting) {
-  const { problem, root, seed, runId, history } = ticket;
+  const { problem, root, seed, runId, rowCalls, history, decisions } = ticket;
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
   let hasLost = false;
@@ -63,6 +64,8 @@ async function run(ticket: Ticket, arm: Arm, line: Line, { jobId, permits, over,
       async append(_, entries) {
         hasLost ||= entries.some(({ lost }) => lost !== undefined);
         await line.send({ type: "entries", entries });
+        // Redis may lose what it holds, so the world is changed only once the store has the intent.
+        if (isIntent(entries) && !line.fenced.aborted) await line.stored(stopping.signal);
         // Nothing may follow from an entry that was not written, least of all a tool call.
         line.fenced.throwIfAborted();
       },
@@ -82,6 +85,8 @@ async function run(ticket: Ticket, arm: Arm, line: Line, { jobId, permits, over,
       parent: jobId,
       store,
       total,
+      rowCalls,
+      approve: line.inherited.length === 0 ? approverFor(decisions) : undefined,
       signal: stopping.signal,
     });
     return { trial, isUnlucky: hasLost && trial.status === "failed" };

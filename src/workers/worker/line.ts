@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import type { Entry } from "../../core/journal.ts";
 import { isUsable } from "../../eval/job/row-journal.ts";
@@ -16,7 +17,7 @@ const SEND = `
 local holders, starts, journal, inbox = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local ticket, attempt, report, entries, news = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
 if redis.call("HGET", holders, ticket) ~= attempt then return 0 end
-if report ~= "" then redis.call("XADD", inbox, "*", "json", report) end
+local id = report ~= "" and redis.call("XADD", inbox, "*", "json", report) or ""
 if entries ~= "" then redis.call("RPUSH", journal, entries) end
 if news == "reply" then redis.call("HSET", starts, ticket, 1) end
 if news == "end" then
@@ -24,7 +25,7 @@ if news == "end" then
   redis.call("HDEL", starts, ticket)
   redis.call("UNLINK", journal)
 end
-return 1`;
+return id`;
 
 export interface Place {
   readonly redis: Redis;
@@ -47,6 +48,7 @@ export async function openLine({ redis, round, worker }: Place, { id, root }: Ti
   const fenced: AbortSignal = fence.signal;
   let notes: Note[] = [];
   let reports = 0;
+  let lastEntries = "0";
 
   return {
     /** Attempts that have begun, this one included, since one of them got a reply. */
@@ -67,7 +69,19 @@ export async function openLine({ redis, round, worker }: Place, { id, root }: Ti
       const entries = last?.type === "entries" ? last.entries : undefined;
       const news = last?.type === "end" ? "end" : entries?.some(isUsable) ? "reply" : "";
       const json = sent.length > 0 ? JSON.stringify(report) : "";
-      if ((await run(SEND, json, entries ? JSON.stringify(entries) : "", news)) === 0) fence.abort();
+      const sentId = await run(SEND, json, entries ? JSON.stringify(entries) : "", news);
+      if (sentId === 0) fence.abort();
+      else if (entries) lastEntries = String(sentId);
+    },
+
+    /** Waits until the coordinator has stored the entries sent so far, which it shows by deleting their report. */
+    async stored(signal: AbortSignal): Promise<void> {
+      const sentId = lastEntries;
+      for (let ms = 2; (await redis.xrange(inbox, sentId, sentId)).length > 0; ms = Math.min(2 * ms, 500)) {
+        await sleep(ms, undefined, { signal });
+      }
+      // A report also goes when its round is erased.
+      await this.send();
     },
   };
 }
