@@ -17,11 +17,16 @@ const FORM = 'A recipe is one JSON object of settings, as in { "method": "cot" }
 /** By these fields of a request, a gateway sends its own key to another address. */
 const REDIRECTING = /api_?base|base_?url|fallbacks|extra_?body/i;
 
+interface Folders {
+  readonly from: string;
+  readonly to: string;
+}
+
 interface Reading {
   /** Names the recipe in errors. */
   readonly place: string;
-  /** Gives a path of the recipe's as the run's folder would write it. */
-  readonly locate?: (path: string) => string;
+  /** Set for a file, whose paths start at `from` and are rewritten to start at the run's folder. */
+  readonly folders?: Folders;
   /** The user wrote it, in the config file. */
   readonly isOwn?: boolean;
 }
@@ -31,12 +36,11 @@ export function readRecipe(given: unknown, folder: string): Layer {
   if (typeof given !== "string") return recipeLayer(given, { place: "the recipe" });
   const file = resolve(folder, given);
   if (!existsSync(file)) throw new CoppiceError("input", `There is no recipe at ${file}.`);
-  const locate = (path: string) => (isAbsolute(path) ? path : relative(folder, resolve(dirname(file), path)) || ".");
-  return recipeLayer(readJson(file), { place: given, locate });
+  return recipeLayer(readJson(file), { place: given, folders: { from: dirname(file), to: folder } });
 }
 
 export function recipeLayer(given: unknown, reading: Reading): Layer {
-  const { place, locate, isOwn } = reading;
+  const { place, folders, isOwn } = reading;
   if (!isRecord(given)) throw new CoppiceError("input", `Cannot use ${place}. ${FORM}`);
   const { version = VERSION, model, ...rest } = given;
   if (version !== VERSION) {
@@ -49,7 +53,7 @@ export function recipeLayer(given: unknown, reading: Reading): Layer {
     const { name, setting, value } = entry;
     if (name === "models") settings.models = modelsOf(entry, reading);
     // Only a recipe in code can hold the library's objects.
-    else if (!locate && !setting.personal && setting.orObject && !isText(value)) objects[name] = value;
+    else if (!folders && !setting.personal && setting.orObject && !isText(value)) objects[name] = value;
     else settings[name] = settingOf(entry, reading);
   }
   return { settings, objects, unconfirmed: isOwn ? [] : endpointsOf({ settings, objects }) };
@@ -71,7 +75,7 @@ function modelsOf({ setting, value, source }: Entry, reading: Reading): object {
   return Object.fromEntries(models);
 }
 
-function settingOf({ setting, value, source }: Entry, { locate, isOwn }: Reading): unknown {
+function settingOf({ setting, value, source }: Entry, { folders, isOwn }: Reading): unknown {
   const refuse = (why: string) => new CoppiceError("input", `${source} cannot be in a recipe. ${why}`);
   const fields = setting === SETTINGS.providerOptions ? Object.keys(Object(value)) : [];
   if (setting.secret || fields.some(isSecretName)) {
@@ -84,15 +88,16 @@ function settingOf({ setting, value, source }: Entry, { locate, isOwn }: Reading
   }
   const read = readSetting(setting, value, source);
   const { path } = setting;
-  if (!path || !locate) return read;
-  return Array.isArray(read) ? read.map((one) => located(one, path, locate)) : located(String(read), path, locate);
+  if (!path || !folders) return read;
+  return Array.isArray(read) ? read.map((one) => located(one, path, folders)) : located(String(read), path, folders);
 }
 
-/** The value of a setting, with each path in it passed through `locate`. */
-function located(value: string, kind: Setting["path"], locate: (path: string) => string): string {
+/** The value of a setting, with each path in it rewritten. They stay relative, so that a project can be moved. */
+function located(value: string, kind: Setting["path"], { from, to }: Folders): string {
+  const locate = (path: string) => (isAbsolute(path) ? path : relative(to, resolve(from, path)) || ".");
   if (kind === "weights") {
-    const weights = value.startsWith("local:") && value.slice("local:".length);
-    return weights && existsSync(locate(weights)) ? `local:${resolve(locate(weights))}` : value;
+    const weights = /^local:./.test(value) && resolve(from, value.slice("local:".length));
+    return weights && existsSync(weights) ? `local:${weights}` : value;
   }
   if (kind === "spec" && value.startsWith("docs:")) return value.replace(/(?<=^docs:)\s*(.+)/s, (_, at) => locate(at));
   if (kind === "always" || isFileName(value)) return locate(value);

@@ -169,7 +169,7 @@ redisTest("a worker with another task or knowledge base refuses, and the coordin
   const knowledge = [{ text: "Twice is times two." }];
   await startWorker(redis, model, { task: "math" });
   await startWorker(redis, model, { load: async () => ({ task: defineTask({ instructions: "Be brief." }) }) });
-  await startWorker(redis, model, { load: async (task) => ({ task, knowledge: [{ text: "Twice is thrice." }] }) });
+  await startWorker(redis, model, { load: async ({ task }) => ({ task, knowledge: [{ text: "Twice is thrice." }] }) });
   const running = onQueue(redis, doubles(2), { method: "augment(method=cot)", knowledge, signal: stopping.signal });
   for (const why of [/Its task, math, differs/, /in its instructions/, /Its knowledge base differs/, /No worker/]) {
     await until(() => expect(text(running.said)).toMatch(why));

@@ -38,7 +38,7 @@ export async function startWorker({ url }, model, { concurrency, ...supplies } =
     signal: stopping.signal,
     supplies: {
       folder: folder(),
-      load: async (task) => ({ task }),
+      load: async (settings) => settings,
       modelFor: ({ name }) => ({ name, choice: concurrency ? Object.assign(model, { concurrency }) : model }),
       ...supplies,
     },
