@@ -13,6 +13,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import firstTo from "../../examples/first-to.ts";
 import { resolveMethod } from "../../src/config/methods.ts";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -72,5 +73,5 @@ test.each(pages)("$name has no broken link or method spec", ({ name, text }) => 
   });
   expect(broken.map(([link]) => link)).toEqual([]);
   for (const [, spec] of text.matchAll(/--method ['"]([a-z-]+\(.*?\))['"]/g))
-    expect(() => resolveMethod(spec)).not.toThrow();
+    expect(() => resolveMethod(spec, [firstTo])).not.toThrow();
 });
