@@ -171,7 +171,7 @@ export const FLAGS = {
   },
 } satisfies Record<string, Record<string, Flag>>;
 
-export type Flags = Omit<Settings, "models"> & { readonly json?: boolean };
+export type Flags = Omit<Settings, "models" | "methods"> & { readonly json?: boolean };
 export type JobFlags = ValuesOf<typeof JOB_FLAGS>;
 /** `--no-store` arrives as a `store` of false. */
 export type ServeFlags = Omit<Flags, "store"> & ValuesOf<typeof SERVER> & { readonly store?: string | false };

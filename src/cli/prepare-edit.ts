@@ -60,7 +60,7 @@ async function rowSetup(job: StoredJobSetup, row: RunHeader): Promise<StoredSetu
 async function methodTyped(setup: Setup, specs: readonly (string | undefined)[], name: string) {
   for (const spec of specs) {
     const method = await methodOf(setup, spec);
-    if (method !== undefined && methodName(resolveMethod(method)) === name) return spec;
+    if (method !== undefined && methodName(resolveMethod(method, setup.objects.methods)) === name) return spec;
   }
   return name;
 }

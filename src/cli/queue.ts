@@ -59,6 +59,7 @@ export async function openQueue(
     folder,
     settings,
     methodFiles: new Map(files),
+    customMethods: objects.methods,
     models,
     stallMs: Math.round((flags.stallTimeout ?? STALL_SECONDS) * 1000),
     callsPerMinute: flags.callsPerMinute,

@@ -37,7 +37,7 @@ export async function loadConfig(folder: string): Promise<Layer> {
     }
     // The file's tools are the library's own, and flags add to them.
     if (setting.orObject && setting.read && (setting.repeats || typeof value !== "string")) objects[name] = value;
-    else if (setting.secret || setting.repeats || name === "models")
+    else if (setting.secret || setting.repeats || (setting.orObject && !setting.read))
       objects[name] = readSetting(setting, value, source);
     else settings[name] = readSetting(setting, value, source);
   }

@@ -38,9 +38,10 @@ const METHODS: readonly MethodFactory[] = [
 /** The user's own methods, which specs may name beside ours. */
 export type CustomMethods = readonly MethodFactory[];
 
-const nameOf = ({ definition }: MethodFactory) => definition.name;
-
-export const METHOD_NAMES = METHODS.map(nameOf);
+/** Whether this is one of ours, uncalled. */
+export function isBuiltIn(method: unknown): boolean {
+  return METHODS.some((factory) => factory === method);
+}
 
 /** Every method that a spec can name. */
 export function methodCatalog(custom: CustomMethods = []): ReadonlyMap<string, MethodFactory> {
@@ -49,7 +50,7 @@ export function methodCatalog(custom: CustomMethods = []): ReadonlyMap<string, M
   }
   const catalog = new Map<string, MethodFactory>();
   for (const factory of new Set([...METHODS, ...custom])) {
-    const name = nameOf(factory);
+    const { name } = factory.definition;
     if (catalog.has(name)) throw new CoppiceError("input", `Two methods are named "${name}". Rename yours.`);
     catalog.set(name, factory);
   }

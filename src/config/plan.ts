@@ -7,14 +7,15 @@ import type { Graph } from "../core/thought.ts";
 import { got } from "../methods/got/index.ts";
 import { PLAN_STEP } from "../methods/got/plan/schema.ts";
 import { readGraph } from "./graph.ts";
+import type { CustomMethods } from "./methods.ts";
 
 /** `got` on a saved plan or a graph of operations. */
-export async function methodFromJsonFile(path: string): Promise<Method> {
+export async function methodFromJsonFile(path: string, methods?: CustomMethods): Promise<Method> {
   try {
     const json = JSON.parse((await readFile(path, "utf8")).replace(/^\uFEFF/, ""));
     // With the hash in its name, an edited file is a different method in results.
     const name = `${basename(path)}@${hash(json).slice(0, 6)}`;
-    if (json?.operations !== undefined) return got({ graph: readGraph({ name, ...json }) });
+    if (json?.operations !== undefined) return got({ graph: readGraph({ name, ...json }, { methods }) });
     if (json?.steps !== undefined) return got({ plan: { name, ...json } });
     throw new Error('It must hold a plan, with "steps", or a graph, with "operations".');
   } catch (error) {

@@ -8,7 +8,7 @@ import type { Task } from "../core/task.ts";
 import { type Tools, toolsOf } from "../tools/tool-set.ts";
 import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
 import { openMemory } from "./memory.ts";
-import { methodFor } from "./methods.ts";
+import { type CustomMethods, methodFor } from "./methods.ts";
 import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
 import type { RunOptions } from "./run.ts";
 import { type Face, fieldNames, isTakenBy, type SettingsWith, settingsWhere } from "./settings.ts";
@@ -27,6 +27,8 @@ export interface Choices<A = unknown> extends PlainOptions {
   readonly task?: Task<A> | string;
   /** A method, or its spec. The default is self-consistency, over any knowledge base, or `react` with tools. */
   readonly method?: Method | string;
+  /** Your own methods, from `defineMethod`, for specs to name. */
+  readonly methods?: CustomMethods;
   /** What an agent may call, beside the task's own. */
   readonly tools?: Tools;
   readonly budget?: Budget;
@@ -45,7 +47,7 @@ export type Prepared = Pick<
  */
 export async function prepare(choices: Choices): Promise<Prepared> {
   const task = taskOf(choices);
-  const method = methodFor(task, choices.method, choices.knowledge !== undefined);
+  const method = methodFor(task, choices.method, choices.knowledge !== undefined, choices.methods);
   const { budget = {} } = choices;
   checkBudget(budget);
   const knowledge = resolveKnowledge(choices.knowledge);

@@ -81,7 +81,8 @@ export async function methodOf(
   { folder, settings, objects }: Setup,
   spec = settings.method,
 ): Promise<Method | string | undefined> {
-  if (spec?.endsWith(".json")) return (await import("./plan.ts")).methodFromJsonFile(resolve(folder, spec));
+  if (spec?.endsWith(".json"))
+    return (await import("./plan.ts")).methodFromJsonFile(resolve(folder, spec), objects.methods);
   return spec !== undefined && isModulePath(spec) ? loadMethod(resolve(folder, spec)) : (spec ?? objects.method);
 }
 

@@ -85,6 +85,12 @@ const SCHEMA = {
     path: "file",
     except: ["resume"],
   },
+  methods: {
+    ...json<readonly unknown[]>("a list of what defineMethod returns", Array.isArray),
+    option: true,
+    orObject: true,
+    personal: true,
+  },
   model: {
     ...text,
     value: "NAME",

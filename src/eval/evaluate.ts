@@ -1,7 +1,9 @@
+import { isBuiltIn } from "../config/methods.ts";
 import type { ModelChoice } from "../config/models.ts";
 import { hash } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import { mustBePlayed, type Task } from "../core/task.ts";
+import { isFactory, type MethodFactory } from "../methods/define.ts";
 import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
 import type { Grader } from "./benchmark.ts";
 import type { Dataset, DatasetOptions, Row } from "./data/dataset.ts";
@@ -21,10 +23,13 @@ import type { MethodResult, Report } from "./report.ts";
 import { collector } from "./results/collect.ts";
 
 export interface EvaluateOptions<A = unknown>
-  extends JobOptions<A>,
+  extends Omit<JobOptions<A>, "methods">,
     Pick<DatasetOptions, "answerColumn" | "groupBy" | "decimal"> {
-  /** Methods, or their specs. The default is io, cot and self-consistency, with agents where they can act. */
-  readonly methods?: readonly (Method | string)[];
+  /**
+   * Methods, or their specs, which may name the definitions among them. The default is io, cot and self-consistency,
+   * with agents where they can act.
+   */
+  readonly methods?: readonly (Method | MethodFactory | string)[];
   /** Every method runs on each of these. The default is the embedded model. */
   readonly model?: ModelChoice | readonly ModelChoice[];
   /** Takes the place of the task's own grading. */
@@ -37,11 +42,13 @@ export interface EvaluateOptions<A = unknown>
   readonly onRow?: (row: EvaluatedRow) => void;
 }
 
-const OPTIONS = ["methods", "grade", "baseline", "report", "onRow", "answerColumn", "groupBy", "decimal"];
+const OPTIONS = ["grade", "baseline", "report", "onRow", "answerColumn", "groupBy", "decimal"];
 
 /** Compares methods on labelled rows. It throws on bad input, before any call. After that, every ending is in the report. */
 export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A> = {}): Promise<Report> {
-  const options = await readOptions("evaluate", given, OPTIONS);
+  const listed = given?.methods === undefined ? undefined : [given.methods].flat();
+  const custom = listed?.filter(isFactory).filter((one) => !isBuiltIn(one));
+  const options = await readOptions("evaluate", given && { ...given, methods: custom }, OPTIONS);
   const { limit, offset, questionColumn, answerColumn, groupBy, decimal, seed = 0 } = options;
   const reading = { labelled: true, limit, offset, questionColumn, answerColumn, groupBy, decimal };
   const { dataset, task, benchmark } = await openData(data, options, reading);
@@ -51,7 +58,11 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const source = { layout: EVALUATED_LAYOUT, input, dataset, fieldsOf };
   const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
-  const methods = [options.methods ?? options.method ?? usualMethods(task)].flat();
+  // Beside a recipe's method, a list of the user's definitions is there for that one to name.
+  const onlyDefines = options.method !== undefined && listed?.length && listed.length === custom?.length;
+  const methods = [(onlyDefines ? undefined : listed) ?? options.method ?? usualMethods(task)]
+    .flat()
+    .map((one) => (isFactory(one) ? one() : one));
   const { arms: asked, rowsAtOnce } = await armsOf(methods, [options.model].flat(), task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);

@@ -19,7 +19,7 @@ export interface MethodDefinition<Options extends z.ZodObject> {
 /** Makes a method from its options. The catalog reads `definition` to do the same from a spec. */
 export interface MethodFactory<Input = never> {
   (options?: Input): Method;
-  readonly definition: { readonly name: string; readonly options: z.ZodRawShape };
+  readonly definition: { readonly name: string; readonly options: z.ZodRawShape; readonly source: string };
 }
 
 /** Zod calls a default that is a function to get its value, and a method is a function. */
@@ -100,11 +100,13 @@ export function defineMethod<Options extends z.ZodObject = z.ZodObject<Record<ne
     const shown = (key: string) => (isRecord(given[key]) && Array.isArray(options[key]) ? options : given)[key];
     const settings = set.map(([key]) => `${key}=${inSpec(shown(key))}`).join(",");
     const declared = definition.traits && checkTraits(name, definition.traits(options));
-    const traits = { ...withInner(declared, shape, options), given };
+    const traits = { ...withInner(declared, shape, options), name, given };
     const { acts, models } = traits;
     return Object.assign(method, { spec: settings ? `${name}(${settings})` : name, acts, models, traits });
   }
-  return Object.assign(factory, { definition: { name, options: shape } }) as MethodFactory<z.input<Options>>;
+  return Object.assign(factory, { definition: { name, options: shape, source: String(run) } }) as MethodFactory<
+    z.input<Options>
+  >;
 }
 
 /** A definition with no `traits` may do anything, so `acts` and `retrieves` stay unknown. */

@@ -43,7 +43,8 @@ export interface Traits {
 /** A method's traits, in which `acts`, `retrieves` and `models` answer for the methods inside it too. */
 export interface KnownTraits extends Traits {
   readonly inner: readonly Method[];
-  /** The options that were set. */
+  /** Its definition's name, and the options that were set. */
+  readonly name?: string;
   readonly given?: Readonly<Record<string, unknown>>;
 }
 

@@ -1,5 +1,4 @@
 import { type CustomMethods, resolveMethod } from "../config/methods.ts";
-import { parseSpec } from "../config/spec.ts";
 import type { Method } from "../core/method.ts";
 import { methodName } from "../core/run.ts";
 import { type KnownTraits, methodsWithin, traitsOf } from "../methods/traits.ts";
@@ -9,7 +8,8 @@ import { badRequest } from "./errors.ts";
 export function clientMethod(spec: string, calls: number, custom?: CustomMethods): Method {
   const method = resolveMethod(spec, custom);
   checkOptions(method);
-  const asked = callsAsked(traitsOf(method), usualTraits(parseSpec(spec).name, custom));
+  const traits = traitsOf(method);
+  const asked = callsAsked(traits, usualTraits(traits.name, custom));
   if (asked <= calls) return method;
   const message = `${spec} asks for ${asked} calls, and the limit for one request is ${calls}. Ask for fewer.`;
   throw badRequest("model", message, "budget_exceeded");
@@ -31,7 +31,7 @@ function callsAsked({ repeats, inner, given = {} }: KnownTraits, usual?: KnownTr
   return ((!isUsual && repeats) || 1) * Math.max(1, ...chosen.map((one) => callsAsked(traitsOf(one))));
 }
 
-function usualTraits(name: string, custom?: CustomMethods): KnownTraits | undefined {
+function usualTraits(name: string | undefined, custom?: CustomMethods): KnownTraits | undefined {
   try {
     return traitsOf(resolveMethod(name, custom));
   } catch {

@@ -1,5 +1,5 @@
 import type { Setup } from "../config/layers.ts";
-import { methodCatalog, methodFor } from "../config/methods.ts";
+import { type CustomMethods, methodCatalog, methodFor } from "../config/methods.ts";
 import { prepare } from "../config/prepare.ts";
 import { choicesLoader } from "../config/resolve.ts";
 import { DEFAULT_CALLS } from "../core/budget.ts";
@@ -47,8 +47,11 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
       throw new CoppiceError("input", `The recipe "${name}" cannot run. ${messageOf(cause)}`, { cause });
     }
   }
-  const methodNames = [...methodCatalog().keys()];
-  const names = [...new Set([...recipes.keys(), ...methodNames.filter((name) => needsNoSetup(name)), ...models.names])];
+  const custom = server.objects.methods;
+  const methodNames = [...methodCatalog(custom).keys()];
+  const names = [
+    ...new Set([...recipes.keys(), ...methodNames.filter((name) => needsNoSetup(name, custom)), ...models.names]),
+  ];
 
   async function allowed(name: string, choices: readonly string[]): Promise<Allowed> {
     const found = await models.find(name);
@@ -60,7 +63,7 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
   }
 
   async function fromSpec(spec: string): Promise<Target> {
-    const method = methodFor(usual.task, clientMethod(spec, maxCalls), usual.knowledge !== undefined);
+    const method = methodFor(usual.task, clientMethod(spec, maxCalls, custom), usual.knowledge !== undefined);
     const resolveModel = async (ref: ModelRef): Promise<Model> => (await allowed(String(ref), models.names)).model;
     await Promise.all(method.models?.map(resolveModel) ?? []);
     return {
@@ -83,9 +86,9 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
 }
 
 /** Whether a method works with no options, tools or knowledge. */
-function needsNoSetup(name: string): boolean {
+function needsNoSetup(name: string, custom?: CustomMethods): boolean {
   try {
-    return !!methodFor(general, name, false);
+    return !!methodFor(general, name, false, custom);
   } catch {
     return false;
   }

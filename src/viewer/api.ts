@@ -112,12 +112,10 @@ export interface Question {
 }
 
 /** What the form for a question offers. */
-export interface Offer extends Defaults {
-  readonly methods: readonly string[];
-}
-
 /** What a question is asked with, unless it says otherwise. */
-export interface Defaults {
+export interface Offer {
+  /** Every name that a spec can hold. */
+  readonly methods: readonly string[];
   readonly model: string;
   readonly method?: string;
   readonly task?: string;

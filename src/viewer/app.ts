@@ -1,10 +1,9 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { METHOD_NAMES } from "../config/methods.ts";
 import type { RunOptions } from "../config/run.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { RunStore } from "../store/types.ts";
-import type { Defaults, Offer, Question, RunPage } from "./api.ts";
+import type { Offer, Question, RunPage } from "./api.ts";
 import { pageDocument } from "./document.ts";
 import { requireToken } from "./guard.ts";
 import { bodyOf, EDIT, QUESTION } from "./requests.ts";
@@ -17,7 +16,7 @@ const BODY_MB = 20;
 
 export interface ViewerOptions {
   readonly store: RunStore;
-  readonly defaults: Defaults;
+  readonly defaults: Offer;
   /** These two prepare a run for the viewer to start, and throw on bad input. */
   readonly prepareQuestion: (question: Question) => Promise<RunOptions>;
   readonly prepareEdit: (runId: string, thought: string, text: string) => Promise<RunOptions>;
@@ -42,7 +41,7 @@ export function viewerApp(
   );
 
   app.get("/", (c) => c.html(page));
-  app.get("/api/offer", (c) => c.json<Offer>({ ...defaults, methods: METHOD_NAMES }));
+  app.get("/api/offer", (c) => c.json<Offer>(defaults));
   app.get("/api/runs", (c) => {
     const { search, parent, after } = c.req.query();
     const runs = store.list({ search, parent, after, limit: PAGE_ROWS + 1 });

@@ -5,6 +5,7 @@ import { isModulePath } from "../config/modules.ts";
 import { parseSpec } from "../config/spec.ts";
 import { digest, hash } from "../core/json.ts";
 import type { Task } from "../core/task.ts";
+import type { MethodFactory } from "../methods/define.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"'\n]*)["']/g;
 const ENDINGS = ["", ".ts", ".js", ".mts", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
@@ -32,6 +33,11 @@ export function digestsOf(file: string, found = new Map<string, string>()): Map<
     if (imported) digestsOf(imported, found);
   }
   return found;
+}
+
+/** Workers' config files differ in their keys and addresses, so of a method there only its own function is compared. */
+export function methodPrint({ definition }: MethodFactory): string {
+  return hash([Object.keys(definition.options), definition.source.replaceAll(/\s+/g, " ")]);
 }
 
 export function codePrint(digests: ReadonlyMap<string, string>): string {
@@ -63,7 +69,7 @@ async function contentPrint(path: string): Promise<string> {
 }
 
 /** What a task shows of itself once loaded. It tells apart equal code that read other data, or was given other tools. */
-export function traitsOf({ instructions, examples, answer, tools = [] }: Task): string {
+export function taskPrint({ instructions, examples, answer, tools = [] }: Task): string {
   const described = tools.map((tool) => [
     tool.name,
     tool.description,

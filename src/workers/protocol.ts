@@ -49,6 +49,8 @@ export interface Manifest {
   readonly task: Source & { readonly title: string; readonly traits: string };
   /** The methods that were asked for. */
   readonly methods: readonly Source[];
+  /** Those of the config file that they name. */
+  readonly customMethods: readonly Source[];
   readonly models: readonly NamedModel[];
   /** The settings that the schema sends to workers, beside the models' own. */
   readonly settings: Settings;

@@ -1,7 +1,7 @@
 // Every method on every kind of task, alone and inside a vote and a forest. Each pairing works, or is refused.
 import { describe, expect, test } from "vitest";
 import firstTo from "../../examples/first-to.ts";
-import { methodCatalog, resolveMethod } from "../../src/config/methods.ts";
+import { methodCatalog } from "../../src/config/methods.ts";
 import { CoppiceError, got, react, solve } from "../../src/index.ts";
 import * as builtIn from "../../src/tasks/index.ts";
 import { memoryStore } from "../support/engine.js";
@@ -63,7 +63,8 @@ async function expectRefusal(kind, method, reason) {
   const context = [];
   const refusal = await solve(kind.question, {
     task: kind.task,
-    method: resolveMethod(method, [firstTo]),
+    method,
+    methods: [firstTo],
     model,
     context,
   }).catch((error) => error);
@@ -95,7 +96,8 @@ async function expectAnswer(kind, name, place) {
   const toolCalls = [];
   const options = {
     task: kind.task,
-    method: resolveMethod(specOf(kind, name, place), [firstTo]),
+    method: specOf(kind, name, place),
+    methods: [firstTo],
     model,
     knowledge: name === "augment" ? KNOWLEDGE : undefined,
     context: toolCalls,

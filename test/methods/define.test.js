@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -6,9 +6,11 @@ import { z } from "zod";
 import { calculator } from "../../src/built-in-tools.ts";
 import { resolveMethod } from "../../src/config/methods.ts";
 import { loadMethod } from "../../src/config/modules.ts";
-import { evaluate } from "../../src/eval/index.ts";
+import { batch, evaluate } from "../../src/eval/index.ts";
 import { cot, defineMethod, escalate, fot, got, option, react, selfConsistency, solve } from "../../src/index.ts";
+import { createHandler } from "../../src/server/index.ts";
 import { mockModel } from "../../src/testing.ts";
+import { project } from "../support/command.js";
 
 const echo = (options, more) =>
   defineMethod({
@@ -147,4 +149,68 @@ test.each([
   writeFileSync(join(folder, "mine.mjs"), code);
   const { spec, acts } = await loadMethod(join(folder, "mine.mjs"));
   expect({ spec, acts }).toEqual(expected);
+});
+
+describe("a spec names a user's method", () => {
+  const rows = [{ question: "How many?", answer: "4" }];
+  const model = mockModel("Answer: 4");
+  const spec = "self-consistency(method=last(samples=2),samples=1)";
+
+  test("in solve and batch, directly or by a recipe", async () => {
+    const expected = { usage: { calls: 2 } };
+    expect(await ask(spec, { methods: [last] })).toMatchObject(expected);
+    expect(await ask(undefined, { methods: [last], recipe: { method: spec } })).toMatchObject(expected);
+    expect(await batch(rows, { model, method: spec, methods: [last] })).toMatchObject(expected);
+  });
+
+  test.each([
+    [{ methods: [last, spec, cot] }, ["last", spec, "cot"]],
+    [{ methods: [last], recipe: { method: spec } }, [spec]],
+    [{ methods: [last()], recipe: { method: "io" } }, ["last"]],
+  ])("in evaluate: %#", async (options, names) => {
+    const report = await evaluate(rows, { model, baseline: false, ...options });
+    expect(report.methods.map(({ name }) => name)).toEqual(names);
+  });
+
+  test("in the server, which lists it and holds it to its traits", async () => {
+    const traits = () => ({ operatorOnly: ["path"], stepwise: true });
+    const methods = [last, echo({ path: z.string() }, { traits })];
+    const recipes = { own: "echo(path=a)" };
+    const handler = await createHandler({ model, methods, recipes, budget: { calls: 7 } });
+    onTestFinished(() => handler.close());
+    const request = async (path, init) => (await handler(new Request(`http://localhost/v1/${path}`, init))).json();
+    const messages = [{ role: "user", content: "How many?" }];
+    const chat = (name, more) =>
+      request("chat/completions", { method: "POST", body: JSON.stringify({ model: name, messages, ...more }) });
+
+    const listed = (await request("models")).data.map(({ id }) => id);
+    expect(listed.filter((id) => ["last", "echo"].includes(id))).toEqual(["last"]);
+    expect((await chat(spec)).choices[0].message.content).toBe("Answer: 4");
+    expect((await chat("last(samples=8)")).error.message).toContain("asks for 8 calls");
+    expect((await chat("best-of(samples=2,method=last)")).error.message).toContain("asks for 8 calls");
+    expect((await chat("last(method=echo(path=a))")).error.message).toContain('cannot set "path"');
+    const tools = [{ type: "function", function: { name: "weather", parameters: { type: "object" } } }];
+    expect((await chat("own", { tools })).error.message).toContain("cannot hand a tool call back");
+  });
+
+  test("on the command line: in a run, its resume, a graph and an evaluation", { timeout: 120_000 }, async () => {
+    const { coppice, model } = await project(() => "Answer: 4", {
+      "first-to.ts": readFileSync(new URL("../../examples/first-to.ts", import.meta.url)),
+      "coppice.config.ts": 'import firstTo from "./first-to.ts";\nexport default { methods: [firstTo] };',
+      "graph.json": JSON.stringify({ operations: [{ op: "generate", method: "first-to(votes=3)" }] }),
+      "rows.jsonl": JSON.stringify(rows[0]),
+    });
+    const run = async (...args) => (await coppice([...args, "--json"])).json();
+    const nested = "escalate(method=first-to(votes=3))";
+    const [stopped, graph, report] = await Promise.all([
+      run("solve", "How many?", ...model, "--method", nested, "--max-calls", "1"),
+      run("solve", "How many?", ...model, "--method", "graph.json"),
+      run("eval", "rows.jsonl", ...model, "--method", nested, "--skip-baseline"),
+    ]);
+    const answered = { status: "answered", usage: { calls: 3 } };
+    expect(stopped.status).toBe("stopped");
+    expect(await run("resume", stopped.runId, "--max-calls", "9")).toMatchObject({ ...answered, method: nested });
+    expect(graph).toMatchObject(answered);
+    expect(report.methods).toMatchObject([{ name: nested, correct: 1 }]);
+  });
 });

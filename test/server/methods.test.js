@@ -1,13 +1,14 @@
 import { expect, onTestFinished, test } from "vitest";
 import { calculator } from "../../src/built-in-tools.ts";
-import { METHOD_NAMES } from "../../src/config/methods.ts";
-import * as library from "../../src/index.ts";
+import { methodCatalog } from "../../src/config/methods.ts";
 import { kindOf } from "../../src/methods/define.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { createHandler } from "../../src/server/index.ts";
 import { ROUTES } from "../../src/server/routes.ts";
 import { clientMethod } from "../../src/server/spec-rules.ts";
 import { question, weather } from "./support.js";
+
+const METHOD_NAMES = [...methodCatalog().keys()];
 
 /** `counts` multiply its calls. `handsBack`: with no options, it can return a tool call. `listed`: in /v1/models. */
 const METHODS = {
@@ -27,7 +28,7 @@ const METHODS = {
   "sc-then-react": { counts: ["samples"] },
 };
 
-const optionsOf = (name) => Object.values(library).find((one) => one.definition?.name === name).definition.options;
+const optionsOf = (name) => methodCatalog().get(name).definition.options;
 
 async function serve() {
   const toolCalls = [{ id: "c1", name: "weather", arguments: '{"city":"Oslo"}' }];

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { METHOD_NAMES } from "../../src/config/methods.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { startViewer } from "../../src/viewer/index.ts";
 import { start } from "../store/support.js";
@@ -125,7 +124,7 @@ test("the viewer stops its own runs, on request and as it closes, and says where
 
 test("the form for a question offers every method of the catalog", async () => {
   const { json } = await send(await serve(workspace().store), "api/offer");
-  expect(json).toEqual({ model: "mock", methods: METHOD_NAMES });
+  expect(json).toEqual({ model: "mock", methods: ["cot", "self-consistency"] });
 });
 
 test.each([

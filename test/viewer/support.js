@@ -33,7 +33,10 @@ export async function serve(store, model = mockModel("Answer: 12")) {
     const prepared = await prepare({ model, method });
     return { ...prepared, problem: problemFor(prepared.task, question), seed: 1 };
   }
-  const viewer = await startViewer({ store, defaults: { model: model.name }, prepareQuestion }, 0);
+  const viewer = await startViewer(
+    { store, defaults: { model: model.name, methods: ["cot", "self-consistency"] }, prepareQuestion },
+    0,
+  );
   onTestFinished(() => viewer.close());
   return viewer;
 }

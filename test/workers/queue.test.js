@@ -1,6 +1,8 @@
 import { expect, onTestFinished } from "vitest";
+import { z } from "zod";
 import { CoppiceError } from "../../src/core/errors.ts";
 import { evaluate } from "../../src/eval/index.ts";
+import { defineMethod, option } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { JOBS, pulseKey, roundKeys } from "../../src/workers/keys.ts";
@@ -201,3 +203,23 @@ redisTest("a coordinator whose job is taken over says so, and leaves its success
   expect(await second).toMatchObject({ status: "finished", rows: { answered: 3 } });
   await until(async () => expect(await redis.keys()).toEqual([]));
 });
+
+redisTest(
+  "a worker runs a user's method from its own config file, unless its copy is missing or differs",
+  async (redis) => {
+    const twice = (run) => defineMethod({ name: "twice", options: z.object({ method: option.method }), run });
+    const mine = twice(async (cx, problem, { method }) => cx.run(method, cx.fork(problem, 2)[1]));
+    const having = (methods) => startWorker(redis, mockModel(right), { load: async ({ task }) => ({ task, methods }) });
+    const [lacking, differing] = [await having(undefined), await having([twice(async () => undefined)])];
+    const options = {
+      method: "best-of(method=twice(method=io),samples=1)",
+      methods: [mine],
+      objects: { methods: [mine] },
+    };
+    const running = onQueue(redis, doubles(2), options);
+    await until(() => expect(text(lacking.said)).toContain('Add it to "methods"'));
+    await until(() => expect(text(differing.said)).toContain("Its method twice differs"));
+    await having([mine]);
+    expect((await running).rows).toMatchObject({ answered: 2 });
+  },
+);

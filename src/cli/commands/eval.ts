@@ -1,4 +1,5 @@
 import type { Setup } from "../../config/layers.ts";
+import { resolveMethod } from "../../config/methods.ts";
 import { isModulePath } from "../../config/modules.ts";
 import { choicesOf, methodOf } from "../../config/resolve.ts";
 import { evaluate } from "../../eval/evaluate.ts";
@@ -19,7 +20,7 @@ export async function runEval(command: JobCommand): Promise<number> {
   const named = flags.methods
     ? await Promise.all(flags.methods.map(async (typed) => ({ typed, method: await methodAsTyped(setup, typed) })))
     : [{ typed: setup.settings.method, method: choices.method }];
-  const methods = named.flatMap(({ method }) => method ?? []);
+  const methods = named.flatMap(({ method }) => (method === undefined ? [] : resolveMethod(method, choices.methods)));
   const lineup = { methods: named, models: flags.models ?? [setup.settings.model] };
   const grade = await graderOf(command);
   const report = await watchJob(command, choices, lineup, (data, model, options) =>

@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Setup } from "../../config/layers.ts";
-import type { Defaults } from "../../viewer/api.ts";
+import { methodCatalog } from "../../config/methods.ts";
+import type { Offer } from "../../viewer/api.ts";
 import { startViewer } from "../../viewer/index.ts";
 import type { Flags } from "../flags.ts";
 import { printJson, resumeCommand } from "../format.ts";
@@ -38,11 +39,12 @@ export default async function viewCommand(
   }
 }
 
-function defaultsOf({ settings, objects }: Setup): Defaults {
+function defaultsOf({ settings, objects }: Setup): Offer {
   const configured = (object: unknown) => (object === undefined ? undefined : "from the config file");
   return {
     model: settings.model ?? configured(objects.model) ?? "local",
     method: settings.method ?? configured(objects.method),
+    methods: [...methodCatalog(objects.methods).keys()],
     task: settings.task ?? configured(objects.task),
   };
 }

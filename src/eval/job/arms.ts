@@ -46,12 +46,12 @@ export async function armsOf(
       const prepared = options.remote
         ? {
             task,
-            method: methodFor(task, method, !!knowledge),
+            method: methodFor(task, method, !!knowledge, options.methods),
             knowledge,
             model: await resolveModel(model),
             resolveModel,
           }
-        : await prepare({ model, models: aliases, task, method, knowledge, budget: priced });
+        : await prepare({ model, models: aliases, task, method, methods: options.methods, knowledge, budget: priced });
       const spec = methodName(prepared.method);
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
       let name = plain;

@@ -1,13 +1,15 @@
 import { relative, resolve, sep } from "node:path";
 import type { Knowledge } from "../../config/knowledge.ts";
-import { resolveMethod } from "../../config/methods.ts";
+import { type CustomMethods, resolveMethod } from "../../config/methods.ts";
 import { isFileName } from "../../config/modules.ts";
 import { pickSettings, type Settings } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import type { RemoteJob } from "../../eval/job/remote.ts";
 import type { Arm } from "../../eval/job/trial.ts";
-import { codePrint, dataPrint, digestsOf, traitsOf } from "../fingerprint.ts";
+import { called } from "../../methods/define.ts";
+import { methodsWithin, traitsOf } from "../../methods/traits.ts";
+import { codePrint, dataPrint, digestsOf, methodPrint, taskPrint } from "../fingerprint.ts";
 import { type Manifest, type Source, VERSION } from "../protocol.ts";
 
 /** How the user named the parts of a job, and set up its queue. */
@@ -17,6 +19,7 @@ export interface Terms extends Pick<Manifest, "models" | "stallMs" | "callsPerMi
   readonly settings: Settings;
   /** The methods that were loaded from files, with their paths. */
   readonly methodFiles: ReadonlyMap<Method, string>;
+  readonly customMethods?: CustomMethods;
 }
 
 interface Parts {
@@ -29,7 +32,7 @@ interface Parts {
 export function checkPortable({ task, methods, knowledge }: Parts, terms: Terms): void {
   if (task !== undefined && terms.settings.task === undefined) throw unnamed("task", "--task");
   for (const method of methods) {
-    if (typeof method === "function" && !terms.methodFiles.has(method) && !hasWholeSpec(method)) {
+    if (typeof method === "function" && !terms.methodFiles.has(method) && !hasWholeSpec(called(method), terms)) {
       throw unnamed("method", "--method");
     }
   }
@@ -48,9 +51,13 @@ function unnamed(part: string, flag: string): CoppiceError {
   );
 }
 
-function hasWholeSpec({ spec, models = [] }: Method): boolean {
+function hasWholeSpec({ spec, models = [] }: Method, { customMethods }: Terms): boolean {
   try {
-    return spec !== undefined && resolveMethod(spec).spec === spec && models.every((one) => typeof one === "string");
+    return (
+      spec !== undefined &&
+      resolveMethod(spec, customMethods).spec === spec &&
+      models.every((one) => typeof one === "string")
+    );
   } catch {
     return false;
   }
@@ -60,14 +67,18 @@ export async function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): 
   const { folder, settings, models, stallMs, callsPerMinute, needsPrices } = terms;
   const [{ task, knowledge }] = arms as [Arm];
   const methods = new Set(arms.map((arm) => terms.methodFiles.get(arm.method) ?? arm.spec));
+  const used = new Set(arms.flatMap((arm) => methodsWithin(arm.method)).map((method) => traitsOf(method).name));
   const named = sourceOf(folder, settings.task ?? task.name);
   const print = named.print ?? (await dataPrint(folder, named.name));
   return {
     version: VERSION,
     jobId: id,
     stallMs,
-    task: { name: named.name, print, title: task.name, traits: traitsOf(task) },
+    task: { name: named.name, print, title: task.name, traits: taskPrint(task) },
     methods: [...methods].map((name) => sourceOf(folder, name)),
+    customMethods: (terms.customMethods ?? [])
+      .filter(({ definition }) => used.has(definition.name))
+      .map((factory) => ({ name: factory.definition.name, print: methodPrint(factory) })),
     models,
     settings: pickSettings(settings, ({ sentToWorkers, model }) => sentToWorkers && !model),
     knowledge: knowledge && {

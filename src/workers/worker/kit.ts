@@ -1,4 +1,5 @@
 import { resolveKnowledge } from "../../config/knowledge.ts";
+import { methodCatalog } from "../../config/methods.ts";
 import type { ModelChoice } from "../../config/models.ts";
 import { isFileName } from "../../config/modules.ts";
 import { type Choices, type Prepared, prepare, taskOf } from "../../config/prepare.ts";
@@ -10,7 +11,7 @@ import { rowsAtOnce } from "../../eval/job/arms.ts";
 import { withSample } from "../../eval/job/guard.ts";
 import type { Arm } from "../../eval/job/trial.ts";
 import { judging } from "../../eval/mark.ts";
-import { traitsOf } from "../fingerprint.ts";
+import { methodPrint, taskPrint } from "../fingerprint.ts";
 import { namedModel } from "../models.ts";
 import { type Manifest, type NamedModel, type Ticket, VERSION } from "../protocol.ts";
 import { type OwnFiles, refusal } from "./files.ts";
@@ -35,7 +36,12 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
   if (manifest.version !== VERSION) {
     throw refusal(`It runs Coppice ${VERSION}, and the coordinator ${manifest.version}. Install the same on both.`);
   }
-  const { task, knowledge, models: aliases } = await loadParts(manifest, supplies, files);
+  const { task, knowledge, models: aliases, methods: custom } = await loadParts(manifest, supplies, files);
+  for (const { name, print } of manifest.customMethods) {
+    const own = methodCatalog(custom).get(name);
+    if (!own) throw refusal(`The job runs the method ${name}. Add it to "methods" in this worker's config file.`);
+    if (methodPrint(own) !== print) throw refusal(`Its method ${name} differs from the coordinator's. Copy that one.`);
+  }
   const methods = new Map<string, Method | string | undefined>();
   for (const source of manifest.methods) {
     const isFile = isFileName(source.name);
@@ -53,7 +59,15 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
     const own = models.find(({ named }) => named.id === id);
     if (!own) throw refusal(`The job names no model ${id}.`);
     const budget = manifest.needsPrices ? { costUsd: Infinity } : {};
-    const parts = await prepare({ model: own.choice, models: aliases, task, method, knowledge, budget });
+    const parts = await prepare({
+      model: own.choice,
+      models: aliases,
+      task,
+      method,
+      methods: custom,
+      knowledge,
+      budget,
+    });
     const resolveModel = async (ref: ModelRef) => {
       const model = await parts.resolveModel(ref);
       return knownAs(model, namedModel(typeof ref === "string" ? ref : model.name, ref));
@@ -88,7 +102,7 @@ async function loadParts({ task: wanted, knowledge: base, settings }: Manifest, 
   const path = base && (supplies.knowledge ?? (base.path && files.inFolder(base.path)));
   const loaded = await supplies.load({ ...settings, task: source, knowledge: path });
   const task = { ...taskOf(loaded), name: wanted.title };
-  if (traitsOf(task) !== wanted.traits) {
+  if (taskPrint(task) !== wanted.traits) {
     throw refusal(
       `Its task ${wanted.name} differs from the coordinator's in its instructions, examples, answer or tools. Give it the same data and tools.`,
     );
@@ -97,7 +111,7 @@ async function loadParts({ task: wanted, knowledge: base, settings }: Manifest, 
   if (base && knowledge?.id !== base.id) {
     throw refusal("Its knowledge base differs from the coordinator's. Give it a copy with --knowledge.");
   }
-  return { task, knowledge, models: loaded.models };
+  return { task, knowledge, models: loaded.models, methods: loaded.methods };
 }
 
 /** The keys of stored replies hold a model's id, so under a queue that is the coordinator's, and no worker's address. */
