@@ -6,12 +6,14 @@ import { readDocument } from "../files/documents.ts";
 import { passagesOf } from "../files/passages.ts";
 import { problem } from "../files/problem.ts";
 import { termsOf } from "../files/terms.ts";
+import { checkSize } from "../files/text.ts";
 import { textOf } from "./data/columns.ts";
 import { type Dataset, type DatasetOptions, openDataset } from "./data/dataset.ts";
 import { openTable } from "./data/table.ts";
 
 const WORKING = /^(?:solution|reasoning|explanation|rationale)$/i;
 const ANSWER = /^(?:answer|target|label|expected|output|response)$/i;
+const LIMIT = { megabytes: 200, advice: "A knowledge base is held in memory, so use a part of it." };
 const ROWS_CHECKED = 10_000;
 /** A question this long is not inside a passage by chance. */
 const DISTINCTIVE_TERMS = 4;
@@ -22,18 +24,28 @@ export async function openKnowledge(
   options: Pick<DatasetOptions, "questionColumn" | "offset" | "limit"> = {},
 ): Promise<Retriever> {
   const passages: Passage[] = [];
-  const entry = await stat(path).catch(() => undefined);
-  if (entry?.isDirectory()) {
-    for await (const { fields } of (await openTable(path)).records()) passages.push(...cut(textOf(fields.question)));
-  } else if (entry && /\.(?:md|markdown)$/i.test(path)) {
-    passages.push(...cut(await readDocument(path)));
-  } else {
-    for await (const { question, fields } of (await openDataset(path, { ...options, labelled: false })).rows()) {
-      passages.push({ text: question, solution: solutionIn(fields) });
-    }
+  let size = 0;
+  for await (const passage of readPassages(path, options)) {
+    size += passage.text.length + (passage.solution?.length ?? 0);
+    checkSize(path, size, LIMIT);
+    passages.push(passage);
   }
   if (passages.length === 0) throw problem(path, "the knowledge base holds no text.");
   return retrieverOf(passages);
+}
+
+async function* readPassages(path: string, options: Partial<DatasetOptions>): AsyncGenerator<Passage> {
+  const entry = await stat(path).catch(() => undefined);
+  if (entry?.isDirectory()) {
+    for await (const { fields } of (await openTable(path)).records()) yield* cut(textOf(fields.question));
+  } else if (entry && /\.(?:md|markdown)$/i.test(path)) {
+    yield* cut(await readDocument(path));
+  } else {
+    const sizeLimit = options.limit === undefined ? LIMIT : undefined;
+    const dataset = await openDataset(path, { ...options, labelled: false, sizeLimit });
+    for (const warning of dataset.warnings) process.emitWarning(warning);
+    for await (const { question, fields } of dataset.rows()) yield { text: question, solution: solutionIn(fields) };
+  }
 }
 
 function solutionIn(fields: JsonObject): string | undefined {

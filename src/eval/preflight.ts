@@ -12,6 +12,7 @@ const MOST_GROUPS = 200;
 export async function checkLabels(dataset: Dataset, type: AnswerType): Promise<string | undefined> {
   let checked = 0;
   let unmatchable = 0;
+  let bareLetters = 0;
   let example = "";
   let listNote: string | undefined;
   for await (const { id, question, label, alternatives } of dataset.rows()) {
@@ -23,7 +24,12 @@ export async function checkLabels(dataset: Dataset, type: AnswerType): Promise<s
         `Row ${id} has the label ${quote(label)}, so a right answer has every item. ` +
         'If any one item is right, name the column "answers".';
     }
+    if (typeof label === "string" && /^[A-J]$/.test(label) && !new RegExp(`\\b${label}\\s*[.):]`, "i").test(question))
+      bareLetters++;
     if (++checked === LABELS_CHECKED) break;
+  }
+  if (type.kind === "auto" && bareLetters > checked / 2) {
+    return 'The labels are letters, but the questions show no options. Name their columns "option_a", "option_b" and so on.';
   }
   if (unmatchable === 0) return listNote;
   const among = checked < dataset.count ? `the first ${checked}` : checked;

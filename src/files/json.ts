@@ -1,7 +1,7 @@
 import { messageOf } from "../core/errors.ts";
 import { isTooDeep, type Json, type JsonObject } from "../core/json.ts";
-import { atLine, problem } from "./problem.ts";
-import { checkRowLength, countBreaks, filledLines, type TextFile } from "./text.ts";
+import { atLine, problem, quote } from "./problem.ts";
+import { checkRowLength, checkSize, countBreaks, filledLines, type SizeLimit, type TextFile } from "./text.ts";
 
 interface Piece {
   readonly line: number;
@@ -11,12 +11,13 @@ interface Piece {
   readonly isItem?: boolean;
 }
 
-export type JsonPart = Omit<Piece, "text"> & { readonly value: Json };
+export type JsonPart = Omit<Piece, "text"> & { readonly value: Json; readonly size: number };
 
 export interface JsonFile {
+  readonly path: string;
   /** "values" is JSON Lines, or objects one after another. */
   readonly shape: "values" | "list" | "object";
-  /** Each value, each item of the list, or each member of the object, with a member that is a list given item by item. */
+  /** Each value, each item of the list, or each member of the object, with a list of rows given item by item. */
   parts(): AsyncIterable<JsonPart>;
 }
 
@@ -59,22 +60,30 @@ export function tryParse(text: string): Json | undefined {
 export async function openJson(file: TextFile): Promise<JsonFile> {
   const { path, head } = file;
   // A first line that is too long for a row may be a whole list.
-  const [first, second] = await firstTwo(filledLines(file)).catch(() => []);
+  const [first, second] = await firstTwo(filledLines(file)).catch((error) => {
+    if (/\.(jsonl|ndjson)(\.gz)?$/i.test(path) && head.trimStart().startsWith("{")) throw error;
+    return [];
+  });
   const isLines = first && second && tryParse(first.text) !== undefined;
   const shape = isLines ? "values" : head.trimStart().startsWith("[") ? "list" : await shapeOfObjects(file);
   return {
+    path,
     shape,
     async *parts() {
       const pieces = isLines ? filledLines(file) : splitJson(path, file.chunks(), shape !== "values");
-      for await (const { text, ...piece } of pieces) yield { ...piece, value: parsePiece(path, piece.line, text) };
+      for await (const { text, ...piece } of pieces)
+        yield { ...piece, size: text.length, value: parsePiece(path, piece.line, text) };
     },
   };
 }
 
 /** The members of a file whose shape is "object". */
-export async function readMembers(file: JsonFile): Promise<JsonObject> {
+export async function readMembers(file: JsonFile, limit?: SizeLimit): Promise<JsonObject> {
+  let held = 0;
   const members = new Map<string, Json>();
-  for await (const { key = "", isItem, value } of file.parts()) {
+  for await (const { key = "", isItem, value, size } of file.parts()) {
+    held += size;
+    checkSize(file.path, held, limit);
     const items = members.get(key);
     if (isItem && Array.isArray(items)) items.push(value);
     else members.set(key, isItem ? [value] : value);
@@ -163,14 +172,18 @@ export async function* splitJson(
         continue;
       }
       if (!piece) {
-        if (!around && !opens) throw invalid(line, "there is text outside the value");
+        if (!around && !opens)
+          throw invalid(line, `${quote(chunk.slice(at).split("\n", 1).join())} is outside the value`);
         if (!around) onValue?.();
+        const isListOfScalars = isEmptyList && !opens;
         isEmptyList = around === "{" && char === "[";
         if (inside && (!around || isEmptyList)) {
           around += char;
           continue;
         }
-        piece = { line, text: "" };
+        // Only a list of rows is given item by item.
+        if (isListOfScalars) [around, depth] = ["{", 1];
+        piece = { line, text: isListOfScalars ? "[" : "" };
         from = at;
       }
       inString = char === '"';

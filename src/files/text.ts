@@ -102,7 +102,8 @@ function checkedDecoder(place: string, { name, decoder }: Encoding, sample: Buff
     const text = whole.slice(0, whole.length - held.length).replace(/\r\n?/g, "\n");
     if (isStart) {
       const kind = NOT_TEXT[chunk?.toString("hex", 0, 4) ?? ""];
-      if (kind || text.includes("\0")) throw problem(place, kind ?? "this is not a text file. Save it as UTF-8 text.");
+      if (kind || text.includes("\0"))
+        throw problem(place, kind ?? "this is not a text file: it holds NUL bytes. Save it as UTF-8.");
       if (!/^utf/i.test(name) && isMostlyUtf8(sample)) throw problem(place, MIXED);
       isStart = false;
     }

@@ -107,7 +107,7 @@ test.each(["utf-8", "utf-16le", "windows-1252"])("a long %s file survives its ch
 
 test.each(["snappy", "gzip", "zstd", "brotli", "lz4"])("Parquet with %s becomes JSON", async (codec) => {
   expect(await fieldsOf(fileURLToPath(new URL(`fixtures/${codec}.parquet`, import.meta.url)))).toEqual([
-    { id: "9007199254740993", question: "One?", answer: 1, day: "2024-01-02T00:00:00.000Z", tags: ["a"] },
+    { id: "9007199254740993", question: "One?", answer: 1, day: "2024-01-02", tags: ["a"] },
     { id: 2, question: "Two?", answer: 2, day: null, tags: [] },
     { id: 3, question: "Three?", answer: 3, day: null, tags: null },
   ]);

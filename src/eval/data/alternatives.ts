@@ -6,6 +6,8 @@ import type { Alternative } from "./types.ts";
 /** By custom, a list in one of these columns holds several ways to give one answer. */
 const ALTERNATIVES_COLUMN =
   /^(ideal|references|(answer)?(aliases|alternatives)|(gold|golden|correct|accepted|acceptable|possible|valid)?answers)$/;
+/** pandas stores a date as a time. */
+const MIDNIGHT = /^\d{4}-\d\d-\d\d[T ]00:00:00(\.0+)?Z?$/;
 const PROMPTFOO_ASSERTION = /^([a-z]+(?:-[a-z]+)*)(?:\([\d.]+\))?:\s*(.*)$/s;
 const OTHER_ASSERTION =
   /^(not-|is-|i?contains-)|rubric|^(regex|starts-with|similar|javascript|fn|python|grade|factuality|levenshtein|file)$/;
@@ -17,7 +19,9 @@ export function alternativesOf(label: Json, column: string, listsAreAliases: boo
   if (isList(label) && label.length > 0 && label.every((each) => isRecord(each) && "answer_start" in each)) {
     return label.map((each) => textOf((each as JsonObject).text));
   }
-  return column.startsWith("__expected") && typeof label === "string" ? inAssertion(label) : undefined;
+  if (typeof label !== "string") return undefined;
+  if (MIDNIGHT.test(label)) return [label, label.slice(0, 10)];
+  return column.startsWith("__expected") ? inAssertion(label) : undefined;
 }
 
 export function isTextList(label: Json | undefined): label is readonly string[] {

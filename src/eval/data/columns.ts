@@ -12,7 +12,19 @@ const ANSWER = [
   ["ideal", "goldenanswers"],
 ];
 const ID = [["id"], ["uniqueid", "questionid", "taskid", "uid", "uuid"], ["file"]];
-const USUAL = new Set([...QUESTION, ...ANSWER, ["id"]].flat(2));
+/** The score of a header that has a column named by flag, or a published layout. No count of usual names reaches it. */
+export const NAMED_BY_USER = 10;
+
+const OPTION_LISTS = [["choices"], ["options"], ["answerchoices", "answeroptions", "endings"]];
+const OPTION_STEMS = ["option", "choice", "answerchoice", "answeroption", "opt", "ending", "alternative"];
+/** Numbered, these may be several right answers, unless another column says which is the right one. */
+const ANSWER_STEMS = ["answer", "ans", "sol"];
+const PICKS_AN_OPTION = /^(correct|right|label|key|answerkey)/;
+const WRONG_OPTION = /^(distractor|(incorrect|wrong)(answer|option|choice))(\d+|s)?$/;
+const SUFFIXES = [
+  "abcdefghijklmnopqrstuvwxyz".split(""),
+  ...[0, 1].map((from) => Array.from({ length: 26 }, (_, at) => `${from + at}`)),
+];
 
 /** Which columns play which part. Where there are several candidates, every row must agree across them. */
 export interface Layout {
@@ -24,6 +36,8 @@ export interface Layout {
   readonly after: readonly string[];
   /** One column that holds a list, or one column for each option. */
   readonly choices: readonly string[];
+  /** Set where one of those columns is always the right option, so that their order would give it away. */
+  readonly shuffled?: boolean;
   readonly id?: string;
   readonly group?: string;
 }
@@ -38,18 +52,19 @@ function named(columns: readonly string[], tiers: readonly (readonly string[])[]
   return found.find((matches) => matches.length > 0) ?? [];
 }
 
+/** How many of the parts (question, label, id) these names can play. */
 export function countUsualNames(names: readonly string[]): number {
-  return new Set(names.map(plainName).filter((name) => USUAL.has(name))).size;
+  return [QUESTION, ANSWER, [["id"]]].filter((tiers) => named(names, tiers).length > 0).length;
 }
 
-/** Scores a possible header. A name given by flag, or a published layout, is as sure as two usual names. */
+/** Scores a possible header. */
 export function recogniser(options: DatasetOptions): (names: readonly string[]) => number {
   const given = [options.questionColumn, options.answerColumn].flatMap((name) => (name ? plainName(name) : []));
   return (names) => {
     const filled = names.filter((name) => name !== "");
     const flagged = given.filter((name) => filled.some((other) => plainName(other) === name)).length;
     const published = options.formats?.some((format) => format.matches(filled)) ? 1 : 0;
-    return countUsualNames(filled) + 2 * (flagged + published);
+    return countUsualNames(filled) + NAMED_BY_USER * (flagged + published);
   };
 }
 
@@ -81,7 +96,12 @@ export function chooseLayout(name: string, columns: readonly string[], options: 
   const isInstruction = question.some((column) => plainName(column) === "instruction");
   const before = named(others, [["instruction", "context", "passage"]]);
   const after = isInstruction ? named(others, [["input"]]) : [];
-  return { question, answer, before, after, choices: findChoices(others), id, group };
+  const choices = findChoices(others, [...answer, ...others]);
+  const wrong = others.filter((column) => WRONG_OPTION.test(plainName(column)));
+  const [right] = answer.length > 0 ? answer : named(others, ANSWER);
+  const layout = { question, answer, before, after, id, group };
+  if (choices.length > 0 || wrong.length === 0 || right === undefined) return { ...layout, choices };
+  return { ...layout, choices: [right, ...wrong], shuffled: true };
 }
 
 function findQuestion(
@@ -99,18 +119,31 @@ function findQuestion(
   throw missing(name, all, "question", QUESTION);
 }
 
-function findChoices(columns: readonly string[]): string[] {
-  const [list] = named(columns, [["choices"], ["options"]]);
+function findChoices(columns: readonly string[], withLabel: readonly string[]): string[] {
+  const [list] = named(columns, OPTION_LISTS);
   if (list !== undefined) return [list];
-  const lettered: string[] = [];
-  for (const letter of "abcdefghij") {
-    const [column] = named(columns, [[`option${letter}`, `choice${letter}`, letter]]);
+  const isPicked = withLabel.some((column) => PICKS_AN_OPTION.test(plainName(column)));
+  const [letters = []] = SUFFIXES;
+  const series = [
+    ...[...OPTION_STEMS, ...(isPicked ? ANSWER_STEMS : [])].flatMap((stem) =>
+      SUFFIXES.map((suffixes) => seriesOf(columns, stem, suffixes, 2)),
+    ),
+    ...["answer", "op"].map((stem) => seriesOf(columns, stem, letters, 3)),
+    // Columns "a" and "b" alone are more often operands than options.
+    seriesOf(columns, "", letters, 4),
+  ];
+  return series.find((found) => found.length > 0) ?? [];
+}
+
+/** The columns such as "option 1", "option 2" and so on, if there are at least `fewest`. */
+function seriesOf(columns: readonly string[], stem: string, suffixes: readonly string[], fewest: number): string[] {
+  const found: string[] = [];
+  for (const suffix of suffixes) {
+    const column = columns.find((each) => plainName(each).replace(/[().]/g, "") === stem + suffix);
     if (column === undefined) break;
-    lettered.push(column);
+    found.push(column);
   }
-  // Columns "a" and "b" alone are more often operands than options.
-  const bare = lettered.every((column) => column.length === 1);
-  return lettered.length >= (bare ? 4 : 2) ? lettered : [];
+  return found.length >= fewest ? found : [];
 }
 
 function findColumn(name: string, columns: readonly string[], flag: string, wanted: string): string {

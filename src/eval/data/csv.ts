@@ -1,7 +1,8 @@
 import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { atLine, problem, quote } from "../../files/problem.ts";
-import { isFence, type TextFile } from "../../files/text.ts";
+import { countBreaks, filledLines, isFence, type TextFile } from "../../files/text.ts";
+import { isNameLike } from "./columns.ts";
 import { countFilled, type Header, parserOptions } from "./csv-header.ts";
 import type { Table } from "./types.ts";
 
@@ -10,22 +11,53 @@ const UNCLOSED = 'a quote opens a cell and is not closed properly. Close it, and
 /** Without a bound, one stray quote would gather the rest of a large file in memory. */
 const LONGEST_ROW = 20 * 2 ** 20;
 const TOO_LONG = "the row is over the limit of 20 MB. Shorten it, or look for a quote that is never closed.";
+const SWALLOWS_ROWS =
+  'a quote opens a cell that takes in lines which look like rows. If they are, quote the cell and write its quote as "".';
+
+interface Dialect extends Header {
+  readonly quotesAreText: boolean;
+  /** Told of lines that do not become rows of their own. Only the first of each kind is kept. */
+  warn(line: number, what: string, example: readonly string[]): void;
+}
 
 export async function openCsv(file: TextFile, header: Header): Promise<Table> {
-  const columns = await nameColumns(file, header);
+  if (header.doubt) throw problem(file.path, `${header.doubt}, or name the column with --question-column.`);
+  const warnings = new Map<string, string>();
+  const dialect: Dialect = {
+    ...header,
+    quotesAreText: header.separator === "\t" && (await isUnquotedTsv(file, header)),
+    warn(line, what, example) {
+      if (!warnings.has(what))
+        warnings.set(what, `${atLine(file.path, line)} (${quote(example.join(" ").trim())}): ${what}`);
+    },
+  };
+  const columns = await nameColumns(file, dialect);
   return {
     columns: columns.map(({ name }) => name),
     separator: header.separator,
+    warnings: () => [...warnings.values()],
     async *records() {
-      for await (const { line, cells } of bodyRows(file, header)) {
+      for await (const { line, cells } of bodyRows(file, dialect)) {
         yield { line, fields: Object.fromEntries(columns.map(({ name, at }) => [name, cells[at] ?? ""])) };
       }
     },
   };
 }
 
+/** Most programs write TSV with no quoting, which shows when a cell leaves a quote open though every line is a whole row. */
+async function isUnquotedTsv(file: TextFile, { names, skip }: Header): Promise<boolean> {
+  let leavesOpen = false;
+  for await (const { line, text } of filledLines(file)) {
+    if (line <= skip) continue;
+    const cells = text.split("\t");
+    if (cells.length !== names.length || (leavesOpen && cells[0] === "")) return false;
+    leavesOpen ||= cells.some((cell) => cell.startsWith('"') && !cell.slice(1).replaceAll('""', "").endsWith('"'));
+  }
+  return leavesOpen;
+}
+
 /** Gives every column that holds anything a name of its own, so that no value is lost. */
-async function nameColumns(file: TextFile, header: Header): Promise<{ name: string; at: number }[]> {
+async function nameColumns(file: TextFile, header: Dialect): Promise<{ name: string; at: number }[]> {
   const used = header.names.map((name) => name !== "");
   if (used.includes(false)) {
     for await (const { cells } of bodyRows(file, header)) {
@@ -46,15 +78,23 @@ async function nameColumns(file: TextFile, header: Header): Promise<{ name: stri
   });
 }
 
-async function* bodyRows(file: TextFile, header: Header): AsyncGenerator<{ line: number; cells: string[] }> {
+async function* bodyRows(file: TextFile, header: Dialect): AsyncGenerator<{ line: number; cells: string[] }> {
   const { names } = header;
   let seen = 0;
   let last: { line: number; cells: string[] } | undefined;
   for await (const row of allRows(file, header)) {
     const { line, cells } = row;
-    if (seen++ <= header.skip || countFilled(cells) === 0) continue;
-    const repeatsHeader = names.length > 1 && names.every((name, at) => name === cells[at]?.trim());
-    if (repeatsHeader || isFence(cells.join(""))) continue;
+    const below = seen++ - header.skip;
+    if (countFilled(cells) === 0 || isFence(cells.join(""))) continue;
+    if (below < 0 && !/^sep=/i.test(cells[0] ?? "")) header.warn(line, "what is above the header is left out.", cells);
+    if (below === 0 && header.recognised < (names.every(isNameLike) ? 1 : 2)) {
+      header.warn(line, "this is taken as the header. If it is a row, add a header above it.", cells);
+    }
+    if (below <= 0) continue;
+    if (names.length > 1 && names.every((name, at) => name === cells[at]?.trim())) {
+      header.warn(line, "repeats of the header are left out.", cells);
+      continue;
+    }
     if (countFilled(cells.slice(names.length)) > 0) {
       throw problem(
         atLine(file.path, line),
@@ -73,12 +113,13 @@ async function* bodyRows(file: TextFile, header: Header): AsyncGenerator<{ line:
   }
 }
 
-async function* allRows(file: TextFile, header: Header): AsyncGenerator<{ line: number; cells: string[] }> {
+async function* allRows(file: TextFile, header: Dialect): AsyncGenerator<{ line: number; cells: string[] }> {
   // The parser runs ahead of this loop and drops what it has queued when it fails, so it numbers the rows itself.
   let nextLine = 1;
   const lines: number[] = [];
   const parser = parse({
     ...parserOptions(header.separator),
+    quote: header.quotesAreText ? null : '"',
     trim: header.padded,
     max_record_size: LONGEST_ROW,
     raw: true,
@@ -89,8 +130,12 @@ async function* allRows(file: TextFile, header: Header): AsyncGenerator<{ line: 
       if (broken.some((cell) => !raw.includes(`"${cell.replaceAll('"', '""')}"`))) {
         throw problem(atLine(file.path, nextLine), UNCLOSED);
       }
+      if (broken.some((cell) => holdsRows(cell, record, header))) {
+        if (header.separator === "\t") throw problem(atLine(file.path, nextLine), SWALLOWS_ROWS);
+        header.warn(nextLine, SWALLOWS_ROWS, broken);
+      }
       lines.push(nextLine);
-      nextLine += broken.join("").split("\n").length;
+      nextLine += countBreaks(broken.join("")) + 1;
       return record;
     },
   });
@@ -102,4 +147,11 @@ async function* allRows(file: TextFile, header: Header): AsyncGenerator<{ line: 
     if (!(error instanceof CsvError)) throw error;
     throw problem(atLine(file.path, nextLine), error.code === "CSV_MAX_RECORD_SIZE" ? TOO_LONG : UNCLOSED);
   }
+}
+
+/** Whether a quoted cell of several lines may be rows between two stray quotes. In TSV, a tab that indents is no sign. */
+function holdsRows(cell: string, record: readonly string[], { separator, names }: Header): boolean {
+  if (separator === "\t") return /[^\t\n]\t/.test(cell);
+  const lines = record.join(separator).split("\n");
+  return separator !== "" && lines.every((line) => line.split(separator).length === names.length);
 }

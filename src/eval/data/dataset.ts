@@ -18,7 +18,7 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
   const { name, path } = typeof source === "string" ? locate(source) : { name: "data", path: "data" };
   const table =
     typeof source === "string"
-      ? await openTable(path, { recognise: recogniser(options) })
+      ? await openTable(path, { recognise: recogniser(options) }, options.sizeLimit)
       : await listTable(path, [...source]);
   if (table.columns.length === 0) throw problem(path, "there are no rows.");
 
@@ -45,7 +45,18 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
   const questionColumns = format ? table.columns : [...before, ...question, ...after, ...choices];
   const skippedRows = () =>
     options.offset ? selectRows(path, table, layout, undefined, { labelled: false, limit: options.offset }) : [];
-  return { name: name + note, columns: table.columns, questionColumns, count, fingerprint, format, rows, skippedRows };
+  const warnings = table.warnings?.() ?? [];
+  return {
+    name: name + note,
+    columns: table.columns,
+    questionColumns,
+    count,
+    fingerprint,
+    format,
+    warnings,
+    rows,
+    skippedRows,
+  };
 }
 
 function checkOptions({ limit = 1, offset = 0, decimal = "." }: DatasetOptions): void {

@@ -5,6 +5,7 @@ import type { TextFile } from "../../files/text.ts";
 import { textOf } from "./columns.ts";
 import type { Table, TableOptions, TableRecord } from "./types.ts";
 
+const HELD_WHOLE = { megabytes: 200, advice: "Save the data as JSON Lines, with one row a line." };
 const PART_OF_A_ROW = /^(choices|options)$/i;
 
 /** JSON Lines, an array, objects one after another, or one object that holds the rows or is the only row. */
@@ -29,7 +30,7 @@ export async function openJsonTable(file: TextFile, { recognise }: Required<Tabl
     throw problem(path, `the object holds several lists of rows (${quoteAll(keys)}). ${advice}`);
   }
   if (keys.length === 1) return rowsUnder(keys[0]);
-  const members = await readMembers(json);
+  const members = await readMembers(json, HELD_WHOLE);
   const rows = isOneRow ? undefined : rowsOfFrame(members, recognise);
   return listTable(path, rows ?? [members]);
 }

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import { tryParse } from "../../files/json.ts";
 import { problem, quote, quoteAll } from "../../files/problem.ts";
 import { alternativesOf, hasAliases, isTextList } from "./alternatives.ts";
-import { choicesOf, letterAt, letterOf, NUMBERINGS, needsNumbering } from "./choices.ts";
+import { choicesOf, letterAt, letterOf, NUMBERINGS, needsNumbering, optionNames } from "./choices.ts";
 import { agreedValue, isBlank, type Layout, textOf } from "./columns.ts";
 import { type Evidence, type Mark, numberReader, readNumber, weigh } from "./numbers.ts";
 import type { Row, Table } from "./types.ts";
@@ -28,8 +28,13 @@ export async function labelReader(table: Table, layout: Layout, decimal: Mark | 
       lists++;
       if (hasAliases(list)) listsOfAliases++;
     }
-    const choices = choicesOf(fields, layout.choices);
+    const choices = choicesOf(fields, layout);
     if (needsNumbering(label, choices)) numberings = numberings.filter((each) => letterAt(label, choices, each));
+  }
+  // Columns such as "option1" and "option2" show how the labels count, where the labels themselves do not.
+  const counted = `from ${/\d+$/.exec(layout.choices[0] ?? "")?.[0]}`;
+  if (!numberings.includes("text") && numberings.some((each) => each === counted)) {
+    numberings = numberings.filter((each) => each === counted);
   }
   const plainNumber = numberReader(evidence, table.separator, decimal);
 
@@ -46,8 +51,8 @@ export async function labelReader(table: Table, layout: Layout, decimal: Mark | 
     }
     if (final !== undefined) return readNumber(final, decimal ?? ".") ?? final;
 
-    const choices = choicesOf(fields, layout.choices);
-    const letter = letterOf(place, text, choices, numberings);
+    const choices = choicesOf(fields, layout);
+    const letter = layout.shuffled ? letterAt(text, choices, "text") : letterOf(place, text, choices, numberings);
     if (letter !== undefined) return letter;
     if (typeof value !== "string") return value;
     return (table.separator === undefined ? undefined : structured(text, evidence)) ?? plainNumber(place, text);
@@ -55,7 +60,9 @@ export async function labelReader(table: Table, layout: Layout, decimal: Mark | 
 
   return (place, fields) => {
     const label = labelOf(place, fields);
-    const alternatives = alternativesOf(label, layout.answer[0] ?? "", listsOfAliases > lists / 10);
+    const alternatives =
+      optionNames(label, choicesOf(fields, layout)) ??
+      alternativesOf(label, layout.answer[0] ?? "", listsOfAliases > lists / 10);
     return { label, ...(alternatives && { alternatives }) };
   };
 }

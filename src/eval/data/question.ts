@@ -16,13 +16,14 @@ export function questionOf(place: string, fields: JsonObject, layout: Layout): s
     );
   }
   const parts = (columns: readonly string[]) => columns.map((column) => prose(fields[column]));
-  const options = choiceLines(place, fields, layout.choices);
+  const options = choiceLines(place, fields, layout);
   return [...parts(layout.before), question, ...parts(layout.after), options].filter((part) => part).join("\n\n");
 }
 
-/** Text from the shapes that hold text: chat messages, paragraphs, and HotpotQA's titled sentences. */
+/** Text from the shapes that hold text: chat messages, ARC's stem, and HotpotQA's titled sentences. */
 function prose(value: Json | undefined): string {
   if (isList(value) && value.every(isMessage)) return value.map(({ content }) => textOf(content)).join("\n\n");
+  if (isRecord(value) && typeof value.stem === "string") return value.stem.trim();
   if (isRecord(value) && isList(value.title) && isList(value.sentences)) {
     const { title, sentences } = value;
     const joined = (each: Json) =>

@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import { listDocuments } from "../../files/documents.ts";
 import { problem } from "../../files/problem.ts";
-import { filledLines, firstChunk, openText, readBytes, type TextFile } from "../../files/text.ts";
+import { filledLines, firstChunk, openText, readBytes, type SizeLimit, type TextFile } from "../../files/text.ts";
 import { countUsualNames, isNameLike } from "./columns.ts";
 import { openCsv } from "./csv.ts";
 import { findHeader, type Header } from "./csv-header.ts";
@@ -13,7 +13,11 @@ import { openJsonTable } from "./json.ts";
 import type { Table, TableOptions } from "./types.ts";
 
 /** Opens a data file, or a folder of documents or games. The content decides the format; the extension only breaks ties. */
-export async function openTable(path: string, { recognise = countUsualNames }: TableOptions = {}): Promise<Table> {
+export async function openTable(
+  path: string,
+  { recognise = countUsualNames }: TableOptions = {},
+  limit?: SizeLimit,
+): Promise<Table> {
   const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
     throw problem(path, error.code === "ENOENT" ? "there is no such file or folder." : messageOf(error));
   });
@@ -28,7 +32,7 @@ export async function openTable(path: string, { recognise = countUsualNames }: T
     const { openParquet } = await import("./parquet.ts");
     return openParquet(path);
   }
-  return openTextTable(await openText(path), { recognise });
+  return openTextTable(await openText(path, limit), { recognise });
 }
 
 function openTextTable(file: TextFile, options: Required<TableOptions>): Promise<Table> | Table {
@@ -58,7 +62,7 @@ function openTextTable(file: TextFile, options: Required<TableOptions>): Promise
 
 /** Excel saves tab-separated sheets as .txt, so a sure header makes a table of one. */
 function isCertain(header: Header | undefined): boolean {
-  if (!header?.names.every(isNameLike)) return false;
+  if (!header?.names.every(isNameLike) || header.doubt) return false;
   return header.recognised > 1 || (header.recognised === 1 && header.skip === 0);
 }
 

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../core/json.ts";
+import type { SizeLimit } from "../../files/text.ts";
 
 /** One right answer, or a pattern that a right answer contains. */
 export type Alternative = Json | RegExp;
@@ -25,6 +26,8 @@ export interface Table {
   readonly groupBy?: string;
   /** Says what has been passed over in the records read so far, if anything. */
   readonly skipped?: () => string | undefined;
+  /** Names the lines, among those read so far, that have not become rows. */
+  readonly warnings?: () => readonly string[];
 }
 
 export interface TableOptions {
@@ -66,6 +69,7 @@ export interface Dataset {
   readonly format?: RowFormat;
   /** The columns that a question is made of. */
   readonly questionColumns: readonly string[];
+  readonly warnings: readonly string[];
   rows(): AsyncIterable<Row>;
   /** The rows before the offset. */
   skippedRows(): AsyncIterable<Row> | Iterable<Row>;
@@ -80,4 +84,5 @@ export interface DatasetOptions {
   readonly offset?: number;
   readonly decimal?: "." | ",";
   readonly formats?: readonly RowFormat[];
+  readonly sizeLimit?: SizeLimit;
 }
