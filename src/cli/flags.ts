@@ -48,6 +48,12 @@ const ROWS = {
   limit: { ...count, value: "N", help: "use only this many rows" },
   offset: { ...whole, value: "N", help: "skip this many rows first" },
   questionColumn: { ...text, value: "NAME", help: "the column of questions, if it has no usual name" },
+  repeat: {
+    ...text,
+    value: "[ROW]",
+    repeats: "repeat",
+    help: "make again the tool calls that changed the world, for every row or the one with this id",
+  },
   rowCalls: { ...count, value: "N", help: "the most replies for one row under one method" },
   rowTokens: { ...count, value: "N", help: "the most tokens for one row under one method" },
   rowCost: { ...amount, value: "USD", help: "the most money for one row under one method" },

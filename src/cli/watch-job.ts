@@ -6,6 +6,8 @@ import { loadFunction } from "../config/modules.ts";
 import type { Choices } from "../config/prepare.ts";
 import { modelOf } from "../config/resolve.ts";
 import { defined } from "../config/settings.ts";
+import type { RunEvent } from "../core/events.ts";
+import type { Approver } from "../core/tool.ts";
 import type { Grader } from "../eval/benchmark.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";
 import type { Outcome } from "../eval/report.ts";
@@ -28,7 +30,7 @@ export interface JobCommand {
   readonly setup: Setup;
   readonly json?: boolean;
   /** Set on a resume. The store is then its caller's to close. */
-  readonly resumed?: { readonly runId: string; readonly store: RunStore };
+  readonly resumed?: { readonly runId: string; readonly store: RunStore; readonly approve: Approver };
 }
 
 export interface StoredJobSetup extends StoredSetup {
@@ -82,6 +84,8 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       concurrency: setup.settings.concurrency,
       rowBudget: { calls: rowCalls, tokens: rowTokens, costUsd: rowCost, seconds: rowTimeout },
       runId: resumed?.runId,
+      approve: resumed?.approve,
+      repeat: flags.repeat?.includes("") || flags.repeat,
       out: pathOf(command, flags.out),
       stored,
       signal: interruption(),
@@ -102,22 +106,14 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
 }
 
 /** Opens on first use, which is after the input has been checked, so that bad input leaves no empty store behind. */
-function lazyStore(setup: Setup): Pick<RunStore, "journal" | "record" | "get" | "startJob" | "finishJob" | "close"> {
+function lazyStore(setup: Setup): RunStore {
   let store: RunStore | undefined;
   function opened(): RunStore {
     store ??= storeOf(setup);
     return store;
   }
-  return {
-    get journal() {
-      return opened().journal;
-    },
-    record: (event) => opened().record(event),
-    get: (id) => opened().get(id),
-    startJob: (header) => opened().startJob(header),
-    finishJob: (...ending) => opened().finishJob(...ending),
-    close: () => store?.close(),
-  };
+  const own = { record: (event: RunEvent) => opened().record(event), close: () => store?.close() };
+  return new Proxy(own, { get: (_, name) => Reflect.get(name in own ? own : opened(), name) }) as RunStore;
 }
 
 /** Says how to go on where rows are left, and gives the exit code. */

@@ -1,6 +1,7 @@
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Database } from "./database.ts";
 import { openLog } from "./log.ts";
+import { eraseRowRun } from "./row-runs.ts";
 import { openRuns, RUN_JSON, type RunRow, type Runs, stillRunning } from "./runs.ts";
 
 interface Family {
@@ -33,8 +34,8 @@ type Logs = readonly { clear(run: number): void }[];
 
 function remove(db: Database, logs: Logs, numbers: readonly number[]): number {
   for (const number of numbers) {
+    eraseRowRun(db, number);
     for (const log of logs) log.clear(number);
-    db.run("DELETE FROM row_runs WHERE run = (SELECT id FROM runs WHERE number = ?)", [number]);
     db.run("DELETE FROM details WHERE number = ?", [number]);
     db.run("DELETE FROM runs WHERE number = ?", [number]);
   }

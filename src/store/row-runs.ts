@@ -6,20 +6,32 @@ import type { JournalTable } from "./journal.ts";
 import type { Runs } from "./runs.ts";
 import type { RowClaim, RowRuns } from "./types.ts";
 
+const FORGET_IF_IDLE = `
+  DELETE FROM row_runs WHERE run = ?1 AND NOT was_finished AND NOT EXISTS (
+    SELECT 1 FROM runs JOIN journal ON journal.id BETWEEN number << 32 AND (number << 32) | 0xffffffff
+    WHERE runs.id = ?1 AND (instr(body, '"state":"started"') OR instr(body, '"state":"finished"')))`;
+
+/** Of a deleted run that changed the world, only a hash of its row stays, so that a rerun does not change it again. */
+export function eraseRowRun(db: Database, number: number): void {
+  const id = db.json<string>("SELECT json_quote(id) FROM runs WHERE number = ?", [number]) ?? "";
+  db.run(FORGET_IF_IDLE, [id]);
+  db.run("UPDATE row_runs SET row_id = NULL, held_by = NULL, was_finished = 1 WHERE run = ?", [id]);
+}
+
 /** The table that finds a row's world-changing calls, whichever job, seed, model or method made them. */
 export function openRowRuns(db: Database, runs: Runs, journal: JournalTable): RowRuns {
   const all = <T>(select: string, from: string, values: (string | number)[]) =>
     db.json<T[]>(`SELECT json_group_array(${select}) FROM ${from}`, values) ?? [];
-  let isKeyed = false;
 
-  /** SQL cannot hash, so the migration from format 1 leaves each run's text to be filled in here. */
-  function keyMigratedRuns(): void {
-    const header = "SELECT header ->> 'problem' FROM runs JOIN details USING (number) WHERE id = ?";
-    for (const run of isKeyed ? [] : all<string>("run", "row_runs WHERE text IS NULL", [])) {
-      const problem = db.json<Problem>(header, [run]);
-      if (problem) db.run("UPDATE row_runs SET text = ? WHERE run = ?", [rowTextKey(questionOf(problem)), run]);
-    }
-    isKeyed = true;
+  // SQL cannot hash, so the migration from format 1 leaves each run's text to be filled in here.
+  const migrated = all<string>("run", "row_runs WHERE text IS NULL", []);
+  if (migrated.length > 0) db.write(() => migrated.forEach(fillInText));
+
+  function fillInText(run: string): void {
+    const problem = db.json<Problem>("SELECT header -> 'problem' FROM runs JOIN details USING (number) WHERE id = ?", [
+      run,
+    ]);
+    if (problem) db.run("UPDATE row_runs SET text = ? WHERE run = ?", [rowTextKey(questionOf(problem)), run]);
   }
 
   function changesBy(runId: string): Entry[] {
@@ -49,16 +61,11 @@ export function openRowRuns(db: Database, runs: Runs, journal: JournalTable): Ro
   return {
     copiesOf: (text) =>
       all("json_object('copy', copy, 'id', row_id)", "row_runs WHERE text = ? AND copy IS NOT NULL", [text]),
-    claim: (row) =>
+    claim: (row) => db.write(() => claim(row)),
+    release: (runId) =>
       db.write(() => {
-        keyMigratedRuns();
-        return claim(row);
+        db.run(FORGET_IF_IDLE, [runId]);
+        db.run("UPDATE row_runs SET held_by = NULL WHERE run = ?", [runId]);
       }),
-    release(runId) {
-      const hasActed = changesBy(runId).length > 0;
-      db.run(hasActed ? "UPDATE row_runs SET held_by = NULL WHERE run = ?" : "DELETE FROM row_runs WHERE run = ?", [
-        runId,
-      ]);
-    },
   };
 }

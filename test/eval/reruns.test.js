@@ -54,6 +54,14 @@ test("a finished row changes the world no further, through a renamed tool or aft
   expect(refund.orders).toEqual([1]);
 });
 
+test("deleting a job erases its results, but is no request to repeat its calls", async () => {
+  const { refund, base, run } = shop();
+  await run(tickets(1));
+  base.store.deleteOlderThan(new Date(Date.now() + 1000));
+  expect((await run(tickets(1, 2))).answers).toEqual(["done", "2"]);
+  expect(refund.orders).toEqual([1, 2]);
+});
+
 test("two rows with the same text are two rows, and each keeps its own result", async () => {
   const { refund, run } = shop();
   const twins = (...ids) => ids.map((id) => ({ id, ...tickets(1)[0] }));

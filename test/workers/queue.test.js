@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { z } from "zod";
 import { CoppiceError } from "../../src/core/errors.ts";
@@ -7,6 +8,7 @@ import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { JOBS, pulseKey, roundKeys } from "../../src/workers/keys.ts";
 import { namedModel } from "../../src/workers/models.ts";
+import { refundReply, refundTool, tickets } from "../eval/refunds.js";
 import { asked, doubler, doubles, newStore } from "../eval/support.js";
 import { findings, newGate, onQueue, redisTest, startWorker, until } from "./support.js";
 
@@ -221,5 +223,28 @@ redisTest(
     await until(() => expect(text(differing.said)).toContain("Its method twice differs"));
     await having([mine]);
     expect((await running).rows).toMatchObject({ answered: 2 });
+  },
+);
+
+redisTest(
+  "a worker refunds a row once in any job, and only after the coordinator has stored the intent",
+  async (redis) => {
+    const store = newStore();
+    const intents = [];
+    const append = store.journal.append;
+    store.journal.append = async (root, entries) => {
+      if (entries[0].effect?.state === "started") await sleep(50).then(() => intents.push(refund.orders.length));
+      return append(root, entries);
+    };
+    const refund = refundTool({ requireApproval: ({ order }) => order === 3 });
+    const task = defineTask({ name: "general", tools: [refund] });
+    const model = mockModel(({ prompt }) => refundReply(prompt));
+    await startWorker(redis, model, { load: async () => ({ task }) });
+    const run = (rows, more) => onQueue(redis, rows, { method: "react", tools: [refund], store, ...more });
+    await run(tickets(1));
+    expect(intents).toEqual([0]);
+    expect((await run(tickets(3, 1, 2), { seed: 1 })).rows).toMatchObject({ answered: 2, failed: 1 });
+    await run(tickets(3, 1, 2), { seed: 1, approve: () => true });
+    expect(refund.orders).toEqual([1, 2, 3]);
   },
 );

@@ -14,7 +14,7 @@ export default function editCommand(id: string, flags: RunFlags, thought: string
     const tools = (await toolsCalledAfter(store, edit.runId, edit.thought)).join(", ");
     if (tools) {
       process.stderr.write(
-        `Warning: after that thought, run ${edit.runId} called ${tools}. That is not undone, and may be done again.\n`,
+        `Warning: after that thought, run ${edit.runId} called ${tools}. That is not undone. An equal call is not made again, but a different one is made.\n`,
       );
     }
     const settled = new Set([...graph.thoughts, ...graph.deadEnds].map((node) => node.id));

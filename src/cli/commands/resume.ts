@@ -6,7 +6,7 @@ import { flagOf } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunHeader } from "../../core/events.ts";
 import { methodName } from "../../core/run.ts";
-import type { Approver, PendingCall } from "../../core/tool.ts";
+import { type Approver, approverFor, type PendingCall } from "../../core/tool.ts";
 import type { RunStore, StoredJob, StoredSolve } from "../../store/index.ts";
 import type { Flags, JobFlags } from "../flags.ts";
 import { setUpAgain, warn, withStore } from "../setup.ts";
@@ -21,8 +21,8 @@ interface ResumeFlags extends RunFlags, JobFlags {
 
 const NOT_FOR = {
   solve: ["report", "out", "queue", "callsPerMinute", "stallTimeout"],
-  eval: ["memory", "approve", "deny", "interactive"],
-  batch: ["report", "memory", "approve", "deny", "interactive"],
+  eval: ["memory", "interactive"],
+  batch: ["report", "memory", "interactive"],
 } as const;
 
 const PATHS = ["out", "report", "knowledge", "memory"] as const;
@@ -41,15 +41,20 @@ export default function resumeCommand(id: string, typed: ResumeFlags): Promise<n
 }
 
 /** A flag given now wins over the one that was stored. */
-async function resumeJob(job: StoredJob, store: RunStore, flags: Flags & JobFlags): Promise<number> {
+async function resumeJob(job: StoredJob, store: RunStore, flags: ResumeFlags): Promise<number> {
   const { runId, kind, header } = job;
   const { folder, settings = {}, unconfirmed, data, flags: earlier }: Partial<StoredJobSetup> = header.recipe;
   if (folder === undefined || data === undefined) {
     throw new CoppiceError("input", `${runId} was started from code. Run that code again, with the same store.`);
   }
   const given = { ...ownFlags(flags), ...(flags.model && { models: [flags.model] }) };
+  const waiting = flags.approve || flags.deny ? store.list({ parent: runId, search: "waiting" }) : [];
+  const pending = waiting.flatMap((row) => (store.get(row.runId) as StoredSolve).summary?.pending ?? []);
+  // Under two methods of one row, the same call can be pending twice.
+  const approve = approverOf(runId, [...new Map(pending.map((call) => [call.id, call])).values()], flags);
   const setup = await setUpAgain({ folder, settings, unconfirmed }, flags);
-  const command = { data, flags: { ...earlier, ...given }, setup, json: flags.json, resumed: { runId, store } };
+  const resumed = { runId, store, approve };
+  const command = { data, flags: { ...earlier, ...given }, setup, json: flags.json, resumed };
   return kind === "eval"
     ? (await import("./eval.ts")).runEval(command)
     : (await import("./batch.ts")).runBatch(command);
@@ -100,9 +105,7 @@ function approverOf(
       throw new CoppiceError("input", `"${prefix}" does not name one pending call of ${runId}. They are: ${listed}.`);
     }
   }
-  const decided = pending.map((call) => ({ ...call, allowed: decisionOn(call, approve, deny) }));
-  // Leave to make a call is not leave to make it a second time.
-  return ({ id, cutOff }) => decided.find((call) => call.id === id && call.cutOff === cutOff)?.allowed;
+  return approverFor(pending.map((call) => ({ ...call, allowed: decisionOn(call, approve, deny) })));
 }
 
 /** A flag that names the call wins over one that covers all. */

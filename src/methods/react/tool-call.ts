@@ -75,7 +75,7 @@ export function toolEffect(tool: Tool, input: Json, characters: number): Effect<
     changesWorld: !readOnly || !repeatable,
     withheld(results) {
       const made = (results as readonly Partial<Observed>[]).map((one) => `${one?.action} gave: ${one?.observation}`);
-      const notice = "This call was not made, because this work was done before. Do not make it again. What was done:";
+      const notice = "This call was not made, because this work was done before. Do not make it again.";
       return { action, observation: clipped([notice, ...made].join("\n"), characters) };
     },
     requireApproval: (use) =>
