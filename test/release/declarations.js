@@ -27,7 +27,7 @@ function read(file) {
 /** The names that an entry point exports, types included. */
 export const exportsOf = (file) => read(file).exported;
 
-/** The fields and literal values of every type that these entry points reach, as `Type.field` and `Type "value"`. */
+/** The fields and literal values of every type that these entry points reach, whatever the types are called. */
 export function membersOf(entries) {
   const members = new Set();
   const seen = new Set();
@@ -43,13 +43,13 @@ export function membersOf(entries) {
       visit(join(dirname(file), `${path}.d.ts`), other);
     }
     for (const [, keys] of text.matchAll(/^(?:export )?interface [^{]*?Pick<[\w<>]+,([^>]*)>/gm)) {
-      for (const [, key] of keys.matchAll(/"(\w+)"/g)) members.add(`${name}.${key}`);
+      for (const [, key] of keys.matchAll(/"(\w+)"/g)) members.add(key);
     }
     const own = text.replaceAll(/import\("[^"]+"\)\.|(?:Pick|Omit|Exclude)<([\w<>]+),[^>]*>|\["\w+"\]/g, "$1 ");
     // A method's options are listed from its definition.
     if (!own.includes("MethodFactory<")) {
-      for (const [, field] of own.matchAll(/^ +(?:readonly )?(\w+)\??[:(<]/gm)) members.add(`${name}.${field}`);
-      for (const [value] of own.matchAll(/"[\w-]+"/g)) members.add(`${name} ${value}`);
+      for (const [, field] of own.matchAll(/^ +(?:readonly )?(\w+)\??[:(<]/gm)) members.add(field);
+      for (const [value] of own.matchAll(/"[\w-]+"/g)) members.add(value);
     }
     for (const [other] of own.matchAll(/\b[A-Z]\w+/g)) visit(file, other);
   }

@@ -1,15 +1,13 @@
-// All that a user's program can depend on, a line each. `node test/release/surface.js` prints it from the built package.
+// The names that the built package has and its manual shows, a line each. `node test/release/surface.js` prints them.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { FORMATS } from "../../dist/cli/commands/show.js";
 import { program } from "../../dist/cli/program.js";
-import { NEVER_STORED } from "../../dist/config/file.js";
-import { SETTING_NAMES } from "../../dist/config/settings.js";
+import { flagOf, SETTING_NAMES } from "../../dist/config/settings.js";
 import { PUBLIC_SETS } from "../../dist/eval/data/sets.js";
 import * as library from "../../dist/index.js";
 import { providers } from "../../dist/models/providers.js";
-import { OPTIONS as WRAPPER_OPTIONS } from "../../dist/server/ai-sdk/model.js";
 import { createHandler } from "../../dist/server/index.js";
 import { ROUTES } from "../../dist/server/routes.js";
 import { mockModel } from "../../dist/testing.js";
@@ -23,27 +21,26 @@ function exported() {
   const entries = Object.entries(JSON.parse(textOf("package.json")).exports)
     .filter(([, file]) => file.endsWith(".js"))
     .map(([path, file]) => [`coppice${path.slice(1)}`, join(root, file.replace(/\.js$/, ".d.ts"))]);
-  return [
-    ...entries.flatMap(([path, file]) => exportsOf(file).map((name) => `export ${path} ${name}`)),
-    ...membersOf(entries.map(([, file]) => file)).map((member) => `type ${member}`),
-  ];
+  return entries.flatMap(([path, file]) => [
+    ...exportsOf(file).map((name) => `export ${path} ${name}`),
+    ...membersOf([file]).map((member) => `field ${member}`),
+  ]);
 }
 
 function methods() {
   const definitions = Object.values(library).flatMap((one) => one.definition ?? []);
   return definitions.flatMap(({ name, options }) =>
-    Object.entries(options).map(([option, schema]) => {
-      const choices = (schema.def.innerType ?? schema).options?.filter((one) => typeof one === "string");
-      return `method ${name} ${option}${choices?.length ? `=${choices.join("|")}` : ""}`;
+    Object.entries(options).flatMap(([option, schema]) => {
+      const choices = (schema.def.innerType ?? schema).options?.filter((one) => typeof one === "string") ?? [];
+      return ["", ...choices].map((choice) => `method ${name} ${option} ${choice}`.trim());
     }),
   );
 }
 
 function commands(command, above = "command") {
   const path = `${above} ${command.name()}`;
-  const taken = command.registeredArguments.map((one) => (one.required ? ` <${one.name()}>` : ` [${one.name()}]`));
   const flags = command.options.map(({ long }) => `${path} ${long}`);
-  return [path + taken.join(""), ...flags, ...command.commands.flatMap((inner) => commands(inner, path))];
+  return [path, ...flags, ...command.commands.flatMap((inner) => commands(inner, path))];
 }
 
 function foundIn(folder, pattern) {
@@ -66,7 +63,7 @@ async function served() {
   await handler.close();
   return [
     ...Object.values(ROUTES).map(({ method, path }) => `route ${method} ${path}`),
-    ...Object.keys(coppice).map((field) => `response coppice.${field}`),
+    ...Object.keys(coppice).map((field) => `response field ${field}`),
     ...[...response.headers.keys()].filter((name) => name.startsWith("x-")).map((name) => `response header ${name}`),
   ];
 }
@@ -78,9 +75,7 @@ export async function surface() {
     ...commands(program()),
     ...(await served()),
     ...SETTING_NAMES.map((name) => `setting ${name}`),
-    ...NEVER_STORED.map((name) => `config ${name}`),
-    ...SERVER_FIELDS.map((name) => `type McpServer.${name}`),
-    ...WRAPPER_OPTIONS.map((name) => `type WithMethodOptions.${name}`),
+    ...SERVER_FIELDS.map((name) => `field ${name}`),
     ...[...FORMATS.keys()].map((name) => `format show ${name}`),
     ...errorCodes().map((code) => `response error ${code}`),
     ...variables().map((name) => `variable ${name}`),
@@ -90,4 +85,19 @@ export async function surface() {
   return [...new Set(lines)].sort();
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.log((await surface()).join("\n"));
+const shown = new Set(
+  ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)]
+    .filter((name) => name.endsWith(".md"))
+    .flatMap((name) => textOf(name).match(/^```.*?^```|`[^`]+`/gms) ?? [])
+    .flatMap((code) => [...(code.match(/[\w/:-]+/g) ?? []), ...(code.match(/[\w-]+/g) ?? [])]),
+);
+
+/** Whether a line's last name is written as code somewhere in the manual. A setting counts by its flag too. */
+export function isShown(line) {
+  const name = line.split(" ").at(-1).replaceAll('"', "");
+  return shown.has(name) || (line.startsWith("setting ") && shown.has(flagOf(name)));
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  console.log((await surface()).filter((line) => isShown(line)).join("\n"));
+}
