@@ -82,11 +82,14 @@ export function checkOptions(caller: string, options: object, names: readonly st
   if (Object(options) !== options) throw new CoppiceError("input", `The options of ${caller} are an object.`);
   const stray = Object.keys(options).find((name) => !names.includes(name));
   if (stray) throw unknownName(`option of ${caller}`, stray, names);
-  for (const [name, setting] of settingsWhere(({ orObject }) => !orObject)) {
-    const isSetting = setting.option || setting.model;
-    if (isSetting) checkValue(setting, Object(options)[name], name);
-  }
+  checkPlainOptions(options);
   checkBudget(Object(options).budget);
+}
+
+export function checkPlainOptions(options: object): void {
+  for (const [name, setting] of settingsWhere(({ option, orObject }) => option && !orObject)) {
+    checkValue(setting, Object(options)[name], name);
+  }
 }
 
 export function checkStore(store: Store | undefined): void {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Choices, optionNames } from "../config/prepare.ts";
+import { type Choices, checkPlainOptions, optionNames } from "../config/prepare.ts";
 import type { WithRecipe } from "../config/recipe.ts";
 import { retention } from "../config/values.ts";
 import { CoppiceError } from "../core/errors.ts";
@@ -81,6 +81,7 @@ export function checkSettings(given: unknown): asserts given is ServerSettings {
 
 export function checkOptions(given: HandlerOptions): void {
   check(fieldsOnly({ ...choices, ...settings, store, key: name, log: callback }), given, "the server's options");
+  checkPlainOptions(given);
 }
 
 /** Under a limit of nothing, every request would fail. */

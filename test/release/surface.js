@@ -43,10 +43,14 @@ function commands(command, above = "command") {
   return [path, ...flags, ...command.commands.flatMap((inner) => commands(inner, path))];
 }
 
-function foundIn(folder, pattern) {
-  const files = readdirSync(join(root, folder), { recursive: true }).filter((file) => file.endsWith(".js"));
+function foundIn(folder, pattern, ending = ".js") {
+  const files = readdirSync(join(root, folder), { recursive: true }).filter((file) => file.endsWith(ending));
   return files.flatMap((file) => textOf(join(folder, file)).match(pattern) ?? []);
 }
+
+/** Methods add their hints to the task's type from their own files. */
+const hints = () =>
+  foundIn("dist/methods", /^declare module .*?^\}/gms, ".d.ts").flatMap((text) => text.match(/\w+(?=\?)/g) ?? []);
 
 /** Each setting has a variable too. These are the others. */
 const variables = () => foundIn("dist", /COPPICE_[A-Z_]+/g);
@@ -75,7 +79,7 @@ export async function surface() {
     ...commands(program()),
     ...(await served()),
     ...SETTING_NAMES.map((name) => `setting ${name}`),
-    ...SERVER_FIELDS.map((name) => `field ${name}`),
+    ...[...SERVER_FIELDS, ...hints()].map((name) => `field ${name}`),
     ...[...FORMATS.keys()].map((name) => `format show ${name}`),
     ...errorCodes().map((code) => `response error ${code}`),
     ...variables().map((name) => `variable ${name}`),

@@ -1,5 +1,6 @@
 import { type Choices, checkBudget, checkOptions, checkStore, optionNames } from "../../config/prepare.ts";
 import { type WithRecipe, withRecipe } from "../../config/recipe.ts";
+import { checkValue, count } from "../../config/values.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -81,6 +82,7 @@ export async function readOptions<Options extends JobOptions>(caller: string, gi
   const { stored: _stored, remote: _remote, ...shown } = Object(given);
   const settings = optionNames("job").filter((name) => name !== "method");
   checkOptions(caller, given && shown, [...own, ...settings, ...SHARED]);
+  checkValue(count, given.concurrency, "concurrency");
   checkBudget(given.rowBudget, "rowBudget");
   const { repeat = false } = given;
   if (typeof repeat !== "boolean" && !(Array.isArray(repeat) && repeat.every((id) => typeof id === "string"))) {
