@@ -72,3 +72,7 @@ function explain(error: unknown): string {
   if (isBusy(error)) return `is locked by another process. Try again once that has finished, or ${ELSEWHERE}.`;
   return `cannot be used ${detail}. Check the path, or ${ELSEWHERE}.`;
 }
+
+export function changedMeanwhile(): CoppiceError {
+  return new CoppiceError("store", "The run was resumed or deleted while it was being read. Try again.");
+}

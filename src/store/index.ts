@@ -93,8 +93,8 @@ export function openStore(dir: string): RunStore {
     lookUp: (id) => query(() => runs.byId(id) && runs.get(id)),
     rowRuns: openRowRuns(db, runs, journal),
     graph: (id) => query(() => graphOf(runs.find(id), events)),
-    calls: (id) => query(() => traceOf(runs.find(id), events, journal).calls),
-    trace: (id) => query(() => traceOf(runs.find(id), events, journal)),
+    calls: (id) => query(() => traceOf(runs.find(id), events, journal, { lazy: false }).calls),
+    trace: (id) => query(() => traceOf(runs.find(id), events, journal, { lazy: true })),
     revision: (id) =>
       query(() => {
         const run = runs.find(id);

@@ -1,7 +1,8 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Entry } from "../core/journal.ts";
 import type { Database } from "./database.ts";
-import { openLog, ROW_CHARACTERS } from "./log.ts";
+import { changedMeanwhile } from "./errors.ts";
+import { openLog, type Rereadable, ROW_CHARACTERS } from "./log.ts";
 import type { RunRow } from "./runs.ts";
 
 type Row = readonly [at: number, entries: readonly Omit<Entry, "runId">[]];
@@ -20,6 +21,26 @@ export function openJournal(db: Database, runOf: (runId: string) => Run | undefi
       latest = Math.max(latest, at);
       return { at: latest, entries: entries.map((entry) => ({ runId, ...entry })) };
     });
+  }
+
+  function* entriesOf(number: number, runId: string): Generator<Rereadable<Entry>> {
+    let index = 0;
+    for (const [, entries] of log.rows(number)) {
+      for (const [place, entry] of entries.entries()) {
+        const { text = "", reasoning = "" } = entry.reply ?? {};
+        const reread = rereader(number, runId, index, place);
+        yield { value: { runId, ...entry }, characters: text.length + reasoning.length, reread };
+      }
+      index++;
+    }
+  }
+
+  function rereader(number: number, runId: string, index: number, place: number): () => Entry {
+    return () => {
+      const entry = log.row(number, index)?.[1][place];
+      if (!entry) throw changedMeanwhile();
+      return { runId, ...entry };
+    };
   }
 
   function read(root: string): Entry[] {
@@ -56,5 +77,5 @@ export function openJournal(db: Database, runOf: (runId: string) => Run | undefi
     else insert();
   }
 
-  return { read, append, batchesOf, length: log.length, clear: log.clear };
+  return { read, append, batchesOf, entriesOf, length: log.length, clear: log.clear };
 }

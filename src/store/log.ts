@@ -4,14 +4,24 @@ import type { Database } from "./database.ts";
 export interface Log<Row> {
   append(run: number, json: string): void;
   rows(run: number): Iterable<Row>;
+  /** Counts from 0. */
+  row(run: number, index: number): Row | undefined;
   /** How many rows the run has. */
   length(run: number): number;
   clear(run: number): void;
 }
 
+/** A stored value, and a way to get it again that does not hold it in memory. */
+export interface Rereadable<T> {
+  readonly value: T;
+  readonly characters: number;
+  readonly reread: () => T;
+}
+
 /** A row is closed once it has this many characters, so that reading a page of rows takes bounded memory. */
 export const ROW_CHARACTERS = 128 * 1024;
-const PAGE_ROWS = 256;
+/** Few, since one long reply makes a row of its own size. */
+const PAGE_ROWS = 8;
 
 export function openLog<Row>(db: Database, table: "journal" | "events"): Log<Row> {
   const last = "(?1 << 32) | 0xffffffff";
@@ -33,6 +43,7 @@ export function openLog<Row>(db: Database, table: "journal" | "events"): Log<Row
         after = end;
       }
     },
+    row: (run, index) => db.json(`SELECT body FROM ${table} WHERE id = ((?1 << 32) | ?2)`, [run, index + 1]),
     length: (run) => db.json<number>(`SELECT max(id) & 0xffffffff FROM ${table} WHERE ${ofRun}`, [run]) ?? 0,
     clear: (run) => void db.run(`DELETE FROM ${table} WHERE ${ofRun}`, [run]),
   };

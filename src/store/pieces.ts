@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import { changedMeanwhile } from "./errors.ts";
+import type { Rereadable } from "./log.ts";
 
 /**
  * Stores repeated text once. A long JSON text is cut where its content says so, which cuts a document in the same places
@@ -17,6 +19,8 @@ const MAX_PIECE = 2048;
 const MAX_GROUP = 32;
 /** Bounds the memory of a long run. What is forgotten is merely stored once more. */
 const REMEMBERED = 200_000;
+/** Past this, a reader forgets its pieces, and reads their rows again as it needs them. */
+const HELD_CHARACTERS = 8_000_000;
 
 /** Returns a function that takes the JSON text of an object, and emits the JSON text of the items that stand for it. */
 export function packer(emit: (item: string) => void): (json: string) => void {
@@ -42,17 +46,69 @@ export function packer(emit: (item: string) => void): (json: string) => void {
   };
 }
 
-/** The values that `items` stand for. Throws a SyntaxError where they are damaged. */
-export function* unpack<T extends object>(items: Iterable<Item<T>>): Generator<T> {
-  const pieces: (string | number[])[] = [];
+const isPiece = (item: Item<object>): item is string | number[] => typeof item === "string" || Array.isArray(item);
+
+/** The values that rows of items stand for. Throws a SyntaxError where they are damaged. */
+export function* unpack<T extends object>(
+  rows: Iterable<readonly Item<T>[]>,
+  rowAt: (index: number) => readonly Item<T>[],
+): Generator<Rereadable<T>> {
+  /** The number of each row's first piece. */
+  const firsts: number[] = [];
+  const held = new Map<number, (string | number[])[]>();
+  let characters = 0;
+  let count = 0;
+
+  function hold(index: number, row: readonly Item<T>[]) {
+    const pieces = row.filter(isPiece);
+    if (characters > HELD_CHARACTERS) {
+      held.clear();
+      characters = 0;
+    }
+    for (const piece of pieces) characters += piece.length;
+    held.set(index, pieces);
+    return pieces;
+  }
+
+  function rowOf(number: number): number {
+    let [low, high] = [0, firsts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((firsts[middle] as number) <= number) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
   function textOf(number: number, below: number): string {
-    const piece = number < below ? pieces[number] : undefined;
+    const index = rowOf(number);
+    const pieces = held.get(index) ?? hold(index, rowAt(index));
+    const piece = number < below ? pieces[number - (firsts[index] as number)] : undefined;
     if (piece === undefined) throw new SyntaxError(`Piece ${number} is missing.`);
     return typeof piece === "string" ? piece : piece.map((part) => textOf(part, number)).join("");
   }
-  for (const item of items) {
-    if (typeof item === "string" || Array.isArray(item)) pieces.push(item);
-    else yield typeof item === "number" ? JSON.parse(textOf(item, pieces.length)) : item;
+
+  function rereader(number: number, length: number): () => T {
+    return () => {
+      try {
+        const text = textOf(number, count);
+        if (text.length === length) return JSON.parse(text);
+      } catch (error) {
+        if (!(error instanceof SyntaxError)) throw error;
+      }
+      throw changedMeanwhile();
+    };
+  }
+
+  for (const row of rows) {
+    hold(firsts.push(count) - 1, row);
+    for (const item of row) {
+      if (isPiece(item)) count++;
+      else if (typeof item === "number") {
+        const text = textOf(item, count);
+        yield { value: JSON.parse(text), characters: text.length, reread: rereader(item, text.length) };
+      } else yield { value: item, characters: 0, reread: () => item };
+    }
   }
 }
 

@@ -28,7 +28,7 @@ export function viewerApp(
   runner: Runner,
   token: string,
 ): Hono {
-  const page = pageDocument();
+  const page = [...pageDocument()].join("");
   const views = openViews(store);
   const app = new Hono();
 

@@ -1,12 +1,11 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { CoppiceError } from "../core/errors.ts";
-import { type Snapshot, writeSnapshot } from "./snapshot.ts";
 
 const BUILT = new URL("../../dist/viewer/page/", import.meta.url);
 
-/** The whole page as one document. With a snapshot it needs no server, and its policy lets it reach none. */
-export function pageDocument(snapshot?: Snapshot): string {
+/** The parts of the whole page. With a snapshot it needs no server, and its policy lets it reach none. */
+export function* pageDocument(snapshot?: Iterable<string>): Generator<string> {
   // Either of these would end the script element, or change how its end is found.
   const script = built("viewer.js")
     .replaceAll(/<(?=\/script|!--)/gi, "\\x3c")
@@ -21,8 +20,7 @@ export function pageDocument(snapshot?: Snapshot): string {
     "base-uri 'none'",
     "form-action 'none'",
   ];
-  const data = snapshot && writeSnapshot(snapshot).replaceAll("<", "\\u003c");
-  return `<!doctype html>
+  yield `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -34,8 +32,13 @@ export function pageDocument(snapshot?: Snapshot): string {
 </head>
 <body>
 <div id="page"><noscript>This page needs JavaScript.</noscript></div>
-${data ? `<script id="snapshot" type="text/plain">${data}</script>` : ""}
-<script>${script}</script>
+`;
+  if (snapshot) {
+    yield '<script id="snapshot" type="text/plain">';
+    yield* snapshot;
+    yield "</script>\n";
+  }
+  yield `<script>${script}</script>
 </body>
 </html>
 `;

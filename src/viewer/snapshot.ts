@@ -4,25 +4,19 @@ export interface Snapshot {
   readonly answers: Readonly<Record<string, unknown>>;
 }
 
-const LONG = 80;
 /** Starts a string that stands for another, by its number. */
-const MARK = "\u0001";
+export const MARK = "\u0001";
 
-/** JSON that holds each long string once, since every sample repeats its prompt. */
-export function writeSnapshot(snapshot: Snapshot): string {
-  const texts = new Map<string, number>();
-  const body = JSON.stringify(snapshot, (_, value) => {
-    if (typeof value !== "string" || (value.length < LONG && !value.startsWith(MARK))) return value;
-    if (!texts.has(value)) texts.set(value, texts.size);
-    return `${MARK}${texts.get(value)}`;
-  });
-  return `${JSON.stringify([...texts.keys()])}\n${body}`;
-}
-
+/** Each line is JSON: a string defines the next long text, and a pair is a path with its answer. The first is the run's id. */
 export function readSnapshot(written: string): Snapshot {
-  const [first = "", body = ""] = written.split("\n");
-  const texts: string[] = JSON.parse(first);
-  return JSON.parse(body, (_, value) =>
-    typeof value === "string" && value.startsWith(MARK) ? texts[Number(value.slice(1))] : value,
-  );
+  const [first = "", ...lines] = written.trim().split("\n");
+  const texts: string[] = [];
+  const answers: Record<string, unknown> = {};
+  const restore = (_: string, value: unknown) =>
+    typeof value === "string" && value.startsWith(MARK) ? texts[Number(value.slice(1))] : value;
+  for (const line of lines) {
+    if (line.startsWith('"')) texts.push(JSON.parse(line));
+    else Object.assign(answers, Object.fromEntries([JSON.parse(line, restore)]));
+  }
+  return { runId: JSON.parse(first), answers };
 }

@@ -3,7 +3,7 @@ import type { RunStore } from "../store/types.ts";
 
 /** The tools that a run called after a thought, and that may have changed the world. An edit does not undo those. */
 export async function toolsCalledAfter(store: RunStore, runId: string, thought: string): Promise<string[]> {
-  const { thoughts } = store.graph(runId);
+  const { thoughts } = store.trace(runId).graph;
   const history = await store.journal.read(thoughts[0]?.id ?? "");
   const own = history.filter((entry) => entry.runId === runId);
   // Only a call that is not safe to repeat is journalled as started.

@@ -59,10 +59,9 @@ export function openViews(store: RunStore) {
     run: (id: string): RunView => read(id).run,
     thought: (runId: string, id: string): ThoughtView => thoughtOf(read(runId), id),
     /** A run and all its thoughts, from one state of the store. */
-    whole(id: string): { run: RunView; thoughts: ThoughtView[] } {
+    whole(id: string) {
       const views = read(id);
-      const { run } = views;
-      return { run, thoughts: run.kind === "solve" ? run.cards.map((card) => thoughtOf(views, card.id)) : [] };
+      return { run: views.run, thought: (thought: string) => thoughtOf(views, thought) };
     },
   };
 }

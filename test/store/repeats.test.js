@@ -47,7 +47,12 @@ test("any values are unpacked as they were packed", () => {
     const items = [];
     const pack = packer((item) => items.push(JSON.parse(Buffer.from(item).toString())));
     for (const value of [...values, ...values]) pack(JSON.stringify(value));
-    expect([...unpack(items)]).toEqual([...values, ...values]);
+    expect(
+      Array.from(
+        unpack([items], () => items),
+        ({ value }) => value,
+      ),
+    ).toEqual([...values, ...values]);
   };
   fc.assert(fc.property(fc.array(fc.record({ text }, { noNullPrototype: true })), roundTrip), { seed: 1 });
 });

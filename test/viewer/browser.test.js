@@ -186,7 +186,7 @@ test("tags in a trace are shown as text, and a shared file asks the network for 
   const options = { question: [{ role: "user", content }], tools: [{ ...lookUp, run: () => tags }] };
   const { runId } = await ask("react(protocol=text)", model, options);
   const file = pathToFileURL(join(folder, "run.html"));
-  writeFileSync(file, sharedPage(store, runId));
+  writeFileSync(file, [...sharedPage(store, runId)].join(""));
 
   for (const [url, offline] of [
     [file.href, true],

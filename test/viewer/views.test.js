@@ -3,8 +3,8 @@ import { runText } from "../../src/cli/run-text.ts";
 import { edit } from "../../src/config/edit.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { mermaidOf } from "../../src/viewer/mermaid.ts";
-import { sharedPage } from "../../src/viewer/share.ts";
-import { readSnapshot, writeSnapshot } from "../../src/viewer/snapshot.ts";
+import { sharedPage, snapshotLines } from "../../src/viewer/share.ts";
+import { readSnapshot } from "../../src/viewer/snapshot.ts";
 import { says, scripted } from "../support/engine.js";
 import { agentModel, lookUp, refiner, refining, workspace } from "./support.js";
 
@@ -123,7 +123,7 @@ test("a shared file holds a repeated prompt once, and no folder of the user's", 
     ...store.get(id),
     header: { ...store.get(id).header, recipe: { folder: "/home/ann" } },
   });
-  const page = sharedPage({ ...store, get: withRecipe }, run.runId);
+  const page = [...sharedPage({ ...store, get: withRecipe }, run.runId)].join("");
   // As the problem, and inside the prompt.
   expect(page.split("The end.")).toHaveLength(3);
   expect(page).not.toContain("/home/ann");
@@ -131,5 +131,5 @@ test("a shared file holds a repeated prompt once, and no folder of the user's", 
 
 test("any string survives a snapshot", () => {
   const snapshot = { runId: "r", answers: { a: ["\u00010", "line\n".repeat(50), "\ud800", ""] } };
-  expect(readSnapshot(writeSnapshot(snapshot))).toEqual(snapshot);
+  expect(readSnapshot([...snapshotLines(snapshot.runId, Object.entries(snapshot.answers))].join(""))).toEqual(snapshot);
 });

@@ -2,12 +2,13 @@ import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:
 import { dirname, join, resolve } from "node:path";
 import { choicesOf } from "../../config/resolve.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import { reportOf, type TrainingData, type TrainingDataOptions, trainingData } from "../../eval/export/index.ts";
+import { collectTrainingData, reportOf, type TrainingData, type TrainingDataOptions } from "../../eval/export/index.ts";
 import { badOutput, checkOutput } from "../../eval/output/paths.ts";
 import type { RunStore } from "../../store/index.ts";
 import type { Flags } from "../flags.ts";
 import { plural, printable, printJson, table } from "../format.ts";
 import { EXIT } from "../interrupt.ts";
+import { printParts } from "../print-parts.ts";
 import { setUpAgain, withStore } from "../setup.ts";
 import { graderOf, type StoredJobSetup } from "../watch-job.ts";
 
@@ -18,14 +19,17 @@ interface ExportFlags
   readonly force?: boolean;
 }
 
-type Files = Map<string, readonly object[]>;
+/** Each is read from the store as it is written, so that an export of any size fits in memory. */
+type Line = () => object;
+type Exported = TrainingData<Line>;
+type Files = Map<string, readonly Line[]>;
 
 export default function exportCommand(id: string, flags: ExportFlags): Promise<number> {
   const { out, method, testShare, format, force = false, json } = flags;
   if (json && !out) throw new CoppiceError("input", "--json prints the summary, so give --out for the data.");
   return withStore({ store: flags.store }, async (store) => {
     const source = await sourceOf(store, id);
-    const data = await trainingData(id, { ...source, store, method, testShare, format });
+    const data = await collectTrainingData(id, { ...source, store, method, testShare, format }, (_, reread) => reread);
     const names = data.methods.map(({ name }) => name);
     if (names.length > 1 && (out === undefined || isFile(out))) {
       const advice = "Choose one with --method, or give --out DIR for a file each.";
@@ -39,7 +43,7 @@ export default function exportCommand(id: string, flags: ExportFlags): Promise<n
       }
     }
     for (const [path, lines] of files) write(path, lines);
-    if (out === undefined) for (const line of data.methods[0]?.train ?? []) process.stdout.write(jsonLine(line));
+    if (out === undefined) await printParts(jsonLines(data.methods[0]?.train ?? []));
     process.stderr.write(`${printable(summaryText(data, files, isEmpty))}\n`);
     if (json) printJson({ methods: countsOf(data), heldOut: data.heldOut.length, files: [...files.keys()] });
     return isEmpty ? EXIT.noAnswer : EXIT.done;
@@ -68,7 +72,7 @@ function isFile(out: string): boolean {
   return /\.jsonl$/i.test(out);
 }
 
-function filesOf({ methods, heldOut }: TrainingData, out: string): Files {
+function filesOf({ methods, heldOut }: Exported, out: string): Files {
   const beside = (name: string) => out.replace(/\.jsonl$/i, `.${name}.jsonl`);
   const files: Files = new Map();
   for (const { name, train, test } of methods) {
@@ -83,29 +87,32 @@ function filesOf({ methods, heldOut }: TrainingData, out: string): Files {
     files.set(isFile(out) ? beside("test") : join(out, `${stem}.test.jsonl`), test);
   }
   // An empty file is still written, so that none is left over from an export with another split.
-  return files.set(isFile(out) ? beside("held-out") : join(out, "held-out.jsonl"), heldOut);
+  return files.set(
+    isFile(out) ? beside("held-out") : join(out, "held-out.jsonl"),
+    heldOut.map((row) => () => row),
+  );
 }
 
-function jsonLine(value: object): string {
-  return `${JSON.stringify(value)}\n`;
+function* jsonLines(lines: readonly Line[]): Generator<string> {
+  for (const line of lines) yield `${JSON.stringify(line())}\n`;
 }
 
-function write(path: string, lines: readonly object[]): void {
+function write(path: string, lines: readonly Line[]): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     const file = openSync(path, "w");
-    for (const line of lines) writeFileSync(file, jsonLine(line));
+    for (const line of jsonLines(lines)) writeFileSync(file, line);
     closeSync(file);
   } catch (error) {
     throw new CoppiceError("store", `Could not write ${path}: ${messageOf(error)}`, { cause: error });
   }
 }
 
-function countsOf({ methods }: TrainingData) {
+function countsOf({ methods }: Exported) {
   return methods.map(({ name, train, test, skipped }) => ({ name, train: train.length, test: test.length, skipped }));
 }
 
-function summaryText(data: TrainingData, files: Files, isEmpty: boolean): string {
+function summaryText(data: Exported, files: Files, isEmpty: boolean): string {
   const counts = countsOf(data);
   const rows = counts.map(({ name, train, test, skipped }) => [name, ...[train, test, skipped].map(String)]);
   const lines = [

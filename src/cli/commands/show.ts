@@ -6,6 +6,7 @@ import { mermaidOf } from "../../viewer/mermaid.ts";
 import type { Flags } from "../flags.ts";
 import { printable, printJson } from "../format.ts";
 import { EXIT } from "../interrupt.ts";
+import { jsonParts, printParts } from "../print-parts.ts";
 import { runText } from "../run-text.ts";
 import { withStore } from "../setup.ts";
 
@@ -32,22 +33,22 @@ export default function showCommand(id: string, flags: Flags & { format?: string
 async function showText(store: RunStore, stored: StoredRun): Promise<void> {
   const text =
     stored.kind === "solve"
-      ? printable(runText(stored, store.graph(stored.runId)))
+      ? printable(runText(stored, store.trace(stored.runId).graph))
       : (await import("../report-text.ts")).jobText(stored);
   process.stdout.write(`${text}\n`);
 }
 
-function showJson(store: RunStore, stored: StoredRun): void {
+async function showJson(store: RunStore, stored: StoredRun): Promise<void> {
   const { runId, status, answer, usage } = stored;
   if (stored.kind === "solve") {
     const { graph, calls } = store.trace(runId);
     const { root: _root, recipe: _recipe, ...header } = stored.header;
-    printJson({ runId, status, answer, usage, ...header, ...stored.summary, graph, calls });
+    await printParts(jsonParts({ runId, status, answer, usage, ...header, ...stored.summary, graph, calls }));
   } else printJson(stored.result ?? { runId, status });
 }
 
 async function showHtml(store: RunStore, { runId }: StoredRun): Promise<void> {
-  process.stdout.write((await import("../../viewer/share.ts")).sharedPage(store, runId));
+  await printParts((await import("../../viewer/share.ts")).sharedPage(store, runId));
 }
 
 function showMermaid(store: RunStore, stored: StoredRun): void {
@@ -55,11 +56,11 @@ function showMermaid(store: RunStore, stored: StoredRun): void {
     const advice = 'Give the id of one of its rows, which "coppice view" lists.';
     throw new CoppiceError("input", `The ${stored.kind} ${stored.runId} has no graph of its own. ${advice}`);
   }
-  process.stdout.write(mermaidOf(cardsOf(store.graph(stored.runId), stored.summary?.thought)));
+  process.stdout.write(mermaidOf(cardsOf(store.trace(stored.runId).graph, stored.summary?.thought)));
 }
 
 async function showPlan(store: RunStore, { runId }: StoredRun): Promise<void> {
-  const plan = (await import("../../config/plan.ts")).planOf(store.graph(runId));
+  const plan = (await import("../../config/plan.ts")).planOf(store.trace(runId).graph);
   if (plan === undefined)
     throw new CoppiceError("input", `Run ${runId} has no plan. Only got makes one, on a bare question.`);
   process.stdout.write(`${JSON.stringify(plan, null, 2)}\n`);

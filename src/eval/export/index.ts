@@ -28,22 +28,31 @@ export interface TrainingDataOptions extends Pick<EvaluateOptions, "task" | "gra
   readonly format?: Format;
 }
 
-interface ExportedMethod {
+interface ExportedMethod<Example> {
   readonly name: string;
-  readonly train: readonly TrainingExample[];
-  readonly test: readonly TrainingExample[];
+  readonly train: readonly Example[];
+  readonly test: readonly Example[];
   /** Correct rows whose answer came from no single chain or finished episode. */
   readonly skipped: number;
 }
 
-export interface TrainingData {
-  readonly methods: readonly ExportedMethod[];
+export interface TrainingData<Example = TrainingExample> {
+  readonly methods: readonly ExportedMethod<Example>[];
   /** Every question that is held out, whether or not a method got it right, as rows for `evaluate`. */
   readonly heldOut: readonly { readonly id: string; readonly question: string; readonly answer?: Json }[];
 }
 
 /** The correct trajectories of a stored evaluation, as chats to fine-tune on. It makes no call. */
-export async function trainingData(id: string, options: TrainingDataOptions): Promise<TrainingData> {
+export function trainingData(id: string, options: TrainingDataOptions): Promise<TrainingData> {
+  return collectTrainingData(id, options, (example) => example);
+}
+
+/** `keep` is also given a way to read an example again, for a caller that cannot hold them all. */
+export async function collectTrainingData<Example>(
+  id: string,
+  options: TrainingDataOptions,
+  keep: (example: TrainingExample, reread: () => TrainingExample) => Example,
+): Promise<TrainingData<Example>> {
   checkOptions(options);
   const { store, data, task: named, grade, method, testShare = 0.1, format = "openai", ...reading } = options;
   const report = reportOf(store, id);
@@ -56,41 +65,46 @@ export async function trainingData(id: string, options: TrainingDataOptions): Pr
   }
   const grader: Grader = grade ?? ((attempt) => benchmark?.grade(attempt) ?? gradeByType(task.answer, attempt));
 
+  const rootOf = ({ question }: Row) => rootId(problemFor(task, question), report.seed);
   // Rows with the same question were one run.
-  const rows = new Map<string, Row>();
-  for await (const row of dataset.rows()) {
-    const root = rootId(problemFor(task, row.question), report.seed);
-    if (!rows.has(root)) rows.set(root, row);
-  }
-  const heldOut = holdOut([...rows.values()], testShare);
+  const ranks = new Map<string, string>();
+  for await (const row of dataset.rows()) ranks.set(rootOf(row), digest(row.question));
+  const heldOut = holdOut(ranks, testShare);
   const listed = store.list({ parent: report.runId });
+  const runOf = (runId: string) => store.get(runId) as StoredSolve;
 
-  async function exported({ name, method, model }: MethodResult): Promise<ExportedMethod> {
+  const methods = chosen.map(({ name, method, model }) => {
     const own = listed.filter((run) => run.method === method && run.model === model && run.answer !== null);
-    const runs = new Map(own.map(({ runId }) => store.get(runId) as StoredSolve).map((run) => [run.header.root, run]));
-    const found = { name, train: [] as TrainingExample[], test: [] as TrainingExample[], skipped: 0 };
-    for (const [root, row] of rows) {
+    const runs = new Map(own.map((run) => [runOf(run.runId).header.root, run]));
+    return { method, runs, found: { name, train: [] as Example[], test: [] as Example[], skipped: 0 } };
+  });
+
+  function exampleReader(runId: string) {
+    return () => {
+      const transcript = transcriptOf(store, runOf(runId), task);
+      return transcript && exampleOf(transcript, format);
+    };
+  }
+
+  const questions: TrainingData["heldOut"][number][] = [];
+  for await (const row of dataset.rows()) {
+    const root = rootOf(row);
+    if (!ranks.delete(root)) continue;
+    const { id, question, label, alternatives } = row;
+    if (heldOut.has(root)) questions.push({ id, question, answer: label });
+    for (const { method, runs, found } of methods) {
       const run = runs.get(root);
       if (run?.status !== "answered" && run?.status !== "stopped") continue;
-      const given = await grader({
-        question: row.question,
-        label: row.label,
-        alternatives: row.alternatives,
-        answer: run.answer,
-      });
+      const given = await grader({ question, label, alternatives, answer: run.answer });
       if (!(typeof given === "boolean" ? given : given.correct)) continue;
+      const read = exampleReader(run.runId);
       // The paper's protocol is one running text, with no turns.
-      const transcript = /\bprotocol=paper\b/.test(method) ? undefined : transcriptOf(store, run, task);
-      if (transcript) found[heldOut.has(row) ? "test" : "train"].push(exampleOf(transcript, format));
+      const example = /\bprotocol=paper\b/.test(method) ? undefined : read();
+      if (example) found[heldOut.has(root) ? "test" : "train"].push(keep(example, read as () => TrainingExample));
       else found.skipped++;
     }
-    return found;
   }
-
-  const methods: ExportedMethod[] = [];
-  for (const one of chosen) methods.push(await exported(one));
-  const questions = [...rows.values()].filter((row) => heldOut.has(row));
-  return { methods, heldOut: questions.map(({ id, question, label }) => ({ id, question, answer: label })) };
+  return { methods: methods.map(({ found }) => found), heldOut: questions };
 }
 
 function checkOptions(options: TrainingDataOptions): void {
@@ -127,8 +141,8 @@ function methodsOf({ methods }: Report, wanted: string | undefined): MethodResul
 }
 
 /** Goes by the questions alone, so that no method, result, seed or order of rows changes the split. */
-function holdOut(rows: readonly Row[], share: number): Set<Row> {
-  const count = share === 0 ? 0 : Math.min(rows.length - 1, Math.max(1, Math.round(share * rows.length)));
-  const ranked = rows.map((row) => ({ row, rank: digest(row.question) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
-  return new Set(ranked.slice(0, count).map(({ row }) => row));
+function holdOut(ranks: ReadonlyMap<string, string>, share: number): Set<string> {
+  const count = share === 0 ? 0 : Math.min(ranks.size - 1, Math.max(1, Math.round(share * ranks.size)));
+  const ranked = [...ranks].sort(([, a], [, b]) => (a < b ? -1 : 1));
+  return new Set(ranked.slice(0, count).map(([root]) => root));
 }
