@@ -33,11 +33,15 @@ export async function loadTask(path: string): Promise<Task> {
   return defined.name === "custom" ? { ...defined, name: basename(path, extname(path)) } : defined;
 }
 
-export async function loadMethod(path: string): Promise<Method> {
+/** A job's rows are stored under `storedAs`, so that they resume whatever the file calls its method. */
+export type LoadedMethod = Method & { readonly storedAs?: string };
+
+export async function loadMethod(path: string): Promise<LoadedMethod> {
   const method = called(await loadFunction<Method>(path, "method", "defineMethod({ … })"));
   // A copy, since the file's own function may be in use under another name.
   const copy: Method = (cx, problem) => method(cx, problem);
-  return Object.assign(copy, method, { spec: method.spec ?? basename(path, extname(path)) });
+  const storedAs = basename(path, extname(path));
+  return Object.assign(copy, method, { spec: method.spec ?? storedAs, storedAs });
 }
 
 export async function loadFunction<F>(path: string, name: string, example: string): Promise<F> {

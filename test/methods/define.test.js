@@ -151,6 +151,17 @@ test.each([
   expect({ spec, acts }).toEqual(expected);
 });
 
+test("a job's rows are stored under the name of the method's file, whatever its spec", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "coppice-method-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "mine.mjs"), 'export default Object.assign(async () => {}, { spec: "own" });');
+  const idOf = async (method) => (await batch([{ question: "How many?" }], { model: mockModel(""), method })).runId;
+  const named = (spec) => Object.assign(async () => {}, { spec });
+  const stored = await idOf(await loadMethod(join(folder, "mine.mjs")));
+  expect(await idOf(named("mine"))).toBe(stored);
+  expect(await idOf(named("own"))).not.toBe(stored);
+});
+
 describe("a spec names a user's method", () => {
   const rows = [{ question: "How many?", answer: "4" }];
   const model = mockModel("Answer: 4");

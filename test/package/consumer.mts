@@ -1,7 +1,7 @@
 // A user's program, which scripts/check-package.js compiles and runs against the installed package. It uses every
 // subpath. Its argument is the address of an endpoint that always answers 42.
 import assert from "node:assert/strict";
-import { defineTask, selfConsistency, solve } from "coppice";
+import { defineMethod, defineTask, option, selfConsistency, solve } from "coppice";
 import { evaluate } from "coppice/eval";
 import { createHandler } from "coppice/server";
 import { openStore } from "coppice/store";
@@ -26,6 +26,15 @@ const { answer } = await solve("I was charged twice.", {
 // @ts-expect-error The schema types the answer.
 answer?.team satisfies number | undefined;
 assert.equal(answer?.team satisfies "billing" | "shipping" | undefined, "billing");
+
+const pick = defineMethod({
+  name: "pick",
+  options: z.object({ index: z.int().default(0), method: option.method.default(selfConsistency()) }),
+  run: (cx, problem, { index, method }) => cx.run(method, cx.fork(problem, 1, index)[0] ?? problem),
+});
+// @ts-expect-error The schema types the options.
+assert.throws(() => pick({ index: "first" }));
+assert.equal((await solve(question, { model, method: "pick(index=1,method=io)", methods: [pick] })).answer, "42");
 
 const agent = await solve(question, {
   model: mockModel(({ prompt }) => (prompt.includes("42") ? "Action: finish[42]" : "Action: calculator[6 * 7]")),

@@ -44,5 +44,5 @@ export async function runEval(command: JobCommand): Promise<number> {
 /** A method from a file goes by its path, so that the recommendation can be pasted. */
 async function methodAsTyped(setup: Setup, spec: string) {
   const method = await methodOf(setup, spec);
-  return typeof method === "function" && isModulePath(spec) ? Object.assign(method, { spec }) : method;
+  return typeof method === "function" && isModulePath(spec) ? Object.assign(method, { spec, storedAs: spec }) : method;
 }

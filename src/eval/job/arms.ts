@@ -1,6 +1,7 @@
 import { resolveKnowledge } from "../../config/knowledge.ts";
 import { methodFor } from "../../config/methods.ts";
 import { type ModelChoice, resolveModel, withSettings } from "../../config/models.ts";
+import type { LoadedMethod } from "../../config/modules.ts";
 import { prepare } from "../../config/prepare.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
@@ -56,7 +57,8 @@ export async function armsOf(
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
       let name = plain;
       for (let copy = 2; arms.some((arm) => arm.name === name); copy++) name = `${plain} #${copy}`;
-      const key = hash([name, prepared.model.id]);
+      const { storedAs = spec }: LoadedMethod = prepared.method;
+      const key = hash([storedAs + name.slice(spec.length), prepared.model.id]);
       const shared = share && modelsThrough(share, prepared);
       arms.push({ ...prepared, ...shared, budget: rowBudget, name, spec, key, votes: isPlainVote(prepared.method) });
     }

@@ -1,3 +1,4 @@
+import { LIMIT_NAMES } from "../../config/run.ts";
 import { CoppiceError, type ErrorCode, isFatal, messageOf } from "../../core/errors.ts";
 import type { Stop } from "../../core/journal.ts";
 import type { Budget } from "../../core/result.ts";
@@ -88,8 +89,8 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
 
 function limitReached(limit: Stop, { calls, tokens, costUsd, seconds }: Budget): string {
   const raise = (size: string, setting: string) => `It reached its limit of ${size}. Raise ${setting} to go further.`;
-  if (limit === "time") return raise(`${seconds} s`, "--timeout (budget.seconds)");
-  if (limit === "cost") return raise(`$${costUsd}`, "--max-cost (budget.costUsd)");
-  if (limit === "tokens") return raise(`${tokens} tokens`, "--max-tokens (budget.tokens)");
-  return raise(`${calls} calls`, "--max-calls (budget.calls)");
+  if (limit === "time") return raise(`${seconds} s`, LIMIT_NAMES.time);
+  if (limit === "cost") return raise(`$${costUsd}`, LIMIT_NAMES.cost);
+  if (limit === "tokens") return raise(`${tokens} tokens`, LIMIT_NAMES.tokens);
+  return raise(`${calls} calls`, LIMIT_NAMES.calls);
 }
