@@ -13,6 +13,8 @@ type Outcome = Pick<Entry, "effect" | "stop" | "lost">;
 export interface RowCalls {
   /** The world-changing calls that other runs of this row began, which this run journals as its own. */
   readonly inherited?: readonly Entry[];
+  /** Hashes of calls that wait for a person, since the row may have made them under another text. */
+  readonly doubted?: readonly string[];
   /** Sets this row's call ids apart from those of another row with the same text. */
   readonly scope?: string;
   /** Read-only results from a lower epoch are read again. */
@@ -40,7 +42,7 @@ export type Effects = ReturnType<typeof openEffects>;
 /** Makes a run's tool calls, and answers from its own journal those that it has made before. */
 export function openEffects(options: EffectOptions) {
   const { runId, history, replay, abort, stops, context, approve, append, emit } = options;
-  const { scope, epoch, graded } = options.rowCalls ?? {};
+  const { doubted = [], scope, epoch, graded } = options.rowCalls ?? {};
   const own = history.filter((entry) => entry.runId === runId && !entry.reply);
   const latest = new Map(own.map((entry) => [entry.key, entry]));
   const past = pastCalls(own);
@@ -89,7 +91,7 @@ export function openEffects(options: EffectOptions) {
       const result = effect.withheld(doubt.results) as Json;
       return { effect: { state: "done", result, reuses: standsFor, withheld: tool } };
     }
-    const cutOff = same ? !effect.repeatable : doubt !== undefined;
+    const cutOff = same ? !effect.repeatable : doubt !== undefined || doubted.includes(deed);
     const outcome = await perform(key, effect, { same, cutOff, deed });
     if (outcome.effect?.state !== "done" || standsFor === undefined || standsFor === key) return outcome;
     if (same) await journal(same.key, outcome);
@@ -106,16 +108,19 @@ export function openEffects(options: EffectOptions) {
     const callId = same?.callId ?? (scope === undefined ? key : hash([key, scope]));
     const use: ToolUse = { signal: abort.signal, context, callId };
     const call: PendingCall = { id: callId, tool, input, ...(cutOff && { cutOff }) };
+    function begin(): Promise<Outcome> {
+      hasActed = true;
+      return journal(same?.key ?? key, { effect: { state: "started", deed, tool, callId } });
+    }
     if (cutOff || (!same && (await abort.race(() => effect.requireApproval?.(use))))) {
       const allowed = await abort.race(() => approve?.(call));
+      // A call that may have been made counts as made from now on, so that no later job asks about it again.
+      if (allowed === false && cutOff && !same) await begin();
       if (allowed === false) return { effect: { state: "done", result: (effect.denied?.(call) ?? null) as Json } };
       if (allowed !== true) return { effect: { state: "waiting", call }, stop: "waiting" };
     }
-    if (change && !abort.stop) {
-      hasActed = true;
-      // The intent is journalled first, so that a resumed run knows that the call may have been made.
-      await journal(same?.key ?? key, { effect: { state: "started", deed, tool, callId } });
-    }
+    // The intent is journalled first, so that a resumed run knows that the call may have been made.
+    if (change && !abort.stop) await begin();
     const result = await abort.race(() => effect.perform(use));
     return { effect: { state: "done", result: result as Json, epoch } };
   }

@@ -82,7 +82,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const { arms, rowsAtOnce } = await armsOf([method], [model], task, options);
   const [arm] = arms as [Arm];
 
-  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce, openOut }, options);
+  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce, input, openOut }, options);
   const { health, meter, out } = job;
   for (const [column, name] of out ? added : []) {
     if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);

@@ -76,7 +76,7 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   };
 
   const job = await startJob(
-    { kind: "eval", dataset, arms: asked, rowsAtOnce, openOut, grade: options.grade },
+    { kind: "eval", dataset, arms: asked, rowsAtOnce, input, openOut, grade: options.grade },
     options,
   );
   const { health, meter, out } = job;

@@ -18,6 +18,8 @@ export interface Database {
   /** Queries inside it see one state of the store. */
   read<T>(queries: () => T): T;
   write<T>(changes: () => T): T;
+  /** The same, but it waits for the disk, so that the changes outlast a power cut. */
+  writeToDisk(changes: () => void): void;
   /** Rebuilds the file and empties the WAL, so that no deleted byte is left in either. */
   compact(): void;
   close(): void;
@@ -69,6 +71,13 @@ export function openDatabase(file: string): Database {
     }
   }
 
+  function write<T>(changes: () => T): T {
+    return transaction("BEGIN IMMEDIATE", () => {
+      checkFormat();
+      return changes();
+    });
+  }
+
   /** A later version may upgrade the file while this one has it open. */
   function checkFormat(): void {
     const sql = "PRAGMA store.user_version";
@@ -100,11 +109,12 @@ export function openDatabase(file: string): Database {
         return bytes ? JSON.parse(utf8.decode(bytes)) : undefined;
       }),
     read: (queries) => transaction("BEGIN", queries),
-    write: (changes) =>
-      transaction("BEGIN IMMEDIATE", () => {
-        checkFormat();
-        return changes();
-      }),
+    write,
+    writeToDisk(changes) {
+      use((db) => db.exec("PRAGMA store.synchronous = FULL"));
+      write(changes);
+      use((db) => db.exec("PRAGMA store.synchronous = NORMAL"));
+    },
     compact() {
       if (damage) throw damage;
       use((db) => {

@@ -37,11 +37,13 @@ export const MIGRATIONS: readonly string[] = [
     run TEXT PRIMARY KEY,
     text TEXT,
     copy INTEGER,
+    file TEXT,
     row_id TEXT,
     held_by TEXT,
     was_finished INTEGER NOT NULL
   );
   CREATE INDEX store.row_runs_by_text ON row_runs (text);
+  CREATE INDEX store.row_runs_by_place ON row_runs (file, row_id);
   CREATE INDEX store.row_runs_by_holder ON row_runs (held_by) WHERE held_by IS NOT NULL;
   INSERT INTO row_runs (run, was_finished)
     SELECT id, status IN ('answered', 'no-answer') FROM runs

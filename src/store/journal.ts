@@ -72,8 +72,10 @@ export function openJournal(db: Database, runOf: (runId: string) => Run | undefi
     const insert = () => {
       for (const { number, json } of rows) log.append(number, `[${at},[${json}]]`);
     };
+    // A world-changing call is made next, and a store that forgot its start would have it made again.
+    if (entries.at(-1)?.effect?.state === "started") db.writeToDisk(insert);
     // A single statement commits by itself, in a third of the calls into libsql.
-    if (rows.length > 1) db.write(insert);
+    else if (rows.length > 1) db.write(insert);
     else insert();
   }
 

@@ -15,12 +15,12 @@ const FORGET_IF_IDLE = `
 export function eraseRowRun(db: Database, number: number): void {
   const id = db.json<string>("SELECT json_quote(id) FROM runs WHERE number = ?", [number]) ?? "";
   db.run(FORGET_IF_IDLE, [id]);
-  db.run("UPDATE row_runs SET row_id = NULL, held_by = NULL, was_finished = 1 WHERE run = ?", [id]);
+  db.run("UPDATE row_runs SET file = NULL, row_id = NULL, held_by = NULL, was_finished = 1 WHERE run = ?", [id]);
 }
 
 /** The table that finds a row's world-changing calls, whichever job, seed, model or method made them. */
 export function openRowRuns(db: Database, runs: Runs, journal: JournalTable): RowRuns {
-  const all = <T>(select: string, from: string, values: (string | number)[]) =>
+  const all = <T>(select: string, from: string, values: (string | number | null)[]) =>
     db.json<T[]>(`SELECT json_group_array(${select}) FROM ${from}`, values) ?? [];
 
   // SQL cannot hash, so the migration from format 1 leaves each run's text to be filled in here.
@@ -39,16 +39,17 @@ export function openRowRuns(db: Database, runs: Runs, journal: JournalTable): Ro
     return run ? worldChanges(journal.batchesOf(run.number, runId).flatMap(({ entries }) => entries)) : [];
   }
 
-  function claim({ text, copy, id, runId, jobId }: RowClaim): Entry[][] | undefined {
+  function claim({ text, copy, file, id, runId, jobId }: RowClaim): Entry[][] | undefined {
     // A run from format 1 answered every row with its text, and has no copy.
     const ofRow = "row_runs WHERE text = ? AND coalesce(copy, ?2) = ?2";
     const holders = all<string>("held_by", `${ofRow} AND held_by <> ?3`, [text, copy, jobId]).map(runs.byId);
     if (holders.some((job) => job && runs.isLive(job))) return undefined;
     const earlier = all<[string, number]>("json_array(run, was_finished)", ofRow, [text, copy]);
-    db.run("INSERT INTO row_runs VALUES (?1, ?2, ?3, ?4, ?5, 0) ON CONFLICT (run) DO UPDATE SET held_by = ?5", [
+    db.run("INSERT INTO row_runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0) ON CONFLICT (run) DO UPDATE SET held_by = ?6", [
       runId,
       text,
       copy,
+      file,
       id,
       jobId,
     ]);
@@ -62,6 +63,12 @@ export function openRowRuns(db: Database, runs: Runs, journal: JournalTable): Ro
     copiesOf: (text) =>
       all("json_object('copy', copy, 'id', row_id)", "row_runs WHERE text = ? AND copy IS NOT NULL", [text]),
     claim: (row) => db.write(() => claim(row)),
+    ofFormerTexts: ({ file, id, text }, isGone) =>
+      all<[string, string]>("json_array(run, text)", "row_runs WHERE file = ? AND row_id = ? AND text <> ?", [
+        file,
+        id,
+        text,
+      ]).flatMap(([run, former]) => (isGone(former) ? changesBy(run) : [])),
     release: (runId) =>
       db.write(() => {
         db.run(FORGET_IF_IDLE, [runId]);

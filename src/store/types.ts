@@ -33,6 +33,8 @@ export interface RowClaim {
   readonly text: string;
   readonly copy: number;
   readonly id: string;
+  /** The name of the data file, unless the rows came from code. */
+  readonly file: string | null;
   readonly runId: string;
   readonly jobId: string;
 }
@@ -42,6 +44,8 @@ export interface RowRuns {
   copiesOf(text: string): Pick<RowClaim, "copy" | "id">[];
   /** Holds the row for this run, and gives each earlier run's world-changing calls, or nothing while another job holds it. */
   claim(row: RowClaim): Entry[][] | undefined;
+  /** The world-changing calls of the rows that had this id in a file of this name, and another text that `isGone`. */
+  ofFormerTexts(row: RowClaim, isGone: (text: string) => boolean): Entry[];
   release(runId: string): void;
 }
 

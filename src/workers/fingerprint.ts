@@ -71,6 +71,7 @@ async function contentPrint(path: string): Promise<string> {
 /** What a task shows of itself once loaded. It tells apart equal code that read other data, or was given other tools. */
 export function taskPrint({ instructions, examples, answer, tools = [] }: Task): string {
   const described = tools.map((tool) => [
+    tool.sourceHash,
     tool.name,
     tool.description,
     tool.parameters,

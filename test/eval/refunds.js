@@ -16,7 +16,7 @@ export function refundTool(fields = {}) {
 export function refundReply(prompt, note = "Sorry") {
   const receipt = /Receipt (\d+)/.exec(prompt);
   if (receipt) return `Thought: Done.\nAction: finish[${receipt[1]}]`;
-  if (prompt.includes("was not made")) return "Thought: Done.\nAction: finish[done]";
+  if (prompt.includes("Do not make it again")) return "Thought: Done.\nAction: finish[done]";
   const order = Number(/Refund\s+order (\d+)/.exec(prompt)[1]);
   return `Thought: Refund it.\nAction: refund[${JSON.stringify({ order, note })}]`;
 }

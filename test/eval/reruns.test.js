@@ -73,6 +73,21 @@ test("two rows with the same text are two rows, and each keeps its own result", 
   expect([refund.orders.length, new Set(refund.callIds).size]).toEqual([4, 4]);
 });
 
+test("a row whose text was put right waits before it makes an equal call, and a new row in its place does not", async () => {
+  const { refund, run } = shop();
+  const file = join(folder(), "tickets.csv");
+  function runOn(question, more) {
+    writeFileSync(file, `id,question\nT-1,${question}`);
+    return run(file, more);
+  }
+  await runOn("Refund order 1 plaese.");
+  expect((await runOn("Refund order 1 please.")).lines[0].reason).toContain("made before");
+  await runOn("Refund order 1 please.", { approve: () => false });
+  expect((await runOn("Refund order 1 please.", { seed: 1 })).rows.answered).toBe(1);
+  expect((await runOn("Refund order 2 please.")).rows.answered).toBe(1);
+  expect(refund.orders).toEqual([1, 2]);
+});
+
 test("two jobs at once refund a row once", async () => {
   const { refund, run } = shop();
   await Promise.all([1, 2].map((seed) => run(tickets(1, 2), { seed, model: agent("Sorry", { latencyMs: 5 }) })));

@@ -2,9 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { selfConsistency } from "../../src/methods/self-consistency.ts";
+import { general } from "../../src/tasks/basic.ts";
+import { documentSearch } from "../../src/tools/document-search.ts";
 import { queueAddress } from "../../src/workers/address.ts";
 import { checkPortable } from "../../src/workers/coordinator/manifest.ts";
-import { codePrint, dataPrint, digestsOf } from "../../src/workers/fingerprint.ts";
+import { codePrint, dataPrint, digestsOf, taskPrint } from "../../src/workers/fingerprint.ts";
 import { namedModel } from "../../src/workers/models.ts";
 import { ownFiles } from "../../src/workers/worker/files.ts";
 import { folder } from "../eval/support.js";
@@ -85,4 +87,10 @@ test("a worker's own --task that was changed after it started is not taken for t
   writeFileSync(join(here, "task.ts"), "export default { check: () => false };");
   const print = codePrint(digestsOf(join(here, "task.ts")));
   await expect(taskFor({ name: "task.ts", print })).rejects.toThrow(/has changed since this worker loaded it/);
+});
+
+test("a task is the same only where its tools search the same documents", async () => {
+  const printOf = async (text) => taskPrint({ ...general, tools: [await documentSearch(write({ "leave.md": text }))] });
+  expect(await printOf("20 days")).toBe(await printOf("20 days"));
+  expect(await printOf("20 days")).not.toBe(await printOf("25 days"));
 });

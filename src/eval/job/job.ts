@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { basename } from "node:path";
 import { problemFor } from "../../config/problem.ts";
 import { UNUSED_KNOWLEDGE } from "../../config/run.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -29,6 +30,8 @@ const FIRST_ROW_ALONE_SECONDS = 10;
 
 interface JobPlan extends JobWork {
   readonly rowsAtOnce: number;
+  /** The input's path, unless the rows came from code. */
+  readonly input: string | undefined;
   readonly openOut?: OpenRowFile;
 }
 
@@ -72,8 +75,9 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     throw error;
   }
   const { id: jobId, epoch } = stored;
+  const file = plan.input === undefined ? null : basename(plan.input);
   const graded = plan.kind === "eval";
-  const rowCalls = twins && openRowCalls({ id: jobId, twins, table: store?.rowRuns, epoch, graded, repeat });
+  const rowCalls = twins && openRowCalls({ id: jobId, file, twins, table: store?.rowRuns, epoch, graded, repeat });
 
   setMaxListeners(0, health.signal);
   const timeLimit = (budget.seconds ?? Infinity) * 1000;

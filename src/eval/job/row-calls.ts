@@ -40,13 +40,14 @@ export async function rowsByText(dataset: Dataset, { offset = 0, repeat }: JobOp
 
 interface Job extends Pick<RowCalls, "epoch" | "graded">, Pick<JobOptions, "repeat"> {
   readonly id: string;
+  readonly file: string | null;
   readonly twins: ReadonlyMap<string, Twin[]>;
   /** Without it, only this job's own runs of a row are known. */
   readonly table: RowRuns | undefined;
 }
 
 /** Hands each run of a row the world-changing calls that the row has had, in this job or in any other in the store. */
-export function openRowCalls({ id: jobId, twins, table, epoch, graded, repeat }: Job) {
+export function openRowCalls({ id: jobId, file, twins, table, epoch, graded, repeat }: Job) {
   const doneBefore = new Set<number>();
 
   /** Rows with one text are matched to the stored ones by id, then in order, and only those left over are new. */
@@ -82,7 +83,8 @@ export function openRowCalls({ id: jobId, twins, table, epoch, graded, repeat }:
 
       async function run(input: TrialInput, runTrial: (input: TrialInput) => Promise<Trial>): Promise<Trial> {
         const { runId, root, store, signal } = input;
-        const claim = () => (table ? table.claim({ text, copy, id: row.id, runId, jobId }) : ranHere);
+        const place = { text, copy, file, id: row.id, runId, jobId };
+        const claim = () => (table ? table.claim(place) : ranHere);
         let earlier = claim();
         // Another job is at this row, and its calls are known only once it is through.
         for (; !earlier; earlier = claim()) {
@@ -90,9 +92,12 @@ export function openRowCalls({ id: jobId, twins, table, epoch, graded, repeat }:
           if (signal.aborted) return NOT_RUN;
         }
         const inherited = isRepeated ? [] : callsToInherit(earlier);
+        // A row that stands where one with another text stood may be that row, with a typing error put right.
+        const former = isRepeated ? [] : (table?.ofFormerTexts(place, (other) => !twins.has(other)) ?? []);
+        const doubted = former.flatMap(({ effect }) => (effect?.state === "started" && effect.deed) || []);
         if (inherited.some((entry) => !entry.runId.endsWith(jobId))) doneBefore.add(row.index);
         try {
-          return await runTrial({ ...input, rowCalls: { inherited, scope, epoch, graded } });
+          return await runTrial({ ...input, rowCalls: { inherited, doubted, scope, epoch, graded } });
         } finally {
           if (table) table.release(runId);
           else ranHere.push(worldChanges((await store.journal.read(root)).filter((entry) => entry.runId === runId)));

@@ -22,14 +22,14 @@ export async function reportFile(path: string, input: string | undefined): Promi
     try {
       const final = realPath(path);
       const earlier = existsSync(final) ? readFileSync(final, "utf8") : "";
-      const [, earlierData = data, earlierGraded] = FACTS.exec(earlier) ?? [];
+      const [, earlierData = data, earlierGraded = earlier ? Infinity : 0] = FACTS.exec(earlier) ?? [];
       const isWhole = report.status === "finished" && graded === report.data.rows;
-      if (earlier && !isWhole && graded < Number(earlierGraded ?? Infinity)) {
+      if (!isWhole && graded < Number(earlierGraded)) {
         warn(`${path} is left as it was, because this evaluation graded fewer rows. Name another --report to see it.`);
         return;
       }
       if (earlierData !== data || graded < Number(earlierGraded)) {
-        warn(`The earlier ${path} reports on rows that this evaluation lacks, so it is kept as ${keepCopy(final)}.`);
+        warn(`The earlier ${path} may report on rows that this evaluation lacks, so it is kept as ${keepCopy(final)}.`);
       }
       mkdirSync(dirname(final), { recursive: true });
       const partial = `${final}.${process.pid}.coppice-partial`;
