@@ -67,8 +67,8 @@ export async function prepare(choices: Choices): Promise<Prepared> {
 }
 
 /** The task, with all that the other choices add to it. */
-export function taskOf({ task: given, tools }: Choices): Task {
-  const task = resolveTask(given);
+export function taskOf({ task: given, tools, instructions }: Choices): Task {
+  const task = instructions === undefined ? resolveTask(given) : { ...resolveTask(given), instructions };
   return tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
 }
 

@@ -76,6 +76,14 @@ const SCHEMA = {
     except: ["resume"],
     also: ["worker"],
   },
+  instructions: {
+    ...text,
+    value: "TEXT",
+    help: "what the model is told to do, in place of the task's own instructions",
+    option: true,
+    sentToWorkers: true,
+    except: ["resume"],
+  },
   method: {
     ...text,
     value: "SPEC",
