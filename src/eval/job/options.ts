@@ -40,7 +40,7 @@ export interface JobOptions<A = unknown>
   readonly seed?: number;
   /** With a store, the same call again pays only for what failed or never ran. */
   readonly store?: Store;
-  /** The default is a hash of the rows, task, methods, models, seed and row budget. */
+  /** The default is a hash of the rows, task, methods, models, seed, row budget and grader. */
   readonly runId?: string;
   /** Makes again the world-changing calls of every row, or of the rows with these ids. */
   readonly repeat?: boolean | readonly string[];
