@@ -1,5 +1,6 @@
+import { createHash } from "node:crypto";
 import { CoppiceError } from "../core/errors.ts";
-import { hash } from "../core/json.ts";
+import { canonical } from "../core/json.ts";
 import type { Passage, Retriever } from "../core/knowledge.ts";
 import { tfIdf } from "../files/tf-idf.ts";
 
@@ -18,7 +19,10 @@ export function resolveKnowledge(knowledge: Knowledge | undefined): Retriever | 
 export function retrieverOf(passages: readonly Passage[]): Retriever {
   const search = tfIdf(passages, ({ text }) => text);
   const retrieve = (question: string, count: number) => search(question, count).map(({ item }) => item);
-  return Object.assign(retrieve, { id: hash(passages) });
+  // The same as `hash(passages)`, without a second copy of them all in memory.
+  const sha = createHash("sha256").update("[");
+  for (const [at, passage] of passages.entries()) sha.update(`${at > 0 ? "," : ""}${canonical(passage)}`);
+  return Object.assign(retrieve, { id: sha.update("]").digest("hex").slice(0, 24) });
 }
 
 function isPassage(value: Partial<Passage> | undefined): boolean {

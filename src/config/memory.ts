@@ -1,8 +1,10 @@
-import { appendFile, mkdir, readFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { CoppiceError, messageOf } from "../core/errors.ts";
+import { CoppiceError } from "../core/errors.ts";
 import { canonical } from "../core/json.ts";
+import { readText } from "../files/text.ts";
 import { tfIdf } from "../files/tf-idf.ts";
 import type { Failure, FailureMemory } from "../methods/correction/lessons.ts";
 
@@ -15,26 +17,27 @@ export async function openMemory(given: string): Promise<FailureMemory> {
     throw new CoppiceError("input", 'memory is the path of a file, such as "failures.jsonl".');
   }
   const path = resolve(given);
-  const { failures } = await read(path);
+  const { failures } = read(path);
   return {
     recall: async (question) =>
       tfIdf(failures, (failure) => failure.question)(question, RECALLED).map(({ item }) => item),
     async remember(found) {
-      const now = await read(path);
+      const now = read(path);
       const known = new Set(now.failures.map(canonical));
       const lines = found.map(canonical).filter((line) => !known.has(line));
       if (lines.length === 0) return;
       await mkdir(dirname(path), { recursive: true });
-      await appendFile(path, `${now.endsMidLine ? "\n" : ""}${lines.join("\n")}\n`, { mode: 0o600 });
+      // An editor may have saved it in an encoding that the new lines are not in.
+      if (now.text && !(await readFile(path, "utf8")).startsWith(now.text)) await writeFile(path, now.text);
+      await appendFile(path, `${now.text === "" || now.text.endsWith("\n") ? "" : "\n"}${lines.join("\n")}\n`, {
+        mode: 0o600,
+      });
     },
   };
 }
 
-async function read(path: string): Promise<{ failures: Failure[]; endsMidLine: boolean }> {
-  const text = await readFile(path, "utf8").catch((error: NodeJS.ErrnoException) => {
-    if (error.code === "ENOENT") return "";
-    throw new CoppiceError("input", `Could not read the memory ${path}: ${messageOf(error)}`, { cause: error });
-  });
+function read(path: string): { failures: Failure[]; text: string } {
+  const text = existsSync(path) ? readText(path) : "";
   const failures = text.split("\n").flatMap((line, i) => {
     try {
       return line.trim() ? [failureSchema.parse(JSON.parse(line))] : [];
@@ -43,5 +46,5 @@ async function read(path: string): Promise<{ failures: Failure[]; endsMidLine: b
       throw new CoppiceError("input", `Line ${i + 1} of ${path} is not a remembered failure. ${advice}`);
     }
   });
-  return { failures, endsMidLine: text !== "" && !text.endsWith("\n") };
+  return { failures, text };
 }

@@ -1,9 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { hash, isRecord, type Json } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Graph } from "../core/thought.ts";
+import { readText } from "../files/text.ts";
 import { got } from "../methods/got/index.ts";
 import { PLAN_STEP } from "../methods/got/plan/schema.ts";
 import { readGraph } from "./graph.ts";
@@ -12,7 +12,7 @@ import type { CustomMethods } from "./methods.ts";
 /** `got` on a saved plan or a graph of operations. */
 export async function methodFromJsonFile(path: string, methods?: CustomMethods): Promise<Method> {
   try {
-    const json = JSON.parse((await readFile(path, "utf8")).replace(/^\uFEFF/, ""));
+    const json = JSON.parse(readText(path));
     // With the hash in its name, an edited file is a different method in results.
     const name = `${basename(path)}@${hash(json).slice(0, 6)}`;
     if (json?.operations !== undefined) return got({ graph: readGraph({ name, ...json }, { methods }) });

@@ -1,15 +1,15 @@
 import { stat } from "node:fs/promises";
+import { join } from "node:path";
 import { retrieverOf } from "../config/knowledge.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Passage, Retriever } from "../core/knowledge.ts";
-import { readDocument } from "../files/documents.ts";
+import { listDocuments, readDocument } from "../files/documents.ts";
 import { passagesOf } from "../files/passages.ts";
 import { problem } from "../files/problem.ts";
 import { termsOf } from "../files/terms.ts";
 import { checkSize } from "../files/text.ts";
 import { textOf } from "./data/columns.ts";
 import { type Dataset, type DatasetOptions, openDataset } from "./data/dataset.ts";
-import { openTable } from "./data/table.ts";
 
 const WORKING = /^(?:solution|reasoning|explanation|rationale)$/i;
 const ANSWER = /^(?:answer|target|label|expected|output|response)$/i;
@@ -36,10 +36,11 @@ export async function openKnowledge(
 
 async function* readPassages(path: string, options: Partial<DatasetOptions>): AsyncGenerator<Passage> {
   const entry = await stat(path).catch(() => undefined);
+  if (entry?.isFile() && options.limit === undefined) checkSize(path, entry.size, LIMIT);
   if (entry?.isDirectory()) {
-    for await (const { fields } of (await openTable(path)).records()) yield* cut(textOf(fields.question));
+    for (const file of await listDocuments(path)) yield* cut(await readDocument(join(path, file), LIMIT.megabytes));
   } else if (entry && /\.(?:md|markdown)$/i.test(path)) {
-    yield* cut(await readDocument(path));
+    yield* cut(await readDocument(path, LIMIT.megabytes));
   } else {
     const sizeLimit = options.limit === undefined ? LIMIT : undefined;
     const dataset = await openDataset(path, { ...options, labelled: false, sizeLimit });

@@ -2,12 +2,10 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { MAX_PROBLEM_BYTES, problem } from "./problem.ts";
-import { openText } from "./text.ts";
+import { checkSize, openText } from "./text.ts";
 
 /** Hidden files, and what Windows and Office leave beside documents. */
 const HIDDEN = /^\.|^~\$|^(thumbs\.db|desktop\.ini|__MACOSX)$/i;
-/** Past this, no encoding can hold a document that is within the limit. */
-const LARGEST_FILE = 8 * MAX_PROBLEM_BYTES;
 
 /** The files in a folder and all below it, as paths from that folder. */
 export function listDocuments(folder: string): Promise<string[]> {
@@ -30,15 +28,13 @@ async function listFiles(root: string, prefix: string, ancestors: readonly strin
   return files.flat();
 }
 
-export async function readDocument(path: string): Promise<string> {
-  const tooLong = () => problem(path, "the document is over the limit of 2 MB. Split it.");
-  // Telling the encoding reads the whole file. One that cannot be read at all is reported by `openText`.
-  const entry = await stat(path).catch(() => undefined);
-  if (entry && entry.size > LARGEST_FILE) throw tooLong();
+/** The whole of a text file. By default it may be as long as one problem. */
+export async function readDocument(path: string, megabytes = MAX_PROBLEM_BYTES / 2 ** 20): Promise<string> {
+  const limit = { megabytes, advice: "Split it." };
   let text = "";
   for await (const chunk of (await openText(path)).chunks()) {
     text += chunk;
-    if (text.length > MAX_PROBLEM_BYTES) throw tooLong();
+    checkSize(path, text.length, limit);
   }
   return text;
 }

@@ -6,6 +6,7 @@ import type { Tool } from "../core/tool.ts";
 import { listDocuments, readDocument } from "../files/documents.ts";
 import { passagesOf } from "../files/passages.ts";
 import { problem } from "../files/problem.ts";
+import { checkSize } from "../files/text.ts";
 import { tfIdf } from "../files/tf-idf.ts";
 import { defineTool } from "./define.ts";
 
@@ -21,7 +22,7 @@ interface Excerpt {
 
 const RESULTS = 4;
 const SKIPS_SHOWN = 5;
-const MOST_CHARACTERS = 100_000_000;
+const LIMIT = { megabytes: 100, advice: "Give a smaller folder." };
 
 /** Reads the text files of one or more folders now, and gives a tool that searches them by their words. */
 export async function documentSearch(
@@ -50,13 +51,13 @@ async function readFolder(folder: string, onWarning: (message: string) => void):
   const skipped: string[] = [];
   let characters = 0;
   for (const file of await listDocuments(folder)) {
-    const document = await readDocument(join(folder, file)).catch((error: unknown) => {
+    const document = await readDocument(join(folder, file), LIMIT.megabytes).catch((error: unknown) => {
       if (!(error instanceof CoppiceError)) throw error;
       skipped.push(messageOf(error));
       return "";
     });
     characters += document.length;
-    if (characters > MOST_CHARACTERS) throw problem(folder, "it holds over 100 MB of text. Give a smaller folder.");
+    checkSize(folder, characters, LIMIT);
     for (const text of passagesOf(document)) excerpts.push({ file, text });
   }
   const causes = ["", ...skipped.slice(0, SKIPS_SHOWN)].join("\n  ");
