@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { openDataset } from "../../src/eval/data/dataset.ts";
+import { batch } from "../../src/eval/index.ts";
+import { mockModel } from "../../src/models/mock.ts";
 import { collect, fileOf } from "./files.js";
 
 async function read(content, options, name = "a.csv") {
@@ -76,4 +78,11 @@ test("in other TSV, a quoted cell may hold indented lines, but not rows", async 
 test("in CSV, a quoted cell that takes in what look like rows is named", async () => {
   const { warnings } = await read('id,text,kind\n1,"One,x\n2,Two,y\n3,Three",z\n');
   expect(warnings).toEqual([expect.stringMatching(/line 2 .*a quote opens a cell/)]);
+});
+
+test("a batch says what is left out before its first call", async () => {
+  const events = [];
+  const model = mockModel(() => events.push("call") && "Answer: 1");
+  await batch(fileOf("a.csv", "Great\nSlow\n"), { model, method: "io", onWarning: (text) => events.push(text) });
+  expect(events).toEqual([expect.stringContaining('("Great"): this is taken as the header'), "call"]);
 });

@@ -54,6 +54,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const store: (Store & Partial<RunStore>) | undefined = options.store;
   const [first] = arms as [Arm];
   const health = jobHealth(budget, options.onWarning);
+  for (const warning of dataset.warnings) health.warn(warning);
   const cannotRetrieve = ({ method }: Arm) => traitsOf(method).retrieves === false;
   if (first.knowledge && arms.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
   if (first.task.tools?.length && arms.every(({ method }) => method.acts === false)) health.warn(UNUSED_TOOLS);
