@@ -1,4 +1,4 @@
-import { type Setup, storedSetup } from "../config/layers.ts";
+import { flagsLayer, over, type Setup, storedSetup } from "../config/layers.ts";
 import { prepare } from "../config/prepare.ts";
 import { problemFor } from "../config/problem.ts";
 import { choicesLoader } from "../config/resolve.ts";
@@ -16,13 +16,11 @@ type Preparers = Pick<ViewerOptions, "prepareQuestion" | "prepareEdit">;
 export function pageRuns(started: Setup, flags: Flags, store: RunStore): Preparers {
   const choicesOf = choicesLoader(warn);
   return {
-    async prepareQuestion({ question, method, task = started.settings.task }) {
-      const settings = { ...started.settings, task };
-      const choices = await choicesOf({ ...started, settings });
-      const prepared = await prepare({ ...choices, method: method ?? choices.method });
-      const asked = { ...started, settings: { ...settings, method: method ?? settings.method } };
+    async prepareQuestion({ question, ...chosen }) {
+      const asked = over(started, flagsLayer(chosen));
+      const prepared = await prepare(await choicesOf(asked));
       const runId = newRunId();
-      const seed = settings.seed ?? seedOf(runId);
+      const seed = asked.settings.seed ?? seedOf(runId);
       const problem = problemFor(prepared.task, question);
       return { ...prepared, problem, runId, seed, recipe: storedSetup(asked, prepared.model) };
     },

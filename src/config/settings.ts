@@ -44,6 +44,8 @@ export interface Setting extends Kind {
   readonly sentToWorkers?: true;
   /** The field of a request by which a server's client sets it. A client can set no other. */
   readonly client?: keyof ModelRequest;
+  /** What the viewer's form may give for it. The form can set no other. */
+  readonly form?: { readonly accepts: RegExp; readonly refusal: string };
   /** It describes one model, so it does not pass from a recipe to another. */
   readonly ofOneModel?: true;
   /** It says where to write or what needs approval, so no recipe holds it. */
@@ -66,6 +68,20 @@ const SCHEMA = {
     except: ["resume"],
     also: ["worker"],
   },
+  method: {
+    ...text,
+    value: "SPEC",
+    help: "such as cot or 'self-consistency(samples=8)', or a module that exports one",
+    option: true,
+    orObject: true,
+    path: "file",
+    form: {
+      // A dot is taken only in a number, since a file, a URL or a provider's model needs a dot, a slash or a colon.
+      accepts: /^(?:[\w\s(),=-]|\.(?<==\s*\d*\.)(?=\d+\b))+$/,
+      refusal: "A method asked for here cannot name a file, a URL or a provider.",
+    },
+    except: ["resume"],
+  },
   task: {
     ...text,
     value: "NAME|FILE",
@@ -73,6 +89,7 @@ const SCHEMA = {
     option: true,
     orObject: true,
     path: "spec",
+    form: { accepts: /^[a-z\d]+$/, refusal: "A task asked for here is the name of a built-in one." },
     except: ["resume"],
     also: ["worker"],
   },
@@ -82,15 +99,6 @@ const SCHEMA = {
     help: "what the model is told to do, in place of the task's own instructions",
     option: true,
     sentToWorkers: true,
-    except: ["resume"],
-  },
-  method: {
-    ...text,
-    value: "SPEC",
-    help: "such as cot or 'self-consistency(samples=8)', or a module that exports one",
-    option: true,
-    orObject: true,
-    path: "file",
     except: ["resume"],
   },
   methods: {

@@ -1,4 +1,5 @@
 // What the server sends to the page, and a shared file holds. Any string may be a model's or a user's text.
+import type { SettingsWith } from "../config/settings.ts";
 import type { Edit } from "../core/edits.ts";
 import type { Summary, Vote } from "../core/result.ts";
 import type { DeadEnd, Score } from "../core/thought.ts";
@@ -105,18 +106,17 @@ export interface RunPage {
 }
 
 /** A question from the page. What it leaves out is as the command was started. */
-export interface Question {
-  readonly question: string;
-  readonly method?: string;
-  readonly task?: string;
-}
+export type Question = { readonly question: string } & SettingsWith<{ form: object }>;
 
 /** What the form for a question offers. */
-/** What a question is asked with, unless it says otherwise. */
 export interface Offer {
-  /** Every name that a spec can hold. */
-  readonly methods: readonly string[];
   readonly model: string;
-  readonly method?: string;
-  readonly task?: string;
+  readonly fields: readonly Field[];
+}
+
+/** A setting of the form. `usual` is what a question is asked with when it is left empty. */
+export interface Field {
+  readonly name: string;
+  readonly usual: string;
+  readonly options: readonly string[];
 }

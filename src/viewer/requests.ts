@@ -1,20 +1,26 @@
 import type { HonoRequest } from "hono";
 import { z } from "zod";
+import { SETTINGS } from "../config/settings.ts";
 import { CoppiceError } from "../core/errors.ts";
 
-/** Words, numbers and brackets. A file, a module, a URL or a provider's model needs a dot, a slash or a colon. */
-const isPlainSpec = (spec: string): boolean => /^[\w\s(),=-]+$/.test(spec.replaceAll(/(?<==)\s*\d*\.\d+\b/g, "0"));
+const formFields = Object.entries(SETTINGS).flatMap(([name, { form }]) =>
+  form
+    ? [
+        [
+          name,
+          z
+            .string()
+            .max(10_000, { abort: true })
+            .regex(form.accepts, `${form.refusal} Give any other to coppice view.`)
+            .optional(),
+        ] as const,
+      ]
+    : [],
+);
 
 export const QUESTION = z.strictObject({
+  ...Object.fromEntries(formFields),
   question: z.string().refine((text) => text.trim() !== "", "Write a question first."),
-  method: z
-    .string()
-    .refine(isPlainSpec, "A method asked for here cannot name a file, a URL or a provider. Give that to coppice view.")
-    .optional(),
-  task: z
-    .string()
-    .regex(/^[a-z\d]+$/, "A task asked for here is the name of a built-in one. Give any other to coppice view.")
-    .optional(),
 });
 
 export const EDIT = z.strictObject({ thought: z.string().min(1), text: z.string() });

@@ -11,7 +11,8 @@ import { serving } from "../server/support.js";
 const ROWS = [{ question: "What is 2 + 2?", answer: "4" }];
 const namesWhere = (has) => settingsWhere(has).map(([name]) => name);
 
-test("a server's client can set only how the model samples", () => {
+test("a server's client can set only how the model samples, and the viewer's form only what to run", () => {
+  expect(namesWhere(({ form }) => form)).toEqual(["method", "task"]);
   expect(namesWhere(({ client }) => client)).toEqual(["temperature", "reasoningEffort", "replyTokens"]);
 });
 

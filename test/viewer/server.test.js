@@ -122,9 +122,19 @@ test("the viewer stops its own runs, on request and as it closes, and says where
   expect(store.get(second).status).toBe("interrupted");
 });
 
-test("the form for a question offers every method of the catalog", async () => {
-  const { json } = await send(await serve(workspace().store), "api/offer");
-  expect(json).toEqual({ model: "mock", methods: ["cot", "self-consistency"] });
+test("the form for a question offers every method, and asks with the recipe unless it chooses another", async () => {
+  const recipe = JSON.stringify({ method: "io", instructions: "Be brief." });
+  const { coppice, model, endpoint } = await project(() => "Answer: 3", { "r.json": recipe });
+  const { child } = coppice(["view", "--port", "0", "--recipe", "r.json", ...model]);
+  onTestFinished(() => void child.kill());
+  const viewer = { url: String(await once(child.stdout, "data")).trim() };
+  expect((await send(viewer, "api/offer")).json.fields).toMatchObject([
+    { name: "method", usual: "io", options: expect.arrayContaining(["cot", "fot", "react"]) },
+    { name: "task" },
+  ]);
+  await send(viewer, "api/runs", { body: { question: "How many?", method: "io(temperature=0.5)" } });
+  await expect.poll(() => endpoint.requests[0]?.body, { timeout: 20_000 }).toMatchObject({ temperature: 0.5 });
+  expect(endpoint.requests[0].body.messages[0].content).toContain("Be brief.");
 });
 
 test.each([

@@ -34,7 +34,11 @@ export async function serve(store, model = mockModel("Answer: 12")) {
     return { ...prepared, problem: problemFor(prepared.task, question), seed: 1 };
   }
   const viewer = await startViewer(
-    { store, defaults: { model: model.name, methods: ["cot", "self-consistency"] }, prepareQuestion },
+    {
+      store,
+      defaults: { model: model.name, fields: [{ name: "method", usual: "cot", options: ["cot", "self-consistency"] }] },
+      prepareQuestion,
+    },
     0,
   );
   onTestFinished(() => viewer.close());

@@ -4,6 +4,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Setup } from "../../config/layers.ts";
 import { methodCatalog } from "../../config/methods.ts";
+import { type SettingName, settingsWhere } from "../../config/settings.ts";
 import type { Offer } from "../../viewer/api.ts";
 import { startViewer } from "../../viewer/index.ts";
 import type { Flags } from "../flags.ts";
@@ -12,6 +13,8 @@ import { EXIT, interruption } from "../interrupt.ts";
 import { pageRuns } from "../page-runs.ts";
 import { setUp, storeFolder, storeOf } from "../setup.ts";
 
+/** The tasks whose questions a person can type. */
+const TYPED_TASKS = ["general", "math", "choice", "game24", "writing", "sorting", "keywords", "hotpotqa", "fever"];
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
 
 export default async function viewCommand(
@@ -22,7 +25,7 @@ export default async function viewCommand(
   const store = storeOf(setup);
   try {
     const interrupted = once(interruption(), "abort");
-    const options = { store, defaults: defaultsOf(setup), ...pageRuns(setup, flags, store) };
+    const options = { store, defaults: offerOf(setup), ...pageRuns(setup, flags, store) };
     const viewer = await startViewer(options, flags.port);
     if (flags.json) printJson({ url: viewer.url });
     else process.stdout.write(`${viewer.url}\n`);
@@ -39,14 +42,18 @@ export default async function viewCommand(
   }
 }
 
-function defaultsOf({ settings, objects }: Setup): Offer {
-  const configured = (object: unknown) => (object === undefined ? undefined : "from the config file");
-  return {
-    model: settings.model ?? configured(objects.model) ?? "local",
-    method: settings.method ?? configured(objects.method),
-    methods: [...methodCatalog(objects.methods).keys()],
-    task: settings.task ?? configured(objects.task),
+function offerOf({ settings, objects }: Setup): Offer {
+  const usual = (name: SettingName) => String(settings[name] ?? (name in objects ? "from the config file" : ""));
+  const options: Partial<Record<SettingName, string[]>> = {
+    method: [...methodCatalog(objects.methods).keys()],
+    task: TYPED_TASKS,
   };
+  const fields = settingsWhere(({ form }) => form).map(([name]) => ({
+    name,
+    usual: usual(name) || "the default",
+    options: options[name] ?? [],
+  }));
+  return { model: usual("model") || "local", fields };
 }
 
 /** The browser is given a private file that leads to the address, since any user can read a command's arguments. */

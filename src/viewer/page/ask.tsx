@@ -1,13 +1,10 @@
 import type { SubmitEvent } from "react";
-import type { Offer } from "../api.ts";
+import type { Field, Offer } from "../api.ts";
 import { focused, submitOnControlEnter } from "./forms.ts";
 import { useAction, useData } from "./hooks.ts";
 import { Notice } from "./parts.tsx";
 import { go } from "./route.ts";
 import { post } from "./source.ts";
-
-/** The tasks whose questions a person can type. */
-const TASKS = ["general", "math", "choice", "game24", "writing", "sorting", "keywords", "hotpotqa", "fever"];
 
 export function Ask() {
   const { data: offer } = useData<Offer>("offer");
@@ -27,8 +24,9 @@ export function Ask() {
         <textarea ref={focused} name="question" rows={7} dir="auto" required onKeyDown={submitOnControlEnter} />
       </label>
       <div className="ask-choices">
-        <Choice label="Method" name="method" usual={offer?.method ?? "the default"} options={offer?.methods ?? []} />
-        <Choice label="Task" name="task" usual={offer?.task ?? "general"} options={TASKS} />
+        {offer?.fields.map((field) => (
+          <Choice key={field.name} {...field} />
+        ))}
       </div>
       {error && <Notice tone="bad">{error}</Notice>}
       <div className="actions">
@@ -43,18 +41,11 @@ export function Ask() {
   );
 }
 
-interface ChoiceProps {
-  readonly label: string;
-  readonly name: string;
-  readonly usual: string;
-  readonly options: readonly string[];
-}
-
-function Choice({ label, name, usual, options }: ChoiceProps) {
+function Choice({ name, usual, options }: Field) {
   return (
     <div>
       <label>
-        {label}
+        {name.charAt(0).toUpperCase() + name.slice(1)}
         <input name={name} list={`${name}s`} placeholder={usual} autoComplete="off" spellCheck={false} />
       </label>
       <datalist id={`${name}s`}>
