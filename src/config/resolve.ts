@@ -74,7 +74,7 @@ async function taskAt(folder: string, name: string): Promise<Task> {
 }
 
 async function knowledgeAt(path: string) {
-  return (await import("../eval/knowledge.ts")).openKnowledge(path);
+  return (await import("./knowledge-files.ts")).openKnowledge(path);
 }
 
 export async function methodOf(

@@ -13,7 +13,7 @@ import { openData } from "./job/data.ts";
 import { type Job, type Solver, startJob } from "./job/job.ts";
 import { type Data, type JobOptions, readOptions } from "./job/options.ts";
 import { type Arm, NOT_RUN } from "./job/trial.ts";
-import { checkOverlap } from "./knowledge.ts";
+import { checkOverlap } from "./knowledge-overlap.ts";
 import { type Marked, type Marking, rowMarker } from "./mark.ts";
 import { EVALUATED_LAYOUT, type EvaluatedRow, evaluatedRow } from "./output/evaluated-row.ts";
 import { reportFile } from "./output/report-file.ts";

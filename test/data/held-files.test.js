@@ -1,10 +1,10 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openKnowledge } from "../../src/config/knowledge-files.ts";
 import { openMemory } from "../../src/config/memory.ts";
 import { methodFromJsonFile } from "../../src/config/plan.ts";
 import { hash } from "../../src/core/json.ts";
-import { openKnowledge } from "../../src/eval/knowledge.ts";
 import { solve } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { documentSearch } from "../../src/tools/document-search.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openKnowledge } from "../../src/eval/knowledge.ts";
+import { openKnowledge } from "../../src/config/knowledge-files.ts";
 import { readDocument } from "../../src/files/documents.ts";
 import { openJson, parseExact, readMembers } from "../../src/files/json.ts";
 import { passagesOf } from "../../src/files/passages.ts";
