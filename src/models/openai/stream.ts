@@ -1,3 +1,4 @@
+import { createParser } from "eventsource-parser";
 import { Failure } from "../remote/failure.ts";
 import { amount, type Fields, fields, list, parseJson, string } from "../remote/untyped-json.ts";
 
@@ -43,12 +44,11 @@ export function foldStream(text: string): Fields {
   return { ...body, choices };
 }
 
-function* events(text: string): Generator<string> {
-  for (const event of text.replace(/\r\n?/g, "\n").split("\n\n")) {
-    const lines = event.split("\n").filter((line) => line.startsWith("data:"));
-    const data = lines.map((line) => line.slice("data:".length).trim()).join("\n");
-    if (data) yield data;
-  }
+function events(text: string): string[] {
+  const found: string[] = [];
+  // Some servers end without the blank line that closes the last event.
+  createParser({ onEvent: ({ data }) => found.push(data.trim()) }).feed(`${text}\n\n`);
+  return found.filter(Boolean);
 }
 
 function grow(state: Growing, choice: Fields): void {
