@@ -7,7 +7,7 @@ import { armsOf } from "./job/arms.ts";
 import { openData } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
 import { type Data, type JobOptions, type JobProgress, readOptions } from "./job/options.ts";
-import type { Arm } from "./job/trial.ts";
+import type { Arm, Trial } from "./job/trial.ts";
 import { rowFile } from "./output/rows.ts";
 import type { Outcome, RowStatus } from "./report.ts";
 
@@ -90,26 +90,24 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const rows = { answered: 0, "no-answer": 0, stopped: 0, failed: 0, "not-run": dataset.count };
   let oracle = false;
 
+  function rowOf({ fields }: Row, trial: Trial): BatchRow<A> {
+    const { status, agreement, check = null, reason = null, runId, usage } = trial;
+    const answer = trial.answer as A | null;
+    return { input: fields, status, answer, agreement, check, costUsd: usage.costUsd, reason, runId };
+  }
+
   await job.pass(dataset.rows(), {
     work: (_, solve) => solve(arm),
-    take({ fields }, trial) {
-      const { status, agreement, check = null, reason = null, runId, usage } = trial;
-      const row = {
-        input: fields,
-        status,
-        answer: trial.answer as A | null,
-        agreement,
-        check,
-        costUsd: usage.costUsd,
-        reason,
-        runId,
-      };
-      out?.write({ ...fields, ...Object.fromEntries(added.map(([column, name]) => [name, row[column]])) });
+    lines(row, trial) {
+      const ours = rowOf(row, trial);
+      return [{ ...row.fields, ...Object.fromEntries(added.map(([column, name]) => [name, ours[column]])) }];
+    },
+    take(row, trial) {
       health.count(arm, trial);
       rows["not-run"]--;
-      rows[status]++;
+      rows[trial.status]++;
       oracle ||= trial.oracle;
-      options.onRow?.(row);
+      options.onRow?.(rowOf(row, trial));
     },
   });
   const isWritten = await job.close();

@@ -79,7 +79,7 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
     { kind: "eval", dataset, arms: asked, rowsAtOnce, input, openOut, grade: options.grade },
     options,
   );
-  const { health, meter, out } = job;
+  const { health, meter } = job;
   if (labelWarning) health.warn(labelWarning);
   if (overlapWarning) health.warn(overlapWarning);
   const marks = markBook(marking);
@@ -91,15 +91,13 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
 
   await job.pass(dataset.rows(), {
     work: (row, solve) => marks.of(row, arms, solve),
+    lines: (row, marked) => arms.map((arm, index) => evaluatedRow(row, arm, marked[index] ?? NOT_RUN)),
     take(row, marked) {
       results.add(row, marked);
       for (const [index, arm] of arms.entries()) {
         const mark = marked[index] ?? NOT_RUN;
         health.count(arm, mark);
-        if (!out && !options.onRow) continue;
-        const line = evaluatedRow(row, arm, mark);
-        out?.write(line);
-        options.onRow?.(line);
+        options.onRow?.(evaluatedRow(row, arm, mark));
       }
     },
   });

@@ -2,7 +2,10 @@ import { CoppiceError } from "../core/errors.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
 import { toPrompt } from "./ai-sdk/prompt.ts";
 import { readError, readResult } from "./ai-sdk/result.ts";
-import type { Backend, Call } from "./remote/backend.ts";
+import { resolveAddress } from "./openai/address.ts";
+import type { Http } from "./openai/http.ts";
+import { assertWholePrompt } from "./openai/truncation.ts";
+import type { Backend, Call, Completion } from "./remote/backend.ts";
 import { pricing } from "./remote/prices.ts";
 import { createSampler } from "./remote/sampler.ts";
 import { checkSettings, settingsId } from "./remote/settings.ts";
@@ -37,6 +40,7 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
   checkSettings(settings);
 
   const address = addressOf(model);
+  let ollama: Promise<Http | undefined> | undefined;
   const backend: Backend = {
     label: name,
     endpoint: `${vendor} ${address}`,
@@ -46,12 +50,20 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
     secrets: () => secretsOf(model),
     modelAdvice: async () => "Check the model's name.",
     async send(call, abortSignal) {
+      let result: unknown;
+      let completion: Completion;
       try {
-        const options = { ...callOptions(model, vendor, call, settings), abortSignal };
-        return readResult(await model.doGenerate(options as never), name);
+        result = await model.doGenerate({ ...callOptions(model, vendor, call, settings), abortSignal } as never);
+        completion = readResult(result, name);
       } catch (error) {
         throw readError(error, name);
       }
+      if (vendor === "ollama" || fields(fields(fields(result).response).body).system_fingerprint === "fp_ollama") {
+        const evidence = { label: name, name: modelId, request: call.request, read: completion.usage.input };
+        ollama ??= ollamaAt(address, modelId);
+        await assertWholePrompt({ ...evidence, isOllama: true }, await ollama, abortSignal);
+      }
+      return completion;
     },
   };
   const price = settings.price ?? (vendor === "ollama" ? { input: 0, output: 0 } : undefined);
@@ -66,6 +78,13 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
     replyTokens: settings.replyTokens,
     sample: createSampler(backend, settings, prices),
   };
+}
+
+/** A client for asking Ollama about its context window, where the provider shows its address. */
+async function ollamaAt(baseUrl: string, name: string): Promise<Http | undefined> {
+  if (!baseUrl) return undefined;
+  const { createHttp } = await import("./openai/http.ts");
+  return createHttp(resolveAddress({ name, baseUrl, env: {} }), process.env);
 }
 
 function callOptions(model: AiSdkModel, vendor: string, call: Call, { providerOptions }: ModelSettings): Fields {

@@ -252,6 +252,16 @@ describe.each(Object.entries(backends))("%s", (_name, create) => {
     expect(requests.filter(({ body }) => isAsked(body))).toHaveLength(attempts);
   });
 
+  test("a prompt that Ollama cut is an error, and its reply no answer", async () => {
+    const usage = { prompt_tokens: 4096, completion_tokens: 1 };
+    const { model } = await setUp(() => raw(200, completion(["13"], { usage, system_fingerprint: "fp_ollama" })));
+    const messages = [{ role: "user", content: "the fox ".repeat(3000) }];
+    expect(await errorOf(model, { messages })).toMatchObject({
+      code: "context",
+      message: expect.stringContaining("cut"),
+    });
+  });
+
   test("a connection that drops is tried again", async () => {
     async function* broken() {
       yield '{"choices":';

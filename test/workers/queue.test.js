@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { z } from "zod";
-import { CoppiceError } from "../../src/core/errors.ts";
+import { CoppiceError, StalledRequest } from "../../src/core/errors.ts";
 import { evaluate } from "../../src/eval/index.ts";
 import { defineMethod, option } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
@@ -246,5 +246,21 @@ redisTest(
     expect((await run(tickets(3, 1, 2), { seed: 1 })).rows).toMatchObject({ answered: 2, failed: 1 });
     await run(tickets(3, 1, 2), { seed: 1, approve: () => true });
     expect(refund.orders).toEqual([1, 2, 3]);
+  },
+);
+
+redisTest(
+  "a worker sends a hung request again within the job's budget, and the coordinator hears of it",
+  async (redis) => {
+    const model = mockModel((call) => {
+      if (model.calls.length === 1) throw new StalledRequest("It was silent.");
+      return right(call);
+    });
+    await startWorker(redis, model, { concurrency: 1 });
+    const said = [];
+    const onEvent = (event) => event.type === "progress" && said.push(event.progress.message);
+    const { rows, status } = await onQueue(redis, doubles(5), { method: "io", budget: { calls: 4 }, onEvent });
+    expect([status, rows.answered, model.calls.length]).toEqual(["stopped", 3, 4]);
+    expect(said).toEqual(["It was silent. Sending it again."]);
   },
 );

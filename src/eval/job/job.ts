@@ -11,6 +11,7 @@ import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import { traitsOf } from "../../methods/traits.ts";
 import type { RunStore } from "../../store/types.ts";
 import type { Row } from "../data/dataset.ts";
+import type { Fields } from "../output/earlier-output.ts";
 import type { OpenRowFile } from "../output/rows.ts";
 import { jobHealth } from "./health.ts";
 import { inOrder } from "./in-order.ts";
@@ -41,6 +42,8 @@ export type Solver = (arm: Arm) => Promise<Trial>;
 interface Pass<Result> {
   work(row: Row, solve: Solver): Promise<Result>;
   take(row: Row, result: Result): void;
+  /** What the output holds for a row. */
+  lines?(row: Row, result: Result): readonly Fields[];
   /** With no store, keep these rows' samples for a later pass. */
   readonly keep?: boolean;
 }
@@ -172,9 +175,16 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     /** Works through rows, from the first. One row's arms run one after another, so that each reuses the last's samples. */
     async pass<Result>(rows: AsyncIterable<Row> | Iterable<Row>, pass: Pass<Result>) {
       let seen = 0;
-      await inOrder(rows, {
+      const linesOf = (row: Row, result: Result) => (out && pass.lines?.(row, result)) ?? [];
+      await inOrder<Row, Result>(rows, {
         hasRoom,
-        take: pass.take,
+        take(row, result) {
+          for (const line of linesOf(row, result)) out?.write(line);
+          pass.take(row, result);
+        },
+        takeEarly(row, result) {
+          for (const line of linesOf(row, result)) out?.writeEarly(line);
+        },
         onError: health.fail,
         async work(row) {
           seen++;

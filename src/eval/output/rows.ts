@@ -1,4 +1,16 @@
-import { appendFileSync, closeSync, existsSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { lockFile, STALE_LOCK_MS } from "../../files/lock.ts";
 import type { Dataset, Row } from "../data/dataset.ts";
@@ -19,6 +31,7 @@ import {
 import { badOutput, checkOutput, keepCopy, realPath, writeError } from "./paths.ts";
 
 const SEPARATORS: Readonly<Record<string, string>> = { ".csv": ",", ".tsv": "\t", ".jsonl": "", ".ndjson": "" };
+const { O_WRONLY, O_CREAT, O_TRUNC, O_APPEND } = constants;
 const NOT_OURS = "the file exists, and is not an earlier output with these columns. Delete it, or name another.";
 
 export interface RowSource {
@@ -39,6 +52,8 @@ interface Attempt {
 
 export interface RowFile {
   write(fields: Fields): void;
+  /** Writes a line ahead of its turn. The next `write` takes it out again. */
+  writeEarly(fields: Fields): void;
   /** False when an earlier output was left as it was, because it has more. */
   close(attempt: Attempt): Promise<boolean>;
   release(): Promise<void>;
@@ -62,15 +77,29 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
   const checksumLine = ({ tag, cells }: Pick<Line, "tag" | "cells">) => `${tag}\t${cells}\n`;
 
   function writer(file: string) {
-    const descriptor = openSync(file, "w", statSync(final, { throwIfNoEntry: false })?.mode);
+    const descriptor = openSync(
+      file,
+      O_WRONLY | O_CREAT | O_TRUNC | O_APPEND,
+      statSync(final, { throwIfNoEntry: false })?.mode,
+    );
     // Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
     if (separator) writeFileSync(descriptor, `\uFEFF${delimitedLine(layout.columns, separator)}`);
+    let earlyFrom: number | undefined;
+    function dropEarly(): void {
+      if (earlyFrom !== undefined) truncateSync(file, earlyFrom);
+      earlyFrom = undefined;
+    }
     return {
-      write(fields: Fields): void {
+      write(fields: Fields, isEarly = false): void {
+        if (isEarly) earlyFrom ??= fstatSync(descriptor).size;
+        else dropEarly();
         const cells = () => layout.columns.map((column) => (Object.hasOwn(fields, column) ? fields[column] : null));
         writeFileSync(descriptor, separator ? delimitedLine(cells(), separator) : `${JSON.stringify(fields)}\n`);
       },
-      close: () => closeSync(descriptor),
+      close(): void {
+        closeSync(descriptor);
+        dropEarly();
+      },
     };
   }
 
@@ -169,21 +198,24 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       if (isLockLost) throw new Error("another job took the file over while this one was stalled");
     }
 
+    // Rows are written as they end, so a kill leaves whole lines. An earlier output stays until the new one is complete.
+    function write(fields: Fields, isEarly: boolean): void {
+      try {
+        checkLock();
+        if (!file && !known) writeFileSync(checksumFile, checksumHead);
+        file ??= writer(known ? partial : final);
+        if (!known) appendFileSync(checksumFile, checksumLine(lineOf(fields, layout)));
+        else if (!isEarly) lines.push(lineOf(fields, layout));
+        file.write(fields, isEarly);
+      } catch (error) {
+        throw writeError(path, error);
+      }
+    }
+
     return {
       release: unlock,
-      // Rows are written as they end, so a kill leaves whole lines. An earlier output stays until the new one is complete.
-      write(fields) {
-        try {
-          checkLock();
-          if (!file && !known) writeFileSync(checksumFile, checksumHead);
-          file ??= writer(known ? partial : final);
-          if (known) lines.push(lineOf(fields, layout));
-          else appendFileSync(checksumFile, checksumLine(lineOf(fields, layout)));
-          file.write(fields);
-        } catch (error) {
-          throw writeError(path, error);
-        }
-      },
+      write: (fields) => write(fields, false),
+      writeEarly: (fields) => write(fields, true),
       async close(attempt) {
         try {
           file?.close();

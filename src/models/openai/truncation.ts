@@ -1,6 +1,6 @@
 import { CoppiceError } from "../../core/errors.ts";
 import { type ModelRequest, textOf } from "../../core/model.ts";
-import { estimateTokens } from "../../core/tokens.ts";
+import { estimatePrompt, estimateTokens } from "../../core/tokens.ts";
 import { httpFailure } from "../remote/failure.ts";
 import { amount, fields, list } from "../remote/untyped-json.ts";
 import type { Http } from "./http.ts";
@@ -20,7 +20,11 @@ interface Evidence {
 }
 
 /** Ollama cuts a prompt that is too long and answers as if it had not. The only trace is a count that is too low. */
-export async function assertWholePrompt(evidence: Evidence, http: Http, signal: AbortSignal): Promise<void> {
+export async function assertWholePrompt(
+  evidence: Evidence,
+  http: Http | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const { label, name, request, read, isOllama } = evidence;
   if (!read || !(isOllama || isAtUsualWindow(read))) return;
   const text = request.messages.map(textOf).join("\n");
@@ -29,7 +33,7 @@ export async function assertWholePrompt(evidence: Evidence, http: Http, signal: 
   const estimate = estimateTokens(text);
   // Tokenizers differ, and a false alarm ends a run, so most checks use the lower of two estimates.
   const low = Math.min(estimate, text.length / 4);
-  const window = isOllama ? await loadedWindow(name, http, signal) : undefined;
+  const window = isOllama && http ? await loadedWindow(name, http, signal) : undefined;
   const farBelow = isOllama && low > (window ?? 2048) && low > read * 2;
   const atWindow =
     window === undefined
@@ -37,8 +41,8 @@ export async function assertWholePrompt(evidence: Evidence, http: Http, signal: 
       : read >= window - 1 || (isNear(read, window / 2) && estimate > window * 0.85);
   // Whole turns are dropped first, which leaves a count anywhere below the window.
   const hasEarlierTurns = request.messages.filter(({ role }) => role !== "system").length > 1;
-  const mayHaveLostTurns = window !== undefined && hasEarlierTurns && estimate > window * 0.75;
-  const wasCut = farBelow || atWindow || (mayHaveLostTurns && (await overflows(evidence, http, signal)));
+  const mayHaveLostTurns = window !== undefined && hasEarlierTurns && estimatePrompt(request) > window * 0.75;
+  const wasCut = farBelow || atWindow || (mayHaveLostTurns && http && (await overflows(evidence, http, signal)));
   if (!wasCut) return;
 
   throw new CoppiceError(
@@ -68,7 +72,8 @@ async function loadedWindow(name: string, http: Http, signal: AbortSignal): Prom
 /** Asks Ollama's own API, which can refuse to cut. A prompt that fits is in its cache, so this costs about one token. */
 async function overflows({ name, request }: Evidence, http: Http, signal: AbortSignal): Promise<boolean> {
   const messages = request.messages.map((message) => ({ role: message.role, content: textOf(message) }));
-  const body = { model: name, messages, stream: false, truncate: false, options: { num_predict: 1 } };
+  const tools = request.tools?.map((tool) => ({ type: "function", function: tool }));
+  const body = { model: name, messages, tools, stream: false, truncate: false, options: { num_predict: 1 } };
   const { status, text } = await http.post("../api/chat", body, signal);
   return status >= 400 && httpFailure(status, text).kind === "context";
 }

@@ -1,35 +1,27 @@
+import { SSEStreamingApi } from "hono/streaming";
+
 export type EventStream = ReturnType<typeof openEventStream>;
 
 /** Server-sent events. What is sent before `respond` waits in the stream. */
 export function openEventStream(onCancel: () => void) {
-  let sink: ReadableStreamDefaultController<Uint8Array> | undefined;
+  const { readable, writable } = new TransformStream();
+  const stream = new SSEStreamingApi(writable, readable);
+  stream.onAbort(onCancel);
   let keepAlive: NodeJS.Timeout | undefined;
-  const stream = new ReadableStream<Uint8Array>({
-    start(controller) {
-      sink = controller;
-    },
-    cancel() {
-      sink = undefined;
-      onCancel();
-    },
-  });
-
-  function write(text: string): void {
-    sink?.enqueue(Buffer.from(`${text}\n\n`));
-    keepAlive?.refresh();
-  }
-
+  let lastWrite = Promise.resolve();
   return {
-    send(data: string, name?: string): void {
-      write(`${name ? `event: ${name}\n` : ""}data: ${data}`);
+    send(data: string, event?: string): void {
+      lastWrite = stream.writeSSE({ data, event });
+      keepAlive?.refresh();
     },
     respond(headers: Readonly<Record<string, string>>, keepAliveSeconds: number): Response {
-      keepAlive = setInterval(() => write(": ping"), keepAliveSeconds * 1000);
-      return new Response(stream, { headers: { ...headers, "content-type": "text/event-stream", ...UNBUFFERED } });
+      keepAlive = setInterval(() => stream.write(": ping\n\n"), keepAliveSeconds * 1000);
+      const all = { ...headers, "content-type": "text/event-stream", ...UNBUFFERED };
+      return new Response(stream.responseReadable, { headers: all });
     },
     close(): void {
       clearInterval(keepAlive);
-      sink?.close();
+      void lastWrite.then(() => stream.close());
     },
   };
 }

@@ -57,8 +57,11 @@ async function run(ticket: Ticket, arm: Arm, line: Line, { jobId, permits, over,
   const notes = { add: line.add, sendNow };
   const total = { place: (order: Order) => permits.place(order, notes) };
   const store: Store = {
-    record: (event) =>
-      event.type === "progress" ? onProgress(event.progress.message) : line.add({ type: "event", event }),
+    record(event) {
+      if (event.type === "progress") onProgress(event.progress.message);
+      // Whoever watches the job needs to know why it waits, but not how each worker loads its model.
+      if (event.type !== "progress" || event.progress.stage === "retry") line.add({ type: "event", event });
+    },
     journal: {
       read: async () => [...history, ...line.inherited],
       async append(_, entries) {
