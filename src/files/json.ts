@@ -70,9 +70,12 @@ export async function openJson(file: TextFile): Promise<JsonFile> {
     path,
     shape,
     async *parts() {
-      const pieces = isLines ? filledLines(file) : splitJson(path, file.chunks(), shape !== "values");
-      for await (const { text, ...piece } of pieces)
-        yield { ...piece, size: text.length, value: parsePiece(path, piece.line, text) };
+      const pieces: AsyncIterable<Piece> = isLines
+        ? filledLines(file)
+        : splitJson(path, file.chunks(), shape !== "values");
+      for await (const { line, text, key, isItem } of pieces) {
+        yield { line, key, isItem, size: text.length, value: parsePiece(path, line, text) };
+      }
     },
   };
 }

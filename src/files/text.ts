@@ -91,8 +91,7 @@ async function sampleOf(bytes: AsyncIterable<Buffer>): Promise<Buffer> {
 /** Takes each chunk in turn and then nothing, and refuses what is not text or would come out garbled. */
 function checkedDecoder(place: string, { name, decoder }: Encoding, sample: Buffer): (chunk?: Buffer) => string {
   const decoding = decoder();
-  // UTF-8 text may itself hold the character that marks a byte which could not be decoded.
-  const utf8 = /^utf-8/i.test(name) ? new TextDecoder("utf-8", { fatal: true }) : undefined;
+  let previous: Buffer = Buffer.alloc(0);
   let line = 1;
   let isStart = true;
   let held = "";
@@ -107,11 +106,12 @@ function checkedDecoder(place: string, { name, decoder }: Encoding, sample: Buff
       if (!/^utf/i.test(name) && isMostlyUtf8(sample)) throw problem(place, MIXED);
       isStart = false;
     }
-    try {
-      utf8?.decode(chunk, { stream: chunk !== undefined });
-    } catch {
-      throw problem(atLine(place, line + countBreaks(text.split("\ufffd", 1).join())), MIXED);
+    // The decoder marks a byte that it cannot read with a character that Unicode text may also hold by itself.
+    const damaged = /^utf-?(16|32)/i.test(name) ? -1 : text.indexOf("\ufffd");
+    if (damaged >= 0 && !Buffer.concat([previous.subarray(-2), chunk ?? Buffer.alloc(0)]).includes("\ufffd")) {
+      throw problem(atLine(place, line + countBreaks(text.slice(0, damaged))), MIXED);
     }
+    previous = chunk ?? previous;
     line += countBreaks(text);
     return text;
   };

@@ -140,7 +140,7 @@ async function* allRows(file: TextFile, header: Dialect): AsyncGenerator<{ line:
     },
   });
   try {
-    for await (const cells of pipeline(Readable.from(file.chunks()), parser, () => {})) {
+    for await (const cells of pipeline(Readable.from(wholeLines(file)), parser, () => {})) {
       yield { line: lines.shift() ?? nextLine, cells };
     }
   } catch (error) {
@@ -154,4 +154,18 @@ function holdsRows(cell: string, record: readonly string[], { separator, names }
   if (separator === "\t") return /[^\t\n]\t/.test(cell);
   const lines = record.join(separator).split("\n");
   return separator !== "" && lines.every((line) => line.split(separator).length === names.length);
+}
+
+/** The parser takes seconds to reach its own limit, so a line is measured before it gets there. */
+async function* wholeLines(file: TextFile): AsyncGenerator<string> {
+  let line = 1;
+  let held = "";
+  for await (const chunk of file.chunks()) {
+    const end = chunk.lastIndexOf("\n") + 1;
+    if (end > 0) yield held + chunk.slice(0, end);
+    held = end > 0 ? chunk.slice(end) : held + chunk;
+    line += countBreaks(chunk);
+    if (held.length > LONGEST_ROW) throw problem(atLine(file.path, line), TOO_LONG);
+  }
+  yield held;
 }
