@@ -1,11 +1,16 @@
-// Measures the maths grader on public data. Usage: node bench/grading.js [DATA_FOLDER] [--misses]
+// Measures reading and grading on public data. Usage: node bench/grading.js [DATA_FOLDER] [--misses]
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { gunzipSync } from "node:zlib";
+import { comparer } from "../dist/answers/compare.js";
 import { sameMath } from "../dist/answers/math/equal.js";
 import { answerType } from "../dist/answers/types.js";
 import { vote } from "../dist/answers/vote.js";
+import { defineTask, solve } from "../dist/index.js";
+import { mockModel } from "../dist/testing.js";
+import { target } from "./support/targets.js";
 
 const { values: flags, positionals } = parseArgs({ options: { misses: { type: "boolean" } }, allowPositionals: true });
 const folder = positionals[0] ?? fileURLToPath(new URL("../../shared/data", import.meta.url));
@@ -15,6 +20,7 @@ if (!existsSync(join(folder, "math"))) {
 }
 
 const math = answerType("math");
+const compare = comparer(math, "", console.error);
 const rowsOf = (name) =>
   readFileSync(join(folder, name), "utf8")
     .trim()
@@ -61,8 +67,9 @@ for (const name of pools) {
     samples += answers.length;
     identical += answers.filter((answer) => answer === gold).length;
     equal += answers.filter((answer) => sameMath(answer, gold)).length;
+    const stated = answers.map((answer) => ({ answer }));
     const start = performance.now();
-    for (let count = 4; count <= 40; count += 4, votes++) await vote(math, answers.slice(0, count));
+    for (let count = 4; count <= 40; count += 4, votes++) await vote(math, stated.slice(0, count), compare);
     seconds += (performance.now() - start) / 1000;
   }
   const share = (count) => `${((100 * count) / samples).toFixed(1)}%`;
@@ -71,3 +78,24 @@ for (const name of pools) {
   );
 }
 console.log(`A vote on 4 to 40 recorded answers: ${((1e6 * seconds) / votes).toFixed(1)} microseconds`);
+
+// Each recorded reply goes through `cot`. Any second call is a follow-up.
+for (const [set, kinds] of Object.entries({ gsm: ["auto", "number", "math"], crux: ["auto", "text"] })) {
+  const lines = gunzipSync(readFileSync(join(folder, `recorded-models/${set}.jsonl.gz`)))
+    .toString()
+    .trim()
+    .split("\n");
+  for (const kind of kinds) {
+    const task = defineTask({ answer: kind });
+    let [replies, followUps] = [0, 0];
+    for (const row of lines.map((line) => JSON.parse(line))) {
+      for (const reply of Object.values(row.replies)) {
+        const { usage } = await solve(row.question, { task, method: "cot", model: mockModel(reply), seed: 0 });
+        replies++;
+        followUps += usage.calls - 1;
+      }
+    }
+    const share = (100 * followUps) / replies;
+    target(`${set} as ${kind}: ${followUps} of ${replies} replies need a follow-up, in percent`, share, { most: 2 });
+  }
+}

@@ -5,7 +5,7 @@ import { unknownName } from "../core/suggest.ts";
 import type { AnswerType, Reading } from "../core/task.ts";
 import { parseStrictly } from "./json.ts";
 import { type JsonSchema, jsonSchema } from "./json-schema.ts";
-import { withoutProse } from "./values.ts";
+import { isProse } from "./text.ts";
 
 interface Call {
   readonly name: string;
@@ -32,17 +32,19 @@ export function isCalls(answer: unknown): answer is Calls {
   return isRecord(answer) && Array.isArray(answer.$toolCalls);
 }
 
-/** Lets tool calls compete with answers of this type. Calls are the same only when names and arguments are equal. */
+/** Lets tool calls compete with answers of this type. */
 export function withCalls(type: AnswerType, offer?: ToolOffer): CallingType {
   return {
     ...type,
     ...(offer && { offer }),
     read: (text, question) => type.read(text, question),
     write: (answer) => (isCalls(answer) ? writeCalls(answer.$toolCalls) : type.write(answer)),
-    same: (a, b) => (isCalls(a) || isCalls(b) ? canonical(a) === canonical(b) : type.same(a, b)),
-    isOpen: (answer) =>
-      isCalls(answer) ? canonical(withoutProse(answer)) !== canonical(answer) : (type.isOpen?.(answer) ?? false),
+    isOpen: (answer) => (isCalls(answer) ? hasProse(answer) : (type.isOpen?.(answer) ?? false)),
   };
+}
+
+function hasProse(value: unknown): boolean {
+  return typeof value === "string" ? isProse(value) : Object.values(value ?? {}).some(hasProse);
 }
 
 export function writeCalls(calls: readonly Call[]): string {

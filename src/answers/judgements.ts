@@ -1,7 +1,28 @@
-import { markedAnswers, searchable } from "./markers.ts";
-import { countWords, linesOf, withoutEmphasis, withoutThinking } from "./text.ts";
+import { exactLabel, labelsIn } from "./kinds/label.ts";
+import { markedAnswers } from "./markers.ts";
+import { searchable, withoutThinking } from "./reply.ts";
+import { countWords, linesOf, sentencesOf, withoutEmphasis } from "./text.ts";
 
-export { readLabel } from "./labels.ts";
+const DENIED = /(?:\b(?:not|never|no|non|neither|nor|hardly|cannot|than)|n't)(?: \p{L}+){0,2}[ -]["'(]?$/iu;
+
+/** The one verdict that a judge settles on. A verdict only ranks thoughts, so it is read more freely than an answer. */
+export function readLabel<Label extends string>(reply: string, labels: readonly Label[]): Label | undefined {
+  const exact = exactLabel(labels);
+  function within(phrase = ""): Label | undefined {
+    const named = labelsIn(phrase, labels).filter(
+      ({ label, before, after }) => !DENIED.test(before) && !(/^no$/i.test(label) && /^ \p{L}/u.test(after)),
+    );
+    return exact(phrase) ?? (new Set(named.map(({ label }) => label)).size === 1 ? named[0]?.label : undefined);
+  }
+  const text = searchable(reply);
+  const marked = markedAnswers(text).find(({ by }) => by !== "phrase");
+  if (marked) return within(marked.text);
+  const lines = linesOf(text).map(withoutEmphasis);
+  const alone = (line = "") => exact(line) ?? exact(line.replace(/^[#> -]*(?:[\p{L} ]{1,30}:)?/u, ""));
+  const last = lines.at(-1) ?? "";
+  const opening = lines[0]?.split(/[.,!] /, 1)[0];
+  return alone(last) ?? alone(opening) ?? within(sentencesOf(last).at(-1)) ?? within(lines.join("\n"));
+}
 
 const NUMBER = String.raw`(?<![\w.])-?\d+(?:\.\d+)?(?!\w|\.\d)`;
 const RANGE = new RegExp(

@@ -1,93 +1,129 @@
+import { isRecord } from "../core/json.ts";
+import { jsonValues, parseStrictly } from "./json.ts";
 import { sameMath } from "./math/equal.ts";
-import {
-  asciiSigns,
-  bare,
-  countWords,
-  linesOf,
-  sentencesOf,
-  singleBackslashes,
-  withoutEmphasis,
-  withoutThinking,
-} from "./text.ts";
+import { bare, countWords, linesOf, withoutEmphasis } from "./text.ts";
+import { anyOf } from "./wording.ts";
 
 /** A place where a reply says what its answer is. */
 export interface Marked {
+  /** All that it says there, without the emphasis and quotes around it. */
   readonly text: string;
   /** `\boxed{}`, a label such as `Answer:`, or a passing "the answer is". */
   readonly by: "box" | "label" | "phrase";
   readonly at: number;
+  /** The same as it was written. */
+  readonly raw?: string;
 }
 
-const LABEL =
-  /(?:\b(?:answer|respuesta|réponse|antwort|resposta|risposta)|答案|答え|정답|ответ|उत्तर|الجواب)[*_} ]{0,4}:|答案[是为]:?|^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}$|^#### ?(?=[-$\\]{0,2}\d\S*(?: [a-z]+)? *$)|<answer>|^(?:final )?answer =/;
-const PHRASE =
-  /\b(?:the|my|our|final|correct) answer (?:is|would be|should be|must be)\b(?! (?:not|(?:in)?correct|right|wrong|based|derived|obtained|found|given|rounded|in|to|that|consistent|reasonable|indeed correct)\b)[*_]{0,2}:?/;
-const MARKER = new RegExp(`(${LABEL.source})|${PHRASE.source}`, "gim");
-const SUPPOSING = /\b(?:if|whether|unless|sure|suppose|wrong|incorrect)\b[^.!?,\n]*$|\bif\b[^.!?\n]*$/i;
+const ANSWER =
+  anyOf(`answer, respuesta(?: final)?, réponse(?: finale)?, antwort, resposta(?: final)?, risposta, antwoord,
+  jawaban, jibu, cevap, odpowiedź, svar, đáp án, ответ, उत्तर, الجواب, 정답, 답변`);
+const LABEL = String.raw`(?:${ANSWER}|答案|答え)[*_} ]{0,4}:|答案[是为]:?|^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}$|^#### ?(?=[-$\\]{0,2}\d\S*(?: [a-z]+)? *$)|<answer>|^(?:final )?answer (?:=|- )`;
+const PHRASE = String.raw`\b(?:the|my|our|final|correct) answer (?:is|would be|should be|must be)\b(?! ${anyOf(`(?:in)?correct, right, wrong,
+  based, derived, obtained, found, given, rounded, in, to, that, consistent, reasonable, indeed correct`)})[*_]{0,2}:?`;
+const MARKER = new RegExp(`(${LABEL})|${PHRASE}`, "gimu");
+/** The last line of a solution in the form "Q: … A: …". After other lettered lines, it is an option. */
+const SHORT_LABEL = /(?:^|\n)A: ([^\n]+)$/;
+const SUPPOSING = /\b(?:if|whether|unless|sure|suppose|wrong|incorrect)\b[^.!?,\n]*$|\bif\b[^.!?\n]*$|n't think $/i;
 const CHECKING = /\b(?:check|checking|verify|verifying|wrong|incorrect)(?: (?:the|our|my|your|this))? $/i;
 const EXPLAINED = /^[\s#*]*(?:explanation|reason(?:ing)?|solution|working|steps)\b/i;
+const BOX = /\\(?:boxed|fbox) ?(?:\{|(-?[\w.]+))/g;
 const BETWEEN_BOXES = /^(?:[\s$,;]|\\[()[\], ]|\\q?quad|\\text\{|\}|\b(?:and|or)\b|\b[a-z](?:_\{?\w\}?)? ?=)*$/i;
 const DISPLAY = /^(?:\$\$[\s\S]*?\$\$|\\\[[\s\S]*?\\\]|\\begin\{(\w+\*?)\}[\s\S]*?\\end\{\1\})/;
-
-/** A final answer is near the end, and a bound on what is searched keeps a runaway reply cheap. */
-const SEARCHED = 100_000;
+const LIST = /^(?:(?:[-*•]|\(?(?:\d\d?|[a-z])[.)]) [^\n]+(?:\n *|$)){2,}/;
+const NEXT_QUESTION = /\n[#*\s]{0,8}(?:Question|Q|Problem|User|Human)\**:\**\s*/g;
+const BESIDE_ANSWER = /^(?:reason(?:ing)?|explanation|rationale|thoughts?|thinking|steps|working|confidence)$/i;
 const LONGEST = 10_000;
 const MOST_MARKERS = 50;
 
-/** The part of a reply in which to look for a short answer. */
-export function searchable(reply: string): string {
-  return singleBackslashes(asciiSigns(withoutThinking(reply).trim().slice(-SEARCHED))).replace(/ {2,}/g, " ");
-}
-
 /** Every place where a reply marks an answer, the last one first. */
 export function markedAnswers(text: string): Marked[] {
-  const boxes = boxed(text);
+  const [short, said] = (!/^B: /m.test(text) && SHORT_LABEL.exec(text)) || [];
+  const labels = [...labelled(text), ...(short && said ? [mark(said, "label", text.length - short.length)] : [])];
   // "Answer: \boxed{3}" is one answer, and the box says exactly where it ends.
-  const others = labelled(text).filter((marked) => !/\\(?:boxed|fbox)/.test(marked.text));
-  return [...boxes, ...others].sort((a, b) => b.at - a.at);
+  const unboxed = labels.filter((marked) => marked.text !== "" && marked.text.search(BOX) < 0);
+  return [...boxed(text), ...unboxed].sort((a, b) => b.at - a.at);
 }
 
-/** The last marked answer that `parse` accepts. An earlier label does not count once a later one has replaced it. */
-export function lastMarked<T>(text: string, parse: (marked: Marked) => T | undefined): T | undefined {
-  let replaced = false;
-  for (const marked of markedAnswers(text)) {
-    const value = replaced && marked.by !== "box" ? undefined : parse(marked);
-    if (value !== undefined || marked.by === "box") return value;
-    replaced ||= marked.by === "label";
+export function mark(raw: string, by: Marked["by"] = "label", at = 0): Marked {
+  return {
+    text: bare(withoutEmphasis(raw).replace(/^• |^<([^<>]+)>\.?$|(?<=\S) \p{Emoji_Presentation}$/u, "$1")),
+    by,
+    at,
+    raw: raw.trim(),
+  };
+}
+
+/** A model that does not stop goes on to ask itself another question, and answers that too. */
+export function withoutRunOn(text: string, question: string): string {
+  for (const { 0: heading, index } of text.matchAll(NEXT_QUESTION)) {
+    const isOurs = question !== "" && text.includes(question.slice(0, 40), index + heading.length);
+    if (!isOurs && markedAnswers(text.slice(0, index)).length > 0) return text.slice(0, index);
   }
-  return undefined;
+  return text;
 }
 
-/** Whether the reply commits to an answer, so that its last line must not be read in that answer's place. */
-export function hasMarker(text: string): boolean {
-  return markedAnswers(text).some((marked) => marked.by !== "phrase");
+/** The answer of a reply that ends in `{"reasoning": …, "answer": …}`, whose quotes a model often leaves unescaped. */
+export function wrappedAnswer(reply: string, mayHaveAnyName = false): string | undefined {
+  const after = reply.slice(reply.lastIndexOf("}"));
+  if (
+    !/["']\s*:/.test(reply) ||
+    /= [*$]*[\d,.]+[^\n=]{0,30}\s*$/.test(after.slice(-200)) ||
+    markedAnswers(after).length > 0
+  )
+    return undefined;
+  const [, written] =
+    /"answer":\s*"([^\n]{0,10000})"\.?\s*\}[^{}]*$/.exec(reply.slice(reply.lastIndexOf('"answer"'))) ?? [];
+  const isLast = written !== undefined && !/", ?"\w+": /.test(written) && /"reasoning"\s*:/.test(reply);
+  if (isLast) return String(parseStrictly(`"${written}"`) ?? written);
+  const object = jsonValues(reply).find(isRecord) ?? {};
+  const [answer, ...others] = Object.keys(object).filter((key) => !BESIDE_ANSWER.test(key));
+  if (
+    !answer ||
+    !(mayHaveAnyName || /^(?:final.?)?answer$/i.test(answer)) ||
+    others.length > 0 ||
+    object[answer] === null
+  )
+    return undefined;
+  return typeof object[answer] === "string" ? object[answer] : JSON.stringify(object[answer]);
 }
 
 function labelled(text: string): Marked[] {
   return [...text.matchAll(MARKER)].slice(-MOST_MARKERS).flatMap((match): Marked[] => {
     const by = match[1] === undefined ? "phrase" : "label";
-    const lead = text.slice(Math.max(0, match.index - 80), match.index);
-    if ((by === "phrase" ? SUPPOSING : CHECKING).test(lead)) return [];
-    const start = match.index + match[0].length;
-    const rest = text.slice(start, start + LONGEST).replace(/^[*_}]{0,3}(?=\s|$)\s*(?:```\w*\n)?/, "");
-    const line = DISPLAY.exec(rest)?.[0] ?? rest.split(/\n|<\/answer>/i, 1)[0] ?? "";
-    // "Answer: First, count the eggs." opens the working and does not close it.
-    const opens = line.endsWith(":") || (countWords(line) > 4 && !/^[*$]*-?\d\S* [a-z]/.test(line));
     const before = text.slice(0, match.index);
-    const isFollowedByWorking = linesOf(rest).length > 2 && !EXPLAINED.test(rest.slice(line.length));
-    if (opens && isFollowedByWorking && (linesOf(before).length === 0 || line.endsWith(":"))) return [];
-    const said = line.endsWith(":") ? (linesOf(rest).at(-1) ?? "") : line;
-    const answer = bare(withoutEmphasis(sentencesOf(said)[0] ?? "").replace(/^[>•] |^<([^<>]+)>$/, "$1"));
-    const whole = by === "label" && countWords(answer) > 4 ? bare(withoutEmphasis(said)) : answer;
-    return whole ? [{ text: whole, by, at: match.index }] : [];
+    if ((by === "phrase" ? SUPPOSING : CHECKING).test(before.slice(-80))) return [];
+    const start = match.index + match[0].length;
+    const rest = text
+      .slice(start, start + LONGEST)
+      .replace(/^[*_}]{0,3}(?=\s|$)(?: *\n+> (?=\p{L}))?\s*(?:```\w*\n)?/u, "");
+    const said = (DISPLAY.exec(rest) ?? LIST.exec(rest))?.[0] ?? rest.split(/\n|<\/answer>/i, 1)[0] ?? "";
+    const following = linesOf(rest.slice(said.length));
+    if (said.endsWith(":")) return following.length === 1 ? [mark(following[0] ?? "", by, match.index)] : [];
+    // "Answer: First, count the eggs." opens the working and does not close it.
+    const opens = linesOf(before).length === 0 && countWords(said) > 4 && !/^[*$]*-?\d\S* [a-z]/.test(said);
+    const isWorking = opens && following.length > 1 && !EXPLAINED.test(rest.slice(said.length));
+    if (isWorking) return [];
+    const unboxed = by === "label" ? withoutQualifiedBox(said) : said;
+    // It then counts as coming after its box.
+    return [mark(unboxed, by, unboxed === said ? match.index : text.indexOf(said, start) + said.length)];
   });
+}
+
+/** In "at least \boxed{36}" or "\boxed{5} million", the box alone would say something else. */
+function withoutQualifiedBox(line: string): string {
+  const [, before = "", number, after = ""] =
+    /^([^\\]{0,20}?)\$?\\boxed\{([-\d.,]+)\}\$?([^\\]{0,30})$/.exec(line) ?? [];
+  const isQualified =
+    /(?:least|most|than|over|under|to|not|[<>≤≥]) ?$/.test(before) || (before === "" && /^ ?[\p{L}%+]/u.test(after));
+  return number !== undefined && isQualified ? `${before}${number}${after}` : line;
 }
 
 /** Boxes that stand side by side, as in `\boxed{1} and \boxed{2}`, are one list. */
 function boxed(text: string): Marked[] {
   const groups: { parts: string[]; at: number }[] = [];
   let end = 0;
-  for (const match of [...text.matchAll(/\\(?:boxed|fbox) ?(?:\{|(-?[\w.]+))/g)].slice(-MOST_MARKERS)) {
+  for (const match of [...text.matchAll(BOX)].slice(-MOST_MARKERS)) {
     const start = match.index + match[0].length;
     const close = match[1] === undefined ? closingBrace(text, start) : start;
     const content = (match[1] ?? text.slice(start, close)).trim();

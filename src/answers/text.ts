@@ -1,20 +1,3 @@
-/** Drops thinking: closed blocks, a block that the chat template opened, and one that was never closed. */
-export function withoutThinking(reply: string): string {
-  let text = "";
-  let thinking = false;
-  for (const [index, part] of reply.split(/(<\/?think(?:ing)?>)/i).entries()) {
-    if (index % 2 === 0) {
-      if (!thinking) text += part;
-    } else if (part.startsWith("</")) {
-      if (!thinking) text = "";
-      thinking = false;
-    } else {
-      thinking = true;
-    }
-  }
-  return text;
-}
-
 const DIGIT = /\p{Nd}/u;
 
 /** Unicode lays out every script's digits as a run from zero to nine. */
@@ -65,17 +48,22 @@ export function withoutEmphasis(text: string): string {
   return text.replace(/(?<![\w)])\*\*|\*\*(?![\w(])|`/g, "");
 }
 
+/** A phrase without the punctuation, spacing and leading article that do not change what it names. */
+export function plainWords(text: string): string {
+  const phrase = bare(asciiSigns(text)).normalize("NFC").replace(/\s+/g, " ");
+  // In an address, a path or code, every sign counts.
+  if (/[@/\\=<>{}[\]|*^$%#~]/.test(phrase)) return phrase;
+  const words = phrase
+    .replace(/^(?:[Tt]he|[Aa]n?|THE) (?=\p{L}{2})(?!and |or )/u, "")
+    .replace(/(?<=(?<![\p{L}\d])\p{L})\.(?=\p{L}(?!\p{L}))|(?<=\p{L})[.!?]+(?= |$)|["“”`]|(?<=\p{L})'/gu, "")
+    .replace(/(?<=\p{L})[-_](?=\p{L})|(?<=\p{L})[,;:](?= )|(?<=\d)(?=\p{L})/gu, " ")
+    .replace(/ +/g, " ");
+  return words.trim() || phrase;
+}
+
 /** Equal for two short texts that differ only in case, spacing, punctuation or a leading article. */
 export function textKey(text: string): string {
-  const key = bare(asciiSigns(text))
-    .normalize("NFC")
-    .toLowerCase()
-    .replace(/^(?:the|an?) (?=\p{L}{2})/u, "")
-    .replace(/(?<!\d)\.(?!\d)|\.$|['"“”`]/g, "")
-    .replace(/(?<=\p{L})[-_](?=\p{L})|(?<!\d)[,;:!?]|[,;:](?!\d)/gu, " ")
-    .replace(/\s+/g, " ")
-    .trim();
-  return key || text;
+  return plainWords(text).toLowerCase();
 }
 
 /** Counts words of prose. Numbers, symbols and LaTeX commands are not words. */

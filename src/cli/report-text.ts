@@ -25,7 +25,8 @@ export function batchText(summary: BatchSummary): string {
   const counts = Object.entries(rows)
     .filter(([status, count]) => count > 0 || status === "answered")
     .map(
-      ([status, count]) => `${count.toLocaleString("en-US")} ${status.replace("no-", "with no ").replace("-", " ")}`,
+      ([status, count]) =>
+        `${count.toLocaleString("en-US")} ${status.replace("no-", "with no ").replace("-check", " the check").replace("-", " ")}`,
     );
   const lines = [
     `${data.name}: ${plural(data.rows, "row")} under ${method} on ${model} (batch ${runId}, ${summary.status})`,

@@ -38,7 +38,7 @@ export async function watch(options: RunOptions, flags: RunFlags, settled = new 
     line.close();
   });
   // A method whose last thought was under review still returns it, though nobody has accepted it.
-  const isCutShort = summary.status === "answered" && asked?.wasCutShort();
+  const isCutShort = ["answered", "failed-check"].includes(summary.status) && asked?.wasCutShort();
   if (options.edit && !isApplied(options.edit, graph)) line.say(`Warning: ${NOT_REACHED}`);
   return printSummary(isCutShort ? { ...summary, ...UNREVIEWED } : summary, flags);
 }
@@ -48,14 +48,15 @@ function printSummary(summary: Summary, flags: RunFlags): number {
   // A schema may allow null as an answer.
   const hasAnswer = summary.thought !== undefined;
   const lines = [reason, ...grounds(summary), `${spending(usage)}, ${duration(seconds)}.`];
-  if (check) lines.unshift(`Check: ${checkText(check)}`);
+  if (check && status !== "failed-check") lines.unshift(`Check: ${checkText(check)}`);
+  if (summary.unit) lines.unshift(`Unit: ${summary.unit}`);
   if (oracle) lines.push("An oracle steered this run: its scorer works out the true answer.");
   process.stderr.write(`${printable([...lines, ...nextSteps(summary, flags)].join("\n"))}\n`);
   if (flags.json) printJson(summary);
   else if (hasAnswer) process.stdout.write(`${printable(textOfAnswer(answer))}\n`);
   if (status === "interrupted") return EXIT.interrupted;
   if (summary.error === "input") return EXIT.badInput;
-  return !hasAnswer || status === "failed" ? EXIT.noAnswer : EXIT.done;
+  return !hasAnswer || status === "failed" || status === "failed-check" ? EXIT.noAnswer : EXIT.done;
 }
 
 function grounds({ evidence = [], ungrounded }: Summary): string[] {
@@ -70,7 +71,7 @@ function grounds({ evidence = [], ungrounded }: Summary): string[] {
 function nextSteps({ runId, status, limit, pending = [] }: Summary, flags: RunFlags): string[] {
   const store = flags.store ?? process.env.COPPICE_STORE;
   const resume = `${resumeCommand(runId, store)}${flags.interactive ? " --interactive" : ""}`;
-  if (status === "answered" || status === "no-answer") return [];
+  if (status === "answered" || status === "no-answer" || (status === "failed-check" && !limit)) return [];
   if (status !== "waiting") return [`To continue: ${resume}${limit ? RAISE[limit] : ""}`];
   return [
     "Pending:",

@@ -45,6 +45,8 @@ export function rootContext(services: Services, scope: Pick<Scope, "model" | "ta
 class RunContext implements Context {
   stopped = false;
   lost = 0;
+  replies = 0;
+  cutShort = 0;
   readonly #shared: Shared;
   readonly #scope: Scope;
 
@@ -190,14 +192,16 @@ class RunContext implements Context {
   #draw<I, O>(operation: Operation, parents: string[], input: I, step: Step<I, O>, options?: DrawOptions) {
     const { model, judging, caller } = this.#scope;
     const logprobs = this.#scope.logprobs && !judging;
-    const onDeadEnd = this.#note;
-    const what = { operation: judging ? "score" : operation, parents, input, step, model, logprobs, caller, onDeadEnd };
+    const onOutcome = this.#note;
+    const what = { operation: judging ? "score" : operation, parents, input, step, model, logprobs, caller, onOutcome };
     return draw(this.#shared, what, options);
   }
 
-  readonly #note = (cause: DeadEnd["cause"]): void => {
+  readonly #note = (cause?: DeadEnd["cause"]): void => {
     if (cause === "stopped") this.stopped = true;
-    if (cause === "lost") this.lost++;
+    else if (cause === "lost") this.lost++;
+    else this.replies++;
+    if (cause === "truncated") this.cutShort++;
     if (this.#scope.parent) this.#scope.parent.#note(cause);
   };
 

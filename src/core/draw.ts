@@ -17,7 +17,8 @@ export interface Draw<I, O> {
   readonly model: Model;
   readonly logprobs?: boolean;
   readonly caller?: object;
-  readonly onDeadEnd: (cause: DeadEnd["cause"]) => void;
+  /** Hears of each sample, with the cause where it gave no thought. */
+  readonly onOutcome: (cause?: DeadEnd["cause"]) => void;
 }
 
 export interface DrawServices {
@@ -84,12 +85,13 @@ async function toThoughts<I, O>(
     const node = editor && reply ? await editor(written, reply.text, readerOf(what)) : written;
     if ("cause" in node) {
       emit({ type: "dead-end", deadEnd: node });
-      what.onDeadEnd(node.cause);
+      what.onOutcome(node.cause);
     } else {
       emit({ type: "thought", thought: node });
       thoughts.push(node);
     }
   }
+  if (thoughts.length > 0) what.onOutcome();
   return thoughts;
 }
 

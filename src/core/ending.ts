@@ -1,7 +1,7 @@
 import { DEFAULT_CALLS } from "./budget.ts";
 import type { CoppiceError } from "./errors.ts";
 import type { Stop } from "./journal.ts";
-import type { Budget, Solution, Summary, Usage } from "./result.ts";
+import type { Budget, Checked, Solution, Summary, Usage } from "./result.ts";
 import type { DeadEnd } from "./thought.ts";
 import type { PendingCall } from "./tool.ts";
 
@@ -11,6 +11,7 @@ export type LimitNames = Readonly<Record<"time" | "cost" | "tokens" | "calls" | 
 export interface Facts {
   readonly limitNames: LimitNames;
   readonly solution: Solution | undefined;
+  readonly check: Checked | undefined;
   readonly error: CoppiceError | undefined;
   readonly stops: ReadonlySet<Stop>;
   readonly deadEnds: readonly DeadEnd[];
@@ -26,7 +27,16 @@ function sizeOf(limit: NonNullable<Summary["limit"]>, { seconds, costUsd, tokens
 }
 
 /** Says how a run ended, why, and what to do about it. */
-export function ending({ solution, error, stops, deadEnds, pending, budget, usage, limitNames }: Facts): Ending {
+export function ending(facts: Facts): Ending {
+  const { check, solution } = facts;
+  const end = endingBeforeCheck(facts);
+  if (!solution || !check || check.score > 0 || (end.status !== "answered" && end.status !== "stopped")) return end;
+  const how = end.status === "stopped" ? end.reason : solution.decision;
+  const reason = ["The answer failed the task's check.", check.feedback, how].filter(Boolean).join(" ");
+  return { ...end, status: "failed-check", reason };
+}
+
+function endingBeforeCheck({ solution, error, stops, deadEnds, pending, budget, usage, limitNames }: Facts): Ending {
   if (error && error.code !== "deadline") return { status: "failed", error: error.code, reason: error.message };
   if (stops.has("interrupted")) return { status: "interrupted", reason: "The run was interrupted." };
   if (stops.has("failed")) return { status: "failed", error: "method", reason: "The run ended with an error." };
@@ -77,7 +87,9 @@ function cutShort(deadEnds: readonly DeadEnd[], calls: number, { reply }: LimitN
 }
 
 function whyNoAnswer(deadEnds: readonly DeadEnd[], calls: number, { reply }: LimitNames): string {
-  if (calls > 0 && deadEnds.length >= calls) {
+  // A follow-up that failed stands for the reply before it too.
+  const followUps = deadEnds.filter(({ operation }) => operation === "refine").length;
+  if (calls > 0 && deadEnds.length + followUps >= calls) {
     if (deadEnds.every(({ cause }) => cause === "refusal")) return "The model refused to answer.";
     return `No reply held an answer. ${deadEnds.find(({ detail }) => detail)?.detail ?? ""}`.trim();
   }

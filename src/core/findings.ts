@@ -6,10 +6,21 @@ import type { Graph, Thought } from "./thought.ts";
 export function findings(last: Thought<Solution> | undefined, graph: Graph) {
   const deadEnds: { -readonly [Cause in keyof Summary["deadEnds"]]: number } = {};
   for (const { cause } of graph.deadEnds) deadEnds[cause] = (deadEnds[cause] ?? 0) + 1;
-  const { answer = null, agreement = null, fieldAgreement, votes, tie, decidedBy, evidence, reply } = last?.value ?? {};
+  const {
+    answer = null,
+    unit,
+    agreement = null,
+    fieldAgreement,
+    votes,
+    tie,
+    decidedBy,
+    evidence,
+    reply,
+  } = last?.value ?? {};
   const oracle = graph.scores.some((score) => score.oracle) || undefined;
   return {
     answer,
+    unit,
     agreement,
     fieldAgreement,
     votes,

@@ -79,6 +79,10 @@ export interface Context {
   readonly stopped: boolean;
   /** How many of this method's calls the provider failed for good. Read it when none is in flight. */
   readonly lost: number;
+  /** @internal How many replies this method has had, and how many of those were cut short. */
+  readonly replies: number;
+  /** @internal */
+  readonly cutShort: number;
   /** This method was started by another, which may start it any number of times. */
   readonly inner: boolean;
   /** The run's knowledge base, if it was given one. */

@@ -2,7 +2,8 @@ import type { Evidence } from "./environment.ts";
 import type { ErrorCode } from "./errors.ts";
 import type { Stop } from "./journal.ts";
 import type { Reply } from "./model.ts";
-import type { DeadEnd, Graph } from "./thought.ts";
+import type { AnswerType, Stated } from "./task.ts";
+import type { DeadEnd, Graph, Thought } from "./thought.ts";
 import type { PendingCall } from "./tool.ts";
 
 /** Bounds on a whole run. Stored replies count as if they were paid for again, so a rerun stops where the run did. */
@@ -29,17 +30,15 @@ export interface Usage {
   readonly estimated?: boolean;
 }
 
-export interface Vote<A = unknown> {
-  readonly answer: A;
+export interface Vote<A = unknown> extends Stated<A> {
   readonly count: number;
 }
 
 /** What a method's last thought holds. */
-export interface Solution<A = unknown> {
-  readonly answer: A;
+export interface Solution<A = unknown> extends Stated<A> {
   /** The winning reply, as the model wrote it or the task's rule repaired it. */
   readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls"> & Partial<Pick<Reply, "outputTokens">>;
-  /** The winner's share of the votes cast. It is not the chance of being right. */
+  /** The winner's share of all the samples drawn. It is not the chance of being right. */
   readonly agreement?: number;
   /** The same share for each field of an object. */
   readonly fieldAgreement?: Readonly<Record<string, number>>;
@@ -60,11 +59,11 @@ export interface Checked {
   readonly feedback?: string;
 }
 
-export type Status = "answered" | "no-answer" | "stopped" | "waiting" | "interrupted" | "failed";
+export type Status = "answered" | "failed-check" | "no-answer" | "stopped" | "waiting" | "interrupted" | "failed";
 
 /** A result without its graph. */
 export interface Summary<A = unknown>
-  extends Pick<Solution<A>, "fieldAgreement" | "votes" | "tie" | "decidedBy" | "evidence"> {
+  extends Pick<Solution<A>, "unit" | "fieldAgreement" | "votes" | "tie" | "decidedBy" | "evidence"> {
   readonly runId: string;
   readonly status: Status;
   /** Why the run ended, and what to do about it, in words. */
@@ -102,4 +101,13 @@ export interface Summary<A = unknown>
 
 export interface Result<A = unknown> extends Summary<A> {
   readonly graph: Graph;
+}
+
+/** A thought's answer. A method that built it in code may have left its unit behind in the reply. */
+export async function withItsUnit({ call, value }: Thought<Solution>, type: AnswerType, question: string) {
+  const { answer, unit, reply, votes } = value;
+  if (call || votes || unit !== undefined || type.isUsers || !/^-?\d/.test(String(answer)) || !reply?.text)
+    return value;
+  const reading = await type.read(reply.text, question);
+  return "unit" in reading && reading.answer === answer ? { ...value, unit: reading.unit } : value;
 }

@@ -16,7 +16,7 @@ import type { Retriever } from "./knowledge.ts";
 import type { Extensions, Method, ModelRef } from "./method.ts";
 import type { Model } from "./model.ts";
 import { callsToInherit } from "./past-calls.ts";
-import type { Budget, Checked, Result, Solution, Summary } from "./result.ts";
+import { type Budget, type Checked, type Result, type Solution, type Summary, withItsUnit } from "./result.ts";
 import { CallScheduler } from "./scheduler.ts";
 import { supervise } from "./supervise.ts";
 import { type Problem, questionOf, type Task } from "./task.ts";
@@ -111,7 +111,8 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
     const question = questionOf(problem);
     const states = await Promise.all(options.extensions.map(({ start }) => start?.({ question, recall })));
     const cx = rootContext(shared, { model, task, extensions: Object.assign({}, ...states) });
-    const last = asSolution(await method(cx, root));
+    const thought = asSolution(await method(cx, root));
+    const last = thought && { ...thought, value: await withItsUnit(thought, task.answer, question) };
     if (!last || !task.check || effects.pending().length > 0) return last;
     // A run that is aborted during the check keeps its answer, with no verdict.
     check = await abort.race(() => runCheck(task, last.value.answer, question, warn)).catch(() => undefined);
@@ -130,6 +131,7 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   const { usage } = tracker;
   const facts = {
     solution: last?.value,
+    check,
     stops: scheduler.stops,
     deadEnds: built.deadEnds,
     pending,

@@ -16,8 +16,17 @@ export function questionOf({ messages }: Problem): string {
   return last ? textOf(last) : "";
 }
 
-/** An answer, or why a reply holds none, in words that the model can repair it from. */
-export type Reading<A> = { readonly answer: A } | { readonly error: string };
+export interface Stated<A = unknown> {
+  readonly answer: A;
+  /** What an answer in bare digits counts or measures, as the model wrote it. */
+  readonly unit?: string;
+}
+
+/**
+ * An answer, or why a reply holds none, in words that the model can repair it from. With `final`, the reply was
+ * understood, so the model is not asked to restate it.
+ */
+export type Reading<A> = Stated<A> | { readonly error: string; readonly final?: boolean };
 
 /** How answers of one kind are asked for, read and compared. An answer is plain JSON. */
 export interface AnswerType<A = unknown> {
@@ -31,7 +40,11 @@ export interface AnswerType<A = unknown> {
   /** The closing line of a reply that gives this answer, as `format` asks for it and `read` finds it. */
   write(answer: A): string;
   /** Whether two answers mean the same. */
-  same(a: A, b: A): boolean;
+  same(a: A, b: A, question?: string): boolean | Promise<boolean>;
+  /** In place of `same`: answers are the same when their keys are deeply equal. One with no key matches no other. */
+  key?(answer: A, question: string): unknown;
+  /** @internal `same` or `key` is the task's own, so it may be slow or throw, and nothing overrules it. */
+  readonly isUsers?: boolean;
   /** Whether this answer is prose, which no other sample would match. */
   isOpen?(answer: A): boolean;
 }

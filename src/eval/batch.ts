@@ -87,7 +87,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   for (const [column, name] of out ? added : []) {
     if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
   }
-  const rows = { answered: 0, "no-answer": 0, stopped: 0, failed: 0, "not-run": dataset.count };
+  const rows = { answered: 0, "failed-check": 0, "no-answer": 0, stopped: 0, failed: 0, "not-run": dataset.count };
   let oracle = false;
 
   function rowOf({ fields }: Row, trial: Trial): BatchRow<A> {

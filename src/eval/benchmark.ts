@@ -10,6 +10,8 @@ export interface Attempt extends Pick<Row, "alternatives"> {
   readonly question: string;
   readonly label: Json | undefined;
   readonly answer: unknown;
+  /** The unit of an answer in bare digits, where the model gave one. */
+  readonly unit?: string;
 }
 
 export interface Grade {

@@ -1,10 +1,11 @@
-import { isStructured } from "../answers/fields.ts";
+import { comparer } from "../answers/compare.ts";
 import { parseStrictly } from "../answers/json.ts";
-import { optionsOf } from "../answers/kinds/choice.ts";
-import { plainNumber } from "../answers/numbers.ts";
-import { sameValue } from "../answers/values.ts";
+import { isTyped } from "../answers/kinds/schema.ts";
+import { plainNumber } from "../answers/quantity.ts";
+import { ANY_SHAPE, sameJson } from "../answers/typed/equal.ts";
+import type { Shape } from "../answers/typed/shape.ts";
 import { canonical, isRecord, type Json } from "../core/json.ts";
-import type { AnswerType } from "../core/task.ts";
+import type { AnswerType, Reading, Stated } from "../core/task.ts";
 import type { Attempt, Grade } from "./benchmark.ts";
 import type { Alternative } from "./data/types.ts";
 
@@ -13,16 +14,14 @@ const SINGLE_VALUED = ["text", "number", "label", "choice"];
 
 /** Grades by the task's kind of answer. An answer is right when it matches any of the label's alternatives. */
 export async function gradeByType(type: AnswerType, attempt: Attempt): Promise<Grade> {
-  const { question, label, answer } = attempt;
+  const { label, answer } = attempt;
   if (label === undefined) return { correct: false };
   const alternatives = await alternativesFor(type, label, attempt.alternatives);
-  if (!alternatives) return gradeValue(type, label, answer, question);
+  if (!alternatives) return gradeValue(type, label, attempt);
   if (answer === null) return { correct: false };
   for (const each of alternatives) {
     const correct =
-      each instanceof RegExp
-        ? each.test(textOf(answer as Json))
-        : (await gradeValue(type, each, answer, question)).correct;
+      each instanceof RegExp ? each.test(textOf(answer as Json)) : (await gradeValue(type, each, attempt)).correct;
     if (correct) return { correct };
   }
   return { correct: false };
@@ -41,25 +40,34 @@ export async function whyUnmatchable(type: AnswerType, label: Json, question: st
 /** Undefined when the label is one value, as it always is when it fits the task's own schema. */
 async function alternativesFor(type: AnswerType, label: Json, given: readonly Alternative[] | undefined) {
   const listed = given ?? (Array.isArray(label) ? (label as readonly Json[]) : undefined);
-  if (!isStructured(type)) return SINGLE_VALUED.includes(type.kind) ? listed : given;
+  if (!isTyped(type)) return SINGLE_VALUED.includes(type.kind) ? listed : given;
   if (["string", "number", "integer", "boolean"].includes(String(type.schema?.type))) return listed;
   return given && (typeof label === "string" || (await validated(type, label)) === undefined) ? given : undefined;
 }
 
 /** The label is read as an answer would be, so "1,200" matches 1200. */
-async function gradeValue(type: AnswerType, label: Json, answer: unknown, question: string): Promise<Grade> {
+async function gradeValue(type: AnswerType, label: Json, { question, answer, unit }: Attempt): Promise<Grade> {
   const value = asData(label);
-  if (isRecord(value) && (type.kind === "auto" || isStructured(type))) {
-    return gradeFields(value, asData(answer), await validated(type, value));
-  }
+  const isByField =
+    isRecord(value) && !type.isUsers && (isTyped(type) || (type.kind === "auto" && !("answer" in value)));
+  if (isByField)
+    return gradeFields(value, asData(answer), await validated(type, value), isTyped(type) ? type.shape : ANY_SHAPE);
   if (answer === null) return { correct: false };
-  const forms = await formsOf(type, label, question);
-  return { correct: forms.some((form) => type.same(answer, form)) };
+  let hasThrown = false;
+  const same = comparer(type, question, () => {
+    hasThrown = true;
+  });
+  for (const form of await formsOf(type, label, question)) {
+    if (await same({ answer, unit }, form)) return { correct: true };
+    // A wrong answer may make the task's own comparison throw. If the label does, it is the comparison that is broken.
+    if (hasThrown) await (type.key ? type.key(form.answer, question) : type.same(form.answer, form.answer, question));
+  }
+  return { correct: false };
 }
 
 async function whyUnequal(type: AnswerType, label: Json, question: string): Promise<string | undefined> {
   const value = asData(label);
-  if (isStructured(type) && isRecord(value)) {
+  if (isTyped(type) && isRecord(value)) {
     const { properties } = type.schema ?? {};
     if (!isRecord(properties) || (await validated(type, value)) !== undefined) return undefined;
     // A label may cover only some fields, so failing the schema is not enough.
@@ -70,7 +78,7 @@ async function whyUnequal(type: AnswerType, label: Json, question: string): Prom
     return type.isOpen?.(textOf(label)) ? "it is prose, and only the same words match" : undefined;
   if (type.kind === "number")
     return /\d/.test(plainNumber(textOf(label)) ?? textOf(label)) ? undefined : "it is no number";
-  if (isStructured(type) || type.kind === "label" || type.kind === "choice") {
+  if (isTyped(type) || type.kind === "label" || type.kind === "choice") {
     return (await readAsAnswer(type, label, question)).length > 0
       ? undefined
       : "it is not an answer that the task allows";
@@ -83,48 +91,40 @@ function isAllowed(schema: unknown, value: unknown): boolean {
   return !Array.isArray(schema.enum) || schema.enum.some((allowed) => sameField(allowed, value));
 }
 
-/** The ways in which an answer could say this label. */
-async function formsOf(type: AnswerType, label: Json, question: string): Promise<unknown[]> {
+/** The ways in which an answer could say this label: as it is read, and as it is written. */
+async function formsOf(type: AnswerType, label: Json, question: string): Promise<Stated[]> {
   const text = textOf(label);
-  switch (type.kind) {
-    case "text":
-      return [Array.isArray(label) ? label.map(textOf).join(", ") : text];
-    case "number":
-      return [text, plainNumber(text) ?? text];
-    case "math":
-      return text.includes("\\boxed") ? found(await type.read(text)) : [text];
-    case "auto": {
-      if (typeof label === "boolean") return [text, label ? "yes" : "no"];
-      if (Array.isArray(label)) return [text, label.map(textOf).join(", ")];
-      if (text.includes("\\boxed")) return found(await type.read(text));
-      const option = optionsOf(question).size > 0 ? await readAsAnswer(type, label, question) : [];
-      return [text, plainNumber(text) ?? text, ...option];
-    }
-    default: {
-      const read = await readAsAnswer(type, label, question);
-      return read.length > 0 ? read : [["label", "choice"].includes(type.kind) ? text : label];
-    }
+  if (!["auto", "text", "number", "math"].includes(type.kind)) {
+    const read = await readAsAnswer(type, label, question);
+    return read.length > 0 ? read : [{ answer: ["label", "choice"].includes(type.kind) ? text : label }];
   }
+  if (Array.isArray(label)) return [{ answer: text }, { answer: label.map(textOf).join(", ") }];
+  if (text.includes("\\boxed")) return found(await type.read(text, question));
+  const isWhole = type.kind === "text" || type.kind === "math" || text.includes("\n");
+  return [{ answer: text }, ...(isWhole ? [] : await readAsAnswer(type, label, question))];
 }
 
-async function readAsAnswer(type: AnswerType, label: Json, question: string): Promise<unknown[]> {
-  if (isStructured(type)) {
-    const readings = await Promise.all([label, unquoted(textOf(label)), textOf(label)].map(type.validate));
-    return readings.flatMap(found).filter((answer) => answer !== undefined);
-  }
-  return found(await type.read(`Answer: ${textOf(label)}`, question));
+async function readAsAnswer(type: AnswerType, label: Json, question: string): Promise<Stated[]> {
+  if (!isTyped(type)) return found(await type.read(`Answer: ${textOf(label)}`, question));
+  const values = [label, unquoted(textOf(label)), textOf(label)].filter((value) => value !== undefined);
+  // An object of one field is labelled by that field's value.
+  const [field, ...others] = type.shape.fields;
+  const objects =
+    field && others.length === 0 && !isRecord(asData(label)) ? values.map((value) => ({ [field]: value })) : [];
+  return (await Promise.all([...values, ...objects].map(type.validate))).flatMap(found);
 }
 
 /** Right when every field that the label has is right. The schema's defaults and transforms apply to the label too. */
-function gradeFields(label: Record<string, unknown>, answer: unknown, transformed: unknown): Grade {
-  const whole = transformed !== undefined && sameValue(transformed, answer);
+function gradeFields(label: Record<string, unknown>, answer: unknown, transformed: unknown, shape: Shape): Grade {
+  const whole = transformed !== undefined && sameJson(transformed, answer, shape);
   const fields = leavesOf(label, []).map((path) => {
     const given = valueAt(answer, path);
     const wanted = [valueAt(label, path), valueAt(transformed, path)].filter((value) => value !== undefined);
-    const right = whole || (isRecord(answer) && wanted.some((value) => sameField(given ?? null, value)));
+    const place = path.reduce((outer, name) => outer.at(name), shape);
+    const right = whole || (isRecord(answer) && wanted.some((value) => sameField(given ?? null, value, place)));
     return [`field:${path.join(".")}`, Number(right)] as const;
   });
-  const correct = fields.length > 0 ? fields.every(([, right]) => right) : sameValue(label, answer);
+  const correct = fields.length > 0 ? fields.every(([, right]) => right) : sameJson(label, answer);
   return { correct, metrics: Object.fromEntries(fields) };
 }
 
@@ -138,8 +138,9 @@ function valueAt(root: unknown, path: readonly string[]): unknown {
   return path.reduce((value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
 }
 
-function sameField(a: unknown, b: unknown): boolean {
-  return sameValue(a, b) || (typeof a !== typeof b && unquoted(a) === unquoted(b));
+/** A label may spell a class in another case than the schema does. */
+function sameField(a: unknown, b: unknown, shape = ANY_SHAPE): boolean {
+  return sameJson(a, b, shape.isLabel ? ANY_SHAPE : shape) || (typeof a !== typeof b && unquoted(a) === unquoted(b));
 }
 
 /** A spreadsheet holds numbers, booleans and lists as text. */
@@ -150,15 +151,15 @@ function unquoted(value: unknown): unknown {
 }
 
 async function validated(type: AnswerType, value: unknown): Promise<unknown> {
-  return isStructured(type) ? found(await type.validate(value))[0] : undefined;
+  return isTyped(type) ? found(await type.validate(value))[0]?.answer : undefined;
 }
 
 function asData(value: unknown): unknown {
   return (typeof value === "string" && value.trimStart().startsWith("{") && parseStrictly(value)) || value;
 }
 
-function found(reading: { answer: unknown } | { error: string }): unknown[] {
-  return "answer" in reading ? [reading.answer] : [];
+function found(reading: Reading<unknown>): Stated[] {
+  return "answer" in reading ? [reading] : [];
 }
 
 function textOf(label: Json): string {

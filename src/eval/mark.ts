@@ -1,8 +1,9 @@
-import { vote } from "../answers/vote.ts";
+import { type Compare, comparer } from "../answers/compare.ts";
+import { statedOf, vote } from "../answers/vote.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { canonical } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
-import type { AnswerType } from "../core/task.ts";
+import type { AnswerType, Stated } from "../core/task.ts";
 import type { Benchmark, Grade, Grader } from "./benchmark.ts";
 import type { Row } from "./data/dataset.ts";
 import { armBeside } from "./job/arms.ts";
@@ -30,10 +31,12 @@ export interface Marking {
 
 /** Gives a function that runs this row under an arm and grades it. The label goes to the grader alone. */
 export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, solve: Solver) {
+  // The run has already warned of a comparison that throws.
+  const same = comparer(type, row.question, () => {});
   const known = new Map<string, Promise<Grade>>();
-  function gradeOf(answer: unknown): Promise<Grade> {
-    const key = canonical(answer);
-    const grade = known.get(key) ?? checkedGrade(grader, row, answer);
+  function gradeOf(stated: Stated): Promise<Grade> {
+    const key = canonical(statedOf(stated));
+    const grade = known.get(key) ?? checkedGrade(grader, row, statedOf(stated));
     known.set(key, grade);
     return grade;
   }
@@ -41,7 +44,7 @@ export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, 
   return async (arm: Arm): Promise<Marked> => {
     const { candidates, samples, ...trial } = await solve(arm);
     if (!isFinished(trial)) return trial;
-    const { correct, metrics } = await gradeOf(trial.answer);
+    const { correct, metrics } = await gradeOf(trial);
     let opinions = {};
     if (judge && trial.answer !== null) {
       const judged = await solve({
@@ -58,7 +61,7 @@ export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, 
       metrics: { ...metrics, ...opinions },
       candidates: candidates.length,
       anyCorrect: correct || others.some((other) => other.correct),
-      prefixes: samples && (await prefixesOf(type, samples, gradeOf)),
+      prefixes: samples && (await prefixesOf(type, same, samples, gradeOf)),
     };
     return { ...trial, grade };
   };
@@ -67,10 +70,10 @@ export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, 
 async function checkedGrade(
   grader: Grader,
   { id, question, label, alternatives }: Row,
-  answer: unknown,
+  stated: Stated,
 ): Promise<Grade> {
   try {
-    const given = await grader({ question, label, answer, ...(alternatives && { alternatives }) });
+    const given = await grader({ question, label, ...stated, ...(alternatives && { alternatives }) });
     const grade = typeof given === "boolean" ? { correct: given } : given;
     if (typeof grade?.correct === "boolean") return grade;
     throw new Error(`it returned ${canonical(given)}, not true, false or { correct, metrics }.`);
@@ -91,16 +94,22 @@ export function judging(judge: NonNullable<Benchmark["judge"]>, answer: unknown)
 }
 
 /** Votes as self-consistency does: answers that fail the task's check count only when none passes. */
-async function prefixesOf(type: AnswerType, samples: readonly Sample[], gradeOf: (answer: unknown) => Promise<Grade>) {
-  const passed: unknown[] = [];
-  const failed: unknown[] = [];
+async function prefixesOf(
+  type: AnswerType,
+  same: Compare<unknown>,
+  samples: readonly Sample[],
+  gradeOf: (stated: Stated) => Promise<Grade>,
+) {
+  const passed: Stated[] = [];
+  const failed: Stated[] = [];
   const prefixes = [];
   let tokens = 0;
   for (const sample of samples) {
     tokens += sample.tokens;
-    if (sample.vote) (sample.vote.failsCheck ? failed : passed).push(sample.vote.answer);
-    const ballot = await vote(type, passed.length > 0 ? passed : failed);
-    prefixes.push({ correct: (await gradeOf(ballot?.answer ?? null)).correct, tokens });
+    if (sample.vote) (sample.vote.failsCheck ? failed : passed).push(sample.vote);
+    const voters = passed.length > 0 ? passed : failed;
+    const [winner = -1] = (await vote(type, voters, same))?.winners ?? [];
+    prefixes.push({ correct: (await gradeOf(voters[winner] ?? { answer: null })).correct, tokens });
   }
   return prefixes;
 }

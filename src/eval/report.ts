@@ -203,7 +203,7 @@ export interface RowAnswer {
 }
 
 /** `stopped` is a row that met its own budget: it is graded on the answer that it had by then. */
-export type RowStatus = "answered" | "no-answer" | "stopped" | "failed" | "not-run";
+export type RowStatus = "answered" | "failed-check" | "no-answer" | "stopped" | "failed" | "not-run";
 
 export interface Recommendation {
   /** The best method, or the cheapest whose loss against it is small and may be chance. */

@@ -1,12 +1,13 @@
 import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/calls.ts";
+import { statedOf } from "../answers/vote.ts";
 import { withToolCalls } from "../answers/written-calls.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
 import type { Message, ModelRequest, Reply, ToolOffer } from "../core/model.ts";
 import type { Solution } from "../core/result.ts";
-import { type AnswerType, type Example, type Problem, questionOf, type Reading, type Task } from "../core/task.ts";
+import { type AnswerType, type Example, type Problem, questionOf, type Stated, type Task } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import { conversation, followedBy } from "./prompts.ts";
+import { clip, conversation, followedBy } from "./prompts.ts";
 
 export interface Asking {
   /** The step's name in the graph. */
@@ -16,53 +17,99 @@ export interface Asking {
   /** How many of the task's worked examples to show. The default is all. */
   readonly examples?: number;
   readonly temperature?: number;
+  /** Replies that are no attempt at an answer, and so are not worth restating. */
+  readonly isBesideThePoint?: (text: string) => boolean;
 }
 
-/** A typed reply or a tool call that failed validation. It stays in the graph as the parent of its repair. */
-interface Invalid {
+/** A reply that code cannot use as it is. It stays in the graph as the parent of its follow-up. */
+interface Unread {
   readonly invalid: string;
   readonly error: string;
   /** What is wanted is a tool call. */
   readonly calling?: boolean;
+  /** Set when the reply is sound, and only its answer is in no form that code reads. */
+  readonly reply?: Solution["reply"];
 }
 
-/** Asks for the answer in one call. A typed answer or a tool call that is invalid is repaired once, from the error. */
+export const RESTATE = "restate";
+const NO_ANSWER = "NO ANSWER";
+const ONE_LINE = 'root ::= "Answer: " [^\\n]{1,120}';
+
+/** Asks for the answer in one call. A reply that code cannot use gets one follow-up, to repair it or to restate it. */
 export async function askForAnswer(cx: Context, problem: Thought<Problem>, asking: Asking) {
   const type = answerTypeFor(cx, problem.value);
   const request = answerRequest(cx, problem.value, asking);
   const question = questionOf(problem.value);
-  const ask: Step<Problem, Solution | Invalid> = {
+  async function parse(sent: Reply): Promise<[Solution | Unread]> {
+    const reply = withToolCalls(sent, problem.value.tools);
+    const reading = await readReply(type, reply, question);
+    if ("answer" in reading) return [solutionOf(reading, reply)];
+    const { tools, toolChoice } = problem.value;
+    const calling = reply.toolCalls?.length ? tools?.length : toolChoice;
+    const { error } = reading;
+    const invalid = shown(reply);
+    if (invalid && (calling || isTyped(type))) return [{ invalid, error, ...(calling && { calling: true }) }];
+    if (!invalid || reading.final || reply.toolCalls?.length || asking.isBesideThePoint?.(invalid))
+      throw new Error(error);
+    return [{ invalid, error, reply: solutionOf({ answer: null }, reply).reply }];
+  }
+  const [first] = await cx.generate<Problem, Solution | Unread>(problem, {
     name: asking.name,
     prompt: () => request,
-    async parse(sent) {
-      const reply = withToolCalls(sent, problem.value.tools);
-      const reading = await readReply(type, reply, question);
-      if ("answer" in reading) return [solutionOf(reading.answer, reply)];
-      const { tools, toolChoice } = problem.value;
-      const calling = reply.toolCalls?.length ? tools?.length : toolChoice;
-      const invalid = shown(reply);
-      if (invalid && (calling || isTyped(type)))
-        return [{ invalid, error: reading.error, ...(calling && { calling: true }) }];
-      throw new Error(reading.error);
+    parse,
+    async edit(text) {
+      const [value] = await parse({ text, finish: "stop", inputTokens: 0, outputTokens: 0 });
+      // A person can say it again themselves.
+      if ("error" in value && value.reply) throw new Error(value.error);
+      return value;
     },
-  };
-  const [first] = await cx.generate(problem, ask);
+  });
   if (!first || "answer" in first.value) return first as Thought<Solution> | undefined;
+  const unread = first.value;
+  const followUp = unread.reply
+    ? restatement(cx, problem.value, unread, unread.reply)
+    : repair(cx, problem.value, unread, request);
+  return (await cx.refine(first, followUp))[0];
+}
 
-  const { invalid, error, calling } = first.value;
-  const remedy = calling
+function repair(cx: Context, problem: Problem, unread: Unread, request: ModelRequest): Step<unknown, Solution> {
+  const remedy = unread.calling
     ? "Make the tool call now, corrected."
     : "Send the whole JSON again, corrected, and nothing else.";
-  const complaint = `That reply cannot be used. ${error}\n${remedy}`;
-  const [repaired] = await cx.refine(first, {
+  const turns: Message[] = [
+    { role: "assistant", content: unread.invalid },
+    { role: "user", content: `That reply cannot be used. ${unread.error}\n${remedy}` },
+  ];
+  return {
     name: "repair",
+    prompt: () => ({ ...request, messages: [...request.messages, ...turns] }),
+    parse: solutionParser(cx.task, problem),
+  };
+}
+
+/** Asks what a reply's answer is. The reply stays the model's own, with its working. */
+function restatement(cx: Context, problem: Problem, unread: Unread, reply: Solution["reply"]): Step<unknown, Solution> {
+  const type = cx.task.answer;
+  const question = questionOf(problem);
+  const room = Math.min(8_000, Math.floor((cx.model.contextTokens ?? 32_000) / 2));
+  const rules = `You restate the final answer that a reply gives, in one line. Never solve the question yourself, and never change the answer. Keep its unit, sign and any bound. Write numbers in digits, with no thousands separator and with a full stop for decimals. ${type.format} If the reply gives no final answer, write "Answer: ${NO_ANSWER}".`;
+  const content = `Question:\n${clip(question, room)}\n\nReply:\n${clip(unread.invalid, room)}\n\nWhat final answer does this reply give?`;
+  return {
+    name: RESTATE,
     prompt: () => ({
-      ...request,
-      messages: [...request.messages, { role: "assistant", content: invalid }, { role: "user", content: complaint }],
+      messages: [
+        { role: "system", content: rules },
+        { role: "user", content },
+      ],
+      temperature: 0,
+      grammar: ONE_LINE,
     }),
-    parse: solutionParser(cx.task, problem.value),
-  });
-  return repaired;
+    async parse({ text }) {
+      const reading = text.toUpperCase().includes(NO_ANSWER) ? unread : await type.read(text, question);
+      if ("error" in reading || type.isOpen?.(reading.answer)) throw new Error(unread.error);
+      return [{ ...statedOf(reading), reply }];
+    },
+  };
 }
 
 /** The task's kind of answer, with which a call of the caller's tools competes. */
@@ -77,7 +124,7 @@ export function solutionParser(task: Task, problem: Problem): (reply: Reply) => 
     const reply = withToolCalls(sent, problem.tools);
     const reading = await readReply(type, reply, questionOf(problem));
     if ("error" in reading) throw new Error(reading.error);
-    return [solutionOf(reading.answer, reply)];
+    return [solutionOf(reading, reply)];
   };
 }
 
@@ -110,7 +157,7 @@ export function answerRequest(
     messages: closing ? followedBy(messages, closing) : messages,
     temperature: asking.temperature,
     schema,
-    grammar: oneLine ? 'root ::= "Answer: " [^\\n]{1,120}' : undefined,
+    grammar: oneLine ? ONE_LINE : undefined,
     tools: problem.tools,
     toolChoice: problem.toolChoice,
     oneCall: problem.oneCall,
@@ -133,10 +180,13 @@ function shown({ text, toolCalls = [] }: Reply): string {
   return paragraphs(text, writeCalls(toolCalls));
 }
 
-function solutionOf(answer: unknown, reply: Reply): Solution {
+function solutionOf(stated: Stated, reply: Reply): Solution {
   const { reasoning, toolCalls, outputTokens } = reply;
   const text = shown(reply);
-  return { answer, reply: { text, ...(reasoning && { reasoning }), ...(toolCalls && { toolCalls }), outputTokens } };
+  return {
+    ...statedOf(stated),
+    reply: { text, ...(reasoning && { reasoning }), ...(toolCalls && { toolCalls }), outputTokens },
+  };
 }
 
 function isTyped(type: AnswerType): boolean {
@@ -167,27 +217,5 @@ function withReasoning(schema: JsonObject): JsonObject {
 
 async function readReply(type: CallingType, { text, toolCalls = [] }: Reply, question: string) {
   const { offer = {} } = type;
-  return toolCalls.length > 0 || offer.toolChoice ? readCalls(toolCalls, offer) : readAnswer(type, text, question);
-}
-
-/** A model that is not held to the schema may send the answer bare, or its wrapper in a code fence. */
-async function readAnswer(type: AnswerType, text: string, question: string): Promise<Reading<unknown>> {
-  const inner = type.schema && unwrap(text);
-  if (inner === undefined) return type.read(text, question);
-  const reading = await type.read(inner, question);
-  if ("answer" in reading) return reading;
-  const bare = await type.read(text, question);
-  return "answer" in bare ? bare : reading;
-}
-
-function unwrap(text: string): string | undefined {
-  const object = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1);
-  try {
-    // Models break lines inside their reasoning, which JSON forbids. A string left open is taken too, and so read once.
-    const escaped = object.replaceAll(/"(?:[^"\\]|\\.)*"?/gs, (quoted) => quoted.replaceAll("\n", "\\n"));
-    const wrapper = JSON.parse(escaped);
-    return "reasoning" in wrapper ? JSON.stringify(wrapper.answer) : undefined;
-  } catch {
-    return undefined;
-  }
+  return toolCalls.length > 0 || offer.toolChoice ? readCalls(toolCalls, offer) : type.read(text, question);
 }

@@ -37,8 +37,6 @@ export const bestOf = defineMethod({
     const best = await cx.best(samples, judge);
     if (!best) return undefined;
     if (top === -Infinity) cx.warn("No sample could be scored, so the answer is the first.");
-    else if (top <= 0 && cx.task.check)
-      cx.warn("No sample passed the task's check, so the answer is one that failed it.");
     const scored = top === -Infinity ? "unscored" : `which scored ${Number(top.toFixed(3))} by ${judge.name}`;
     return cx.derive(best, "best", { ...best.value, decision: `The best of ${samples.length}, ${scored}.` });
   },

@@ -48,10 +48,9 @@ export const escalate = defineMethod({
 
 async function findDoubt(cx: Context, problem: Problem, cheap: Thought<Solution> | undefined, least: number) {
   if (!cheap) return "the first attempt gave no answer";
-  const { agreement = 1, fieldAgreement = {}, votes } = cheap.value;
+  const { agreement = 1, votes } = cheap.value;
   if (votes?.length === 1 && votes[0]?.count === 1) return "only one sample gave an answer";
-  const weakest = Math.min(agreement, ...Object.values(fieldAgreement));
-  if (weakest < least) return `agreement was ${Math.round(weakest * 100)}%, under ${Math.round(least * 100)}%`;
+  if (agreement < least) return `agreement was ${Math.round(agreement * 100)}%, under ${Math.round(least * 100)}%`;
   const check = checkJudge(cx.task, problem);
   const [score] = check ? await cx.score([cheap], check) : [];
   if (score) return score.value < PERFECT ? "the first answer failed the task's check" : undefined;

@@ -1,5 +1,30 @@
-import type { Context } from "../core/method.ts";
+import { z } from "zod";
+import type { Ballot } from "../answers/vote.ts";
+import { CoppiceError } from "../core/errors.ts";
+import type { Context, Method } from "../core/method.ts";
+import { option } from "./define.ts";
 import { mean } from "./mean.ts";
+import { traitsOf } from "./traits.ts";
+import type { Sample } from "./voting.ts";
+
+export const stoppingOptions = {
+  /** When to stop early. The default is `auto`, or the rule whose own option is given. `none` is the paper's. */
+  stop: z.enum(["auto", "lead", "beta", "window", "decided", "none"]).optional(),
+  /** For `lead`: how far ahead the leader must be. The default is 3. */
+  margin: option.count.optional(),
+  /** For `beta`: how likely it must be that the leader is truly ahead. The default is 0.95. */
+  threshold: z.number().gt(0.5).lt(1).optional(),
+  /** For `window`: how many fresh samples must all agree. The default is 5. */
+  window: option.count.optional(),
+};
+
+type Settings = z.output<z.ZodObject<typeof stoppingOptions>> & { readonly samples: number; readonly method: Method };
+
+const RULE_OF_OPTION = { margin: "lead", threshold: "beta", window: "window" } as const;
+/** Prose cannot be counted, so no rule can settle it. This many samples give the model enough to choose from. */
+const OPEN_SAMPLES = 5;
+/** One of a few options, on a task that does not declare them. */
+const OPTION = /^(?:[a-z]|yes|no|true|false)$/i;
 
 /**
  * When this many samples give no answer at all, more of the same are unlikely to. Half as many would lose the hard
@@ -82,4 +107,68 @@ export function nextWave(rule: StoppingRule, standing: Standing): number {
 /** For a method whose samples have all given nothing: whether that is the provider's doing. One loss may be chance. */
 export function providerIsDown({ lost }: Pick<Context, "lost">, drawn: number): boolean {
   return drawn > 1 && lost >= drawn;
+}
+
+/** The rule that is named, or whose own option is given. An option of another rule would do nothing. */
+export function ruleNameOf(settings: Settings) {
+  const given = Object.entries(RULE_OF_OPTION).filter(([name]) => Object(settings)[name] !== undefined);
+  const stop = settings.stop ?? given[0]?.[1] ?? "auto";
+  const [name, rule] = given.find(([, one]) => one !== stop) ?? [];
+  if (!name) return stop;
+  throw new CoppiceError(
+    "input",
+    `self-consistency's ${name} is for stop=${rule}, and does nothing under stop=${stop}. Leave one out.`,
+  );
+}
+
+interface Progress {
+  readonly drawn: number;
+  readonly passed: readonly Sample[];
+  readonly failed: readonly Sample[];
+  /** Among `passed`. */
+  readonly ballot?: Ballot;
+}
+
+/** Gives a function that says, before each wave of a vote, how many samples to draw in it. */
+export function waveSizer(cx: Context, settings: Settings): (progress: Progress) => number {
+  const { samples: cap, margin = 3, threshold = 0.95, window = 5 } = settings;
+  const stop = ruleNameOf(settings);
+  const rules = { auto, lead: lead(margin), beta: beta(threshold), decided, window: never, none: never };
+  const rule: StoppingRule = stop === "none" ? never : (standing) => decided(standing) || rules[stop](standing);
+  // A reply's length measures a sample only when the sample is one call. And among a few options, an object's fields
+  // included, wrong answers agree too often for a stop on fewer votes.
+  const isChain = traitsOf(settings.method).baseline === "chain";
+  const readsLengths = stop === "auto" && isChain && !["choice", "label", "json"].includes(cx.task.answer.kind);
+  let counted = 0;
+
+  return ({ drawn, passed, failed, ballot }) => {
+    const before = counted;
+    counted = passed.length;
+    if (drawn === 0 && readsLengths) return Math.min(2, cap);
+    if (passed.length + failed.length === 0 && givesUp(cx, drawn, cap)) return 0;
+    if (ballot?.open && stop !== "none") return Math.min(OPEN_SAMPLES, cap) - drawn;
+    if (stop === "window") {
+      const isUnanimous = ballot?.settling.every((groups) =>
+        groups.some((one) => one.filter((i) => i >= before).length === window),
+      );
+      return isUnanimous ? 0 : Math.min(window, cap - drawn);
+    }
+    const lengths = readsLengths && ballot ? lengthsOf(passed, ballot) : undefined;
+    const contests = ballot?.settling.map((groups) => groups.map(({ length }) => length)) ?? [[]];
+    return Math.max(...contests.map((counts) => nextWave(rule, { counts, drawn, cap, lengths })));
+  };
+}
+
+/** Whether to draw no more, when no sample so far has given an answer. */
+function givesUp(cx: Context, drawn: number, cap: number): boolean {
+  if (providerIsDown(cx, drawn)) return true;
+  if (drawn < FRUITLESS_SAMPLES || drawn === cap) return false;
+  cx.warn(`None of the first ${drawn} samples gave an answer, so no more were drawn. stop=none draws all ${cap}.`);
+  return true;
+}
+
+function lengthsOf(samples: readonly Sample[], { groups, votes }: Ballot): Standing["lengths"] {
+  const [leader = [], ...others] = groups.map((group) => group.map((i) => samples[i]?.value.reply.outputTokens ?? 0));
+  if (OPTION.test(String(votes[0]?.answer)) || [leader, ...others].flat().includes(0)) return undefined;
+  return { leader, others: others.flat() };
 }

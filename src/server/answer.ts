@@ -1,3 +1,4 @@
+import { isTyped, typedJson } from "../answers/kinds/schema.ts";
 import { withToolCalls } from "../answers/written-calls.ts";
 import { type RunOptions, run } from "../config/run.ts";
 import { seedOf } from "../config/solve.ts";
@@ -48,8 +49,8 @@ function failureOf({ error, status, reason, warnings, graph }: Result): CoppiceE
 }
 
 /** What a client is told about the run, beside the protocol's own fields. Each is as in `solve`'s result. */
-export function coppiceField({ runId, status, reason, answer, agreement, usage, warnings }: Summary) {
-  return { runId, status, reason, answer, agreement, usage, warnings };
+export function coppiceField({ runId, status, reason, answer, unit, agreement, usage, warnings }: Summary) {
+  return { runId, status, reason, answer, unit, agreement, usage, warnings };
 }
 
 /** A result holds only part of a reply, so the whole of each is kept on its way to the journal. */
@@ -74,9 +75,10 @@ function winner(job: Job, { reply, answer }: Result, replies: Map<string, Reply>
     const written = [...replies.values()].find(({ toolCalls }) => canonical(toolCalls) === calls);
     return { ...(written ?? reply), finish: "tool-calls" };
   }
-  // The model's text wraps a typed answer in its reasoning, and a vote may have taken each field from another sample.
+  // The model's text wraps a typed answer in its reasoning.
   const written = { text: reply.text, reasoning: reply.reasoning, finish: "stop" } as const;
-  return job.task.answer.kind === "json" ? { ...written, text: JSON.stringify(answer) } : cutAt(written, job.stop);
+  const type = job.task.answer;
+  return isTyped(type) ? { ...written, text: typedJson(answer, type.shape, reply.text) } : cutAt(written, job.stop);
 }
 
 /**
@@ -90,8 +92,9 @@ function replyWithoutAnswer(
 ): Outcome["reply"] | undefined {
   if (job.passes) return [...replies.values()][0];
   const isChat = job.task.answer.kind === "auto" && !job.task.check && !job.problem.toolChoice;
-  if (!isChat || status === "interrupted" || graph.thoughts.some(({ call }) => call)) return undefined;
-  const wholes = graph.deadEnds.filter(({ step }) => step === "cot" || step === "io");
+  const hasAnswers = graph.thoughts.some(({ call, value }) => call && !("invalid" in Object(value)));
+  if (!isChat || status === "interrupted" || hasAnswers) return undefined;
+  const wholes = [...graph.thoughts, ...graph.deadEnds].filter(({ step }) => step === "cot" || step === "io");
   const reply = wholes
     .map(({ call = "" }) => replies.get(call))
     .find((one) => one && !one.toolCalls && (one.text || one.finish !== "stop"));

@@ -1,3 +1,4 @@
+import { type Sameness, withSameness } from "../answers/compare.ts";
 import { type AnswerOf, type AnswerSpec, answerType } from "../answers/types.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
@@ -13,7 +14,7 @@ export type TaskDefinition<Spec extends AnswerSpec = "auto"> = Omit<
   readonly answer?: Spec;
   /** What an agent may call. */
   readonly tools?: Tools;
-};
+} & Sameness<AnswerOf<Spec>>;
 
 const FIELD_TYPES: Readonly<Record<string, string>> = {
   name: "string",
@@ -21,6 +22,8 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
   examples: "object",
   validate: "function",
   check: "function",
+  same: "function",
+  key: "function",
   repair: "function",
   oracle: "boolean",
   tree: "object",
@@ -51,11 +54,14 @@ export function defineTask<const Spec extends AnswerSpec = "auto">(
   ) {
     throw new CoppiceError("input", 'A task\'s "examples" must be a list of { question, reasoning, answer }.');
   }
+  const { same, key, ...rest } = hints;
+  if (same && key) throw new CoppiceError("input", 'A task takes "same" or "key", not both. Leave one out.');
+  const type = answerType(answer) as Task<AnswerOf<Spec>>["answer"];
   return {
-    ...hints,
+    ...rest,
     ...(tools !== undefined && { tools: toolsOf(tools) }),
     name: hints.name ?? "custom",
-    answer: answerType(answer) as Task<AnswerOf<Spec>>["answer"],
+    answer: same || key ? withSameness(type, { same, key }) : type,
   };
 }
 

@@ -1,11 +1,11 @@
+import { flagArithmetic } from "./arithmetic-rule.ts";
 import { defineTask } from "./define.ts";
-import { repairArithmetic } from "./math-repair.ts";
 
 /** The examples teach a small model the form of a reply, and keep it short. `cot(examples=0)` leaves them out. */
 export const math = defineTask({
   name: "math",
   answer: "math",
-  repair: repairArithmetic,
+  repair: flagArithmetic,
   examples: [
     {
       question: "A ferry has 6 rows of 14 seats, and 19 seats are empty. Each passenger pays $3. How much is paid?",

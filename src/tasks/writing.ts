@@ -1,4 +1,5 @@
-import { linesOf, withoutThinking } from "../answers/text.ts";
+import { withoutThinking } from "../answers/reply.ts";
+import { linesOf } from "../answers/text.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { AnswerType } from "../core/task.ts";
 import type { Path, TreePrompt } from "../methods/tot/hints.ts";

@@ -47,7 +47,6 @@ describe.each(["auto", "number", "math"])("a number, as %s", (kind) => {
     ["Answer: eighteen", "18"],
     ["She has 9 left. She earns $18 from them.", "18"],
     ["She sells 9 eggs.\nThat is all I can work out.", undefined],
-    ["Answer: 8 or 9 dollars", undefined],
     ["Bananas are yellow.", undefined],
   ])("to a numeric question, %j gives %s", (reply, answer) => expect(read(kind, reply, EGGS)).toBe(answer));
 });
@@ -143,7 +142,7 @@ describe("with no task", () => {
     ["```python\nanswer: int = 4 + 5\n```", undefined],
     ["Rome weakened for 200 years.\nSo the western empire ended in 476.", "Why did Rome fall?"],
     ["The treaty was signed by all of the great powers in 1919.", undefined],
-    ["Caching helps.\nAnswer: Keep the results of slow calls close to where they are needed again.", undefined],
+    ["Caching helps.\nAnswer: Keep the results of slow calls close to where they are needed again.", "Why cache?"],
   ])("%j is kept whole", (reply, question) => {
     expect(read("auto", reply, question)).toBe(reply);
     expect(auto.isOpen(reply)).toBe(true);

@@ -70,3 +70,43 @@ test.each(['{"priority":"high"}', '{"is_urgent":true,"team":"ops"}', '{"ticket":
 test("mending never cuts a number at its comma", async () => {
   expect(await read(z.object({ total: z.number() }), '{"total": 1,200}')).toHaveProperty("error");
 });
+
+test.each([
+  [z.number(), "6 times 7.\nAnswer: $42", 42],
+  [z.boolean(), "It holds.\ntrue", true],
+  [z.enum(["red", "blue"]), '"blue"', "blue"],
+  [z.string(), "Answer: 42", "42"],
+  [z.array(z.number()), "Sorted: [1, 2, 3,]", [1, 2, 3]],
+  [z.object({ a: z.string() }), "{a: 'it } is', // note\n}", { a: "it } is" }],
+])("a schema reads case %#", async (schema, reply, answer) => {
+  expect(await answerType(schema).read(reply)).toEqual({ answer });
+});
+
+test.each([
+  [z.string(), "I could not work this out."],
+  [z.array(z.string()), "I cannot say [see above]."],
+  [z.object({ a: z.number().optional() }), '{"b": {"a": 1}, "c": "cut sh'],
+])("prose and cut-off JSON are not repaired into an answer, case %#", async (schema, reply) => {
+  expect(await answerType(schema).read(reply)).toHaveProperty("error");
+});
+
+test("the format shows the schema, and an error names the field", async () => {
+  const type = answerType(z.object({ items: z.array(z.object({ price: z.number() })) }));
+  expect(type.format).toContain(JSON.stringify(type.schema));
+  expect(type.schema.required).toEqual(["items"]);
+  expect((await type.read('{"items":[{"price":1}]}\nNo: {"items":[{"price":"low"}]}')).error).toContain(
+    "items.0.price",
+  );
+});
+
+test("a Standard Schema with no JSON Schema works too", async () => {
+  const validate = (value) => (value?.ok ? { value } : { issues: [{ message: "needs ok", path: [{ key: "ok" }] }] });
+  const type = answerType({ "~standard": { version: 1, vendor: "test", validate } });
+  expect(await type.read('Done: {"ok": true}')).toEqual({ answer: { ok: true } });
+  expect((await type.read("{}")).error).toContain("ok: needs ok");
+});
+
+test("a schema whose output is not JSON is refused", async () => {
+  const type = answerType(z.object({ tags: z.array(z.string()).transform((tags) => new Set(tags)) }));
+  await expect(type.read('{"tags":["a"]}')).rejects.toThrow('Set for "tags"');
+});

@@ -11,7 +11,7 @@ const even = defineTask({ answer: "number", check: isEven });
 
 test("a method that never asks the check still reports its verdict", async () => {
   const ask = (task) => solve("Name an even number.", { task, method: "cot", model: mockModel("Answer: 3") });
-  expect(await ask(even)).toMatchObject({ status: "answered", check: { score: 0, feedback: "3 is not even." } });
+  expect(await ask(even)).toMatchObject({ status: "failed-check", check: { score: 0, feedback: "3 is not even." } });
   expect((await ask("math")).check).toBeUndefined();
 });
 
@@ -27,13 +27,13 @@ test("a batch says which rows failed the check, and why", async () => {
   const model = mockModel(({ prompt }) => `Answer: ${prompt.match(/\d/)}`);
   await batch([{ question: "Say 2." }, { question: "Say 3." }], { task: even, model, method: "cot", out });
   expect(linesOf(out)).toMatchObject([
-    { check: 1, reason: null },
-    { check: 0, reason: "The answer failed the task's check. 3 is not even." },
+    { status: "answered", check: 1, reason: null },
+    { status: "failed-check", answer: "3", check: 0, reason: "The answer failed the task's check. 3 is not even." },
   ]);
 });
 
 test("an evaluation counts a repaired sample as it voted", async () => {
-  const model = mockModel("So 6 * 7 = 41.\nAnswer: 41");
+  const model = mockModel(({ prompt }) => (prompt.includes("not 41") ? "Answer: 42" : "So 6 * 7 = 41.\nAnswer: 41"));
   const methods = ["self-consistency(samples=2,stop=none,repair=true)"];
   const report = await evaluate([{ question: "6 times 7?", answer: "42" }], { task: "math", model, methods });
   expect(report.methods[0]).toMatchObject({
@@ -50,7 +50,8 @@ test("the command prints the verdict, and takes a grader from a file", async () 
     "rows.csv": "question,answer\nSay four.,4\nSay nine.,9\n",
   });
   const solved = await coppice(["solve", "Say four.", ...model, "--method", "cot", "--task", "even.mjs"]);
-  expect(solved.stderr).toContain("Check: failed: It is odd.");
+  expect(solved).toMatchObject({ code: 1, stdout: "3\n" });
+  expect(solved.stderr).toContain("The answer failed the task's check. It is odd.");
   const graded = await coppice(["eval", "rows.csv", ...model, "--method", "cot", "--grade", "near.mjs", "--json"]);
   expect(graded.json().methods).toMatchObject([{ n: 2, correct: 1 }]);
   const exported = await coppice(["export", graded.json().runId, "--test-share", "0"]);

@@ -6,6 +6,7 @@ import { evaluate } from "../../src/eval/index.ts";
 import { rowMarker } from "../../src/eval/mark.ts";
 import { cot, defineTask } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
+import { general } from "../../src/tasks/basic.ts";
 import { asked, doubler, doubles, folder, linesOf, newStore } from "./support.js";
 
 const FIVE = "self-consistency(samples=5,stop=none)";
@@ -171,7 +172,7 @@ test("a row whose judge fails is failed, not graded without its measures", async
     { status: "answered", answer: "text", candidates: [] },
     { status: "failed", reason: "The judge is down." },
   ];
-  const marking = { grader: () => true, judge: async () => ({}), judgeArm: arm };
+  const marking = { type: general.answer, grader: () => true, judge: async () => ({}), judgeArm: arm };
   const marked = await rowMarker(marking, { question: "Write." }, async () => trials.shift())(arm);
   expect(marked).toMatchObject({ status: "failed", reason: "The judge is down." });
   expect(marked.grade).toBeUndefined();

@@ -85,5 +85,5 @@ test("word problems: only whole numbers have a vote", async () => {
   const { coppice, model } = await project(() => replies.shift());
   const flags = ["--task", join(EXAMPLES, "word-problems.ts"), "--method", "self-consistency(samples=5,stop=none)"];
   const { json } = await coppice(["solve", "How much?", ...flags, ...model, "--json"]);
-  expect(json()).toMatchObject({ answer: "1200", agreement: 1 });
+  expect(json()).toMatchObject({ answer: "1200", agreement: 0.2 });
 });

@@ -80,7 +80,9 @@ test.each([
 
 test("a sample that the task's rule repaired is taught as repaired", async () => {
   const [store, data] = [freshStore(), [{ question: "6 times 7?", answer: "42" }]];
-  const model = mockModel("So 6 * 7 = 41.\nAnswer: 41");
+  const model = mockModel(({ prompt }) =>
+    `So 6 * 7 = N.\nAnswer: N`.replaceAll("N", prompt.includes("not 41") ? 42 : 41),
+  );
   const { runId } = await evaluate(data, { task: "math", methods: ["self-consistency(samples=2)"], model, store });
   const { methods } = await trainingData(runId, { store, data, task: "math", testShare: 0 });
   expect(methods[0].train[0].messages.at(-1).content).toBe("So 6 * 7 = 42.\nAnswer: 42");

@@ -8,7 +8,7 @@ import { mockModel } from "../../src/models/mock.ts";
 import { openStore } from "../../src/store/index.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { game24, math } from "../../src/tasks/index.ts";
-import { ask, byKind, callsOf, thoughtsOf } from "./support.js";
+import { ask, byKind, callsOf, kindOf, thoughtsOf } from "./support.js";
 
 const ONE_STEP = "tree=tot(depth=1,branches=1,draft=false),size=1";
 const withLogprob = (text, logprob) => (call) => ({ text, ...(call.request.logprobs && { logprob }) });
@@ -98,11 +98,14 @@ test.each(["fot(tree=cot,size=1)", "mctsr(rollouts=1)"])("%s can mend a call to 
   expect(answer).toEqual({ $toolCalls: [{ name: "count", arguments: { n: 12 } }] });
 });
 
-test("the rule of math repairs a step with no call", async () => {
-  const model = () => byKind({ sample: withLogprob("3 * 4 = 11 legs. Answer: 11", 0), value: "sure" });
+test("the rule of math flags a step, and the model corrects it", async () => {
+  const model = () =>
+    mockModel((call) => {
+      if (call.prompt.includes("3 * 4 is 12, not 11")) return withLogprob("3 * 4 = 12 legs. Answer: 12", 0);
+      return kindOf(call) === "value" ? "sure" : withLogprob("3 * 4 = 11 legs. Answer: 11", 0);
+    });
   const result = await ask(`fot(${ONE_STEP})`, model(), { task: "math" });
-  expect(result).toMatchObject({ answer: "12", usage: { calls: 2 } });
-  expect(thoughtsOf(result, "correct-by-rule")).toHaveLength(1);
+  expect([result.answer, thoughtsOf(result, "correct").length]).toEqual(["12", 1]);
   expect((await ask(`fot(${ONE_STEP},repair=false)`, model(), { task: "math" })).answer).toBe("11");
 });
 
@@ -128,18 +131,14 @@ test.each([
 });
 
 test.each([
-  ["So 6 * 14 = 82 seats.\nThen 82 - 19 = 63.\nAnswer: 63", "So 6 * 14 = 84 seats.\nThen 84 - 19 = 65.\nAnswer: 65"],
-  ["It costs $1,200 + $50 = $1,350.", "It costs $1,200 + $50 = $1250."],
-  ["So 1,200 + 50 = 1,350.\nAnswer: 1350", "So 1,200 + 50 = 1250.\nAnswer: 1250"],
-  ["So 5 * 2.50 = $13.50.\nAnswer: 13.5", "So 5 * 2.50 = $12.5.\nAnswer: 12.5"],
-  ["Step 1: 3 * 4 = 11 a day.\nAnswer: 11.00", "Step 1: 3 * 4 = 12 a day.\nAnswer: 12"],
-  ["So 2 + 3 = 6.\nStep 6: stop.", "So 2 + 3 = 5.\nStep 6: stop."],
-  ["She pays a total of $49.50 + $67.50 = $116.", "She pays a total of $49.50 + $67.50 = $117."],
-  ["The gap is 5 - 8 = 3.\nAnswer: 3", undefined],
-  ["Each gets 8 / 0 = 0.", undefined],
-  ["Of 7 cats, 2 + 4 = 7 sleep, and all 7 eat.", undefined],
-])("math finds the fault in %j", (text, repaired) => {
-  expect(math.repair(text, { question: "" })).toEqual({ cause: expect.any(String), repaired });
+  ["So 6 * 14 = 82 seats.\nThen 82 - 19 = 63.\nAnswer: 63", "6 * 14 is 84, not 82"],
+  ["It costs $1,200 + $50 = $1,350.", "is 1250, not 1,350"],
+  ["So 5 * 2.50 = $13.50.\nAnswer: 13.5", "is 12.5, not 13.50"],
+  ["She pays a total of $49.50 + $67.50 = $116.", "is 117, not 116"],
+  ["The gap is 5 - 8 = 3.\nAnswer: 3", "is -3, not 3"],
+  ["Each gets 8 / 0 = 0.", "divides by zero"],
+])("math flags %j, and rewrites nothing", (text, cause) => {
+  expect(math.repair(text, { question: "" })).toEqual({ cause: expect.stringContaining(cause) });
 });
 
 test.each([

@@ -72,7 +72,7 @@ test("an answer that the check accepts ends the forest, and one that fails it ha
   expect(thoughtsOf(result, "inactive").map(({ value }) => value.tree)).toEqual([1, 2, 3]);
   expect((await ask(forest([..."111"]), mockModel(""), { task })).status).toBe("no-answer");
   const dense = await ask(forest([..."111"], { sparse: false }), mockModel(""), { task });
-  expect(dense).toMatchObject({ answer: "1", warnings: [expect.stringContaining("failed the task's check")] });
+  expect(dense).toMatchObject({ answer: "1", status: "failed-check" });
 });
 
 test("only the top nodes of a layer are expanded", async () => {
@@ -124,26 +124,23 @@ test("when the expert cannot be read, the vote stands and the result says so", a
   expect(result).toMatchObject({ answer: "1", decidedBy: "vote", reason: expect.stringContaining("gave no choice") });
 });
 
-test("typed answers that differ only in their prose are one candidate", async () => {
+test("typed answers that say the same in other words are one candidate", async () => {
   const task = defineTask({ answer: z.object({ team: z.enum(["a", "b", "c"]), why: z.string() }) });
-  const typed = (teams) =>
-    [...teams].map((team, i) => ({
-      team,
-      why: `This is what the ticket asks for, as line ${i} of it says so plainly.`,
-    }));
-  const model = mockModel("Best: 2");
+  const words = ["clearly", "plainly", "openly", "simply"];
+  const typed = (teams) => [...teams].map((team, i) => ({ team, why: `The ticket ${words[i]} asks for this team.` }));
+  const model = mockModel(({ prompt }) => (prompt.includes("say the same") ? "Same: 1, 2, 3, 4" : "Best: 2"));
   const split = await ask(forest(typed("abbc")), model, { task });
   expect(split).toMatchObject({ answer: { team: "b" }, agreement: 0.5, decidedBy: "expert" });
-  expect(model.calls[0].prompt).toContain("Here are 3 replies");
+  expect(model.calls[1].prompt).toContain("Here are 3 replies");
   const agreed = await ask(forest(typed("aaa"), { decide: "expert" }), model, { task });
-  expect(agreed).toMatchObject({ decidedBy: "majority", usage: { calls: 0 } });
+  expect(agreed).toMatchObject({ decidedBy: "majority", usage: { calls: 1 } });
 });
 
-test("an object that no tree gave says that it was voted field by field", async () => {
+test("objects that agree on no whole have no majority, and the answer is one tree's", async () => {
   const task = defineTask({ answer: z.object({ a: z.number(), b: z.number(), c: z.number() }) });
   const answers = ["a", "b", "c"].map((odd) => ({ a: 1, b: 1, c: 1, [odd]: 2 }));
-  const result = await ask(forest(answers), mockModel(""), { task });
-  expect(result).toMatchObject({ answer: { a: 1, b: 1, c: 1 }, reason: expect.stringContaining("on every field") });
+  const result = await ask(forest(answers), mockModel("Best: 3"), { task });
+  expect(result).toMatchObject({ answer: answers[2], agreement: 1 / 3, decidedBy: "expert" });
 });
 
 test("prose goes to the expert, and has no agreement", async () => {
@@ -194,7 +191,7 @@ test("answers that fail the check settle nothing, even beside one that half pass
   const task = defineTask({ check: (answer) => ({ 2: 0.5, 3: 1 })[answer] ?? 0 });
   expect((await ask(forest([..."21113"], { sparse: false }), mockModel(""), { task })).answer).toBe("3");
   const outvoted = await ask(forest([..."211"], { sparse: false }), mockModel(""), { task });
-  expect(outvoted).toMatchObject({ answer: "1", warnings: [expect.stringContaining("failed the task's check")] });
+  expect(outvoted).toMatchObject({ answer: "1", status: "failed-check" });
 });
 
 const LOOKUP = ["Thought: I will look.\nAction: stock[B7]", "Thought: Now I know.\nAction: finish[12]"];

@@ -2,10 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { readCalls } from "../../src/answers/calls.ts";
+import { comparer } from "../../src/answers/compare.ts";
 import { jsonValues } from "../../src/answers/json.ts";
 import { readItems, readLabel, readPick, readRating } from "../../src/answers/judgements.ts";
 import { sameMath } from "../../src/answers/math/equal.ts";
-import { plainNumber } from "../../src/answers/numbers.ts";
+import { plainNumber } from "../../src/answers/quantity.ts";
 import { answerType } from "../../src/answers/types.ts";
 import { vote } from "../../src/answers/vote.ts";
 import { fuzz, mutated } from "../support/fuzz.js";
@@ -50,7 +51,12 @@ test.each(KINDS)("%s: every reply gives an answer or a reason, and the answers c
       const readings = await Promise.all(replies.map((text) => type.read(text, question)));
       const answers = readings.filter((reading) => !reading.error).map(({ answer }) => answer);
       for (const answer of answers) expect(type.write(answer)).toMatch(/\S/);
-      const { votes = [] } = (await vote(type, answers)) ?? {};
+      const { votes = [] } =
+        (await vote(
+          type,
+          answers.map((answer) => ({ answer })),
+          comparer(type, "", () => {}),
+        )) ?? {};
       expect(votes.reduce((sum, { count }) => sum + count, 0)).toBe(answers.length);
     }),
     100,

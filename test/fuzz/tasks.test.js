@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { CoppiceError } from "../../src/index.ts";
+import { flagArithmetic } from "../../src/tasks/arithmetic-rule.ts";
 import { evaluate } from "../../src/tasks/game24/arithmetic.ts";
 import { crossword, game24, intersection, keywords, merge, sorting, writing } from "../../src/tasks/index.ts";
-import { repairArithmetic } from "../../src/tasks/math-repair.ts";
 import { documentsIn, withDocuments } from "../../src/tasks/merge/documents.ts";
 import { KINDS } from "../contract/kinds.js";
 import { fuzz, mutated } from "../support/fuzz.js";
@@ -133,9 +133,9 @@ test("repaired arithmetic has no fault left", () =>
       ),
       (text) => {
         const where = { question: "How many?" };
-        const fault = repairArithmetic(text, where);
+        const fault = flagArithmetic(text, where);
         if (fault) expect(fault.cause).toMatch(/, not |divides by zero/);
-        if (fault?.repaired) expect(repairArithmetic(fault.repaired, where)).toBeUndefined();
+        expect(fault?.repaired).toBeUndefined();
       },
     ),
   ));

@@ -74,8 +74,8 @@ test("the decided rule never changes the answer", () =>
 
 test("unparsable replies never form a majority", async () => {
   const result = await all([...Array(4).fill("I am not sure."), ...says(17, 17)]);
-  expect(result).toMatchObject({ status: "answered", answer: "17", agreement: 1, deadEnds: { unparsable: 4 } });
-  expect(result.reason).toContain("4 of 6 samples gave no vote");
+  expect(result).toMatchObject({ status: "answered", answer: "17", agreement: 2 / 6, deadEnds: { unparsable: 4 } });
+  expect(result.reason).toContain("4 gave no answer");
 });
 
 test.each(["1", "2"])("a tie goes to the first sample, also when %s arrives late", async (late) => {
@@ -86,7 +86,7 @@ test.each(["1", "2"])("a tie goes to the first sample, also when %s arrives late
 
 test("a sample that fails for good is reported, and the rest vote", async () => {
   const result = await all([new Error("503"), ...says(5, 5, 5, 5, 6, 6)]);
-  expect(result).toMatchObject({ status: "answered", answer: "5", agreement: 4 / 6, deadEnds: { lost: 1 } });
+  expect(result).toMatchObject({ status: "answered", answer: "5", agreement: 4 / 7, deadEnds: { lost: 1 } });
 });
 
 test("answers that fail the task's check do not outvote one that passes", async () => {
@@ -95,11 +95,11 @@ test("answers that fail the task's check do not outvote one that passes", async 
   expect((await vote(says(3, 3, 4), { samples: 3, stop: "none", check: false }, task)).answer).toBe("3");
   expect(await all(says(3, 3, 5), task)).toMatchObject({
     answer: "3",
-    warnings: [expect.stringContaining("No sample passed")],
+    status: "failed-check",
   });
 });
 
-test("objects are voted field by field, and free text does not hold up the stop", async () => {
+test("free text does not hold up the stop", async () => {
   const task = defineTask({ answer: z.object({ team: z.enum(["billing", "tech"]), note: z.string() }) });
   const model = mockModel(({ seed }) =>
     JSON.stringify({ note: `The customer wrote in about order ${seed}, and wants help soon.`, team: "tech" }),
@@ -147,18 +147,30 @@ test.each([() => selfConsistency(null), () => defineTask(null), () => defineTask
   (make) => expect(make).toThrow(expect.objectContaining({ code: "input", message: expect.stringContaining("null") })),
 );
 
-test("the task's rule mends each sample before it votes, with no call, unless repair=false", async () => {
-  const replies = ["So 6 * 7 = 41.\nAnswer: 41", "So 6 * 7 = 43.\nAnswer: 43", "Answer: 9", "Answer: 9", "Answer: 42"];
-  const run = (repair) => vote(replies, { samples: 5, stop: "none", repair }, "math");
-  expect(await run(undefined)).toMatchObject({ answer: "42", agreement: 0.6, usage: { calls: 5 } });
-  expect(await run(false)).toMatchObject({ answer: "9", agreement: 0.4 });
-  await expect(vote(replies, { repair: true })).rejects.toThrow("no rule");
-  expect((await run(true)).reason).toContain("the task's rule repaired 2");
+const slips = mockModel(({ prompt }) => (prompt.includes("not 41") ? "Answer: 42" : "So 6 * 7 = 41.\nAnswer: 41"));
+
+test("a sample that the task's rule flags goes back to the model once, unless repair=false", async () => {
+  const run = (repair, task = "math") =>
+    solve("6 times 7?", { model: slips, task, method: selfConsistency({ samples: 2, stop: "none", repair }) });
+  expect(await run(undefined)).toMatchObject({ answer: "42", agreement: 1, usage: { calls: 4 } });
+  expect(await run(false)).toMatchObject({ answer: "41", usage: { calls: 2 } });
+  await expect(run(true, "general")).rejects.toThrow("no rule");
+  expect((await run(true)).reason).toContain("2 went through the task's rule");
+});
+
+test("a task's own rule may give the repaired text, with no call", async () => {
+  const task = defineTask({
+    repair: (text) => ({ cause: "Prices are in euros.", repaired: text.replace("41", "38") }),
+  });
+  expect(await all(says(41), task)).toMatchObject({ answer: "38", usage: { calls: 1 } });
 });
 
 test("a repair that the check thinks less of is dropped", async () => {
   const task = defineTask({ ...math, check: (answer) => answer === "41" });
-  expect(await all(["So 6 * 7 = 41.\nAnswer: 41"], task)).toMatchObject({ answer: "41", warnings: [] });
+  expect(await solve("6 times 7?", { model: slips, task, method: "self-consistency(samples=1)" })).toMatchObject({
+    answer: "41",
+    warnings: [],
+  });
 });
 
 test.each([
@@ -167,6 +179,5 @@ test.each([
   [",correct=false", "41"],
 ])("a vote repairs as its forest says: fot(…%s)", async (option, answer) => {
   const method = `fot(size=1,tree=self-consistency(samples=2),correctBelow=0${option})`;
-  const model = mockModel("So 6 * 7 = 41.\nAnswer: 41");
-  expect((await solve("6 times 7?", { model, method, task: "math" })).answer).toBe(answer);
+  expect((await solve("6 times 7?", { model: slips, method, task: "math" })).answer).toBe(answer);
 });

@@ -104,6 +104,7 @@ test.each([
     "You should certainly sell the house now, before the market falls any further this year.",
     "Do not sell under any circumstances, because prices will go on rising for many years.",
     "Rent it out for a while and decide later on, when you know more about the area.",
+    "Same: none",
     "Reply 2",
   ]);
   const strong = mockModel("Keep the house, since you have no need of the money.", { name: "strong" });

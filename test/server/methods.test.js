@@ -6,7 +6,7 @@ import { mockModel } from "../../src/models/mock.ts";
 import { createHandler } from "../../src/server/index.ts";
 import { ROUTES } from "../../src/server/routes.ts";
 import { clientMethod } from "../../src/server/spec-rules.ts";
-import { question, weather } from "./support.js";
+import { inTurn, question, weather } from "./support.js";
 
 const METHOD_NAMES = [...methodCatalog().keys()];
 
@@ -80,4 +80,23 @@ test.each(Object.values(ROUTES))("$method $path answers, under any prefix", asyn
     expect((await request(prefix + path.replace(":id", "mock"), body)).status).toBe(200);
   }
   expect((await (await request("/nothing")).json()).error.message).toContain(`${method} ${path}`);
+});
+
+test("a long integer in a typed reply keeps its digits, and three that differ are three votes", async () => {
+  const ids = ["1234567890123456781", "1234567890123456782", "1234567890123456783"];
+  const { post } = await serving(inTurn(...ids.map((id) => `{"order":${id}}`)));
+  const schema = { type: "object", properties: { order: { type: "integer" } }, required: ["order"] };
+  for (const format of [{ type: "json_schema", json_schema: { name: "order", schema } }, { type: "json_object" }]) {
+    const { choices, coppice } = await (await post({ response_format: format })).json();
+    expect(ids.map((id) => `{"order":${id}}`)).toContain(choices[0].message.content);
+    expect(coppice.agreement).toBe(1 / 3);
+  }
+});
+
+test("an answer that fails the task's check is sent, and marked", async () => {
+  const { post } = await serving(() => "Answer: 3", {
+    task: library.defineTask({ answer: "number", check: () => false }),
+  });
+  const { choices, coppice } = await (await post({})).json();
+  expect([choices[0].message.content, coppice.status]).toEqual(["Answer: 3", "failed-check"]);
 });

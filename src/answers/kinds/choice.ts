@@ -1,30 +1,42 @@
-import { CoppiceError } from "../../core/errors.ts";
-import type { AnswerType } from "../../core/task.ts";
-import { readLabel } from "../labels.ts";
-import { hasMarker, lastMarked, searchable } from "../markers.ts";
-import { bare, linesOf, withoutEmphasis } from "../text.ts";
-import { sameText } from "./text.ts";
+import { memo } from "../memo.ts";
+import { samePhrase } from "../phrase.ts";
+import { searchable } from "../reply.ts";
+import { bare, escapeRegExp, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
+import { anyOf, claimOf, HEDGE, isForeign, NEGATION } from "../wording.ts";
+import { type Found, type Setting, shortAnswer } from "./short.ts";
 
 const OPTION = /(?:^|\s)\(?([A-Za-z])[).:] /g;
-const LEADING = /^(?:(?:option|choice|letter) )?(?:[([]?([a-z])(?:[)\].:,]|$| [-(]))/i;
-const NAMED = /(?:\b(?:[Oo]ption|[Cc]hoice|is|be|choose|pick|select):? \(?|\()([A-Z])(?![\w'])|^([B-HJ-Z]|A(?= is)) /g;
-const SEVERAL = /^\(?[A-Z]\)?(?:,|,? or|,? and| ?\/) ?\(?[A-Z]\b(?! [a-z])/;
+const HAS_PARTS = /\b(?:answer (?:both|each|all)|(?:both|all|each|two|three|four) parts?)\b/i;
+const PART = /\?$|^(?:what|how|find|compute|calculate|explain|show|prove)\b/i;
+/** A letter that names an option. "A" and "I" before a word are words. */
+const LETTER =
+  /[([]([A-Za-z])[)\]]|(?<=^|[,;] ?|and |or |[Oo]ption )([a-z])(?=[).:,]|$| and | or )|(?<![\w'°-])(?![AI] (?!and\b|or\b|is\b)[a-z])([A-Z])(?![\w'+#]|-\w)/g;
+const INTRODUCES = new RegExp(
+  `(?:^|:|${anyOf("options?, choices?, letter, is, are, be, pick, choose, select, with, so, therefore, thus, both")})\\W*$`,
+  "iu",
+);
+const REJECTS = /^\W*(?:is|are) (?:not|wrong|incorrect|false)|^\W*(?:is|does|can)n't/;
 
-export const choiceAnswer: AnswerType<string> = {
+export const choiceAnswer = shortAnswer({
   kind: "choice",
   format: 'End your reply with a line that starts with "Answer:" and gives only the letter of the right option.',
-  read(reply, question) {
-    const answer = readChoice(searchable(reply), optionsOf(question));
-    if (answer !== undefined) return { answer };
-    return { error: 'The reply picks no single option. End with a line that has "Answer:" and one option\'s letter.' };
+  missing: 'The reply picks no single option. End with a line that has "Answer:" and one option\'s letter.',
+  marked({ text, by }, setting) {
+    const found = single(choicesIn(text, setting));
+    // A box that names no option belongs to the working.
+    return by === "box" && found === "unclear" ? undefined : found;
   },
-  write: (answer) => `Answer: ${answer}`,
+  unmarked: (setting) => single(closingChoices(setting)),
   same: (a, b) => bare(a).toUpperCase() === bare(b).toUpperCase(),
-};
+});
 
-/** A question's lettered options, by capital letter. Empty unless it has at least an A and a B. */
-export function optionsOf(question = ""): Map<string, string> {
-  const text = withoutEmphasis(searchable(question));
+function single(found: Found): Found {
+  return typeof found === "object" && found.answer.length > 1 ? "none" : found;
+}
+
+/** A question's lettered options, by capital letter. Empty unless it has an A and a B, and when they are its parts. */
+export const optionsOf = memo((question): ReadonlyMap<string, string> => {
+  const text = withoutEmphasis(searchable(question, question));
   const nextLetter = (count: number) => String.fromCharCode(65 + count);
   let run: RegExpExecArray[] = [];
   let found = run;
@@ -34,53 +46,76 @@ export function optionsOf(question = ""): Map<string, string> {
     else if (letter === nextLetter(run.length)) run.push(match);
     if (run.length >= 2) found = run;
   }
-  const textOf = (match: RegExpExecArray, next?: RegExpExecArray) =>
-    bare(text.slice(match.index + match[0].length, next?.index).split("\n", 1)[0] ?? "");
-  return new Map(found.map((match, index) => [nextLetter(index), textOf(match, found[index + 1])]));
-}
+  const texts = found.map((match, i) =>
+    bare(text.slice(match.index + match[0].length, found[i + 1]?.index).split("\n", 1)[0] ?? ""),
+  );
+  const stem = text.slice(0, found[0]?.index);
+  const areParts = HAS_PARTS.test(stem) || (texts.every((one) => PART.test(one)) && !/\bwhich\b/i.test(stem));
+  return new Map(areParts ? [] : texts.map((option, i) => [nextLetter(i), option]));
+});
 
-export function readChoice(text: string, options: ReadonlyMap<string, string>): string | undefined {
-  const marked = lastMarked(text, (found) => letterIn(found.text, options));
-  if (marked !== undefined || hasMarker(text)) return marked;
-  const lines = linesOf(text);
+/** The options that an unmarked reply picks: in its last line, or else by opening with one. */
+export function closingChoices(setting: Setting): Found {
+  const lines = linesOf(setting.reply).map((line) => withoutEmphasis(line).replace(/^- /, ""));
+  const leads = (line = "") => /^(?:option )?\(?[A-Z](?:[).:]|$)/i.test(line);
   // A reply that goes through the options one by one has not picked the last of them.
-  if (lines.filter((line) => LEADING.test(withoutEmphasis(line).replace(/^- /, ""))).length > 1) return undefined;
-  const [first = ""] = lines;
-  return letterIn(lines.at(-1) ?? "", options) ?? (LEADING.test(bare(first)) ? letterIn(first, options) : undefined);
+  if (lines.filter(leads).length > 1 && leads(lines.at(-1))) return "unclear";
+  const last = lines.at(-1) ?? "";
+  const places = [
+    leads(last) ? last : sentencesOf(last).at(-1),
+    lines.filter(leads).length === 1 && leads(lines[0]) && lines[0],
+  ];
+  const readable = places
+    .filter((place) => typeof place === "string")
+    .filter((place) => leads(place) || !isForeign(place));
+  return readable.map((place) => choicesIn(place, setting)).find((found) => found !== undefined);
 }
 
-function letterIn(phrase: string, options: ReadonlyMap<string, string>): string | undefined {
-  const text = bare(withoutEmphasis(phrase).replace(/\\(?:text|math)\w*|[{}$]|\\[()]/g, ""));
-  if (SEVERAL.test(text)) return undefined;
-  const isOffered = (letter: string) => options.size === 0 || options.has(letter);
-  const leading = LEADING.exec(text)?.[1]?.toUpperCase();
-  if (leading !== undefined && isOffered(leading)) return leading;
-  for (const [letter, option] of options) if (sameText(text, option)) return letter;
-  if (/\b(?:not|incorrect|wrong)\b|n't\b/.test(text)) return undefined;
-  const named = new Set([...text.matchAll(NAMED)].map((match) => match[1] ?? match[2] ?? "").filter(isOffered));
-  if (named.size > 0) return named.size === 1 ? [...named][0] : undefined;
-  const quoted = readLabel(text, [...options.values()].filter(Boolean));
-  return [...options].find(([, option]) => option === quoted)?.[0];
-}
+/** The letters that a phrase picks, as "B" or "A, C". Alternatives pick none. */
+export function choicesIn(phrase: string, { asked, question }: Setting): Found {
+  const options = optionsOf(asked);
+  const spelt = (text: string) => [...options].filter(([, one]) => one && samePhrase(bare(text), one, question));
+  const text = bare(withoutEmphasis(phrase).replace(/\\(?:text|math)\w*|[{}$]|\\[()]/g, "")).slice(0, 2_000);
+  const [, lead, rest = ""] = /^(?:option |choice )?[([]?([A-Z])(?:[)\].:,-]+ ?| - | \(|$)(.*)/is.exec(text) ?? [];
+  const letter = lead?.toUpperCase() ?? "";
+  const isOffered = (one: string) => options.size === 0 || options.has(one);
+  if (lead && isOffered(letter) && (rest === "" || spelt(rest).some(([one]) => one === letter)))
+    return { answer: letter };
+  const [only, another] = [...new Set([...spelt(phrase), ...spelt(text)].map(([one]) => one))];
+  if (only && !another) return { answer: only };
+  if (lead && rest === "") return "none";
 
-/** One of a fixed set of labels, spelled as the task spells it. */
-export function labelAnswer(labels: readonly string[]): AnswerType<string> {
-  if (labels.length === 0 || labels.some((label) => typeof label !== "string" || label.trim() === "")) {
-    throw new CoppiceError(
-      "input",
-      'The task\'s "answer" list needs one or more labels, each a string with text in it.',
-    );
+  const claim = claimOf(/^[A-Z]{2,9}$/.test(text) && question.order === "any" ? [...text].join(", ") : text);
+  if (claim === undefined) return "none";
+  const { words, quoted } = withoutOptions(claim, options);
+  const named = [...words.matchAll(LETTER)].filter((match) => isOffered(match.slice(1).join("").toUpperCase()));
+  const letters = [...new Set(named.map((match) => match.slice(1).join("").toUpperCase()))];
+  const picked = letters.length > 0 ? letters : quoted;
+  if (picked.length === 0) return undefined;
+  const start = named[0]?.index ?? words.indexOf("…");
+  const [before, after] = [words.slice(0, start), words.slice(start + (named[0]?.[0].length ?? 1))];
+  if (HEDGE.test(before) || NEGATION.test(before) || REJECTS.test(after) || /\b(?:but|than)\W*$/.test(before))
+    return "unclear";
+  if (quoted.some((one) => !picked.includes(one))) return /\bor\b/.test(after) ? "none" : "unclear";
+  if (picked.length === 1) {
+    const isPlain = letters.length > 0 ? INTRODUCES.test(before) : !isForeign(claim);
+    return isPlain && !HEDGE.test(after) ? { answer: picked.join("") } : "unclear";
   }
-  const listed = labels.map((label) => JSON.stringify(label)).join(", ");
-  return {
-    kind: "label",
-    format: `End your reply with a line that starts with "Answer:" and gives exactly one of these: ${listed}.`,
-    read(reply) {
-      const answer = readLabel(reply, labels);
-      if (answer !== undefined) return { answer };
-      return { error: `The reply names no single label. End with a line that has "Answer:" and one of: ${listed}.` };
-    },
-    write: (answer) => `Answer: ${answer}`,
-    same: (a, b) => a === b,
-  };
+  const between = after.replace(LETTER, "").replace(/\b(?:and|options?|are|correct)\b/gi, "");
+  if (/\bor\b|\//.test(between)) return "none";
+  const isList = INTRODUCES.test(before) && !/[\p{L}\d]/u.test(between);
+  return isList ? { answer: (question.order === "matters" ? picked : picked.toSorted()).join(", ") } : "unclear";
+}
+
+/** The phrase with each option's own words blanked, longest first, and the letters of those that it held. */
+function withoutOptions(phrase: string, options: ReadonlyMap<string, string>) {
+  let words = phrase;
+  const quoted: { letter: string; at: number }[] = [];
+  const sought = [...options].filter(([, option]) => option.length <= 2_000 && !/^[A-Z]?$/i.test(option));
+  for (const [letter, option] of sought.sort(([, a], [, b]) => b.length - a.length)) {
+    const pattern = new RegExp(`(?<![\\p{L}\\d.-])${escapeRegExp(option)}(?![\\p{L}\\d]|[.,]\\d)`, "giu");
+    if (words.search(pattern) >= 0) quoted.push({ letter, at: phrase.search(pattern) });
+    words = words.replace(pattern, "…");
+  }
+  return { words, quoted: quoted.sort((a, b) => a.at - b.at).map(({ letter }) => letter) };
 }

@@ -1,88 +1,103 @@
 import type { AnswerType } from "../../core/task.ts";
-import { hasMarker, lastMarked, type Marked, searchable } from "../markers.ts";
+import type { Marked } from "../markers.ts";
 import { sameMath } from "../math/equal.ts";
-import { closingNumber, plainNumber, statedNumber } from "../numbers.ts";
+import { FORMULA, wordsOutsideFormulas } from "../math/notation.ts";
+import { type Quantity, quantityOf, sameQuantity } from "../quantity.ts";
+import type { Question } from "../question.ts";
 import { bare, countWords, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
-import { isRefusal } from "./text.ts";
+import { claimOf, HEDGE, NEGATION } from "../wording.ts";
+import { closingSentence, numberIn } from "./number.ts";
+import { type Found, type Setting, shortAnswer } from "./short.ts";
 
-/** Bounded, or each bracket that is never closed would be searched from to the end. */
-const SPAN = /\$\$([^$]+)\$\$|(?<!\\)\$((?:\\\$|[^$])+)\$(?!\d)|\\\((.{1,1000}?)\\\)|\\\[(.{1,1000}?)\\\]/gs;
-const SPAN_JOINT = /^ ?,? ?(?:and|or)? ?$/;
+const BETWEEN_FORMULAS = /^ ?,? ?(?:and|or)? ?$/;
 const LONGEST = 10_000;
 
 export const mathAnswer: AnswerType<string> = {
-  kind: "math",
-  format: 'End your reply with a line that starts with "Answer:" and gives only the final result, inside \\boxed{}.',
-  read(reply, question) {
-    const text = searchable(reply);
-    const answer = markedMath(text, question) ?? (hasMarker(text) ? undefined : closingMath(text));
-    if (answer !== undefined) return { answer };
-    return {
-      error: 'The reply gives no final result. End with a line that has "Answer:" and the result in \\boxed{}.',
-    };
-  },
+  ...shortAnswer({
+    kind: "math",
+    format: 'End your reply with a line that starts with "Answer:" and gives only the final result, inside \\boxed{}.',
+    missing: 'The reply gives no final result. End with a line that has "Answer:" and the result in \\boxed{}.',
+    marked(marked, setting) {
+      // Words after a box restate it. Only another box, or a marker with nothing but maths, takes it back.
+      const box = setting.reply.search(/\\(?:boxed|fbox)/);
+      const restates = box >= 0 && marked.by !== "box" && countWords(marked.text) > 3;
+      return restates && wordsOutsideFormulas(marked.text) > 0 ? undefined : markedMath(marked, setting);
+    },
+    unmarked: closingMath,
+    same(a, b, question) {
+      const [x, y] = [plainQuantity(a, question), plainQuantity(b, question)];
+      return x && y ? sameQuantity(x, y, question) : sameMath(a, b, question.order === "matters");
+    },
+  }),
   write: (answer) => `Answer: \\boxed{${answer}}`,
-  same: sameMath,
 };
 
-function markedMath(text: string, question?: string): string | undefined {
-  // Words after a box restate it. Only another box, or a marker with nothing but maths, takes it back.
-  const boxed = /\\(?:boxed|fbox)/.test(text);
-  const restates = (marked: Marked) => boxed && marked.by !== "box" && proseWords(marked.text) > 0;
-  return lastMarked(text, (marked) => (restates(marked) ? undefined : statedMath(marked, question)));
-}
-
-/** The expression, number or word that a marked phrase gives. */
-export function statedMath({ text, by }: Marked, question?: string): string | undefined {
-  if (by === "box" || proseWords(text) === 0) return tidy(text);
-  if (isRefusal(text)) return undefined;
-  const number = plainNumber(text);
-  if (number !== undefined) return /%|percent/.test(text) ? `${number}\\%` : number;
-  const word = by === "label" && countWords(text) <= 3 && !/\d/.test(text) ? text : undefined;
-  return lastSpan(text) ?? statedNumber(text, question) ?? word;
+/** The expression, number or word that a marked phrase gives. A bound or a range stays in its own words. */
+export function markedMath({ text, by }: Marked, setting: Setting): Found {
+  if (by === "box") return resultOf(text, setting) ?? "unclear";
+  const claim = bare(claimOf(text) ?? text);
+  if (wordsOutsideFormulas(claim) === 0) return resultOf(/[a-z]/i.test(claim) ? claim : lastSide(claim), setting);
+  const found = inSentence(claim, setting);
+  if (found === "none" || (!found && by === "label" && countWords(claim) <= 3 && !/\d/.test(claim)))
+    return { answer: claim };
+  return found ?? (/\d/.test(claim) ? "unclear" : undefined);
 }
 
 /** What the last line of an unmarked reply arrives at. */
-export function closingMath(text: string): string | undefined {
-  const line = bare(withoutEmphasis((linesOf(text).at(-1) ?? "").slice(-LONGEST)));
+export function closingMath(setting: Setting): Found {
+  const line = bare(withoutEmphasis((linesOf(setting.reply).at(-1) ?? "").slice(-LONGEST)));
   if (!/\d|\\[a-z]|\$.+\$/.test(line)) return undefined;
-  if (proseWords(line) === 0 && line.search(SPAN) < 0) return tidy(resultOf(line));
-  return lastSpan(sentencesOf(line).at(-1) ?? "") ?? closingNumber(line);
+  if (wordsOutsideFormulas(line) === 0 && line.search(FORMULA) < 0) return resultOf(lastSide(line), setting);
+  const last = sentencesOf(line).at(-1) ?? "";
+  return inSentence(last.search(FORMULA) < 0 ? closingSentence(line) : last, setting);
 }
 
-/** Words outside any formula. */
-export function proseWords(text: string): number {
-  const outside = text.replace(SPAN, " ").replace(/\\(?:text\w*|mbox|mathrm|begin|end) ?\{[^{}]*\}/g, " ");
-  const words = outside.match(/(?<![\\\p{L}])(?:\p{L}{3,}|is|so|of|be|it|we)(?!\p{L})|\p{sc=Han}/giu) ?? [];
-  const isMath = (word: string) => /^(?:and|sqrt|(?:arc)?(?:sin|cos|tan)|cot|sec|csc|log|exp|inf|abc|xyz)$/.test(word);
-  return words.filter((word) => !isMath(word)).length;
+function inSentence(sentence: string, setting: Setting): Found {
+  const number = numberIn(sentence, setting);
+  if (number === "none" || number === "unclear") return number;
+  const formula = lastFormula(sentence);
+  if (number && (formula === undefined || plainQuantity(formula, setting.question))) return inNotation(number);
+  const isDoubted = [HEDGE, NEGATION].some((words) => words.test(sentence) && !words.test(setting.question.ask));
+  return formula === undefined || isDoubted ? undefined : resultOf(formula, setting);
 }
 
 /** The last formula of a sentence, with those listed just before it, unless a bare number comes later. */
-function lastSpan(sentence: string): string | undefined {
+function lastFormula(sentence: string): string | undefined {
   const parts: string[] = [];
   let end = 0;
-  for (const match of sentence.matchAll(SPAN)) {
-    if (!SPAN_JOINT.test(sentence.slice(end, match.index))) parts.length = 0;
-    parts.push(resultOf(match.slice(1).join("")));
+  for (const match of sentence.matchAll(FORMULA)) {
+    if (!BETWEEN_FORMULAS.test(sentence.slice(end, match.index))) parts.length = 0;
+    parts.push(lastSide(match.slice(1).join("")));
     end = match.index + match[0].length;
   }
-  if (parts.length === 0 || /\d/.test(sentence.slice(end))) return undefined;
-  return tidy(parts.join(", "));
+  return parts.length === 0 || /\d/.test(sentence.slice(end)) ? undefined : parts.join(", ");
 }
 
 /** The end of a calculation such as `4 + 5 = 9`. An equation in unknowns is itself the result. */
-function resultOf(formula: string): string {
+function lastSide(formula: string): string {
   const sides = formula.split(/(?<![<>!])=/);
   const hasUnknown = /[a-z]/i.test(formula.replace(/\\text\{[^{}]*\}|\\[a-z]+|(?<=\d) x (?=\d)/gi, ""));
   return hasUnknown && (sides.length < 3 || /,|and|or/.test(formula)) ? formula : (sides.at(-1) ?? "");
 }
 
-/** A plain number becomes digits. Anything else keeps the model's own notation, without its delimiters. */
-function tidy(formula: string): string | undefined {
+/** A plain number becomes digits, with its unit beside it. Anything else keeps the model's own notation. */
+function resultOf(formula: string, setting: Setting): Found {
   const text = bare(formula.replace(/(?<!\\)(?:\$|\\[()[\]])/g, "").replace(/\s+/g, " "));
-  // "1,2" is a list here, "2 m" a product, and "50\%" may also be a half.
-  const keepsForm = /frac|\/|%|\d,\d{1,2}(?!\d)|\d ?[a-z]$|^\D+$/.test(text);
-  const number = keepsForm ? undefined : plainNumber(text);
-  return number ?? (/[\p{L}\p{N}∞∅]/u.test(text) ? text : undefined);
+  if (/frac|\//.test(text) || !/\d/.test(text) || !plainQuantity(text, setting.question)) {
+    return /[\p{L}\p{N}∞∅]/u.test(text) ? { answer: text } : undefined;
+  }
+  const number = numberIn(/^\$[^$]+$/.test(formula) ? formula : text, setting);
+  return typeof number === "object" ? inNotation(number) : number;
+}
+
+/** A percentage keeps its sign, since 50% may also be a half. */
+function inNotation(number: Quantity): Quantity {
+  const [percent, unit] = /^(?:%|percent(?:age)?)(?: (.+))?$/.exec(number.unit ?? "") ?? [];
+  return percent ? { answer: `${number.answer}\\%`, ...(unit && { unit }) } : number;
+}
+
+/** In maths "1,2" is a list, and "2 m" or "2 ab" a product. */
+function plainQuantity(text: string, question: Question): Quantity | undefined {
+  const isFormula = /\d,\d\d?(?!\d)|\d ?(?![ck]m|mm|[km]g|ml|ft|lb|oz|hr)(?:[a-z]{1,2}|[A-Z])$/.test(text);
+  return isFormula ? undefined : quantityOf(text, question);
 }

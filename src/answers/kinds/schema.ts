@@ -1,26 +1,35 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError } from "../../core/errors.ts";
-import { canonical, isRecord, type JsonObject } from "../../core/json.ts";
-import type { Reading } from "../../core/task.ts";
-import type { StructuredType } from "../fields.ts";
-import { jsonValues, parseStrictly } from "../json.ts";
-import { markedAnswers, searchable } from "../markers.ts";
+import { canonical, isRecord } from "../../core/json.ts";
+import type { AnswerType, Reading } from "../../core/task.ts";
+import { isLongInteger, jsonValues, parseStrictly, withBareIntegers } from "../json.ts";
+import { markedAnswers } from "../markers.ts";
 import { boundedMap } from "../memo.ts";
-import { plainNumber } from "../numbers.ts";
-import { bare, isProse, linesOf, withoutThinking } from "../text.ts";
+import { plainNumber } from "../quantity.ts";
+import { searchable, withoutThinking } from "../reply.ts";
+import { bare, isProse, linesOf } from "../text.ts";
+import { sameJson } from "../typed/equal.ts";
 import { Shape } from "../typed/shape.ts";
 import { jsonSchemaOf, pathOf, validateJson } from "../typed/validate.ts";
-import { sameValue } from "../values.ts";
 
 const MOST_ISSUES = 10;
 
+/** A kind of answer that a schema describes. */
+export interface TypedAnswer<A = unknown> extends AnswerType<A> {
+  readonly shape: Shape;
+  validate(input: unknown): Promise<Reading<A>>;
+}
+
+export function isTyped<A>(type: AnswerType<A>): type is TypedAnswer<A> {
+  return "shape" in type && "validate" in type;
+}
+
 /** Typed JSON. The answer is the schema's output, after its defaults and transforms. */
-export function schemaAnswer(validator: StandardSchemaV1): StructuredType<unknown> {
+export function schemaAnswer(validator: StandardSchemaV1): TypedAnswer {
   const schema = jsonSchemaOf(validator);
   const shape = new Shape(schema);
   // A transformed answer cannot be validated a second time, so what the model wrote is kept beside it.
   const inputs = boundedMap<unknown>(4_000_000);
-  const inputOf = (answer: unknown) => inputs.get(canonical(answer)) ?? answer;
 
   async function validate(input: unknown): Promise<Reading<unknown>> {
     const result = await validateJson(validator, shape, input);
@@ -37,21 +46,36 @@ export function schemaAnswer(validator: StandardSchemaV1): StructuredType<unknow
       ? `End your reply with your answer as one JSON value that is valid under this JSON Schema: ${JSON.stringify(schema)}`
       : "End your reply with your answer as one JSON value.",
     ...(schema && { schema }),
-    async read(reply) {
+    async read(reply, question) {
+      // Inside a string, a think tag or a template's token is only text.
+      const text = isRecord(parseStrictly(reply)) ? reply : withoutThinking(reply, question);
       let failure: Reading<unknown> | undefined;
-      for (const candidate of candidates(withoutThinking(reply).trim(), schema)) {
+      for (const candidate of candidates(text.trim(), shape).flatMap((value) => unwrapped(value, shape))) {
         const reading = await validate(candidate);
         if ("answer" in reading) return reading;
         failure ??= reading;
       }
       return failure ?? { error: "The reply holds no complete JSON value. Reply with the JSON alone." };
     },
-    write: (answer) => JSON.stringify(inputOf(answer)),
-    same: sameValue,
-    isOpen: (answer) => typeof answer === "string" && !schema?.enum && isProse(answer),
-    inputOf,
+    write: (answer) => typedJson(inputs.get(canonical(answer)) ?? answer, shape),
+    same: (a, b) => sameJson(a, b, shape),
+    isOpen: (answer) => typeof answer === "string" && !shape.isLabel && isProse(answer),
+    shape,
     validate,
   };
+}
+
+/** JSON in which a long integer is a number again, unless the schema, or else `source`, makes it a string. */
+export function typedJson(value: unknown, shape: Shape, source = ""): string {
+  const numbers = new Set<string>();
+  const visit = (inner: unknown, place: Shape): void => {
+    const isNumber = () => place.allows("number") && !(place.allows("string") && source.includes(`"${inner}"`));
+    if (isLongInteger(inner) && isNumber()) numbers.add(inner);
+    if (typeof inner !== "object" || inner === null) return;
+    for (const [key, field] of Object.entries(inner)) visit(field, place.at(Array.isArray(inner) ? Number(key) : key));
+  };
+  visit(value, shape);
+  return withBareIntegers(JSON.stringify(value), (digits) => numbers.has(digits));
 }
 
 /** Answers are compared and stored as JSON, in which every Map and Set would look alike. */
@@ -67,16 +91,27 @@ function requireJson(answer: unknown): void {
 }
 
 /** What the reply may have meant as its answer, the likeliest first. */
-function candidates(text: string, schema?: JsonObject): unknown[] {
-  const values = jsonValues(text);
+function candidates(text: string, shape: Shape): unknown[] {
   const whole = /^[{[]/.test(text) ? undefined : parseStrictly(text);
   if (whole !== undefined) return typeof whole === "string" ? [whole] : [whole, text];
   // Only the last object or list counts: an earlier one is a draft, and the repair prompt should be about the last.
-  const object = values.find(isRecord);
-  const list = values.find(Array.isArray);
-  if (schema?.type === "object") return values.length > 0 ? [object ?? list] : [];
-  if (schema?.type === "array") return values.length > 0 ? [list ?? object] : [];
-  return [...scalars(text), ...values.filter((value) => value === object || value === list)];
+  const values = jsonValues(text);
+  const last = values.filter((value) => value === values.find(isRecord) || value === values.find(Array.isArray));
+  const fitting = last.filter((value) => shape.allows(Array.isArray(value) ? "array" : "object") || isWrapper(value));
+  const isScalar = (["string", "number", "boolean"] as const).some((type) => shape.allows(type));
+  const found = [...(isScalar && !fitting.some(isWrapper) ? scalars(text) : []), ...fitting];
+  return found.length > 0 ? found : last;
+}
+
+/** Asked to reason first, a model puts its answer in a field beside its reasoning, or leaves the reasoning out. */
+function isWrapper(value: unknown): value is { answer: unknown } {
+  return isRecord(value) && "answer" in value && ("reasoning" in value || Object.keys(value).length === 1);
+}
+
+function unwrapped(value: unknown, shape: Shape): unknown[] {
+  if (!isWrapper(value)) return [value];
+  if (shape.declares("answer")) return isRecord(value.answer) ? [value.answer, value] : [value];
+  return shape.isOpen && !("reasoning" in value) && !isRecord(value.answer) ? [value, value.answer] : [value.answer];
 }
 
 /** A string, number or boolean counts when it is marked, or stands alone on the last line. */

@@ -1,59 +1,59 @@
 import type { AnswerType } from "../../core/task.ts";
-import { hasMarker, lastMarked, type Marked, searchable } from "../markers.ts";
-import { memo } from "../memo.ts";
-import { plainNumber } from "../numbers.ts";
-import { bare, countWords, isProse, linesOf, textKey, withoutEmphasis } from "../text.ts";
-
-const REFUSAL =
-  /^(?:(?:i'm |i am )?sorry|unfortunately|hm+|well)?[,. ]*(?:but )?(?:i(?:'m| am) (?:not (?:sure|certain)|unsure|unable)|i (?:really )?(?:do not|don't) know|i (?:cannot|can't|can not) (?:answer|help|tell|say|determine|solve)|(?:i have )?no idea|not sure)\b/i;
+import type { Marked } from "../markers.ts";
+import { samePhrase } from "../phrase.ts";
+import type { Question } from "../question.ts";
+import { bare, countWords, isProse, linesOf, sentencesOf, textKey, withoutEmphasis } from "../text.ts";
+import { claimOf, isRefusal } from "../wording.ts";
+import { shortAnswer } from "./short.ts";
 
 export const NO_ANSWER = 'The reply gives no final answer. End with a line that has "Answer:" and then the answer.';
 
 export const textAnswer: AnswerType<string> = {
-  kind: "text",
-  format:
-    'End your reply with a line that starts with "Answer:" and gives only the answer, in as few words as possible.',
-  read(reply, question) {
-    const text = searchable(reply);
-    const answer = lastMarked(text, statedText) ?? (hasMarker(text) ? undefined : unmarkedText(text, question));
-    return answer ? { answer } : { error: NO_ANSWER };
-  },
-  write: (answer) => `Answer: ${answer}`,
-  same: sameText,
+  ...shortAnswer({
+    kind: "text",
+    format:
+      'End your reply with a line that starts with "Answer:" and gives only the answer, in as few words as possible.',
+    missing: NO_ANSWER,
+    marked: (found, { question }) =>
+      question.wants === "output"
+        ? programOutput(found)
+        : found.text === ""
+          ? undefined
+          : { answer: statedText(found.text) },
+    unmarked({ reply, question }) {
+      const lines = linesOf(reply);
+      const last = withoutEmphasis(lines.at(-1) ?? reply);
+      if (isRefusal(last)) return "none";
+      const isAlone = lines.length <= 1 || (countWords(last) <= 4 && !/[.!?]$/.test(last));
+      const answer = completion(last, question) ?? (isAlone ? bare(last) : undefined);
+      return answer ? { answer } : undefined;
+    },
+    same: (a, b, question) => samePhrase(a, b, { ...question, digits: question.digits ?? "name" }),
+  }),
   isOpen: isProse,
 };
 
-const keyOf = memo((text) => (/^[-$\d,.]+$/.test(text) ? plainNumber(text) : undefined) ?? textKey(text));
-
-export function sameText(a: string, b: string): boolean {
-  return a === b || keyOf(a) === keyOf(b);
+/** In what a program prints, quotes, spaces and full stops all count. */
+export function programOutput({ text, raw = text }: Marked): { answer: string } {
+  return { answer: raw.replace(/^(\*\*|`)(.+)\1\.?$/s, "$2") || '""' };
 }
 
-export function isRefusal(text: string): boolean {
-  return text.length < 200 && REFUSAL.test(text);
-}
-
-export function statedText({ text }: Marked): string | undefined {
-  const said = bare(text.replace(/^\$?\\text\w*\{([^{}]*)\}\$?$/, "$1"));
-  if (isRefusal(said)) return undefined;
-  return said.replace(/,? (?:because|since) .*/, "") || undefined;
-}
-
-function unmarkedText(text: string, question?: string): string | undefined {
-  const lines = linesOf(text);
-  const last = withoutEmphasis(lines.at(-1) ?? "");
-  if (isRefusal(last)) return undefined;
-  const isAlone = lines.length === 1 || (countWords(last) <= 4 && !/[.!?]$/.test(last));
-  return completion(last, question) ?? (isAlone ? bare(last) : undefined);
+/** A short answer without the explanation after it. Prose, a list, and words that take the answer back all stay. */
+export function statedText(marked: string): string {
+  const text = bare(marked.replace(/^\$?\\text\w*\{([^{}]*)\}\$?$/, "$1"));
+  const [first = "", next] = sentencesOf(text);
+  const isWhole = text.includes("\n") || (next !== undefined && (countWords(first) > 4 || countWords(next) < 3));
+  const claim = isWhole ? undefined : claimOf(text);
+  return claim === undefined || (countWords(claim) > 4 && !/^,? (?:because|since) /.test(text.slice(claim.length)))
+    ? text
+    : bare(claim);
 }
 
 /** "Paris", from "The capital of France is Paris.", when the words before it only repeat the question. */
-export function completion(sentence: string, question = ""): string | undefined {
+export function completion(sentence: string, { text }: Question): string | undefined {
   const [, subject, rest] = /^(.{3,200}?) (?:is|are|was|were) (.{1,80})$/.exec(sentence) ?? [];
   if (subject === undefined || rest === undefined || countWords(rest) > 4) return undefined;
-  const asked = new Set(textKey(question.slice(-2_000)).split(" "));
-  const repeats = textKey(subject)
-    .split(" ")
-    .every((word) => asked.has(word));
+  const asked = new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+  const repeats = (textKey(subject).match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => asked.has(word));
   return repeats ? bare(rest) : undefined;
 }

@@ -118,3 +118,12 @@ function snapped(wave: (angle: number) => number): (angle: number) => number {
 
 export const sine = snapped(Math.sin);
 export const cosine = snapped(Math.cos);
+
+/** The exact value of digits such as `12.50` or `1.5e-3`. */
+export function exactDecimal(digits: string): Fraction {
+  const [mantissa = "", exponent = "0"] = digits.split("e");
+  const [whole, decimals = ""] = mantissa.split(".");
+  const shift = BigInt(Number(exponent) - decimals.length);
+  const integer = BigInt(`${whole}${decimals}`);
+  return shift < 0n ? new Fraction(integer, 10n ** -shift) : new Fraction(integer * 10n ** shift, 1n);
+}

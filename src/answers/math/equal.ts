@@ -17,15 +17,20 @@ const parse = memo((answer) => {
   return { text, values: values.filter((value) => value !== undefined) };
 });
 
-/** Whether two mathematical answers mean the same. What cannot be read as maths is equal only to the same text. */
-export function sameMath(a: string, b: string): boolean {
+/**
+ * Whether two mathematical answers mean the same. What cannot be read as maths is equal only to the same text. A bare
+ * list is a set of solutions, unless `isOrdered`.
+ */
+export function sameMath(a: string, b: string, isOrdered = false): boolean {
   if (a === b) return true;
   if (a.length > LONGEST || b.length > LONGEST || (INTEGER.test(a) && INTEGER.test(b))) return false;
   const [left, right] = [parse(a), parse(b)];
   if (left.text === right.text) return left.text !== "";
   // Two answers that are both ambiguous are each taken in their likeliest sense.
   const readings = left.values.length > 1 && right.values.length > 1 ? 1 : 2;
-  return left.values.slice(0, readings).some((x) => right.values.slice(0, readings).some((y) => same(x, y)));
+  const match = (x: Value, y: Value) =>
+    isOrdered && x.kind === "list" && y.kind === "list" ? inOrder(x.items, y.items) : same(x, y);
+  return left.values.slice(0, readings).some((x) => right.values.slice(0, readings).some((y) => match(x, y)));
 }
 
 function same(a: Value, b: Value): boolean {

@@ -1,5 +1,16 @@
-import { exactDecimal } from "../numbers.ts";
-import { add, divide, equal, inexact, multiply, type Num, negate, power, rational, Unreadable } from "./arithmetic.ts";
+import {
+  add,
+  divide,
+  equal,
+  exactDecimal,
+  inexact,
+  multiply,
+  type Num,
+  negate,
+  power,
+  rational,
+  Unreadable,
+} from "./arithmetic.ts";
 import { absolute, binomial, E, FUNCTIONS, factorial, floor, logarithm } from "./functions.ts";
 import { isLetter, isNumber, spell, type Tokens } from "./tokens.ts";
 import { unknownFunctionAt, variableAt } from "./variables.ts";

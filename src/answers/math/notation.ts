@@ -29,3 +29,13 @@ export function commaReadings(text: string): string[] {
   );
   return joined === text || /,0\d\d/.test(text) ? [joined] : [joined, text];
 }
+
+/** A formula between its delimiters. Bounded, or each bracket that is never closed would be searched from to the end. */
+export const FORMULA = /\$\$([^$]+)\$\$|(?<!\\)\$((?:\\\$|[^$])+)\$(?!\d)|\\\((.{1,1000}?)\\\)|\\\[(.{1,1000}?)\\\]/gs;
+
+export function wordsOutsideFormulas(text: string): number {
+  const outside = text.replace(FORMULA, " ").replace(/\\(?:text\w*|mbox|mathrm|begin|end) ?\{[^{}]*\}/g, " ");
+  const words = outside.match(/(?<![\\\p{L}])(?:\p{L}{3,}|is|so|of|be|it|we|to)(?!\p{L})|\p{Lo}/giu) ?? [];
+  const isMath = (word: string) => /^(?:and|sqrt|(?:arc)?(?:sin|cos|tan)|cot|sec|csc|log|exp|inf|abc|xyz)$/.test(word);
+  return words.filter((word) => !isMath(word)).length;
+}

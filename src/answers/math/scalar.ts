@@ -1,7 +1,7 @@
+import { CHANGES_NUMBER, SCALES, unitWords } from "../units.ts";
 import { attempt, equal, inexact, isExact, multiply, type Num, rational, realPart } from "./arithmetic.ts";
 import { hasVariables, parseExpression } from "./expression.ts";
 import { isNumber, isWord, spell, type Tokens } from "./tokens.ts";
-import { SCALES, unitKey } from "./units.ts";
 import { POINTS } from "./variables.ts";
 
 /** A formula's value at each point; undefined where it has none. */
@@ -25,6 +25,7 @@ const ENOUGH_DIGITS = 6;
 const ENOUGH_PLACES = 4;
 /** Dates, scores and telephone numbers are not subtractions or divisions. */
 const NOT_ARITHMETIC = /^\d+(?:(?:-\d+)+|(?:\/\d+){2,})$/;
+const NO_UNIT = /^ (?:[ap]\.? ?m\b|[eijkxyz]$)|\b(?:or|and|to|not|than|over|if|is|are|least|most)\b/i;
 const FACTORS = new Map([
   ["%", rational(0.01)],
   ["°", inexact(Math.PI / 180)],
@@ -75,9 +76,9 @@ function withoutUnit(tokens: Tokens): { tokens: Tokens; unit?: string } {
     .slice(start)
     .map((token) => (isWord(token) ? ` ${token.slice(1)}` : token))
     .join("");
-  const isTail = start > 0 && /^(?:[a-zA-Z ./]|\^\{?[23]\}?)+$/.test(words) && !/^ [ap]\.? ?m\b/i.test(words);
-  const unit = isTail ? unitKey(words) : undefined;
-  return unit === undefined ? { tokens } : { tokens: tokens.slice(0, start), unit };
+  const isTail = start > 0 && /^(?:[a-zA-Z ./]|\^\{?[23]\}?)+$/.test(words) && !NO_UNIT.test(words);
+  if (!isTail || CHANGES_NUMBER.test(words.replace(/ (?:squared|cubed)$/, ""))) return { tokens };
+  return { tokens: tokens.slice(0, start), unit: unitWords(words).join(" ") || undefined };
 }
 
 export function sameScalar(a: Scalar, b: Scalar): boolean {

@@ -95,7 +95,13 @@ export async function collectTrainingData<Example>(
     for (const { method, runs, found } of methods) {
       const run = runs.get(root);
       if (run?.status !== "answered" && run?.status !== "stopped") continue;
-      const given = await grader({ question, label, alternatives, answer: run.answer });
+      const given = await grader({
+        question,
+        label,
+        alternatives,
+        answer: run.answer,
+        unit: runOf(run.runId).summary?.unit,
+      });
       if (!(typeof given === "boolean" ? given : given.correct)) continue;
       const read = exampleReader(run.runId);
       // The paper's protocol is one running text, with no turns.

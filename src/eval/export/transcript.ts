@@ -1,12 +1,13 @@
 import { isMove, isObserved, type Move, type Observed } from "../../core/environment.ts";
 import { ancestry } from "../../core/graph.ts";
+import { canonical } from "../../core/json.ts";
 import type { Context } from "../../core/method.ts";
 import type { Message, ModelRequest } from "../../core/model.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem, Task } from "../../core/task.ts";
 import type { Graph, Thought } from "../../core/thought.ts";
 import { answerRequest } from "../../methods/answer-step.ts";
-import { BY_RULE } from "../../methods/correction/by-rule.ts";
+import { BY_RULE, RECHECK } from "../../methods/correction/by-rule.ts";
 import { turnsOf } from "../../methods/react/chat.ts";
 import type { Exchange } from "../../methods/react/episode.ts";
 import { withLoopWarning } from "../../methods/react/stuck.ts";
@@ -23,7 +24,9 @@ export function transcriptOf(store: RunStore, { runId, header, summary }: Stored
   if (!summary?.thought) return undefined;
   const graph = store.graph(runId);
   const wins = ({ value }: Thought): boolean =>
-    isSolution(value) && value.reply.text === summary.reply?.text && task.answer.same(value.answer, summary.answer);
+    isSolution(value) &&
+    value.reply.text === summary.reply?.text &&
+    canonical(value.answer) === canonical(summary.answer);
   const requestOf = (move: Thought) => store.calls(runId).find(({ key }) => key === move.call)?.request;
   for (const winner of ancestry(graph, summary.thought).filter(wins)) {
     const found = chain(graph, winner, header.problem, task) ?? episode(graph, winner, header.problem, requestOf);
@@ -41,7 +44,7 @@ function chain(graph: Graph, winner: Thought, problem: Problem, task: Task): Tra
   const [first, ...later] = ancestry(graph, winner.id).filter(({ call }) => call);
   const isReply = winner.call || winner.step === BY_RULE;
   if (!isReply || (first?.step !== "cot" && first?.step !== "io")) return undefined;
-  if (later.some(({ step }) => step !== "repair")) return undefined;
+  if (later.some(({ step }) => step !== "repair" && step !== RECHECK)) return undefined;
   const asking = { name: first.step, reason: first.step === "cot", examples: 0 };
   // A prompt depends on nothing of a context but its task.
   const { messages } = answerRequest({ task } as Context, problem, asking);

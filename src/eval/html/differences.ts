@@ -8,6 +8,7 @@ const MAX_OPEN = 10;
 
 const NO_ANSWER: Readonly<Record<RowStatus, string>> = {
   answered: "null",
+  "failed-check": "null",
   "no-answer": "no answer",
   stopped: "no answer",
   failed: "failed",

@@ -1,31 +1,38 @@
+import { statedOf } from "../../answers/vote.ts";
 import type { Entry } from "../../core/journal.ts";
 import { isRecord } from "../../core/json.ts";
+import type { Stated } from "../../core/task.ts";
 import type { Graph, Lineage, Thought } from "../../core/thought.ts";
-import { BY_RULE } from "../../methods/correction/by-rule.ts";
+import { BY_RULE, RECHECK } from "../../methods/correction/by-rule.ts";
 import { tokensOf } from "./usage.ts";
 
 /** One sample of a vote. */
 export interface Sample {
   /** Absent when the reply held none. */
-  vote?: { readonly answer: unknown; readonly failsCheck: boolean };
+  vote?: Stated & { readonly failsCheck: boolean };
   tokens: number;
 }
 
-function holdsAnswer(thought: Thought): thought is Thought<{ answer: unknown }> {
+const isRepair = (step: string) => step === BY_RULE || step === RECHECK;
+
+function holdsAnswer(thought: Thought): thought is Thought<Stated> {
   return isRecord(thought.value) && "answer" in thought.value && "reply" in thought.value;
 }
 
 /** Every whole answer that a run came up with. A vote or a pick only repeats one, and is left out. */
-export function candidatesOf({ thoughts, pruned }: Graph): unknown[] {
+export function candidatesOf({ thoughts, pruned }: Graph): Stated[] {
   const answers = thoughts.filter(holdsAnswer);
   const ids = new Set(answers.map(({ id }) => id));
   // A rule's repair is no new sample: it stands in place of the one that it mends.
   const dropped = new Set(pruned);
-  const repairs = answers.filter(({ id, step }) => step === BY_RULE && !dropped.has(id));
+  const repairs = answers.filter(({ id, step }) => isRepair(step) && !dropped.has(id));
   const mended = new Map(repairs.map(({ parents, value }) => [parents[0], value]));
   return answers
-    .filter(({ operation, parents }) => operation !== "derive" || !parents.some((id) => ids.has(id)))
-    .map(({ id, value }) => (mended.get(id) ?? value).answer);
+    .filter(
+      ({ operation, step, parents }) =>
+        (operation !== "derive" && !isRepair(step)) || !parents.some((id) => ids.has(id)),
+    )
+    .map(({ id, value }) => statedOf(mended.get(id) ?? value));
 }
 
 /** The samples of a vote over single chains, in the order of their forks, without those that never came back. */
@@ -48,8 +55,8 @@ export function samplesOf(graph: Graph, entries: ReadonlyMap<string, Entry>): Sa
 
   for (const thought of graph.thoughts) {
     const sample = sampleOf(thought);
-    if (sample && holdsAnswer(thought)) {
-      sample.vote = { answer: thought.value.answer, failsCheck: failing.has(thought.id) };
+    if (sample && holdsAnswer(thought) && !(isRepair(thought.step) && graph.pruned.includes(thought.id))) {
+      sample.vote = { ...statedOf(thought.value), failsCheck: failing.has(thought.id) };
     }
   }
   for (const deadEnd of graph.deadEnds) sampleOf(deadEnd);

@@ -8,7 +8,7 @@ import { canonical } from "../../core/json.ts";
 import type { ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import type { Result, Usage } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
+import type { Problem, Stated } from "../../core/task.ts";
 import type { Approver } from "../../core/tool.ts";
 import type { RowStatus } from "../report.ts";
 import { guard } from "./guard.ts";
@@ -34,6 +34,7 @@ export interface Trial {
   readonly status: RowStatus;
   readonly runId: string | null;
   readonly answer: unknown;
+  readonly unit?: string;
   readonly agreement: number | null;
   readonly decidedBy?: Result["decidedBy"];
   /** The answer's score by the task's check. */
@@ -46,7 +47,7 @@ export interface Trial {
   readonly seconds: number;
   readonly oracle: boolean;
   readonly warnings: readonly string[];
-  readonly candidates: readonly unknown[];
+  readonly candidates: readonly Stated[];
   readonly samples?: readonly Sample[];
 }
 
@@ -113,16 +114,17 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     },
   }).finally(() => signal.removeEventListener("abort", stop));
 
-  const { answer, agreement, decidedBy, check, error, usage, warnings, graph } = result;
+  const { answer, unit, agreement, decidedBy, check, error, usage, warnings, graph } = result;
   const status = statusOf(result);
   if (status === "not-run") return { ...NOT_RUN, usage };
-  const reason = status === "answered" ? faultIn(check) : inRowTerms(result.reason);
+  const reason = status === "answered" ? undefined : inRowTerms(result.reason);
   if (result.status === "waiting") return { ...NOT_RUN, status, runId, reason: toDecide(result, parent), usage };
   if (status === "failed") return { ...NOT_RUN, status, runId, reason, error, usage };
   return {
     status,
     runId,
     answer,
+    unit,
     agreement,
     decidedBy,
     check: check?.score,
@@ -146,10 +148,6 @@ function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus
   // Time runs out in queues and retries, which says nothing about the method.
   const unlucky = answer === null && (limit === "time" || deadEnds.lost !== undefined);
   return error || unlucky || status === "waiting" ? "failed" : status;
-}
-
-function faultIn(check: Result["check"]): string | undefined {
-  return check?.score === 0 ? `The answer failed the task's check. ${check.feedback ?? ""}`.trim() : undefined;
 }
 
 function toDecide({ reason, pending = [] }: Result, jobId: string): string {

@@ -2,9 +2,11 @@ import type { Context, Verdict } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
+import { repairLead, shown } from "./prompts.ts";
 import { type Subject, wholeReplies } from "./subject.ts";
 
 export const BY_RULE = "correct-by-rule";
+export const RECHECK = "recheck";
 
 /** The thought that a rule's text makes in place of this one, unless that text cannot be read. */
 export async function rewritten<T>(
@@ -19,18 +21,22 @@ export async function rewritten<T>(
 }
 
 /**
- * A whole reply as the task's rule repairs it, with no call. It stays as it is where the rule has nothing to offer, and
- * where `check` thinks less of the repair.
+ * A whole reply after the task's rule has seen it. The rule gives the repaired text, or else names a fault, and the
+ * model then has the last word. The reply stays as it is where `check` thinks less of the repair.
  */
 export async function repairedByRule(cx: Context, problem: Problem, sample: Thought<Solution>, check: boolean) {
   const { reply, evidence } = sample.value;
   // What an agent observed, and a call of the caller's tools, are not the rule's to rewrite.
-  if (evidence || reply.toolCalls) return sample;
-  const text = cx.task.repair?.(reply.text, { question: questionOf(problem) })?.repaired;
-  if (text === undefined) return sample;
+  const fault = !evidence && !reply.toolCalls && cx.task.repair?.(reply.text, { question: questionOf(problem) });
+  if (!fault) return sample;
   const subject = wholeReplies(cx, problem);
+  const lead = repairLead(shown(cx, problem, reply.text, undefined), fault.cause, []);
+  const recheck = { name: RECHECK, prompt: (value: Solution) => subject.request(cx, value, lead), parse: subject.read };
   // A stopping rule reads how long the model wrote for.
-  const repaired = await rewritten(cx, subject, sample, { text, outputTokens: reply.outputTokens });
+  const repaired =
+    fault.repaired === undefined
+      ? (await cx.refine(sample, recheck))[0]
+      : await rewritten(cx, subject, sample, { text: fault.repaired, outputTokens: reply.outputTokens });
   if (!repaired || !check) return repaired ?? sample;
   const [before, after] = await Promise.all([subject.check(cx, sample), subject.check(cx, repaired)]);
   if (markOf(after) >= markOf(before)) return repaired;

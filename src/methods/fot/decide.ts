@@ -1,5 +1,5 @@
 import { readPick } from "../../answers/judgements.ts";
-import { type Ballot, vote } from "../../answers/vote.ts";
+import type { Ballot } from "../../answers/vote.ts";
 import type { Context, Judge } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
@@ -7,7 +7,8 @@ import type { Thought } from "../../core/thought.ts";
 import { checkJudge, found, ratingJudge, roomFor } from "../judges.ts";
 import { clip, conversation, followedBy, numbered } from "../prompts.ts";
 import { REASON } from "../tot/prompts.ts";
-import { type Grown, hasFailed, isAccepted } from "./grow.ts";
+import { type Counter, describeAbstentions, outcomeOf } from "../voting.ts";
+import { isAccepted, type Tree } from "./grow.ts";
 import type { Settings } from "./settings.ts";
 
 type Answer = Thought<Solution>;
@@ -21,54 +22,46 @@ interface Choice {
   readonly from: readonly Thought[];
 }
 
-export function ballotOf(cx: Context, active: readonly Grown[]): Promise<Ballot<unknown> | undefined> {
-  const answers = active.map(({ answer }) => answer.value.answer);
-  return vote(cx.task.answer, answers);
-}
-
-/** Decides among the active trees, and says how. */
+/** Decides among the active trees, and says how. Agreement is a share of all the trees, the inactive ones too. */
 export async function decide(
   cx: Context,
   problem: Problem,
-  active: readonly Grown[],
-  grown: number,
+  votes: Counter,
+  trees: readonly Tree[],
   settings: Settings,
 ) {
-  const ballot = await ballotOf(cx, active);
-  if (!ballot) return undefined;
-  const { decidedBy, why, chosen, from } = await choose(cx, problem, active, ballot, settings);
-  const winner = active.find(({ answer }) => answer === chosen) ?? (active[ballot.winner] as Grown);
-  if (hasFailed(winner)) cx.warn("The answer failed the task's check. With sparse=false, such answers have a vote.");
+  const active = trees.filter((tree) => typeof tree === "object");
+  const answers = active.map(({ answer }) => answer);
+  const counted = await votes.count(answers);
+  if (!counted) return undefined;
+  const accepted = active.find(isAccepted)?.answer;
+  const { ballot, asked } = accepted ? { ballot: counted, asked: [] } : await votes.settle(answers, counted);
+  const grown = trees.filter((tree) => tree !== "never-drawn").length;
+  const { decidedBy, why, chosen, from }: Choice = accepted
+    ? { decidedBy: "check", why: "The task's check accepted it.", chosen: accepted, from: [accepted] }
+    : await choose(cx, problem, answers, { ballot, grown }, settings);
 
-  const { answer, reply, evidence } = winner.answer.value;
-  const { votes, agreement, fieldAgreement, tie } = ballot;
-  const counted = chosen
-    ? { answer, agreement: shareOf(cx, answer, ballot, active.length) }
-    : { answer: ballot.answer, agreement, fieldAgreement, tie };
-  const trees = `${active.length} of ${grown} ${grown === 1 ? "tree was" : "trees were"} active.`;
+  const group = chosen && ballot.groups.find((one) => one.includes(answers.indexOf(chosen)));
+  const outcome = outcomeOf(answers, ballot, grown, group);
+  // Prose that no other tree repeats has no share of the votes.
+  const picked = chosen && { ...chosen.value, tie: undefined, agreement: ballot.open ? undefined : outcome.agreement };
+  const inactive = describeAbstentions(trees.filter((tree) => typeof tree === "string"));
+  const count = `${active.length} of ${grown} ${grown === 1 ? "tree was" : "trees were"} active`;
   const lost = cx.lost > 0 ? ` The provider failed ${cx.lost} ${cx.lost === 1 ? "call" : "calls"}.` : "";
-  const decision = `${why} ${trees}${lost}`;
-  return cx.derive<Solution>(from, "decision", { ...counted, reply, evidence, votes, decidedBy, decision });
-}
-
-/** Prose has no share of the votes. An object that the ballot lists under another wording has at least its own. */
-function shareOf({ task }: Context, answer: unknown, { open, votes }: Ballot<unknown>, voters: number) {
-  return open ? undefined : (votes.find((one) => task.answer.same(one.answer, answer))?.count ?? 1) / voters;
+  const decision = `${why} ${[count, ...inactive].join("; ")}.${lost}`;
+  const { votes: tally, fieldAgreement } = outcome;
+  const value = { ...(picked ?? outcome), votes: tally, fieldAgreement, decidedBy, decision };
+  return cx.derive<Solution>([...from, ...asked], "decision", value);
 }
 
 async function choose(
   cx: Context,
   problem: Problem,
-  active: readonly Grown[],
-  ballot: Ballot<unknown>,
+  answers: readonly Answer[],
+  { ballot, grown }: { ballot: Ballot; grown: number },
   { decide: rule, expert }: Settings,
 ): Promise<Choice> {
-  const accepted = active.find(isAccepted)?.answer;
-  if (accepted) return { decidedBy: "check", why: "The task's check accepted it.", chosen: accepted, from: [accepted] };
-
-  const answers = active.map(({ answer }) => answer);
-  const share = `${Math.round(ballot.agreement * answers.length)} of ${answers.length} votes`;
-  const count = ballot.fieldAgreement && !ballot.open ? `at least ${share} on every field` : share;
+  const count = `${ballot.winners.length} of ${grown} trees${ballot.fields ? " on every field" : ""}`;
   const byVote = (lead = ""): Choice => ({
     decidedBy: "vote",
     why: `${lead}It won with ${count}${ballot.tie ? ", in a tie that goes to the earliest tree" : ""}.`,
@@ -86,12 +79,12 @@ async function choose(
     return { decidedBy: "score", why: `It scored highest by ${judge.name}.`, chosen, from: [chosen] };
   }
 
-  const firsts = ballot.votes.map(({ answer }) => answers.findIndex(({ value }) => value.answer === answer));
   // In the order of the trees, so that the order does not give away the count.
-  const rivals = answers.filter((_, i) => firsts.includes(i));
-  if (rivals.length === 1 || (rule === "consensus" && ballot.agreement > 0.5)) {
+  const rivals = answers.filter((_, i) => ballot.groups.some(([first]) => first === i));
+  if (ballot.winners.length > grown / 2 && (rule === "consensus" || rivals.length === 1)) {
     return { decidedBy: "majority", why: `It has a majority, with ${count}.`, from: answers };
   }
+  if (rivals.length === 1) return byVote();
   if (cx.stopped) return byVote(stopped);
   const pick = await askExpert(await cx.with({ model: expert }), problem, rivals);
   const chosen = pick && rivals[pick.value];

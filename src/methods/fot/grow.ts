@@ -10,6 +10,7 @@ import { wholeReplies } from "../correction/subject.ts";
 import { checkJudge, PERFECT } from "../judges.ts";
 import { augmented } from "../retrieval/augment.ts";
 import type { TreeSettings } from "../tot/hints.ts";
+import { type Abstention, abstention } from "../voting.ts";
 import type { Forest } from "./forest.ts";
 import type { Settings } from "./settings.ts";
 
@@ -20,6 +21,9 @@ export interface Grown {
   readonly score?: number;
 }
 
+/** A tree's answer, or why it is inactive. */
+export type Tree = Grown | Abstention;
+
 /** What the trees of a wave start with. */
 interface WaveInput {
   readonly lessons: Lessons;
@@ -27,13 +31,13 @@ interface WaveInput {
   readonly passages: readonly Passage[];
 }
 
-/** Grows tree `index` from its own root. An inactive tree gives nothing, or "lost" when the provider failed it. */
+/** Grows tree `index` from its own root. */
 export async function growTree(
   outer: Context,
   root: Thought<Problem>,
   { lessons, passages }: WaveInput,
   settings: Settings,
-): Promise<Grown | "lost" | undefined> {
+): Promise<Tree> {
   const { index } = root;
   const correction = { correct: true, ...outer.extensions.forest?.correction, ...correctionIn(settings) };
   const forest: Forest = {
@@ -54,17 +58,15 @@ export async function growTree(
   });
 
   /** The graph says why. */
-  function inactive(reason: string, answer?: Thought<Solution>): undefined {
+  function inactive(reason: string, answer?: Thought<Solution>): Abstention {
     cx.prune([root, cx.derive(answer ? [root, answer] : root, "inactive", { tree: index + 1, reason }, index)]);
+    return answer ? "failed-check" : abstention(cx);
   }
 
   const { neighbours } = settings;
   const problem = augmented(cx, root, passages.slice(index * neighbours, (index + 1) * neighbours));
   const found = await cx.run(tree, problem);
-  if (!found) {
-    inactive(whyNoAnswer(cx));
-    return cx.lost > 0 ? "lost" : undefined;
-  }
+  if (!found) return inactive(whyNoAnswer(cx));
   const answer =
     forest.acted || forest.corrected.has(found.value.reply)
       ? found

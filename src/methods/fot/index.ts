@@ -1,3 +1,4 @@
+import type { Ballot } from "../../answers/vote.ts";
 import type { Context } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
@@ -6,9 +7,10 @@ import { inFixedOrder } from "../correction/lessons.ts";
 import { defineMethod } from "../define.ts";
 import { checkKnowledge, retrieve } from "../retrieval/augment.ts";
 import { checkFinisher } from "../tot/settings.ts";
-import { ballotOf, decide } from "./decide.ts";
+import { counter } from "../voting.ts";
+import { decide } from "./decide.ts";
 import { selfCorrected } from "./forest.ts";
-import { type Grown, growTree, hasFailed, isAccepted } from "./grow.ts";
+import { type Grown, growTree, hasFailed, isAccepted, type Tree } from "./grow.ts";
 import { options, type Settings } from "./settings.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
@@ -31,8 +33,8 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
   const passages = augment ? await retrieve(cx, problem.value, size * neighbours) : [];
   const active: Grown[] = [];
   const failures: Failure[] = [...(cx.extensions.lessons?.known ?? [])];
-  let grown = 0;
-  let lost = 0;
+  const votes = counter(cx, problem.value);
+  const all: Tree[] = [];
   let leader = 0;
 
   function add(failure: Failure): void {
@@ -41,26 +43,31 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
   }
 
   while (!cx.stopped) {
+    const grown = all.length;
     const wave = nextWave(cx, { active, grown, leader }, settings);
     if (wave === 0) break;
     // A tree learns from the waves before its own, and never from a tree that runs beside it.
     const lessons: Lessons = { known: inFixedOrder(failures), add };
     const roots = Array.from({ length: wave }, (_, i) => cx.derive(problem, "tree", problem.value, grown + i));
     const trees = await Promise.all(roots.map((root) => growTree(cx, root, { lessons, passages }, settings)));
-    grown += wave;
+    all.push(...trees);
     active.push(...trees.filter((tree) => typeof tree === "object"));
-    lost += trees.filter((tree) => tree === "lost").length;
-    if (lost === grown && hasTriedEnough(grown, settings)) break;
-    const ballot = await ballotOf(cx, active);
+    if (all.every((tree) => tree === "lost") && hasTriedEnough(all.length, settings)) break;
+    const ballot = await votes.count(active.map(({ answer }) => answer));
     if (ballot) cx.report(ballot.votes);
     // Answers that fail the check settle nothing, however many agree.
-    leader = ballot && !hasFailed(active[ballot.winner] as Grown) ? Math.round(ballot.agreement * active.length) : 0;
+    leader = ballot && !hasFailed(active[ballot.winners[0]] as Grown) ? leastSupport(ballot) : 0;
   }
 
   if (active.length === 0 && !cx.stopped && cx.lost === 0) {
     cx.warn("Every tree went inactive, with no valid answer. Try a larger size, or wider trees.");
   }
-  return selfCorrected(cx, await decide(cx, problem.value, active, grown, settings));
+  return selfCorrected(cx, await decide(cx, problem.value, votes, all, settings));
+}
+
+/** The leader's votes in the closest contest. Prose, which would never settle, is not one. */
+function leastSupport({ settling }: Ballot): number {
+  return Math.min(...settling.map(([leader = []]) => leader.length));
 }
 
 /** Whether so many lost trees show that the provider is down. Each model and each kind of tree gets its turn first. */

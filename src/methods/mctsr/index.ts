@@ -95,8 +95,6 @@ async function search(outer: Context, problem: Thought<Problem>, settings: z.out
   const best = highest(nodes, (node) => (check ? quality(node) : merit(node, explore)));
   if (!best) return undefined;
   cx.prune(nodes.filter((node) => node !== best).map(({ answer }) => answer));
-  if (check && quality(best) <= 0 && !cx.extensions.forest)
-    cx.warn("No answer passed the task's check, so this one failed it.");
   const worth = `a quality of ${Number(quality(best).toFixed(1))} out of 100`;
   const decision = `The best of ${nodes.length} after ${done} ${done === 1 ? "rollout" : "rollouts"}, with ${worth}.`;
   return selfCorrected(cx, cx.derive(best.answer, "best", { ...best.answer.value, decision }));

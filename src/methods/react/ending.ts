@@ -38,6 +38,7 @@ export async function concluded(
   const evidence = evidenceOf(exchanges).slice(-Math.ceil(roomFor(cx, problem, 1) / BRIEF));
   if (evidence.length === 0 && !cx.stopped) return undefined;
 
+  const isAction = (text: string) => readMove(text).action !== undefined || !!writtenCalls(text, actionNames(episode));
   function ask(characters: number) {
     const notes = evidence.map(({ action, observation }) => clip(`${action} gave:\n${observation}`, characters));
     const note = `You looked things up, and can look no further. Answer from what you found.\n\n${notes.join("\n\n")}`;
@@ -46,14 +47,14 @@ export async function concluded(
       name: "conclude",
       reason: true,
       examples: 0,
+      isBesideThePoint: isAction,
       temperature: episode.temperature,
     });
   }
 
   let found = await ask(roomFor(cx, problem, evidence.length || 1));
   if (cx.stopped && evidence.some(({ observation }) => observation.length > BRIEF)) found ??= await ask(BRIEF);
-  const text = found?.value.reply.text ?? "";
-  if (!found || readMove(text).action !== undefined || writtenCalls(text, actionNames(episode))) return undefined;
+  if (!found || isAction(found.value.reply.text)) return undefined;
   const decision = `${why} It then answered${evidenceNote(evidence)}`;
   return cx.derive<Solution>(found, "answer", { ...found.value, evidence, decision });
 }

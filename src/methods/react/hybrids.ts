@@ -37,7 +37,7 @@ export const scThenReact = defineMethod({
   traits,
   async run(cx, problem, { samples, ...settings }) {
     const voted = await cx.run(selfConsistency({ samples, stop: "none" }), problem);
-    const count = voted?.value.votes?.[0]?.count ?? 0;
+    const count = Math.round((voted?.value.agreement ?? 0) * samples);
     if (count >= samples / 2 || cx.stopped) return voted;
     const doubt = `The vote's winner had ${count} of ${samples} samples`;
     const lostVotes = cx.lost;

@@ -1,4 +1,5 @@
-import { markedAnswers, searchable } from "../../answers/markers.ts";
+import { markedAnswers } from "../../answers/markers.ts";
+import { searchable } from "../../answers/reply.ts";
 import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import { type Problem, questionOf } from "../../core/task.ts";

@@ -46,7 +46,6 @@ export async function refineInRounds(cx: Context, problem: Thought<Problem>, set
 
   if (!best) return undefined;
   if (!score) cx.warn("No answer could be scored, so the answer is the first.");
-  else if (score.value <= 0 && cx.task.check) cx.warn("No answer passed the task's check, so this one failed it.");
   const scored = score ? `which scored ${Number(score.value.toFixed(3))} by ${judge.name}` : "unscored";
   const decision = `The best after ${round} ${round === 1 ? "round" : "rounds"} of ${branches}, ${scored}.`;
   return cx.derive(best, "best", { ...best.value, decision });

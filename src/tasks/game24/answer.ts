@@ -1,5 +1,6 @@
 import { markedAnswers } from "../../answers/markers.ts";
-import { linesOf, withoutThinking } from "../../answers/text.ts";
+import { withoutThinking } from "../../answers/reply.ts";
+import { linesOf } from "../../answers/text.ts";
 import type { AnswerType } from "../../core/task.ts";
 import { plainSigns } from "./arithmetic.ts";
 

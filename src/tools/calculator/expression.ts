@@ -1,6 +1,5 @@
-import { isExact, type Num, negate, rational } from "../../answers/math/arithmetic.ts";
+import { exactDecimal, isExact, type Num, negate, rational } from "../../answers/math/arithmetic.ts";
 import { factorial } from "../../answers/math/functions.ts";
-import { exactDecimal } from "../../answers/numbers.ts";
 import { CONSTANTS, OPERATIONS, OPERATORS } from "./operations.ts";
 
 const TOKEN = /(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3}(?!\d))?|[a-z]+|\*\*|\S/gu;

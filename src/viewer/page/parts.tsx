@@ -28,6 +28,7 @@ const STATUS_ICONS: Readonly<Record<RunStatus, IconName>> = {
   stopped: "stop",
   "no-answer": "none",
   failed: "failed",
+  "failed-check": "failed",
 };
 
 export const timeText = (seconds: number): string =>

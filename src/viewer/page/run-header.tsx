@@ -67,9 +67,9 @@ export function Facts({ run }: { run: RunView }) {
 
 export function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
   if (summary?.thought !== undefined) {
-    const answer = asText(summary.answer).slice(0, 2000);
+    const answer = `${asText(summary.answer).slice(0, 2000)}${summary.unit ? ` (${summary.unit})` : ""}`;
     return (
-      <section className="outcome answered" aria-label="Answer">
+      <section className={status === "failed-check" ? "outcome" : "outcome answered"} aria-label="Answer">
         <h2>Answer</h2>
         <p className={answer.length > 28 ? "answer long" : "answer"} dir="auto" title={answer}>
           {answer}
@@ -100,7 +100,7 @@ function Notices({ run: { runId, status, summary, parent } }: { run: SolveView }
   return (
     <div className="notices">
       {status !== "answered" && (
-        <Notice tone={status === "failed" ? "bad" : "warn"}>
+        <Notice tone={status.startsWith("failed") ? "bad" : "warn"}>
           {reason}
           {pending.map(({ id, tool, input }) => (
             <code key={id} className="pending">

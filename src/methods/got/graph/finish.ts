@@ -38,7 +38,6 @@ export async function conclude(
     for (let round = 1; round <= refinements; round++) graph.push({ op: "improve", id: `refine ${round}` });
   }
   const [best] = (await runGraph(cx, slot, graph, [{ thought: brief }])).last;
-  if (best?.score !== undefined && best.score <= 0) cx.warn("The answer did not pass the task's check.");
   return best;
 }
 

@@ -20,70 +20,34 @@ const OPERATOR =
 /** But "a total of" takes no share of what follows. */
 const NAMED_AMOUNT = /\ban? (?:total|sum|cost|price|profit|loss|distance) of +$/i;
 /** There, a true equation can look false. */
-const OTHER_ARITHMETIC = /\bmod(?:ulo)?\b|\\[pb]mod|\\equiv|\bbase[- ]|\bbinary\b|o'clock|\b[ap]\.m\.|\d ?[ap]m\b/i;
+const OTHER_ARITHMETIC =
+  /\bmod(?:ulo)?\b|\\[pb]mod|\\equiv|\bbase[- ]|\b(?:binary|octal|hexadecimal|clock)\b|o'clock|\b[ap]\.m\.|\d ?[ap]m\b/i;
 /** A result that is off by one of these factors is likelier in another unit than wrong: "3 * 20 = 1 hour". */
 const CONVERSIONS = [7, 12, 24, 60, 100, 1000, 3600];
-const MOST_REPAIRS = 20;
 
-interface Slip {
-  readonly cause: string;
-  /** Where the wrong result starts. */
-  readonly at: number;
-  readonly claimed: string;
-  readonly right?: string;
+/** Flags a line whose arithmetic looks wrong. Only the model knows what the line meant, so nothing is rewritten. */
+export function flagArithmetic(text: string, { question }: { question: string }): Fault | undefined {
+  const slip = OTHER_ARITHMETIC.test(`${question}\n${text}`) ? undefined : firstSlip(text);
+  return slip === undefined
+    ? undefined
+    : { cause: `As plain arithmetic, ${slip}. If the line means something else, keep it.` };
 }
 
-/** Finds wrong arithmetic or a division by zero, and carries the right result through the rest of the text. */
-export function repairArithmetic(
-  text: string,
-  { question, steps = [] }: { question: string; steps?: readonly string[] },
-) {
-  if (OTHER_ARITHMETIC.test(`${question}\n${text}`)) return undefined;
-  const first = firstSlip(text);
-  if (!first) return undefined;
-  const fault: Fault = { cause: first.cause };
-  let repaired = text;
-  for (let i = 0; i < MOST_REPAIRS; i++) {
-    const slip = firstSlip(repaired);
-    if (!slip) return { ...fault, repaired };
-    const wrong = usesOf(slip.claimed);
-    const [before, after] = [repaired.slice(0, slip.at), repaired.slice(slip.at)];
-    // Where the wrong number also means something else, code cannot tell which of its later uses to change.
-    const ambiguous =
-      [question, ...steps, before].join("\n").search(wrong) >= 0 && (after.match(wrong)?.length ?? 0) > 1;
-    if (slip.right === undefined || ambiguous) return fault;
-    repaired = before + after.replace(wrong, slip.right);
-  }
-  return fault;
-}
-
-/** Finds a number however it is written: 1,350 is also 1350 and 1350.00. A step's number is no use of it. */
-function usesOf(number: string): RegExp {
-  const [whole = "", decimals = ""] = number.replaceAll(",", "").split(".");
-  const places = decimals.replace(/0+$/, "");
-  const end = places ? String.raw`\.${places}0*` : String.raw`(?:\.0+)?`;
-  return new RegExp(
-    String.raw`(?<![\d.]|\d,|[Ss]tep )${whole.replace(/\B(?=(?:\d{3})+$)/g, ",?")}${end}(?![.,]?\d)`,
-    "g",
-  );
-}
-
-function firstSlip(text: string): Slip | undefined {
+function firstSlip(text: string): string | undefined {
   for (const match of text.matchAll(SUM)) {
     const { sum = "", claimed = "" } = match.groups ?? {};
     const lead = text.slice(Math.max(0, match.index - 40), match.index);
     if (!OPENING.test(lead) || OPERATOR.test(lead.replace(NAMED_AMOUNT, ""))) continue;
-    const at = match.index + match[0].length - claimed.length;
     const plain = plainSigns(sum).replace(/,(?=\d{3})/g, "");
     const slip = slipIn(plain.trim(), claimed);
     // In much of the world, 1.200 is twelve hundred.
     const ungrouped = (written: string) => written.replace(/(?<=[1-9]\d*)\.(?=\d{3}(?!\d))/g, "");
-    if (slip && slipIn(ungrouped(plain), ungrouped(claimed))) return { ...slip, at, claimed };
+    if (slip && slipIn(ungrouped(plain), ungrouped(claimed))) return slip;
   }
   return undefined;
 }
 
-function slipIn(sum: string, claimed: string): Pick<Slip, "cause" | "right"> | undefined {
+function slipIn(sum: string, claimed: string): string | undefined {
   try {
     const { value, numbers } = evaluate(sum);
     // A result may be rounded or cut off, to as many places as it shows.
@@ -96,11 +60,9 @@ function slipIn(sum: string, claimed: string): Pick<Slip, "cause" | "right"> | u
     const isShare = /^\d+ *\/ *\d+ *$/.test(sum) && value.lt(1) && result.gt(1);
     if (numbers.length < 2 || isClose || isConverted || isShare) return undefined;
     const decimal = value.round(6).equals(value) ? value.toString() : undefined;
-    // In "5 - 8 = 3", it may be the order that is wrong.
-    const right = value.neg().equals(result) ? undefined : decimal;
-    return { cause: `${sum} is ${decimal ?? value.toFraction()}, not ${claimed}.`, right };
+    return `${sum} is ${decimal ?? value.toFraction()}, not ${claimed}`;
   } catch (error) {
     // Any other error means that this was not plain arithmetic.
-    return /by zero/.test(String(error)) ? { cause: `${sum} divides by zero.` } : undefined;
+    return /by zero/.test(String(error)) ? `${sum} divides by zero` : undefined;
   }
 }

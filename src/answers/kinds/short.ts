@@ -1,0 +1,69 @@
+import type { AnswerType, Reading } from "../../core/task.ts";
+import { type Marked, mark, markedAnswers, withoutRunOn, wrappedAnswer } from "../markers.ts";
+import { type Question, readQuestion } from "../question.ts";
+import { searchable, withoutThinking } from "../reply.ts";
+import { linesOf } from "../text.ts";
+import { isRefusal } from "../wording.ts";
+
+/**
+ * What a kind makes of some words: an answer, "none" when they certainly give no answer of the kind, "unclear" when
+ * code cannot tell, and undefined when they are a remark and no attempt at an answer.
+ */
+export type Found = { readonly answer: string; readonly unit?: string } | "none" | "unclear" | undefined;
+
+/** What a reader is given beside the words. */
+export interface Setting {
+  readonly question: Question;
+  /** The whole question, which `question.text` may leave the middle out of. */
+  readonly asked: string;
+  /** The whole reply, as it is searched. */
+  readonly reply: string;
+}
+
+export interface ShortKind {
+  readonly kind: string;
+  readonly format: string;
+  /** Why a reply has no vote, and what would give it one. */
+  readonly missing: string;
+  /** Reads what a reply marks as its answer. */
+  marked(marked: Marked, setting: Setting): Found;
+  /** Reads a reply that marks none. */
+  unmarked(setting: Setting): Found;
+  same(a: string, b: string, question: Question): boolean;
+}
+
+/** A kind whose answer is a few words: the last that the reply marks, or else what its closing words plainly give. */
+export function shortAnswer(reader: ShortKind): AnswerType<string> {
+  const { kind, format, missing } = reader;
+  return {
+    kind,
+    format,
+    read(text, asked = ""): Reading<string> {
+      const found = findAnswer(reader, text, asked) ?? "unclear";
+      if (typeof found === "object") return found;
+      return found === "none" ? { error: missing, final: true } : { error: missing };
+    },
+    write: (answer) => `Answer: ${answer}`,
+    same: (a, b, question) => a === b || reader.same(a, b, readQuestion(question)),
+  };
+}
+
+function findAnswer(reader: ShortKind, text: string, asked: string): Found {
+  const reply = withoutRunOn(searchable(text, asked), asked);
+  if (/^(?:Answer:)?$/.test(reply)) return "none";
+  const setting = { question: readQuestion(asked), asked, reply };
+  const wrapped = reply.includes("}")
+    ? wrappedAnswer(withoutThinking(text, asked).slice(-100_000), reader.kind !== "auto")
+    : undefined;
+  const places = wrapped === undefined ? markedAnswers(reply) : [{ ...mark(searchable(wrapped)), raw: wrapped }];
+  let isCommitted = false;
+  for (const marked of places) {
+    // A later label replaces an earlier one, but words after a box may only restate it.
+    if (isCommitted && marked.by !== "box") continue;
+    const found = isRefusal(marked.text) ? "none" : reader.marked(marked, setting);
+    if (found !== undefined) return found;
+    isCommitted ||= marked.by === "label";
+  }
+  if (isCommitted) return "unclear";
+  return isRefusal(linesOf(reply).at(-1) ?? "") && linesOf(reply).length === 1 ? "none" : reader.unmarked(setting);
+}

@@ -1,0 +1,142 @@
+import {
+  inDigits,
+  LONGEST_PHRASE,
+  type Numeral,
+  numeralsIn,
+  type Quantity,
+  quantity,
+  quantityOf,
+  sameQuantity,
+  withoutLatex,
+} from "./quantity.ts";
+import { mentions, type Question } from "./question.ts";
+import { bare } from "./text.ts";
+import { CHANGES_NUMBER, isUnit } from "./units.ts";
+import { anyOf, claimOf, HEDGE, hasEnglish, isForeign, NEGATION } from "./wording.ts";
+
+const AT_LEAST = anyOf("at least, (?:a )?minimum(?: of)?, no (?:less|fewer) than");
+const AT_MOST = anyOf("at most, up to, (?:a )?maximum(?: of)?, no more than");
+const BEYOND =
+  anyOf(`than(?: or equal to)?, over, under, above, below, beyond, within, between, upwards of, exceed(?:s|ing)?,
+  almost, nearly, not(?: be| equal(?: to)?)?, cannot be, anything but, except`);
+const BOUND_BEFORE = new RegExp(
+  String.raw`(?:${AT_LEAST}|${AT_MOST}|${BEYOND}|n't(?: be)?|[<>≤≥≠±]=?|!=|\\[lgn]eq?|\\[lg]t|\\pm)(?: about)? ?$` +
+    String.raw`|\d(?: ?[\p{L}%]+)?,? (?:or|to|through) (?:maybe )?$|\d ?[-~—]$|between .*\d.* and $`,
+  "iu",
+);
+const BOUND_AFTER = new RegExp(
+  String.raw`^(?:\+(?! ?\d)| ?(?:±|\+/?-|\\pm)|[-~—]\p{Sc}?\d|\p{L}?(?:以[上下内]|未満|多)|\p{L}? ?이[상하])|^(?: ?[\p{L}%]+){0,2},? \(?` +
+    anyOf(`or (?:more|less|fewer|greater|higher|lower|later|earlier), (?:or|and) (?:above|below|over|under|up),
+      (?:or|to) (?:maybe )?\\p{Sc}?\\d+, at (?:least|most), maximum, minimum, max, tops, plus or minus, give or take`),
+  "iu",
+);
+/** In `2\sqrt{3}`, `4 + 5` or `half of 36`, no one number is the answer. */
+const OPERATOR_BEFORE = new RegExp(
+  String.raw`(?:[\d)] ?[-+*×÷/x]|\\[a-z]+ ?[{[]?|√|[([{]|${anyOf("(?:half|third|quarter|root|square|%) of, half, twice, double, triple, times, plus, minus")}) ?$`,
+  "iu",
+);
+const OPERATOR_AFTER =
+  /^(?:[!)\]}]\B|[A-Za-z](?!\p{L})|\p{sc=Han}|-\p{L})|^ ?(?:[\^√π*×÷]|[-+] ?[\d(a-z]\b|\\[a-z]|[b-z]\b(?!'))/u;
+/** What comes before a result in any language. */
+const COPULA = new RegExp(
+  `(?:[=≈:是は]|为|${anyOf("is, are, was, be, equals, total of, es, son, ist, sind, est, sont, è, sono, é, são, zijn, равно, составляет")})(?: about| approximately)? ?$`,
+  "iu",
+);
+const ENDS_UNIT = new RegExp(
+  `[^\\p{L}\\p{M}\\p{Sc}%°/²³^\\d ]|${anyOf(`in, on, at, for, from, to, of, by, with, after, before, during, than, and, that, when,
+    while, as, is, are, was, were, will, have, has, can, did, this, he, she, they, it`)}`,
+  "iu",
+);
+/** Working or a remark after an answer. */
+const ASIDE = / \((?=[^()]*\d[^()]* [^()]*\)|(?:rounded|to the|after|in |for )[^()]*\))|; | [-—] (?=\p{L})/u;
+const CONCLUDES = /,? \b(?:so|therefore|thus|hence|thereby|which (?:means|gives|makes|rounds|is(?= \W?\d)))\b/i;
+const DIRECTION = /\b(?:(?:north|south)(?:-?(?:east|west))?|east|west)\b/i;
+
+/**
+ * The one number that a statement gives as its answer, as in "18 (9 eggs at $2)" or "She makes $18 in 3 days". It is
+ * "bound" when the statement gives a bound, a range or alternatives, and undefined when code cannot be certain.
+ */
+export function statedQuantity(statement: string, question: Question): Quantity | "bound" | undefined {
+  if (statement.length > LONGEST_PHRASE) return undefined;
+  const text = bare(withoutLatex(statement));
+  const whole = quantityOf(text, question) ?? restatedQuantity(text, question);
+  if (whole) return whole;
+  const claim = claimOf(text, ASIDE);
+  const leading = claim && quantityOf(claim, question);
+  if (leading) return leading;
+
+  const conclusion = text.split(CONCLUDES).findLast((clause) => /\d/.test(clause)) ?? text;
+  const said = /[=≈]/.test(conclusion) ? conclusion : (claimOf(conclusion, ASIDE) ?? conclusion);
+  const numerals = numeralsIn(said, question);
+  const found = resultAmong(numerals, question);
+  if ((found ? [found] : numerals).some((numeral) => isBound(numeral, question))) return "bound";
+  if (!found || claimOf(conclusion) === undefined || !isPlainlySaid(found, question)) return undefined;
+  return quantity(found, unitAfter(found, question));
+}
+
+/** "3/4 or 0.75", "0.25 (25%)". */
+function restatedQuantity(text: string, question: Question): Quantity | undefined {
+  const forms = text.split(/,? or | \((?:or )?|\)$/).filter(Boolean);
+  const [first, ...others] = forms.length > 1 ? forms.map((form) => quantityOf(form, question)) : [];
+  return first && others.every((other) => other && sameQuantity(first, other, question)) ? first : undefined;
+}
+
+/** The result of a calculation, or else the only number, or the only one that the question does not give. */
+function resultAmong(numerals: readonly Numeral[], question: Question): Numeral | undefined {
+  const last = numerals.at(-1);
+  const results = numerals.slice(
+    Math.max(
+      0,
+      numerals.findLastIndex(({ before }) => /[^<>!][=≈] ?$/.test(before)),
+    ),
+  );
+  if (results.length <= 1) return last;
+  const given = new Set(numeralsIn(inDigits(question.text)).map(({ value }) => value));
+  const fresh = results.filter(({ value }) => !given.has(value));
+  if (fresh.length === 1 && !/, .*\d/.test(fresh[0]?.after ?? "")) return fresh[0];
+  const isConclusion =
+    results.filter(({ before }) => COPULA.test(before)).length === 1 && COPULA.test(last?.before ?? "");
+  return isConclusion ? last : undefined;
+}
+
+/** "At least 5" is just 5 when the question asks for the least. */
+function isBound({ before, after }: Numeral, { ask }: Question): boolean {
+  const least = /\b(?:least|minimum|fewest|smallest)\b/.test(ask) && AT_LEAST;
+  const most = /\b(?:most|maximum|largest|greatest|up to)\b/.test(ask) && AT_MOST;
+  const asked = new RegExp([least, most].filter(Boolean).join("|") || "$^", "giu");
+  const lead = before.slice(-200).replace(/(?:\p{Sc}?[\d.,]+ ?[-+*/×÷] ?)+\p{Sc}?[\d.,]+ ?= ?$/u, "");
+  return BOUND_BEFORE.test(lead.replace(asked, "")) || BOUND_AFTER.test(after.replace(asked, ""));
+}
+
+/** Whether nothing in the sentence could make the number mean anything else. */
+function isPlainlySaid({ before, after }: Numeral, question: Question): boolean {
+  const sentence = `${before} ${after}`;
+  const words = sentence.match(/\p{L}{3,}/gu) ?? [];
+  if (
+    question.isForeign ||
+    isForeign(sentence) ||
+    !(hasEnglish(sentence) || words.some((word) => mentions(question.text, word)))
+  ) {
+    const isUnitOnly = bare(after) === "" || isUnit(bare(after), question);
+    return COPULA.test(before) && isUnitOnly && !/[不没]|\b(?:nicht|no|pas|non|não|niet)\b|не /iu.test(before);
+  }
+  // What leads up to a calculation does not change its result.
+  const own = /[=≈] ?$/.test(before) ? after : sentence;
+  if ([HEDGE, NEGATION].some((doubt) => doubt.test(own) && !doubt.test(question.ask))) return false;
+  const [next = ""] = after.trim().split(" ");
+  const isOperand = OPERATOR_BEFORE.test(before.slice(-40)) || (OPERATOR_AFTER.test(after) && !isUnit(next, question));
+  // "2 hours 30 minutes", "1, 2, 3" and "2 dollars and fifty cents" go on.
+  const goesOn = /^(?: ?\p{L}+)?(?:,|,? and)? (?:\p{Sc}?\d|an? (?:half|third|quarter|(?:fif|six|eigh|ten)th))/u.test(
+    inDigits(after).replace(/^ (?:in|for|on|at|after|over|from|with) /, "."),
+  );
+  const isContinued = /\d(?: ?\p{L}+)?(?:,? and)? $|^[-\d., ]+, $/u.test(
+    inDigits(before).replace(/ (?:is|are|was|has|costs?) $/, "."),
+  );
+  return !isOperand && !goesOn && !isContinued && !CHANGES_NUMBER.test(next);
+}
+
+function unitAfter({ after }: Numeral, question: Question): string {
+  const [words = ""] = after.split(ENDS_UNIT);
+  const unit = [words.trim(), words.trim().split(" ")[0] ?? ""].find((one) => isUnit(one, question)) ?? "";
+  return DIRECTION.test(unit) ? unit : `${unit} ${DIRECTION.exec(after)?.[0].toLowerCase() ?? ""}`.trim();
+}
