@@ -18,17 +18,18 @@ export function choicesOf(setup: Setup, onWarning?: OnWarning): Promise<Choices>
   return choicesLoader(onWarning)(setup);
 }
 
-/** `choicesOf` for a face that sets up many runs. It reads each file, and starts each server, once. */
+/** `choicesOf` for a face that sets up many runs. It starts each server once, and reads documents again only when they change. */
 export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<Choices> {
-  const loaded = new Map<unknown, Promise<unknown>>();
-  function once<T>(key: unknown[], load: () => Promise<T>): Promise<T> {
-    const known = [...loaded.keys()].find((other) => isDeepStrictEqual(key, other));
-    if (known) return loaded.get(known) as Promise<T>;
-    const loading = load();
-    loaded.set(key, loading);
+  const loaded = new Map<unknown, { readonly stamp?: string; readonly value: Promise<unknown> }>();
+  function once<T>(given: unknown[], load: () => Promise<T>, stamp?: string): Promise<T> {
+    const key = [...loaded.keys()].find((other) => isDeepStrictEqual(given, other)) ?? given;
+    const known = loaded.get(key);
+    if (known && known.stamp === stamp) return known.value as Promise<T>;
+    const value = load();
+    loaded.set(key, { stamp, value });
     // A server that did not start is tried again.
-    loading.catch(() => loaded.delete(key));
-    return loading;
+    value.catch(() => loaded.delete(key));
+    return value;
   }
 
   return async (setup) => {
@@ -45,22 +46,46 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
       tools: undefined,
       method: await methodOf(setup),
       budget: fieldsOf("budget", settings),
-      knowledge: knowledge
-        ? await once([resolve(folder, knowledge)], () => knowledgeAt(resolve(folder, knowledge)))
-        : objects.knowledge,
+      knowledge: knowledge ? await knowledgeAt(resolve(folder, knowledge)) : objects.knowledge,
       memory: memory && resolve(folder, memory),
     };
     const sources = [objects, settings].map(toolSourcesIn);
     if (sources.every((source) => Object.keys(source).length === 0)) return choices;
     // Last, so that a slip in another setting starts no server. The task's own tools join, so that one mark covers all.
-    const tools = await once([folder, task, sources], () => toolsFrom([{ tools: task?.tools }, ...sources], folder));
+    const tools = await toolsFrom(sources, task, folder);
     if (tools.length === 0) return choices;
     // With no task named, a published file may yet pick one.
     return task ? { ...choices, task: { ...task, tools } } : { ...choices, tools };
   };
 
-  async function toolsFrom(sources: readonly ToolSources[], folder: string) {
-    return (await (await import("./tools.ts")).openTools(sources, { folder, onWarning })).tools;
+  async function knowledgeAt(path: string) {
+    const [{ openKnowledge }, { stampOf }] = await Promise.all([
+      import("./knowledge-files.ts"),
+      import("../files/documents.ts"),
+    ]);
+    return once([path], () => openKnowledge(path), await stampOf([path]));
+  }
+
+  async function toolsFrom(sources: readonly ToolSources[], task: Task | undefined, folder: string) {
+    const [{ documentFolders, openTools }, { stampOf }] = await Promise.all([
+      import("./tools.ts"),
+      import("../files/documents.ts"),
+    ]);
+    const folders = documentFolders(sources, folder);
+    const stamp = await stampOf(folders);
+    const open = async () => ({
+      stamp,
+      ...(await openTools([{ tools: task?.tools }, ...sources], { folder, onWarning })),
+    });
+    const first = await once([folder, task, sources], open);
+    if (first.stamp === stamp) return first.tools;
+    const { documentSearch } = await import("../tools/document-search.ts");
+    const { name, run, sourceHash } = await once(
+      ["docs", folders],
+      () => documentSearch(folders, { onWarning }),
+      stamp,
+    );
+    return first.tools.map((tool) => (tool.name === name ? { ...tool, run, sourceHash } : tool));
   }
 }
 
@@ -71,10 +96,6 @@ function toolSourcesIn(values: object): ToolSources {
 
 async function taskAt(folder: string, name: string): Promise<Task> {
   return isModulePath(name) ? loadTask(resolve(folder, name)) : resolveTask(name, folder);
-}
-
-async function knowledgeAt(path: string) {
-  return (await import("./knowledge-files.ts")).openKnowledge(path);
 }
 
 export async function methodOf(

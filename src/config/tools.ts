@@ -84,8 +84,13 @@ async function localTools(specs: readonly string[], { folder, onWarning }: Place
     // The rest of an unknown form is left out, since it may be a command or an address with a key in it.
     else throw unknownName("tool", spec.replace(/([:\s]).*/s, "$1"), FORMS);
   }
-  const folders = after("docs:", specs).map((path) => resolve(folder, path));
+  const folders = documentFolders([{ tools: specs }], folder);
   return folders.length > 0 ? [...tools, await documentSearch(folders, { onWarning })] : tools;
+}
+
+export function documentFolders(sources: readonly ToolSources[], folder: string): string[] {
+  const specs = sources.flatMap(({ tools = [] }) => entriesOf(tools)).filter((entry) => typeof entry === "string");
+  return after("docs:", [...new Set(specs)]).map((path) => resolve(folder, path));
 }
 
 /** An address, or a command whose words are split at spaces outside quotes. No shell is involved. */

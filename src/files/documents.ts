@@ -1,6 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.ts";
+import { digest } from "../core/json.ts";
 import { MAX_PROBLEM_BYTES, problem } from "./problem.ts";
 import { checkSize, openText } from "./text.ts";
 
@@ -12,6 +13,16 @@ export function listDocuments(folder: string): Promise<string[]> {
   return listFiles(folder, "", []).catch((error: unknown) => {
     throw problem(folder, `the folder cannot be read (${messageOf(error)}).`);
   });
+}
+
+/** Differs once any of these files, or any file in these folders, has changed. */
+export async function stampOf(paths: readonly string[]): Promise<string> {
+  const stamps = paths.map(async (path) => {
+    const entry = await stat(path).catch(() => undefined);
+    if (!entry?.isDirectory()) return [path, entry?.size, entry?.ctimeMs].join();
+    return stampOf((await listDocuments(path)).map((file) => join(path, file)));
+  });
+  return digest((await Promise.all(stamps)).join("\n"));
 }
 
 async function listFiles(root: string, prefix: string, ancestors: readonly string[]): Promise<string[]> {

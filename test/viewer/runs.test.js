@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { pageRuns } from "../../src/cli/page-runs.ts";
@@ -19,6 +19,7 @@ async function viewing(config = {}) {
     const settings = { baseUrl: endpoint.url, method: "cot", ...flags };
     const { prepareQuestion, prepareEdit } = pageRuns({ folder, settings, objects: config }, flags, store);
     return {
+      prepare: () => prepareQuestion({ question: QUESTION }),
       ask: async () => run({ ...(await prepareQuestion({ question: QUESTION })), store }),
       edit: ({ runId, graph }) => prepareEdit(runId, graph.thoughts.find(({ call }) => call).id, "Answer: 13"),
     };
@@ -43,4 +44,19 @@ test("an edit takes the viewer's limits, and its price only for the same model",
   await small.ask();
   expect(await small.edit(original)).toMatchObject({ model: { name: "large", price: dear }, budget: { costUsd: 5 } });
   expect((await page({ model: "large", price: cheap }).edit(original)).model.price).toEqual(cheap);
+});
+
+test("a question is answered from the documents as they are now", async () => {
+  const { folder } = workspace();
+  const notes = join(folder, "notes");
+  mkdirSync(notes);
+  const { prepare } = (await viewing())({ model: "test", knowledge: notes, tools: [`docs:${notes}`] });
+  for (const text of ["Cats have four legs.", "Cats have five legs now.", "Cats have no legs at all."]) {
+    writeFileSync(join(notes, "cats.md"), text);
+    const { knowledge, task } = await prepare();
+    const [search] = task.tools;
+    expect(await knowledge("cats", 1)).toEqual([{ text }]);
+    expect(await search.run({ query: "cats" }, {})).toContain(text);
+    expect((await prepare()).knowledge).toBe(knowledge);
+  }
 });

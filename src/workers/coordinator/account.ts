@@ -53,7 +53,7 @@ export function openAccount(total: Total, model: Model, mail: (grant: Grant) => 
     },
 
     /**
-     * Gives back the tokens and money that are held. The calls stay counted, since they may have been made. If the
+     * Settles the permits that are held as unanswered, since they may have been made. If the
      * worker is alive after all, it is refused from here on, and so hands the trial back.
      */
     close(): void {
