@@ -55,7 +55,7 @@ export async function openQueue(
   const files = lineup.methods.flatMap(({ typed, method }) =>
     typed !== undefined && isFileName(typed) && typeof method === "function" ? [[method, typed] as const] : [],
   );
-  const terms = {
+  const options = {
     folder,
     settings,
     methodFiles: new Map(files),
@@ -65,7 +65,7 @@ export async function openQueue(
     callsPerMinute: flags.callsPerMinute,
     needsPrices: (settings.maxCost ?? flags.rowCost) !== undefined,
   };
-  checkPortable({ task: objects.task, methods: lineup.methods.map(({ method }) => method), knowledge }, terms);
+  checkPortable({ task: objects.task, methods: lineup.methods.map(({ method }) => method), knowledge }, options);
 
   const connection = await connect(address, say);
   const unused = (["baseUrl", "concurrency"] as const).filter((name) => settings[name] !== undefined).map(flagOf);
@@ -73,7 +73,7 @@ export async function openQueue(
   return {
     address: address.shown,
     models: models.map(standIn),
-    remote: (job) => coordinate(job, { ...terms, connection, store, say }),
+    remote: (job) => coordinate(job, { ...options, connection, store, say }),
     close: connection.close,
   };
 }

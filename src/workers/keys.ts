@@ -7,7 +7,7 @@ export const KEPT_MS = 7 * 86_400_000;
 export const JOBS = "coppice:jobs";
 
 /** It holds the id of the job's round. The coordinator keeps setting it to expire in `KEPT_MS`, so its age needs no clock. */
-export function pulseKey(job: string): string {
+export function heartbeatKey(job: string): string {
   return `coppice:job:${job}:pulse`;
 }
 
@@ -23,7 +23,7 @@ export function roundKeys(round: string) {
     holders: `${prefix}:holders`,
     /** For each open ticket, the attempts begun since one got a reply. */
     starts: `${prefix}:starts`,
-    /** Each worker's presence, by its id. */
+    /** Each worker's status, by its id. */
     workers: `${prefix}:workers`,
     /** When the rate limit next has room. */
     turn: `${prefix}:turn`,
@@ -39,5 +39,5 @@ export async function eraseRound(redis: Redis, round: string): Promise<void> {
 }
 
 export async function eraseJob(redis: Redis, job: string): Promise<void> {
-  await redis.multi().unlink(pulseKey(job)).hdel(JOBS, job).exec();
+  await redis.multi().unlink(heartbeatKey(job)).hdel(JOBS, job).exec();
 }

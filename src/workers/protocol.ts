@@ -21,7 +21,7 @@ import type { Arm, Trial, TrialInput } from "../eval/job/trial.ts";
 export const VERSION: string = createRequire(import.meta.url)("../../package.json").version;
 
 /** How often each side says that it is alive, and looks for the other. */
-export const BEAT_MS = 400;
+export const HEARTBEAT_MS = 400;
 
 /** A built-in's name, or the path of a file, with a fingerprint of that file, or of the data in the built-in's options. */
 export interface Source {
@@ -57,13 +57,13 @@ export interface Manifest {
   readonly knowledge?: { readonly id: string; readonly path?: string };
   /** A request for several samples counts each of them. */
   readonly callsPerMinute?: number;
-  /** Each call needs the coordinator's leave. */
+  /** Each call is reserved with the coordinator first. */
   readonly hasBudget: boolean;
   readonly needsPrices: boolean;
 }
 
 /** What a worker says of itself. Every version reads and writes this form. */
-export interface Presence {
+export interface WorkerStatus {
   readonly name: string;
   /** Goes up with each beat. */
   readonly beat: number;
@@ -87,7 +87,7 @@ export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "
   readonly decisions: readonly Decision[];
 }
 
-export type Note =
+export type WorkerMessage =
   /** About the worker. It comes with each trial, since a worker can do its part and be gone between two beats. */
   | { readonly type: "warning"; readonly message: string }
   | { readonly type: "event"; readonly event: RunEvent }
@@ -101,8 +101,8 @@ export type Note =
     }
   /** `reply` has its counts, and no text. */
   | { readonly type: "settle"; readonly permit: string; readonly reply?: Reply; readonly costUsd?: number }
-  /** `isUnlucky`: it failed for want of replies, which another worker might get. */
-  | { readonly type: "end"; readonly trial: Trial; readonly isUnlucky?: boolean };
+  /** `lostReplies`: it failed for want of replies, which another worker might get. */
+  | { readonly type: "end"; readonly trial: Trial; readonly lostReplies?: boolean };
 
 /** Whether these entries announce a world-changing call, which the worker makes once the coordinator has stored them. */
 export function isIntent(entries: readonly Entry[]): boolean {
@@ -118,7 +118,7 @@ export interface Report {
   readonly attempt: number;
   /** Counts from 1 in each attempt. A connection that drops can deliver a report twice. */
   readonly number: number;
-  readonly notes: readonly Note[];
+  readonly notes: readonly WorkerMessage[];
 }
 
 /** From the coordinator to a worker. With no permits, the rest of the order is refused. */

@@ -6,7 +6,7 @@ import { evaluate } from "../../src/eval/index.ts";
 import { defineMethod, option } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
-import { JOBS, pulseKey, roundKeys } from "../../src/workers/keys.ts";
+import { heartbeatKey, JOBS, roundKeys } from "../../src/workers/keys.ts";
 import { namedModel } from "../../src/workers/models.ts";
 import { refundReply, refundTool, tickets } from "../eval/refunds.js";
 import { asked, doubler, doubles, newStore } from "../eval/support.js";
@@ -184,7 +184,7 @@ redisTest("a worker with another task or knowledge base refuses, and the coordin
 });
 
 redisTest("a worker refuses another version's job, and erases one that nobody resumed", async (redis) => {
-  const pulse = pulseKey("job");
+  const pulse = heartbeatKey("job");
   await redis.client.set(pulse, "round", "PX", 7 * 86_400_000);
   await redis.client.xadd(roundKeys("r").inbox, "*", "json", "{}");
   await redis.client.hset(JOBS, "job", JSON.stringify({ version: "99.0.0", jobId: "j", round: "r", stallMs: 60_000 }));

@@ -26,7 +26,7 @@ export function redisTest(name, body, settings = []) {
 }
 
 /** A worker in this process, with `model` for whichever a job names. `cut` drops its connection for good. */
-export async function startWorker({ url }, model, { concurrency, ...supplies } = {}) {
+export async function startWorker({ url }, model, { concurrency, ...workerConfig } = {}) {
   const said = [];
   const say = (line) => said.push(line);
   const connection = await connect(queueAddress(url), say);
@@ -36,11 +36,11 @@ export async function startWorker({ url }, model, { concurrency, ...supplies } =
     concurrency,
     say,
     signal: stopping.signal,
-    supplies: {
+    workerConfig: {
       folder: folder(),
       load: async (settings) => settings,
       modelFor: ({ name }) => ({ name, choice: concurrency ? Object.assign(model, { concurrency }) : model }),
-      ...supplies,
+      ...workerConfig,
     },
   });
   async function stop() {

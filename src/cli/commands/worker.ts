@@ -7,7 +7,7 @@ import { queueAddress } from "../../workers/address.ts";
 import { connect } from "../../workers/connection.ts";
 import { nameOf } from "../../workers/models.ts";
 import type { NamedModel } from "../../workers/protocol.ts";
-import type { Supplies } from "../../workers/worker/kit.ts";
+import type { WorkerConfig } from "../../workers/worker/job-setup.ts";
 import { work } from "../../workers/worker/worker.ts";
 import type { Flags } from "../flags.ts";
 import { printable } from "../format.ts";
@@ -20,7 +20,7 @@ export default async function workerCommand(_: undefined, flags: Flags & { reado
   const queue = flags.queue ?? process.env.COPPICE_QUEUE;
   if (!queue) throw new CoppiceError("input", "Say where the queue is: --queue redis://HOST:6379.");
   const address = queueAddress(queue);
-  const supplies = suppliesOf(setup, flags.task);
+  const workerConfig = workerConfigOf(setup, flags.task);
   // A slip in the worker's own flags shows now, and not when the first job comes.
   await choicesOf({ ...setup, objects: {}, settings: { task: flags.task, knowledge: flags.knowledge } });
   if (flags.model !== undefined) await resolveModel(modelOf(setup));
@@ -31,7 +31,7 @@ export default async function workerCommand(_: undefined, flags: Flags & { reado
   signal.addEventListener("abort", () => say("Stopping when the calls in flight have landed. Ctrl-C again stops now."));
   say(`Waiting for jobs at ${address.shown}.`);
   try {
-    await work({ connection, supplies, concurrency: setup.settings.concurrency, signal, say });
+    await work({ connection, workerConfig, concurrency: setup.settings.concurrency, signal, say });
   } finally {
     connection.close();
   }
@@ -41,7 +41,7 @@ export default async function workerCommand(_: undefined, flags: Flags & { reado
 /** What changes a reply must be the same on every worker, even where the coordinator left it unset. */
 const isOwnToSet = (setting: Setting) => !setting.sentToWorkers || isTakenBy("worker", setting);
 
-function suppliesOf(setup: Setup, task: string | undefined): Supplies {
+function workerConfigOf(setup: Setup, task: string | undefined): WorkerConfig {
   // Loading may index a corpus or start a tool server, so it is done once for all jobs.
   const load = choicesLoader(warn);
   const own = pickSettings(setup.settings, isOwnToSet);

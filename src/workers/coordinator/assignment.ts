@@ -6,9 +6,9 @@ import { isUsable } from "../../eval/job/row-journal.ts";
 import type { Total } from "../../eval/job/total.ts";
 import { type Arm, NOT_RUN, type Trial, type TrialInput } from "../../eval/job/trial.ts";
 import { addUsage, NO_USAGE } from "../../eval/job/usage.ts";
-import type { Grant, Note, Report, Ticket } from "../protocol.ts";
-import { type Account, openAccount } from "./account.ts";
-import { openLanding } from "./landing.ts";
+import type { Grant, Report, Ticket, WorkerMessage } from "../protocol.ts";
+import { openRunRecorder } from "./run-recorder.ts";
+import { openWorkerBudget, type WorkerBudget } from "./worker-budget.ts";
 
 /** Tries at a trial that fails for want of replies. */
 const MOST_TRIES = 3;
@@ -16,11 +16,11 @@ const MOST_TRIES = 3;
 interface Attempt {
   readonly number: number;
   readonly worker: string;
-  readonly account?: Account;
+  readonly workerBudget?: WorkerBudget;
   reports: number;
 }
 
-interface Dealings {
+interface AssignmentOptions {
   /** What a worker knows the arm's method by. */
   readonly method: string;
   readonly total?: Total;
@@ -30,27 +30,27 @@ interface Dealings {
 export type Assignment = ReturnType<typeof openAssignment>;
 
 /** The coordinator's side of one trial, over all its tickets and attempts. */
-export function openAssignment(arm: Arm, input: TrialInput, { method, total, mail }: Dealings) {
+export function openAssignment(arm: Arm, input: TrialInput, { method, total, mail }: AssignmentOptions) {
   const { problem, root, seed, runId, store, rowCalls, approve } = input;
-  const landing = openLanding(store, input.onEvent);
+  const recorder = openRunRecorder(store, input.onEvent);
   /** What each reply that was drawn for this trial cost, by its key. */
   const drawn = new Map<string, number>();
   let storedBefore: ReadonlySet<string> | undefined;
   let attempt: Attempt | undefined;
   let attempts = 0;
-  let unluckyTries = 0;
+  let triesWithoutReplies = 0;
 
   function drop(): void {
-    attempt?.account?.close();
+    attempt?.workerBudget?.close();
     attempt = undefined;
-    landing.abandon();
+    recorder.abandon();
   }
 
   function begin({ attempt: number, worker }: Report): Attempt {
     drop();
     attempts++;
-    const account = total && openAccount(total, arm.model, (grant) => mail(worker, grant));
-    return { number, worker, account, reports: 0 };
+    const workerBudget = total && openWorkerBudget(total, arm.model, (grant) => mail(worker, grant));
+    return { number, worker, workerBudget, reports: 0 };
   }
 
   async function journal(entries: readonly Entry[]): Promise<void> {
@@ -68,10 +68,10 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
     return addUsage(unspent, { ...NO_USAGE, spentUsd: usage.spentUsd === null ? null : spent });
   }
 
-  function outcome({ trial, isUnlucky }: Extract<Note, { type: "end" }>): Trial | "again" {
+  function outcome({ trial, lostReplies }: Extract<WorkerMessage, { type: "end" }>): Trial | "again" {
     drop();
     const isHandedBack = trial.status === "not-run" && !total?.isSpent();
-    if (isHandedBack || (isUnlucky && ++unluckyTries < MOST_TRIES)) return "again";
+    if (isHandedBack || (lostReplies && ++triesWithoutReplies < MOST_TRIES)) return "again";
     return { ...trial, usage: billed(trial.usage) };
   }
 
@@ -94,12 +94,12 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
       if (!attempt || report.attempt > attempt.number) attempt = begin(report);
       if (report.attempt < attempt.number || report.number <= attempt.reports) return undefined;
       attempt.reports = report.number;
-      const { account } = attempt;
+      const { workerBudget } = attempt;
       for (const note of report.notes) {
-        if (note.type === "event") landing.record(note.event);
+        if (note.type === "event") recorder.record(note.event);
         else if (note.type === "entries") await journal(note.entries);
-        else if (note.type === "order") account?.order(note);
-        else if (note.type === "settle") account?.settle(note);
+        else if (note.type === "order") workerBudget?.order(note);
+        else if (note.type === "settle") workerBudget?.settle(note);
         else if (note.type === "end") return outcome(note);
       }
       return undefined;
@@ -107,10 +107,10 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
 
     /** Its successor may itself be stuck behind calls that wait for the room that a dead worker holds. */
     releaseHeldBy(worker: string): void {
-      if (attempt?.worker === worker) attempt.account?.close();
+      if (attempt?.worker === worker) attempt.workerBudget?.close();
     },
 
-    unfinished: (): Trial => (attempts === 0 ? NOT_RUN : { ...NOT_RUN, usage: billed(landing.usage()) }),
+    unfinished: (): Trial => (attempts === 0 ? NOT_RUN : { ...NOT_RUN, usage: billed(recorder.usage()) }),
   };
 }
 

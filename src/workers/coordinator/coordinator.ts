@@ -4,32 +4,32 @@ import { NOT_RUN, type Trial } from "../../eval/job/trial.ts";
 import type { RunStore } from "../../store/types.ts";
 import { type Connection, ignore } from "../connection.ts";
 import { eraseJob, eraseRound, JOBS, roundKeys } from "../keys.ts";
-import { BEAT_MS, type Grant, type Manifest, type Report } from "../protocol.ts";
+import { type Grant, HEARTBEAT_MS, type Manifest, type Report } from "../protocol.ts";
 import { consume, drain } from "../stream.ts";
 import { type Assignment, openAssignment } from "./assignment.ts";
-import { salvage } from "./landing.ts";
-import { manifestOf, methodNameOf, type Terms } from "./manifest.ts";
-import { openRoster } from "./roster.ts";
+import { type ManifestOptions, manifestOf, methodNameOf } from "./manifest.ts";
 import { openRound, type Round } from "./round.ts";
+import { recoverCalls } from "./run-recorder.ts";
+import { openWorkerRegistry } from "./worker-registry.ts";
 
 /** Rows under way for each trial that the workers take at once, so that one is always waiting when another ends. */
 const ROWS_A_SLOT = 2;
 const FEWEST_ROWS = 32;
 
-export interface CoordinatorOptions extends Terms {
+export interface CoordinatorOptions extends ManifestOptions {
   readonly connection: Connection;
   readonly store: Pick<RunStore, "journal" | "record" | "get">;
   readonly say: (message: string) => void;
 }
 
-/** Runs a job's trials on whichever workers there are, and lands their calls and graphs in the store. */
+/** Runs a job's trials on whichever workers there are, and writes their calls and graphs to the store. */
 export async function coordinate(job: RemoteJob, options: CoordinatorOptions): Promise<Remote> {
   const { connection, store, stallMs, say } = options;
   const { redis } = connection;
   const manifest = await manifestOf(job, options);
   // The same on a resume, and not for the same work begun in another store.
   const key = `${job.id}-${store.get(job.id).startedAt}`;
-  const roster = openRoster({ job, stallMs, shown: connection.shown, say });
+  const registry = openWorkerRegistry({ job, stallMs, shown: connection.shown, say });
   const waiting = new Map<Assignment, (trial: Trial) => void>();
   const tickets = new Map<string, Assignment>();
   let round: Round | undefined;
@@ -98,7 +98,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
       await current.close();
       throw new CoppiceError("store", `Another process has taken ${job.id} over on this queue. Leave it to that one.`);
     }
-    const gone = roster.update(await current.presences());
+    const gone = registry.update(await current.workerStatuses());
     // Their last reports may still be waiting, with calls to settle, or orders whose room nobody would give back.
     if (gone.length > 0) await drain(redis, current.inbox, take);
     for (const worker of gone) {
@@ -109,8 +109,8 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
 
   async function serve(): Promise<void> {
     for (let beatAt = 0; round && !closing; ) {
-      await consume(listener, round.inbox, take, BEAT_MS);
-      if (closing || performance.now() - beatAt < BEAT_MS) continue;
+      await consume(listener, round.inbox, take, HEARTBEAT_MS);
+      if (closing || performance.now() - beatAt < HEARTBEAT_MS) continue;
       beatAt = performance.now();
       await beat(round);
     }
@@ -142,7 +142,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
     return closing;
   }
 
-  await nextRound((report) => salvage(store, report)).catch((error: unknown) => {
+  await nextRound((report) => recoverCalls(store, report)).catch((error: unknown) => {
     throw connection.failure(error);
   });
   const listener = connection.another();
@@ -158,7 +158,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
         post(assignment);
       });
     },
-    rowsAtOnce: () => Math.max(FEWEST_ROWS, ROWS_A_SLOT * roster.slots()),
+    rowsAtOnce: () => Math.max(FEWEST_ROWS, ROWS_A_SLOT * registry.slots()),
     close: closeOnce,
   };
 }

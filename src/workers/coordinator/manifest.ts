@@ -13,7 +13,7 @@ import { codePrint, dataPrint, digestsOf, methodPrint, taskPrint } from "../fing
 import { type Manifest, type Source, VERSION } from "../protocol.ts";
 
 /** How the user named the parts of a job, and set up its queue. */
-export interface Terms extends Pick<Manifest, "models" | "stallMs" | "callsPerMinute" | "needsPrices"> {
+export interface ManifestOptions extends Pick<Manifest, "models" | "stallMs" | "callsPerMinute" | "needsPrices"> {
   /** Where relative paths start. */
   readonly folder: string;
   readonly settings: Settings;
@@ -29,10 +29,10 @@ interface Parts {
 }
 
 /** Refuses what only exists as code in this process, before anything is stored. */
-export function checkPortable({ task, methods, knowledge }: Parts, terms: Terms): void {
-  if (task !== undefined && terms.settings.task === undefined) throw unnamed("task", "--task");
+export function checkPortable({ task, methods, knowledge }: Parts, options: ManifestOptions): void {
+  if (task !== undefined && options.settings.task === undefined) throw unnamed("task", "--task");
   for (const method of methods) {
-    if (typeof method === "function" && !terms.methodFiles.has(method) && !hasWholeSpec(called(method), terms)) {
+    if (typeof method === "function" && !options.methodFiles.has(method) && !hasWholeSpec(called(method), options)) {
       throw unnamed("method", "--method");
     }
   }
@@ -51,7 +51,7 @@ function unnamed(part: string, flag: string): CoppiceError {
   );
 }
 
-function hasWholeSpec({ spec, models = [] }: Method, { customMethods }: Terms): boolean {
+function hasWholeSpec({ spec, models = [] }: Method, { customMethods }: ManifestOptions): boolean {
   try {
     return (
       spec !== undefined &&
@@ -63,10 +63,13 @@ function hasWholeSpec({ spec, models = [] }: Method, { customMethods }: Terms): 
   }
 }
 
-export async function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): Promise<Omit<Manifest, "round">> {
-  const { folder, settings, models, stallMs, callsPerMinute, needsPrices } = terms;
+export async function manifestOf(
+  { id, arms, total }: RemoteJob,
+  options: ManifestOptions,
+): Promise<Omit<Manifest, "round">> {
+  const { folder, settings, models, stallMs, callsPerMinute, needsPrices } = options;
   const [{ task, knowledge }] = arms as [Arm];
-  const methods = new Set(arms.map((arm) => terms.methodFiles.get(arm.method) ?? arm.spec));
+  const methods = new Set(arms.map((arm) => options.methodFiles.get(arm.method) ?? arm.spec));
   const used = new Set(arms.flatMap((arm) => methodsWithin(arm.method)).map((method) => traitsOf(method).name));
   const named = sourceOf(folder, settings.task ?? task.name);
   const print = named.print ?? (await dataPrint(folder, named.name));
@@ -76,7 +79,7 @@ export async function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): 
     stallMs,
     task: { name: named.name, print, title: task.name, traits: taskPrint(task) },
     methods: [...methods].map((name) => sourceOf(folder, name)),
-    customMethods: (terms.customMethods ?? [])
+    customMethods: (options.customMethods ?? [])
       .filter(({ definition }) => used.has(definition.name))
       .map((factory) => ({ name: factory.definition.name, print: methodPrint(factory) })),
     models,
@@ -92,7 +95,7 @@ export async function manifestOf({ id, arms, total }: RemoteJob, terms: Terms): 
 }
 
 /** The name under which a worker finds an arm's method. */
-export function methodNameOf({ method, spec }: Arm, { folder, methodFiles }: Terms): string {
+export function methodNameOf({ method, spec }: Arm, { folder, methodFiles }: ManifestOptions): string {
   const file = methodFiles.get(method);
   return file === undefined ? spec : portable(folder, file);
 }

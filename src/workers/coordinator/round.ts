@@ -1,6 +1,6 @@
 import { newRunId } from "../../core/run.ts";
 import { type Connection, ignore } from "../connection.ts";
-import { JOBS, KEPT_MS, pulseKey, roundKeys } from "../keys.ts";
+import { heartbeatKey, JOBS, KEPT_MS, roundKeys } from "../keys.ts";
 import type { Grant, Manifest, Ticket } from "../protocol.ts";
 
 /** BullMQ never gives up on a ticket, since the coordinator would then wait for it for ever. */
@@ -19,9 +19,9 @@ export async function openRound(connection: Connection, job: string, manifest: O
   const { redis, bullmq } = connection;
   const id = newRunId();
   const keys = roundKeys(id);
-  const pulse = pulseKey(job);
+  const heartbeat = heartbeatKey(job);
   const reconnections = connection.reconnections();
-  await redis.set(pulse, id, "PX", KEPT_MS);
+  await redis.set(heartbeat, id, "PX", KEPT_MS);
   await redis.hset(JOBS, job, JSON.stringify({ ...manifest, round: id }));
   const queue = new bullmq.Queue<Ticket>(keys.queue, {
     connection: redis,
@@ -45,12 +45,12 @@ export async function openRound(connection: Connection, job: string, manifest: O
      * and "replaced" when another coordinator has opened one for the job.
      */
     async beat(): Promise<"open" | "lost" | "replaced"> {
-      const [listed] = await Promise.all([redis.get(pulse), redis.pexpire(pulse, KEPT_MS)]);
+      const [listed] = await Promise.all([redis.get(heartbeat), redis.pexpire(heartbeat, KEPT_MS)]);
       if (listed === null || connection.reconnections() !== reconnections) return "lost";
       return listed === id ? "open" : "replaced";
     },
 
-    presences: () => redis.hgetall(keys.workers),
+    workerStatuses: () => redis.hgetall(keys.workers),
     forget: (worker: string) => redis.hdel(keys.workers, worker),
     close: () => queue.close(),
   };

@@ -3,9 +3,9 @@ import type { Store } from "../../core/events.ts";
 import { approverFor } from "../../core/tool.ts";
 import type { Order } from "../../eval/job/total.ts";
 import { type Arm, NOT_RUN, runTrial, type Trial } from "../../eval/job/trial.ts";
-import { isIntent, type Note, type Ticket } from "../protocol.ts";
-import type { Line } from "./line.ts";
+import { isIntent, type Ticket, type WorkerMessage } from "../protocol.ts";
 import type { Permits } from "./permits.ts";
+import type { ReportChannel } from "./report-channel.ts";
 
 /** Attempts that may die with nothing to show, before the trial is taken to be the cause. */
 const MOST_STARTS = 3;
@@ -19,7 +19,7 @@ const KILLS_WORKERS: Trial = {
   reason: `${MOST_STARTS} workers in a row died or stalled on this row. See their logs. If a step blocks for long, raise --stall-timeout.`,
 };
 
-interface Setting {
+interface AttemptOptions {
   readonly jobId: string;
   readonly permits: Permits;
   /** Fires when the round is over, and nothing more can be delivered. */
@@ -30,53 +30,58 @@ interface Setting {
 }
 
 /** Runs one ticket and reports its end. It gives what it reported, or nothing if the trial was taken from it. */
-export async function attempt(ticket: Ticket, arm: Arm, line: Line, setting: Setting) {
-  const ran = line.starts > MOST_STARTS ? { trial: KILLS_WORKERS } : await run(ticket, arm, line, setting);
-  if (line.fenced.aborted || setting.over.aborted) return undefined;
+export async function attempt(ticket: Ticket, arm: Arm, channel: ReportChannel, attemptOptions: AttemptOptions) {
+  const ran = channel.starts > MOST_STARTS ? { trial: KILLS_WORKERS } : await run(ticket, arm, channel, attemptOptions);
+  if (channel.fenced.aborted || attemptOptions.over.aborted) return undefined;
   const { error, reason = "" } = ran.trial;
   // A bad key or a missing model is this worker's own, so the trial goes back for another.
   const isOurs = error !== undefined && error !== "budget" && isFatal(error);
-  if (isOurs) setting.retire(new CoppiceError(error, reason));
-  const end: Extract<Note, { type: "end" }> = { type: "end", ...(isOurs ? { trial: NOT_RUN } : ran) };
-  await line.send(end);
-  return line.fenced.aborted ? undefined : end;
+  if (isOurs) attemptOptions.retire(new CoppiceError(error, reason));
+  const end: Extract<WorkerMessage, { type: "end" }> = { type: "end", ...(isOurs ? { trial: NOT_RUN } : ran) };
+  await channel.send(end);
+  return channel.fenced.aborted ? undefined : end;
 }
 
-async function run(ticket: Ticket, arm: Arm, line: Line, { jobId, permits, over, retire, onProgress }: Setting) {
+async function run(
+  ticket: Ticket,
+  arm: Arm,
+  channel: ReportChannel,
+  { jobId, permits, over, retire, onProgress }: AttemptOptions,
+) {
   const { problem, root, seed, runId, rowCalls, history, decisions } = ticket;
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
   let hasLost = false;
 
-  function sendNow(note?: Note): void {
-    line.send(note).catch((error: unknown) => {
+  function sendNow(note?: WorkerMessage): void {
+    channel.send(note).catch((error: unknown) => {
       retire(error);
       stop();
     });
   }
-  const notes = { add: line.add, sendNow };
+  const notes = { add: channel.add, sendNow };
   const total = { place: (order: Order) => permits.place(order, notes) };
   const store: Store = {
     record(event) {
       if (event.type === "progress") onProgress(event.progress.message);
       // Whoever watches the job needs to know why it waits, but not how each worker loads its model.
-      if (event.type !== "progress" || event.progress.stage === "retry") line.add({ type: "event", event });
+      if (event.type !== "progress" || event.progress.stage === "retry") channel.add({ type: "event", event });
     },
     journal: {
-      read: async () => [...history, ...line.inherited],
+      read: async () => [...history, ...channel.inherited],
       async append(_, entries) {
         hasLost ||= entries.some(({ lost }) => lost !== undefined);
-        await line.send({ type: "entries", entries });
+        await channel.send({ type: "entries", entries });
         // Redis may lose what it holds, so the world is changed only once the store has the intent.
-        if (isIntent(entries) && !line.fenced.aborted) await line.stored(stopping.signal);
+        if (isIntent(entries) && !channel.fenced.aborted) await channel.stored(stopping.signal);
         // Nothing may follow from an entry that was not written, least of all a tool call.
-        line.fenced.throwIfAborted();
+        channel.fenced.throwIfAborted();
       },
     },
   };
 
   const timer = setInterval(sendNow, REPORT_MS);
-  line.fenced.addEventListener("abort", stop);
+  channel.fenced.addEventListener("abort", stop);
   over.addEventListener("abort", stop);
   if (over.aborted) stop();
   try {
@@ -89,10 +94,10 @@ async function run(ticket: Ticket, arm: Arm, line: Line, { jobId, permits, over,
       store,
       total,
       rowCalls,
-      approve: line.inherited.length === 0 ? approverFor(decisions) : undefined,
+      approve: channel.inherited.length === 0 ? approverFor(decisions) : undefined,
       signal: stopping.signal,
     });
-    return { trial, isUnlucky: hasLost && trial.status === "failed" };
+    return { trial, lostReplies: hasLost && trial.status === "failed" };
   } finally {
     clearInterval(timer);
     over.removeEventListener("abort", stop);

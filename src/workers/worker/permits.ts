@@ -3,19 +3,19 @@ import type { Reply } from "../../core/model.ts";
 import { newRunId } from "../../core/run.ts";
 import type { Order, Permit } from "../../eval/job/total.ts";
 import { ignore } from "../connection.ts";
-import type { Grant, Note } from "../protocol.ts";
+import type { Grant, WorkerMessage } from "../protocol.ts";
 
 const FREE: Permit = { settle: ignore };
 
 /** Where an attempt's notes go: with its next report, or at once. */
 interface Notes {
-  add(note: Note): void;
-  sendNow(note: Note): void;
+  add(note: WorkerMessage): void;
+  sendNow(note: WorkerMessage): void;
 }
 
 export type Permits = ReturnType<typeof openPermits>;
 
-/** Gets leave for a worker's calls: from the coordinator if the job has a budget, and from nobody once it is leaving. */
+/** Reserves a worker's calls with the coordinator if the job has a budget, and refuses all once the worker is stopping. */
 export function openPermits(hasBudget: boolean, leaving: AbortSignal) {
   const open = new Map<string, { readonly order: Order; readonly notes: Notes; left: number }>();
   leaving.addEventListener("abort", () => {

@@ -23,7 +23,7 @@ interface Rate {
 }
 
 /** Spaces calls evenly over all the workers that share `key`. */
-export function paced({ redis, key, callsPerMinute, concurrency }: Rate): (model: Model) => Model {
+export function rateLimited({ redis, key, callsPerMinute, concurrency }: Rate): (model: Model) => Model {
   // A turn is booked only when the model can take the request, or those that waited there would go out in a burst.
   const slots = createSlots(concurrency);
   return admittedBy(async (_, { seeds, signal }) => {

@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 import type { Entry } from "../../core/journal.ts";
 import { isUsable } from "../../eval/job/row-journal.ts";
 import { roundKeys } from "../keys.ts";
-import type { Note, Report, Ticket } from "../protocol.ts";
+import type { Report, Ticket, WorkerMessage } from "../protocol.ts";
 
 const BEGIN = `
 local holders, starts, journal = KEYS[1], KEYS[2], KEYS[3]
@@ -27,17 +27,21 @@ if news == "end" then
 end
 return id`;
 
-export interface Place {
+export interface ChannelAddress {
   readonly redis: Redis;
   readonly round: string;
   /** This worker's id. */
   readonly worker: string;
 }
 
-export type Line = NonNullable<Awaited<ReturnType<typeof openLine>>>;
+export type ReportChannel = NonNullable<Awaited<ReturnType<typeof openReportChannel>>>;
 
-/** An attempt's only way to write. There is none if the ticket is closed, or a later attempt has it. */
-export async function openLine({ redis, round, worker }: Place, { id, root }: Ticket, attempt: number) {
+/** Opens an attempt's only way to write, unless the ticket is closed or a later attempt has it. */
+export async function openReportChannel(
+  { redis, round, worker }: ChannelAddress,
+  { id, root }: Ticket,
+  attempt: number,
+) {
   const { holders, starts, journal, inbox } = roundKeys(round);
   const keys = [holders, starts, journal(id), inbox];
   const run = (script: string, ...rest: string[]) => redis.eval(script, keys.length, ...keys, id, attempt, ...rest);
@@ -46,7 +50,7 @@ export async function openLine({ redis, round, worker }: Place, { id, root }: Ti
 
   const fence = new AbortController();
   const fenced: AbortSignal = fence.signal;
-  let notes: Note[] = [];
+  let notes: WorkerMessage[] = [];
   let reports = 0;
   let lastEntries = "0";
 
@@ -59,10 +63,10 @@ export async function openLine({ redis, round, worker }: Place, { id, root }: Ti
     fenced,
 
     /** Keeps a note for the next report. */
-    add: (note: Note): void => void notes.push(note),
+    add: (note: WorkerMessage): void => void notes.push(note),
 
     /** Sends the notes that were kept, and then `last`. With nothing to send, it still learns of a fence. */
-    async send(last?: Note): Promise<void> {
+    async send(last?: WorkerMessage): Promise<void> {
       const sent = last ? [...notes, last] : notes;
       notes = [];
       const report: Report = { ticket: id, root, worker, attempt, number: ++reports, notes: sent };

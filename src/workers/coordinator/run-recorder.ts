@@ -7,7 +7,7 @@ import { isIntent, type Report } from "../protocol.ts";
 type Start = Extract<RunEvent, { type: "run-started" }>;
 
 /** Puts the events of one run's attempts into the store, and ends there any attempt that did not end itself. */
-export function openLanding(store: Store, onEvent?: (event: RunEvent) => void) {
+export function openRunRecorder(store: Store, onEvent?: (event: RunEvent) => void) {
   let open: Start | undefined;
   let usage = NO_USAGE;
 
@@ -32,7 +32,7 @@ export function openLanding(store: Store, onEvent?: (event: RunEvent) => void) {
 }
 
 /** Keeps the calls that workers finished after an earlier coordinator died. A call that was only announced was never made. */
-export async function salvage(store: Store, { root, notes }: Report): Promise<void> {
+export async function recoverCalls(store: Store, { root, notes }: Report): Promise<void> {
   for (const note of notes) {
     if (note.type === "event" && note.event.type === "run-started") {
       store.record(note.event);

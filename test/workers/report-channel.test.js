@@ -1,12 +1,12 @@
 import { expect } from "vitest";
 import { roundKeys } from "../../src/workers/keys.ts";
 import { drain } from "../../src/workers/stream.ts";
-import { openLine } from "../../src/workers/worker/line.ts";
+import { openReportChannel } from "../../src/workers/worker/report-channel.ts";
 import { redisTest } from "./support.js";
 
 redisTest("a successor reads the journal, and from then on only it can write", async ({ client, keys }) => {
   const ticket = { id: "t", root: "root" };
-  const attempt = (number) => openLine({ redis: client, round: "r", worker: `w${number}` }, ticket, number);
+  const attempt = (number) => openReportChannel({ redis: client, round: "r", worker: `w${number}` }, ticket, number);
   const entry = (key) => ({ runId: "run", key, reply: { text: key } });
   await client.hset(roundKeys("r").holders, "t", 0);
 

@@ -8,22 +8,22 @@ import { roundKeys } from "../keys.ts";
 import type { Manifest, Ticket } from "../protocol.ts";
 import { consume } from "../stream.ts";
 import { attempt } from "./attempt.ts";
-import type { Kit } from "./kit.ts";
-import { openLine, type Place } from "./line.ts";
+import type { JobSetup } from "./job-setup.ts";
 import { openPermits } from "./permits.ts";
 import type { Quarantine } from "./quarantine.ts";
-import { paced } from "./rate.ts";
+import { rateLimited } from "./rate-limit.ts";
+import { type ChannelAddress, openReportChannel } from "./report-channel.ts";
 
 /** A ticket whose workers went silent this often may be what killed them. */
 const STALLS_OF_A_SUSPECT = 2;
 const REST_MS = { first: 250, most: 30_000 };
 const MAIL_WAIT_MS = 5000;
 
-export interface ShiftOptions {
+export interface ConsumerOptions {
   readonly connection: Connection;
-  readonly place: Place;
+  readonly address: ChannelAddress;
   readonly manifest: Manifest;
-  readonly kit: Kit;
+  readonly jobSetup: JobSetup;
   /** These two hold over all of the process's shifts. */
   readonly admit: Quarantine;
   readonly share: (model: Model) => Model;
@@ -33,21 +33,21 @@ export interface ShiftOptions {
   readonly onFailure: (error: unknown) => void;
 }
 
-export type Shift = ReturnType<typeof startShift>;
+export type QueueConsumer = ReturnType<typeof startConsumer>;
 
 /** Takes the trials of one round. */
-export function startShift(options: ShiftOptions) {
-  const { connection, place, manifest, kit, admit, share, onTrial, onFailure } = options;
+export function startConsumer(options: ConsumerOptions) {
+  const { connection, address, manifest, jobSetup, admit, share, onTrial, onFailure } = options;
   const { jobId, stallMs, callsPerMinute, hasBudget } = manifest;
   const { redis, bullmq } = connection;
-  const keys = roundKeys(place.round);
+  const keys = roundKeys(address.round);
   const leaving = new AbortController();
   const over = new AbortController();
   setMaxListeners(0, leaving.signal, over.signal);
   const permits = openPermits(hasBudget, leaving.signal);
-  const pace = callsPerMinute && paced({ redis, key: keys.turn, callsPerMinute, concurrency: kit.slots });
+  const pace = callsPerMinute && rateLimited({ redis, key: keys.turn, callsPerMinute, concurrency: jobSetup.slots });
   const limited = (model: Model) => (pace ? pace(share(model)) : share(model));
-  let unluckyInARow = 0;
+  let failuresInARow = 0;
   let closed: Promise<void> | undefined;
 
   function retire(error: unknown): void {
@@ -56,12 +56,12 @@ export function startShift(options: ShiftOptions) {
   }
 
   async function work({ data: ticket, attemptsStarted }: Job<Ticket>) {
-    const line = await openLine(place, ticket, attemptsStarted);
-    if (!line) return undefined;
-    if (kit.warning) line.add({ type: "warning", message: kit.warning });
-    const arm = await kit.armOf(ticket);
-    const setting = { jobId, permits, over: over.signal, retire, onProgress: options.onProgress };
-    return attempt(ticket, { ...arm, ...modelsThrough(limited, arm) }, line, setting);
+    const channel = await openReportChannel(address, ticket, attemptsStarted);
+    if (!channel) return undefined;
+    if (jobSetup.warning) channel.add({ type: "warning", message: jobSetup.warning });
+    const arm = await jobSetup.armOf(ticket);
+    const attemptOptions = { jobId, permits, over: over.signal, retire, onProgress: options.onProgress };
+    return attempt(ticket, { ...arm, ...modelsThrough(limited, arm) }, channel, attemptOptions);
   }
 
   async function take(job: Job<Ticket>): Promise<void> {
@@ -70,17 +70,17 @@ export function startShift(options: ShiftOptions) {
       throw error;
     });
     if (end && end.trial.status !== "not-run") onTrial();
-    if (end) unluckyInARow = end.isUnlucky ? unluckyInARow + 1 : 0;
-    if (!end?.isUnlucky) return;
+    if (end) failuresInARow = end.lostReplies ? failuresInARow + 1 : 0;
+    if (!end?.lostReplies) return;
     // A worker whose model is down fails quickly, and would otherwise take most of the rows and all their retries.
-    const restMs = Math.min(REST_MS.most, REST_MS.first * 2 ** (unluckyInARow - 1));
+    const restMs = Math.min(REST_MS.most, REST_MS.first * 2 ** (failuresInARow - 1));
     await sleep(restMs, undefined, { signal: leaving.signal }).catch(ignore);
   }
 
   const worker = new bullmq.Worker<Ticket>(keys.queue, take, {
     connection: redis,
     prefix: keys.prefix,
-    concurrency: kit.slots,
+    concurrency: jobSetup.slots,
     lockDuration: stallMs,
     lockRenewTime: stallMs / 3,
     stalledInterval: Math.ceil(stallMs / 4),
@@ -91,7 +91,7 @@ export function startShift(options: ShiftOptions) {
   const mailbox = hasBudget ? connection.another() : undefined;
   async function readMail(): Promise<void> {
     while (mailbox && !leaving.signal.aborted)
-      await consume(mailbox, keys.mail(place.worker), permits.hear, MAIL_WAIT_MS);
+      await consume(mailbox, keys.mail(address.worker), permits.hear, MAIL_WAIT_MS);
   }
   readMail().catch(retire);
 

@@ -17,7 +17,7 @@ import { type Manifest, type NamedModel, type Ticket, VERSION } from "../protoco
 import { type OwnFiles, refusal } from "./files.ts";
 
 /** What a worker has of its own: its flags, its config file and its keys. */
-export interface Supplies {
+export interface WorkerConfig {
   readonly folder: string;
   /** The task that the worker was told to run. With none, it runs whichever a job names. */
   readonly task?: string;
@@ -29,14 +29,14 @@ export interface Supplies {
   modelFor(model: NamedModel, isOnly: boolean): { readonly choice: ModelChoice; readonly name: string };
 }
 
-export type Kit = Awaited<ReturnType<typeof assembleKit>>;
+export type JobSetup = Awaited<ReturnType<typeof loadJobSetup>>;
 
 /** Builds a job's task, methods and models from what this worker has. It throws where they would not be the same. */
-export async function assembleKit(manifest: Manifest, supplies: Supplies, files: OwnFiles) {
+export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfig, files: OwnFiles) {
   if (manifest.version !== VERSION) {
     throw refusal(`It runs Coppice ${VERSION}, and the coordinator ${manifest.version}. Install the same on both.`);
   }
-  const { task, knowledge, models: aliases, methods: custom } = await loadParts(manifest, supplies, files);
+  const { task, knowledge, models: aliases, methods: custom } = await loadParts(manifest, workerConfig, files);
   for (const { name, print } of manifest.customMethods) {
     const own = methodCatalog(custom).get(name);
     if (!own) throw refusal(`The job runs the method ${name}. Add it to "methods" in this worker's config file.`);
@@ -45,9 +45,12 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
   const methods = new Map<string, Method | string | undefined>();
   for (const source of manifest.methods) {
     const isFile = isFileName(source.name);
-    methods.set(source.name, isFile ? await supplies.loadMethod(files.moduleFor("method", source)) : source.name);
+    methods.set(source.name, isFile ? await workerConfig.loadMethod(files.moduleFor("method", source)) : source.name);
   }
-  const models = manifest.models.map((named) => ({ named, ...supplies.modelFor(named, manifest.models.length === 1) }));
+  const models = manifest.models.map((named) => ({
+    named,
+    ...workerConfig.modelFor(named, manifest.models.length === 1),
+  }));
   for (const { named, choice } of models) {
     if (named.configured === undefined || named.configured === namedModel(named.name, choice).configured) continue;
     throw refusal(
@@ -97,10 +100,14 @@ export async function assembleKit(manifest: Manifest, supplies: Supplies, files:
   };
 }
 
-async function loadParts({ task: wanted, knowledge: base, settings }: Manifest, supplies: Supplies, files: OwnFiles) {
+async function loadParts(
+  { task: wanted, knowledge: base, settings }: Manifest,
+  workerConfig: WorkerConfig,
+  files: OwnFiles,
+) {
   const source = await files.taskFor(wanted);
-  const path = base && (supplies.knowledge ?? (base.path && files.inFolder(base.path)));
-  const loaded = await supplies.load({ ...settings, task: source, knowledge: path });
+  const path = base && (workerConfig.knowledge ?? (base.path && files.inFolder(base.path)));
+  const loaded = await workerConfig.load({ ...settings, task: source, knowledge: path });
   const task = { ...taskOf(loaded), name: wanted.title };
   if (taskPrint(task) !== wanted.traits) {
     throw refusal(

@@ -1,12 +1,12 @@
 import type { Model } from "../../core/model.ts";
 import { newRunId } from "../../core/run.ts";
 import type { Permit, Total } from "../../eval/job/total.ts";
-import type { Grant, Note } from "../protocol.ts";
+import type { Grant, WorkerMessage } from "../protocol.ts";
 
-export type Account = ReturnType<typeof openAccount>;
+export type WorkerBudget = ReturnType<typeof openWorkerBudget>;
 
 /** What one attempt on a worker has asked of the job's budget, and holds of it. `model` is the trial's stand-in. */
-export function openAccount(total: Total, model: Model, mail: (grant: Grant) => void) {
+export function openWorkerBudget(total: Total, model: Model, mail: (grant: Grant) => void) {
   const held = new Map<string, Permit>();
   const unfilled = new Set<string>();
   const closing = new AbortController();
@@ -23,7 +23,7 @@ export function openAccount(total: Total, model: Model, mail: (grant: Grant) => 
   }
 
   return {
-    order({ order, request, count, model: theirs }: Extract<Note, { type: "order" }>): void {
+    order({ order, request, count, model: theirs }: Extract<WorkerMessage, { type: "order" }>): void {
       if (closing.signal.aborted) {
         refuse(order);
         return;
@@ -44,7 +44,7 @@ export function openAccount(total: Total, model: Model, mail: (grant: Grant) => 
       });
     },
 
-    settle({ permit: id, reply, costUsd }: Extract<Note, { type: "settle" }>): void {
+    settle({ permit: id, reply, costUsd }: Extract<WorkerMessage, { type: "settle" }>): void {
       const permit = held.get(id);
       held.delete(id);
       if (permit) permit.settle(reply);
