@@ -26,7 +26,7 @@ export interface Layout {
 }
 
 /** What was last written to an output, kept in a hidden file beside it, so that a person's changes can be told from it. */
-export interface Checksums {
+interface Checksums {
   /** The input's path, unless the rows came from code. */
   readonly input?: string;
   readonly columns?: readonly string[];
@@ -34,14 +34,17 @@ export interface Checksums {
   readonly lines: ReadonlyMap<string, string>;
 }
 
-/** All that is compared of a line, which does not grow with its text. */
-export interface Line {
+/** What a line is paired by, which does not grow with its text. */
+interface LineKeys {
   readonly question: string;
   readonly variant: string;
   readonly identity: string;
   readonly tag: string;
   /** Zero for a row that did not finish. */
   readonly rank: number;
+}
+
+export interface Line extends LineKeys {
   /** A checksum for each column, with spaces between. */
   readonly cells: string;
 }
@@ -58,19 +61,24 @@ export function checksum(column: string, value: unknown): string {
 }
 
 export function keyOf(fields: Fields, columns: readonly string[]): string {
-  return columns.map((column) => digest(plainText(fields[column])).slice(0, 16)).join();
+  return columns.length === 0 ? "" : digest(columns.map((column) => plainText(fields[column])).join("\n"));
 }
 
-export function lineOf(fields: Fields, layout: Layout): Line {
+export function keysOf(fields: Fields, layout: Layout): LineKeys {
   const question = keyOf(fields, layout.question);
   return {
     question,
     variant: question + keyOf(fields, layout.variant ?? []),
-    identity: digest(keyOf(fields, layout.identity)),
+    identity: keyOf(fields, layout.identity),
     tag: fields[layout.runId] ? keyOf(fields, [layout.runId]) : question,
     rank: layout.ranks.findIndex((statuses) => statuses.includes(String(fields[layout.status]))) + 1,
-    cells: layout.columns.map((column) => checksum(column, fields[column])).join(" "),
   };
+}
+
+export function lineOf(fields: Fields, layout: Layout): Line {
+  const { question, variant, identity, tag, rank } = keysOf(fields, layout);
+  const cells = layout.columns.map((column) => checksum(column, fields[column])).join(" ");
+  return { question, variant, identity, tag, rank, cells };
 }
 
 export function readChecksums(path: string): Checksums {
@@ -78,7 +86,8 @@ export function readChecksums(path: string): Checksums {
   const lines = new Map<string, string>();
   for (const line of rest) {
     const [tag = "", cells = ""] = line.split("\t");
-    if (!lines.get(tag)?.includes(cells)) lines.set(tag, `${lines.get(tag) ?? ""} ${cells}`);
+    const known = lines.get(tag);
+    if (!known?.includes(cells)) lines.set(tag, known ? `${known} ${cells}` : cells);
   }
   return { ...(tryParse(head) as object), lines };
 }
@@ -106,13 +115,13 @@ export async function* readOutput(path: string, separator: string, layout: Layou
 }
 
 /** What a line of the new output takes from the earlier one. */
-export interface Patch {
+interface Patch {
   readonly fields: Fields;
   /** The columns that a person changed, or all of them where that cannot be told. */
   readonly edited: readonly string[];
 }
 
-interface Earlier {
+export interface Earlier {
   readonly lines: AsyncIterable<Fields | undefined> | readonly Fields[];
   readonly checksums: Checksums;
   /** For a line with no checksums, the checksum of the answer that the store had for its run. */
@@ -127,12 +136,11 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
   const questions = new Set(fresh.map(({ question }) => question));
   const paired = new Set<number>();
   const exactly = finder(fresh, (line) => line.variant + line.identity, paired);
-  const inOrder = finder(fresh, (line) => line.variant, paired);
   const unpaired: Fields[] = [];
   let isLossy = false;
   let dropped = 0;
 
-  function take(fields: Fields, line: Line, at: number | undefined): void {
+  function take(fields: Fields, line: LineKeys, at: number | undefined): void {
     const written = earlier.checksums.lines.get(line.tag);
     const isEdited = (column: string) => {
       const ours = written ?? (column === layout.answer ? earlier.storedAnswers.get(line.tag) : undefined);
@@ -168,14 +176,18 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
   for await (const fields of earlier.lines) {
     isLossy ||= !fields;
     if (!fields) continue;
-    const line = lineOf(fields, layout);
+    const line = keysOf(fields, layout);
     if (line.rank > 0) counts.finished++;
     const at = exactly(line);
     // Exact pairs go first, so that a correction does not pass to another row with the same question.
     if (at === undefined && questions.has(line.question)) unpaired.push(fields);
     else take(fields, line, at);
   }
-  for (const fields of unpaired) take(fields, lineOf(fields, layout), inOrder(lineOf(fields, layout)));
+  const inOrder = finder(unpaired.length > 0 ? fresh : [], (line) => line.variant, paired);
+  for (const fields of unpaired) {
+    const line = keysOf(fields, layout);
+    take(fields, line, inOrder(line));
+  }
 
   const hasFewer = fresh.filter(({ rank }) => rank > 0).length < counts.finished;
   isLossy ||= counts.missing > 0 || (hasFewer && dropped > 0) || (earlier.isOtherInput && unpaired.length > 0);
@@ -183,13 +195,13 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
 }
 
 /** Gives a function that pairs a line with the first free one that has its key. */
-function finder(lines: readonly Line[], key: (line: Line) => string, paired: Set<number>) {
+function finder(lines: readonly Line[], key: (line: LineKeys) => string, paired: Set<number>) {
   const free = new Map<string, number[]>();
   for (let at = lines.length - 1; at >= 0; at--) {
     const own = key(lines[at] as Line);
     if (!free.get(own)?.push(at)) free.set(own, [at]);
   }
-  return (line: Line): number | undefined => {
+  return (line: LineKeys): number | undefined => {
     const places = free.get(key(line));
     let at = places?.pop();
     while (at !== undefined && paired.has(at)) at = places?.pop();

@@ -17,11 +17,12 @@ import type { Dataset, Row } from "../data/dataset.ts";
 import { plural } from "../format.ts";
 import { delimitedLine } from "./cells.ts";
 import {
-  type Checksums,
   checksum,
   compareOutputs,
+  type Earlier,
   type Fields,
   keyOf,
+  keysOf,
   type Layout,
   type Line,
   lineOf,
@@ -104,7 +105,9 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
   }
 
   /** Refuses any file but an earlier output of these rows, and notes the stored answers before this job changes them. */
-  async function inspect(checksums: Checksums, storedRun: Parameters<OpenRowFile>[0]) {
+  async function inspect(storedRun: Parameters<OpenRowFile>[0]) {
+    if (!checkOutput("--out", path, source.input)) return undefined;
+    const checksums = readChecksums(checksumFile);
     const ours = new Set([...layout.columns, ...(checksums.columns ?? [])]);
     const storedAnswers = new Map<string, string>();
     const answered = new Set<string>();
@@ -114,7 +117,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       const hasMarks = layout.status in fields && layout.runId in fields;
       isOurs = hasMarks && Object.keys(fields).every((name) => ours.has(name));
       if (!isOurs) break;
-      const { tag, question, rank } = lineOf(fields, layout);
+      const { tag, question, rank } = keysOf(fields, layout);
       if (rank > 0) answered.add(question);
       const run = rank > 0 && !checksums.lines.has(tag) && storedRun(String(fields[layout.runId]));
       if (run) storedAnswers.set(tag, checksum(layout.answer, run.answer));
@@ -134,7 +137,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
   }
 
   /** Puts the finished attempt in the earlier output's place, with what it has to keep of that. */
-  async function replace(lines: Line[], known: Awaited<ReturnType<typeof inspect>>, attempt: Attempt) {
+  async function replace(lines: Line[], known: Pick<Earlier, "storedAnswers" | "isOtherInput">, attempt: Attempt) {
     const { isPart, endedEarly, warn } = attempt;
     // Read only now, since a person may have corrected it while the job ran.
     const earlier = { ...known, lines: existsSync(final) ? read(final) : [], checksums: readChecksums(checksumFile) };
@@ -184,13 +187,10 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
         isLockLost = true;
       },
     });
-    const hasEarlier = () => checkOutput("--out", path, source.input);
-    const known = await (async () => hasEarlier() && inspect(readChecksums(checksumFile), storedRun))().catch(
-      async (error) => {
-        await unlock();
-        throw error;
-      },
-    );
+    const known = await inspect(storedRun).catch(async (error) => {
+      await unlock();
+      throw error;
+    });
     const lines: Line[] = [];
     let file: ReturnType<typeof writer> | undefined;
 
