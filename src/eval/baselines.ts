@@ -2,10 +2,10 @@ import { cot } from "../methods/chain.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { traitsOf } from "../methods/traits.ts";
 import { plural } from "./format.ts";
-import { armBeside } from "./job/arms.ts";
-import { type Arm, isFinished } from "./job/trial.ts";
+import type { GradedTrial } from "./graded-trial.ts";
+import { isFinished, type Variant } from "./job/trial.ts";
 import { tokensOf } from "./job/usage.ts";
-import type { Marked } from "./mark.ts";
+import { variantBeside } from "./job/variants.ts";
 import type { MethodResult } from "./report.ts";
 
 /** The rows on which each baseline's size is chosen. Only their costs are read, never their grades. */
@@ -20,34 +20,38 @@ const COSTLIER = 1.5;
 /** A baseline is a match when its tokens are within this share of the method's. */
 const CLOSE = 0.25;
 
-/** A costlier arm's baseline, or why it has none. */
-export type Match = { readonly arm: Arm; readonly samples: number } | { readonly note: string };
+/** A costlier variant's baseline, or why it has none. */
+export type Match = { readonly variant: Variant; readonly samples: number } | { readonly note: string };
 
 const UNMEASURED: Match = { note: "too few rows finished to measure its cost" };
 
-/** Runs arms on the pilot rows, and gives each arm's trials. What has run once is not run again. */
-export type Pilot = (arms: readonly Arm[]) => Promise<(readonly Marked[])[]>;
+/** Runs variants on the pilot rows, and gives each variant's trials. What has run once is not run again. */
+export type Pilot = (variants: readonly Variant[]) => Promise<(readonly GradedTrial[])[]>;
 
-export function mayNeedBaseline({ method }: Arm): boolean {
+export function mayNeedBaseline({ method }: Variant): boolean {
   return traitsOf(method).baseline === undefined;
 }
 
-/** For each arm that costs more than one chain, the self-consistency that spends as many tokens on its model. */
-export async function matchBaselines(arms: readonly Arm[], rows: number, pilot: Pilot): Promise<Map<Arm, Match>> {
-  const known = [...arms];
-  const severalModels = arms.some(({ model }) => model.id !== arms[0]?.model.id);
-  function voteOf(arm: Arm, samples: number): Arm {
+/** For each variant that costs more than one chain, the self-consistency that spends as many tokens on its model. */
+export async function matchBaselines(
+  variants: readonly Variant[],
+  rows: number,
+  pilot: Pilot,
+): Promise<Map<Variant, Match>> {
+  const known = [...variants];
+  const severalModels = variants.some(({ model }) => model.id !== variants[0]?.model.id);
+  function voteOf(variant: Variant, samples: number): Variant {
     const method = samples === 1 ? cot() : selfConsistency({ samples, stop: "none" });
-    const same = known.find(({ spec, model }) => spec === method.spec && model.id === arm.model.id);
+    const same = known.find(({ spec, model }) => spec === method.spec && model.id === variant.model.id);
     if (same) return same;
-    const made = armBeside(arm, method, `${method.spec}${severalModels ? ` on ${arm.model.name}` : ""}`);
+    const made = variantBeside(variant, method, `${method.spec}${severalModels ? ` on ${variant.model.name}` : ""}`);
     known.push(made);
     return made;
   }
 
-  async function match(arm: Arm, trials: readonly Marked[]): Promise<Match | undefined> {
+  async function match(variant: Variant, trials: readonly GradedTrial[]): Promise<Match | undefined> {
     if (trials.some(isFinished) && trials.every(({ usage }) => usage.calls <= 1)) return undefined;
-    const sharesAt = async (samples: number) => costShares((await pilot([voteOf(arm, samples)]))[0] ?? [], trials);
+    const sharesAt = async (samples: number) => costShares((await pilot([voteOf(variant, samples)]))[0] ?? [], trials);
     const one = await sharesAt(1);
     if (!one) return UNMEASURED;
     if ((one.input + one.output) * COSTLIER > 1) return undefined;
@@ -67,14 +71,14 @@ export async function matchBaselines(arms: readonly Arm[], rows: number, pilot: 
       const added = (sized.input + sized.output - many.input - many.output) / (samples - tried);
       if (added > 0) samples = inRange(samples + (1 - sized.input - sized.output) / added);
     }
-    return { arm: voteOf(arm, samples), samples };
+    return { variant: voteOf(variant, samples), samples };
   }
 
-  const trials = await pilot(arms);
-  const matches = new Map<Arm, Match>();
-  for (const [index, arm] of arms.entries()) {
-    const found = mayNeedBaseline(arm) ? await match(arm, trials[index] ?? []) : undefined;
-    if (found) matches.set(arm, found);
+  const trials = await pilot(variants);
+  const matches = new Map<Variant, Match>();
+  for (const [index, variant] of variants.entries()) {
+    const found = mayNeedBaseline(variant) ? await match(variant, trials[index] ?? []) : undefined;
+    if (found) matches.set(variant, found);
   }
   return matches;
 }
@@ -84,7 +88,7 @@ function inRange(samples: number): number {
 }
 
 /** What to tell the user once the baselines are sized, before their samples are drawn. */
-export function largeBaselines(matches: ReadonlyMap<Arm, Match>, rows: number): string[] {
+export function largeBaselines(matches: ReadonlyMap<Variant, Match>, rows: number): string[] {
   return [...matches].flatMap(([{ name }, match]) => {
     if (!("samples" in match) || match.samples <= MANY_SAMPLES) return [];
     const size = `${plural(match.samples, "sample")} a row, ${plural(match.samples * rows, "call")} in all`;
@@ -93,7 +97,7 @@ export function largeBaselines(matches: ReadonlyMap<Arm, Match>, rows: number): 
 }
 
 /** The tokens of `ours` as a share of `theirs`, on the rows that both finished. */
-function costShares(ours: readonly Marked[], theirs: readonly Marked[]) {
+function costShares(ours: readonly GradedTrial[], theirs: readonly GradedTrial[]) {
   let [input, output, whole] = [0, 0, 0];
   for (const [row, trial] of ours.entries()) {
     const other = theirs[row];
@@ -105,22 +109,22 @@ function costShares(ours: readonly Marked[], theirs: readonly Marked[]) {
   return output > 0 && whole > 0 ? { input: input / whole, output: output / whole } : undefined;
 }
 
-/** Names each method's baseline, and says so where their costs turned out unequal. `results` follow `arms`. */
+/** Names each method's baseline, and says so where their costs turned out unequal. `results` follow `variants`. */
 export function withBaselines(
   results: readonly MethodResult[],
-  arms: readonly Arm[],
+  variants: readonly Variant[],
   asked: number,
-  matches: ReadonlyMap<Arm, Match>,
+  matches: ReadonlyMap<Variant, Match>,
 ): MethodResult[] {
   return results.map((result, index) => {
-    const arm = arms[index] as Arm;
-    const [owner] = [...matches].find(([, match]) => "arm" in match && match.arm === arm) ?? [];
+    const variant = variants[index] as Variant;
+    const [owner] = [...matches].find(([, match]) => "variant" in match && match.variant === variant) ?? [];
     if (index >= asked) return { ...result, baselineFor: owner?.name };
-    const match = matches.get(arm);
+    const match = matches.get(variant);
     if (!match) return result;
     if ("note" in match) return { ...result, baseline: { note: `It has no baseline: ${match.note}.` } };
-    const share = (results[arms.indexOf(match.arm)]?.perRow.tokens ?? 0) / result.perRow.tokens;
+    const share = (results[variants.indexOf(match.variant)]?.perRow.tokens ?? 0) / result.perRow.tokens;
     const note = `Its baseline could not be matched in cost: it used ${Math.round(share * 100)}% of the tokens.`;
-    return { ...result, baseline: { name: match.arm.name, ...(Math.abs(share - 1) > CLOSE && { note }) } };
+    return { ...result, baseline: { name: match.variant.name, ...(Math.abs(share - 1) > CLOSE && { note }) } };
   });
 }

@@ -3,11 +3,11 @@ import type { JsonObject } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
 import type { Row } from "./data/dataset.ts";
-import { armsOf } from "./job/arms.ts";
 import { openData } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
 import { type Data, type JobOptions, type JobProgress, readOptions } from "./job/options.ts";
-import type { Arm, Trial } from "./job/trial.ts";
+import type { Trial, Variant } from "./job/trial.ts";
+import { variantsOf } from "./job/variants.ts";
 import { rowFile } from "./output/rows.ts";
 import type { Outcome, RowStatus } from "./report.ts";
 
@@ -79,11 +79,11 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const input = typeof data === "string" ? data : undefined;
   const source = { layout, input, dataset, fieldsOf: ({ fields }: Row) => fields };
   const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
-  const { arms, rowsAtOnce } = await armsOf([method], [model], task, options);
-  const [arm] = arms as [Arm];
+  const { variants, rowsAtOnce } = await variantsOf([method], [model], task, options);
+  const [variant] = variants as [Variant];
 
-  const job = await startJob({ kind: "batch", dataset, arms, rowsAtOnce, input, openOut }, options);
-  const { health, meter, out } = job;
+  const job = await startJob({ kind: "batch", dataset, variants, rowsAtOnce, input, openOut }, options);
+  const { health, progressTracker, out } = job;
   for (const [column, name] of out ? added : []) {
     if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
   }
@@ -97,13 +97,13 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   }
 
   await job.pass(dataset.rows(), {
-    work: (_, solve) => solve(arm),
+    work: (_, solve) => solve(variant),
     lines(row, trial) {
       const ours = rowOf(row, trial);
       return [{ ...row.fields, ...Object.fromEntries(added.map(([column, name]) => [name, ours[column]])) }];
     },
     take(row, trial) {
-      health.count(arm, trial);
+      health.count(variant, trial);
       rows["not-run"]--;
       rows[trial.status]++;
       oracle ||= trial.oracle;
@@ -112,22 +112,22 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   });
   const isWritten = await job.close();
 
-  const { usage, projected } = meter.progress();
+  const { usage, projected } = progressTracker.progress();
   const summary = (): BatchSummary => ({
     runId: job.id,
     ...health.outcome(),
     data: { name: dataset.name, rows: dataset.count },
     task: task.name,
     seed,
-    method: arm.spec,
-    model: arm.model.name,
+    method: variant.spec,
+    model: variant.model.name,
     out: isWritten ? options.out : undefined,
     rows,
     oracle,
     usage,
     projected,
     warnings: health.warnings(),
-    seconds: meter.seconds(),
+    seconds: progressTracker.seconds(),
   });
   job.finish(summary());
   return summary();

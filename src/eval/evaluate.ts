@@ -8,13 +8,13 @@ import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS
 import type { Grader } from "./benchmark.ts";
 import type { Dataset, DatasetOptions, Row } from "./data/dataset.ts";
 import { gradeByType } from "./grade.ts";
-import { armsOf } from "./job/arms.ts";
+import { type GradedTrial, type Grading, rowGrader } from "./graded-trial.ts";
 import { openData } from "./job/data.ts";
 import { type Job, type Solver, startJob } from "./job/job.ts";
 import { type Data, type JobOptions, readOptions } from "./job/options.ts";
-import { type Arm, NOT_RUN } from "./job/trial.ts";
+import { NOT_RUN, type Variant } from "./job/trial.ts";
+import { variantsOf } from "./job/variants.ts";
 import { checkOverlap } from "./knowledge-overlap.ts";
-import { type Marked, type Marking, rowMarker } from "./mark.ts";
 import { EVALUATED_LAYOUT, type EvaluatedRow, evaluatedRow } from "./output/evaluated-row.ts";
 import { reportFile } from "./output/report-file.ts";
 import { rowFile } from "./output/rows.ts";
@@ -63,41 +63,43 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const methods = [(onlyDefines ? undefined : listed) ?? options.method ?? usualMethods(task)]
     .flat()
     .map((one) => (isFactory(one) ? one() : one));
-  const { arms: asked, rowsAtOnce } = await armsOf(methods, [options.model].flat(), task, options);
+  const { variants: asked, rowsAtOnce } = await variantsOf(methods, [options.model].flat(), task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
   const knowledge = asked[0]?.knowledge;
   const overlapWarning = knowledge && (await checkOverlap(dataset, knowledge));
-  const marking: Marking = {
+  const grading: Grading = {
     type: task.answer,
     grader: ownGrader ?? ((attempt) => gradeByType(task.answer, attempt)),
     judge: options.grade ? undefined : benchmark?.judge,
-    judgeArm: asked[0] as Arm,
+    judgeVariant: asked[0] as Variant,
   };
 
   const job = await startJob(
-    { kind: "eval", dataset, arms: asked, rowsAtOnce, input, openOut, grade: options.grade },
+    { kind: "eval", dataset, variants: asked, rowsAtOnce, input, openOut, grade: options.grade },
     options,
   );
-  const { health, meter } = job;
+  const { health, progressTracker } = job;
   if (labelWarning) health.warn(labelWarning);
   if (overlapWarning) health.warn(overlapWarning);
-  const marks = markBook(marking);
+  const grades = gradeCache(grading);
   const wantsBaselines = options.baseline !== false && !mustBePlayed(task) && asked.some(mayNeedBaseline);
-  const matches = wantsBaselines ? await pilot(job, dataset, asked, marks) : new Map<Arm, Match>();
+  const matches = wantsBaselines ? await pilot(job, dataset, asked, grades) : new Map<Variant, Match>();
   if (!health.isEnding()) for (const message of largeBaselines(matches, dataset.count)) health.warn(message);
-  const arms = [...new Set([...asked, ...[...matches.values()].flatMap((match) => ("arm" in match ? match.arm : []))])];
-  const results = collector(arms, asked.length, matches, (options.grade ? undefined : benchmark) ?? {});
+  const variants = [
+    ...new Set([...asked, ...[...matches.values()].flatMap((match) => ("variant" in match ? match.variant : []))]),
+  ];
+  const results = collector(variants, asked.length, matches, (options.grade ? undefined : benchmark) ?? {});
 
   await job.pass(dataset.rows(), {
-    work: (row, solve) => marks.of(row, arms, solve),
-    lines: (row, marked) => arms.map((arm, index) => evaluatedRow(row, arm, marked[index] ?? NOT_RUN)),
-    take(row, marked) {
-      results.add(row, marked);
-      for (const [index, arm] of arms.entries()) {
-        const mark = marked[index] ?? NOT_RUN;
-        health.count(arm, mark);
-        options.onRow?.(evaluatedRow(row, arm, mark));
+    work: (row, solve) => grades.of(row, variants, solve),
+    lines: (row, trials) => variants.map((variant, index) => evaluatedRow(row, variant, trials[index] ?? NOT_RUN)),
+    take(row, trials) {
+      results.add(row, trials);
+      for (const [index, variant] of variants.entries()) {
+        const trial = trials[index] ?? NOT_RUN;
+        health.count(variant, trial);
+        options.onRow?.(evaluatedRow(row, variant, trial));
       }
     },
   });
@@ -116,8 +118,8 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
     ...findings,
     recommendation: health.outcome().status === "failed" ? null : findings.recommendation,
     warnings: health.warnings(),
-    usage: meter.progress().usage,
-    seconds: meter.seconds(),
+    usage: progressTracker.progress().usage,
+    seconds: progressTracker.seconds(),
   });
   try {
     writeReport?.(report(), health.warn);
@@ -146,40 +148,40 @@ function usualMethods(task: Task): string[] {
   return ["io", "cot", "self-consistency", ...(task.environment || task.tools?.length ? ["react"] : [])];
 }
 
-/** Marks rows, and remembers those of the pilot so that the full pass does not run them again. */
-function markBook(marking: Marking) {
-  const kept = new Map<string, Marked>();
+/** Grades rows, and remembers those of the pilot so that the full pass does not run them again. */
+function gradeCache(grading: Grading) {
+  const kept = new Map<string, GradedTrial>();
   return {
-    async of(row: Row, arms: readonly Arm[], solve: Solver): Promise<Marked[]> {
-      const mark = rowMarker(marking, row, solve);
-      const marked: Marked[] = [];
-      for (const arm of arms) {
-        const key = `${row.index} ${arm.key}`;
-        const one = kept.get(key) ?? (await mark(arm));
+    async of(row: Row, variants: readonly Variant[], solve: Solver): Promise<GradedTrial[]> {
+      const gradeUnder = rowGrader(grading, row, solve);
+      const trials: GradedTrial[] = [];
+      for (const variant of variants) {
+        const key = `${row.index} ${variant.key}`;
+        const one = kept.get(key) ?? (await gradeUnder(variant));
         if (row.index < PILOT_ROWS) kept.set(key, one);
-        marked.push(one);
+        trials.push(one);
       }
-      return marked;
+      return trials;
     },
   };
 }
 
 /** Sizes the baselines on the first rows, so that the rest need one pass, and an early end leaves whole rows. */
-async function pilot(job: Job, dataset: Dataset, asked: readonly Arm[], marks: ReturnType<typeof markBook>) {
+async function pilot(job: Job, dataset: Dataset, asked: readonly Variant[], grades: ReturnType<typeof gradeCache>) {
   const rows: Row[] = [];
   try {
     for await (const row of dataset.rows()) if (rows.push(row) === PILOT_ROWS) break;
   } catch (error) {
     job.health.fail(error);
   }
-  return matchBaselines(asked, dataset.count, async (arms) => {
-    const table: Marked[][] = [];
+  return matchBaselines(asked, dataset.count, async (variants) => {
+    const table: GradedTrial[][] = [];
     await job.pass(rows, {
       keep: true,
-      work: (row, solve) => marks.of(row, arms, solve),
+      work: (row, solve) => grades.of(row, variants, solve),
       take: (_, one) => table.push(one),
     });
-    return arms.map((_, column) => table.map((marked) => marked[column] ?? NOT_RUN));
+    return variants.map((_, column) => table.map((trials) => trials[column] ?? NOT_RUN));
   });
 }
 

@@ -15,8 +15,8 @@ import type { RunEvent } from "../core/events.ts";
 import type { Entry } from "../core/journal.ts";
 import type { Model, ModelRequest, ModelSettings, Reply } from "../core/model.ts";
 import type { Decision } from "../core/tool.ts";
-import type { Permit } from "../eval/job/total.ts";
-import type { Arm, Trial, TrialInput } from "../eval/job/trial.ts";
+import type { Permit } from "../eval/job/job-budget.ts";
+import type { Trial, TrialInput, Variant } from "../eval/job/trial.ts";
 
 export const VERSION: string = createRequire(import.meta.url)("../../package.json").version;
 
@@ -76,7 +76,7 @@ export interface WorkerStatus {
 /** One row under one method: the data of a BullMQ job. */
 export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "runId" | "rowCalls"> {
   readonly id: string;
-  readonly arm: Pick<Arm, "name" | "spec" | "key" | "votes" | "budget" | "judged">;
+  readonly variant: Pick<Variant, "name" | "spec" | "key" | "votes" | "budget" | "judged">;
   /** The name of a source, or a spec. */
   readonly method: string;
   /** The id of one of the manifest's models. */

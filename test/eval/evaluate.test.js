@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { reportText } from "../../src/cli/report-text.ts";
+import { rowMarker } from "../../src/eval/graded-trial.ts";
 import { evaluate } from "../../src/eval/index.ts";
-import { rowMarker } from "../../src/eval/mark.ts";
 import { cot, defineTask } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { general } from "../../src/tasks/basic.ts";
@@ -167,13 +167,13 @@ test("a result that an oracle steered says so", async () => {
 });
 
 test("a row whose judge fails is failed, not graded without its measures", async () => {
-  const arm = { name: "cot", model: { id: "m" } };
+  const variant = { name: "cot", model: { id: "m" } };
   const trials = [
     { status: "answered", answer: "text", candidates: [] },
     { status: "failed", reason: "The judge is down." },
   ];
-  const marking = { type: general.answer, grader: () => true, judge: async () => ({}), judgeArm: arm };
-  const marked = await rowMarker(marking, { question: "Write." }, async () => trials.shift())(arm);
+  const marking = { type: general.answer, grader: () => true, judge: async () => ({}), judgeArm: variant };
+  const marked = await rowMarker(marking, { question: "Write." }, async () => trials.shift())(variant);
   expect(marked).toMatchObject({ status: "failed", reason: "The judge is down." });
   expect(marked.grade).toBeUndefined();
 });

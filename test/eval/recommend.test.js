@@ -10,10 +10,10 @@ import { collector } from "../../src/eval/results/collect.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { doubler, doubles } from "./support.js";
 
-/** Findings on made-up grades. Each arm gives a row's grade from its number, and costs more than the arm before it. */
+/** Findings on made-up grades. Each variant gives a row's grade from its number, and costs more than the variant before it. */
 function findingsOf(rows, graders, measures = {}) {
-  const arms = Object.keys(graders).map((name) => ({ name, spec: name, model: { name: "m" } }));
-  const results = collector(arms, arms.length, new Map(), measures);
+  const variants = Object.keys(graders).map((name) => ({ name, spec: name, model: { name: "m" } }));
+  const results = collector(variants, variants.length, new Map(), measures);
   for (let row = 0; row < rows; row++) {
     const marks = Object.values(graders).map((grader, index) => ({
       status: "answered",
@@ -56,9 +56,9 @@ test.each([
 });
 
 test("the rows that it asks for do settle a gap that holds", () => {
-  const arms = { cheap: (row) => rightOn(14)(row % 20), best: (row) => rightOn(17)(row % 20) };
-  const [, rows] = /About (\d+) rows/.exec(findingsOf(20, arms).recommendation.text);
-  expect(findingsOf(Number(rows), arms).comparisons[0].distinguishable).toBe(true);
+  const variants = { cheap: (row) => rightOn(14)(row % 20), best: (row) => rightOn(17)(row % 20) };
+  const [, rows] = /About (\d+) rows/.exec(findingsOf(20, variants).recommendation.text);
+  expect(findingsOf(Number(rows), variants).comparisons[0].distinguishable).toBe(true);
 });
 
 test("a tie on a few rows says what it leaves open", () => {
@@ -109,7 +109,7 @@ test("a metric's interval stays within what the metric can be, and equal values 
 });
 
 test("a verdict says why an interval that leaves out zero shows no difference", () => {
-  const verdict = (rows, arms) => findingsOf(rows, arms).comparisons[0].verdict;
+  const verdict = (rows, variants) => findingsOf(rows, variants).comparisons[0].verdict;
   expect(verdict(5, { a: rightOn(5), b: rightOn(0) })).toMatch(/not distinguishable.*leaves out zero.*too few rows/);
   const several = { a: rightOn(20), b: rightOn(14), c: rightOn(17) };
   expect(verdict(20, several)).toMatch(/not distinguishable.*corrected p.*leaves out zero.*among several pairs/);

@@ -1,7 +1,7 @@
 import { money, plural, quantity } from "../format.ts";
 import { describeMain } from "../measures.ts";
 import type { MethodResult, Report } from "../report.ts";
-import { yardstickOf } from "../results/yardstick.ts";
+import { rankingMetricOf } from "../results/ranking-metric.ts";
 import { type Chart, drawChart, type Point, type Series } from "./chart/chart.ts";
 import type { Axis } from "./chart/scale.ts";
 import { COLOURS } from "./chart/style.ts";
@@ -19,7 +19,7 @@ export function costChart(report: Report): Chart | undefined {
   if (graded.length === 0) return undefined;
   const priced = graded.every((method) => (method.perRow.costUsd ?? 0) > 0);
   const { rankedBy } = report;
-  const { estimateOf } = yardstickOf({ main: rankedBy });
+  const { estimateOf } = rankingMetricOf({ main: rankedBy });
   const series = report.methods.map((method, colour): Series => {
     const { perRow } = method;
     const score = estimateOf(method);

@@ -3,7 +3,7 @@ import { CoppiceError, type ErrorCode, isFatal, messageOf } from "../../core/err
 import type { Stop } from "../../core/journal.ts";
 import type { Budget } from "../../core/result.ts";
 import type { Outcome } from "../report.ts";
-import { type Arm, isFinished, type Trial } from "./trial.ts";
+import { isFinished, type Trial, type Variant } from "./trial.ts";
 
 const MOST_FAILURES_IN_A_ROW = 20;
 /** Runs may warn of something new on every row. The job's own warnings are few, and are never left out. */
@@ -18,8 +18,8 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
   const controller = new AbortController();
   const signal: AbortSignal = controller.signal;
   const warnings = new Set<string>();
-  const streaks = new Map<Arm, number>();
-  const working = new Set<Arm>();
+  const streaks = new Map<Variant, number>();
+  const working = new Set<Variant>();
   let early: Outcome | undefined;
   let failures = 0;
   let firstFailure: Ended | undefined;
@@ -53,26 +53,26 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
     },
 
     /** Hears a trial as soon as it ends. */
-    hear(arm: Arm, { error, reason, warnings: raised }: Trial): void {
-      for (const message of raised) if (warnings.size < MOST_WARNINGS) warn(`${arm.name}: ${message}`);
+    hear(variant: Variant, { error, reason, warnings: raised }: Trial): void {
+      for (const message of raised) if (warnings.size < MOST_WARNINGS) warn(`${variant.name}: ${message}`);
       // A row budget too small for one long row may still fit the others.
       if (error && error !== "budget" && isFatal(error)) end({ status: "failed", reason, error });
     },
 
     /** Counts trials in input order. In order of ending, a second attempt's few slow failures would look like a streak. */
-    count(arm: Arm, trial: Ended): void {
+    count(variant: Variant, trial: Ended): void {
       if (isFinished(trial)) {
-        streaks.delete(arm);
-        working.add(arm);
+        streaks.delete(variant);
+        working.add(variant);
       }
       if (trial.status !== "failed") return;
       failures++;
       firstFailure ??= trial;
-      if (working.has(arm) && OF_THE_ROW.includes(trial.error)) return;
-      const streak = (streaks.get(arm) ?? 0) + 1;
-      streaks.set(arm, streak);
+      if (working.has(variant) && OF_THE_ROW.includes(trial.error)) return;
+      const streak = (streaks.get(variant) ?? 0) + 1;
+      streaks.set(variant, streak);
       if (streak < MOST_FAILURES_IN_A_ROW) return;
-      const reason = `${streak} rows in a row failed under ${arm.name}. The last: ${trial.reason}`;
+      const reason = `${streak} rows in a row failed under ${variant.name}. The last: ${trial.reason}`;
       end({ status: "failed", reason, error: trial.error });
     },
 

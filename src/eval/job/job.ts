@@ -15,14 +15,14 @@ import type { Fields } from "../output/earlier-output.ts";
 import type { OpenRowFile } from "../output/rows.ts";
 import { jobHealth } from "./health.ts";
 import { inOrder } from "./in-order.ts";
-import { jobMeter } from "./meter.ts";
+import { type JobBudget, openJobBudget } from "./job-budget.ts";
 import type { JobOptions } from "./options.ts";
+import { trackProgress } from "./progress.ts";
 import type { Remote } from "./remote.ts";
 import { openRowCalls, rowsByText } from "./row-calls.ts";
 import { paidBy } from "./row-journal.ts";
 import { claimJob, type JobWork } from "./stored-job.ts";
-import { openTotal, type Total } from "./total.ts";
-import { type Arm, isFinished, NOT_RUN, runTrial, type Trial, type TrialInput } from "./trial.ts";
+import { isFinished, NOT_RUN, runTrial, type Trial, type TrialInput, type Variant } from "./trial.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
 const UNUSED_TOOLS = "The tools are unused, since no method acts. Use react, alone or as in fot(tree=react).";
@@ -36,8 +36,8 @@ interface JobPlan extends JobWork {
   readonly openOut?: OpenRowFile;
 }
 
-/** Runs one row's question under an arm. */
-export type Solver = (arm: Arm) => Promise<Trial>;
+/** Runs one row's question under a variant. */
+export type Solver = (variant: Variant) => Promise<Trial>;
 
 interface Pass<Result> {
   work(row: Row, solve: Solver): Promise<Result>;
@@ -52,24 +52,24 @@ export type Job = Awaited<ReturnType<typeof startJob>>;
 
 /** The runner under `evaluate` and `batch`. Of each row it reads the question and nothing else. */
 export async function startJob(plan: JobPlan, options: JobOptions) {
-  const { dataset, arms } = plan;
+  const { dataset, variants } = plan;
   const { seed = 0, budget = {}, onEvent, approve, repeat } = options;
   const store: (Store & Partial<RunStore>) | undefined = options.store;
-  const [first] = arms as [Arm];
+  const [first] = variants as [Variant];
   const health = jobHealth(budget, options.onWarning);
   for (const warning of dataset.warnings) health.warn(warning);
-  const cannotRetrieve = ({ method }: Arm) => traitsOf(method).retrieves === false;
-  if (first.knowledge && arms.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
-  if (first.task.tools?.length && arms.every(({ method }) => method.acts === false)) health.warn(UNUSED_TOOLS);
-  const meter = jobMeter(dataset.count, options.onProgress);
+  const cannotRetrieve = ({ method }: Variant) => traitsOf(method).retrieves === false;
+  if (first.knowledge && variants.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
+  if (first.task.tools?.length && variants.every(({ method }) => method.acts === false)) health.warn(UNUSED_TOOLS);
+  const progressTracker = trackProgress(dataset.count, options.onProgress);
   const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
-  const total = bounded ? openTotal(budget, first.model, health.reach) : undefined;
+  const jobBudget = bounded ? openJobBudget(budget, first.model, health.reach) : undefined;
   const rootOf = (question: string) => rootId(problemFor(first.task, question), seed);
   const keptStores = new Map<string, Store>();
   const underWay = new Map<string, Promise<unknown>>();
   let rowsCounted = 0;
 
-  const twins = arms.some(mayAct) ? await rowsByText(dataset, options) : undefined;
+  const twins = variants.some(mayAct) ? await rowsByText(dataset, options) : undefined;
   const out = await plan.openOut?.((runId) => store?.lookUp?.(runId));
   let stored: ReturnType<typeof claimJob>;
   try {
@@ -94,19 +94,19 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     // Only once the store has made this process the job's owner, or it could take over from one that is alive.
     remote = await options.remote?.({
       id: jobId,
-      arms,
-      total,
+      variants,
+      jobBudget,
       signal: health.signal,
       warn: health.warn,
       fail: health.fail,
     });
-    if (total && store) await chargeEarlier(total, store);
+    if (jobBudget && store) await chargeEarlier(jobBudget, store);
   } catch (error) {
     health.fail(error);
   }
-  const usedEarlier = total?.used() ?? 0;
+  const usedEarlier = jobBudget?.used() ?? 0;
 
-  async function chargeEarlier({ charge }: Total, { journal }: Store): Promise<void> {
+  async function chargeEarlier({ charge }: JobBudget, { journal }: Store): Promise<void> {
     const seen = new Set<string>();
     for await (const { question } of dataset.rows()) {
       const root = rootOf(question);
@@ -119,11 +119,11 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   /** Near the end of a budget fewer rows run at once, so that it buys whole rows and not the start of many. */
   function hasRoom(active: number): boolean {
     if (active >= (remote?.rowsAtOnce() ?? plan.rowsAtOnce)) return false;
-    if (!total || health.isEnding()) return true;
+    if (!jobBudget || health.isEnding()) return true;
     // A first request that hangs is found out only beside another that does not.
-    if (meter.paidRows() === 0) return active < 2 && meter.seconds() > FIRST_ROW_ALONE_SECONDS;
-    const perRow = (total.used() - usedEarlier) / meter.paidRows();
-    return active <= 4 * meter.paidRows() && total.used() + (active + 1) * perRow <= 1;
+    if (progressTracker.paidRows() === 0) return active < 2 && progressTracker.seconds() > FIRST_ROW_ALONE_SECONDS;
+    const perRow = (jobBudget.used() - usedEarlier) / progressTracker.paidRows();
+    return active <= 4 * progressTracker.paidRows() && jobBudget.used() + (active + 1) * perRow <= 1;
   }
 
   function storeFor(root: string, keep = false): Store {
@@ -133,34 +133,47 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   }
 
   async function workOn<Result>(row: Row, root: string, pass: Pass<Result>): Promise<Result> {
-    const input = { problem: problemFor(first.task, row.question), root, seed, parent: jobId, total, onEvent, approve };
+    const input = {
+      problem: problemFor(first.task, row.question),
+      root,
+      seed,
+      parent: jobId,
+      jobBudget,
+      onEvent,
+      approve,
+    };
     const rowStore = storeFor(root, pass.keep);
     const calls = rowCalls?.of(row);
     const trials: Trial[] = [];
-    const result = await pass.work(row, async (arm) => {
-      const trial = await attempt(arm).catch((error: unknown) => {
+    const result = await pass.work(row, async (variant) => {
+      const trial = await attempt(variant).catch((error: unknown) => {
         health.fail(error);
         return NOT_RUN;
       });
       trials.push(trial);
-      health.hear(arm, trial);
-      if (trial !== NOT_RUN) meter.addRun(trial.usage);
+      health.hear(variant, trial);
+      if (trial !== NOT_RUN) progressTracker.addRun(trial.usage);
       return trial;
     });
     if (row.index >= rowsCounted && !health.isEnding()) {
-      meter.addRow(row.index, trials.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), trials.every(isFinished));
+      progressTracker.addRow(
+        row.index,
+        trials.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
+        trials.every(isFinished),
+      );
     }
     return result;
 
-    async function attempt(arm: Arm): Promise<Trial> {
+    async function attempt(variant: Variant): Promise<Trial> {
       // Once the budget is spent, a row that has stored replies may still be whole.
       const isHopeless =
         health.isEnding() && (health.signal.aborted || (await rowStore.journal.read(root)).length === 0);
       if (isHopeless || health.signal.aborted) return NOT_RUN;
-      const acting = mayAct(arm) ? calls : undefined;
-      const runId = `r${hash(acting?.copy ? [root, arm.key, acting.copy] : [root, arm.key]).slice(0, 15)}-${jobId}`;
+      const acting = mayAct(variant) ? calls : undefined;
+      const twin = acting?.copy ? [acting.copy] : [];
+      const runId = `r${hash([root, variant.key, ...twin]).slice(0, 15)}-${jobId}`;
       const trial = { ...input, runId, store: rowStore, signal: health.signal };
-      const start = (given: TrialInput) => (remote?.runTrial ?? runTrial)(arm, given);
+      const start = (given: TrialInput) => (remote?.runTrial ?? runTrial)(variant, given);
       return acting ? acting.run(trial, start) : start(trial);
     }
   }
@@ -168,11 +181,11 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   return {
     id: jobId,
     health,
-    meter,
+    progressTracker,
     out,
     earlierResult: stored.earlierResult,
 
-    /** Works through rows, from the first. One row's arms run one after another, so that each reuses the last's samples. */
+    /** Works through the rows, each under one variant after another, so that each reuses the last one's samples. */
     async pass<Result>(rows: AsyncIterable<Row> | Iterable<Row>, pass: Pass<Result>) {
       let seen = 0;
       const linesOf = (row: Row, result: Result) => (out && pass.lines?.(row, result)) ?? [];
@@ -221,7 +234,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       clearTimeout(timer);
       options.signal?.removeEventListener("abort", health.interrupt);
       try {
-        stored.finish(health.outcome().status, result, meter.progress().usage);
+        stored.finish(health.outcome().status, result, progressTracker.progress().usage);
       } catch (error) {
         health.warn(`The result could not be stored. ${messageOf(error)}`);
       }
@@ -229,6 +242,6 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   };
 }
 
-function mayAct({ method, judged }: Arm): boolean {
+function mayAct({ method, judged }: Variant): boolean {
   return judged === undefined && traitsOf(method).acts !== false;
 }

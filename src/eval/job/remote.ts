@@ -1,12 +1,12 @@
-import type { Total } from "./total.ts";
-import type { Arm, Trial, TrialInput } from "./trial.ts";
+import type { JobBudget } from "./job-budget.ts";
+import type { Trial, TrialInput, Variant } from "./trial.ts";
 
 /** A job, as whatever runs its trials elsewhere sees it. It has no rows, and so no labels. */
 export interface RemoteJob {
   readonly id: string;
-  /** The arms that were asked for. Baselines and judges come later, on the same task and models. */
-  readonly arms: readonly Arm[];
-  readonly total?: Total;
+  /** The variants that were asked for. Baselines and judges come later, on the same task and models. */
+  readonly variants: readonly Variant[];
+  readonly jobBudget?: JobBudget;
   /** Fires when every run has to stop at once. */
   readonly signal: AbortSignal;
   warn(message: string): void;
@@ -15,7 +15,7 @@ export interface RemoteJob {
 }
 
 export interface Remote {
-  runTrial(arm: Arm, input: TrialInput): Promise<Trial>;
+  runTrial(variant: Variant, input: TrialInput): Promise<Trial>;
   /** How many rows keep it busy. It changes as workers come and go. */
   rowsAtOnce(): number;
   close(): Promise<void>;

@@ -4,31 +4,35 @@ import type { JobStatus, RunStore, StoredJob } from "../../store/types.ts";
 import type { Grader } from "../benchmark.ts";
 import type { Dataset } from "../data/dataset.ts";
 import type { JobOptions } from "./options.ts";
-import type { Arm } from "./trial.ts";
+import type { Variant } from "./trial.ts";
 
 /** What a job is known by, beside its options. */
 export interface JobWork {
   readonly kind: "eval" | "batch";
   readonly dataset: Dataset;
-  readonly arms: readonly Arm[];
+  readonly variants: readonly Variant[];
   /** The user's own grader. */
   readonly grade?: Grader;
 }
 
 /** Finds the job's id, and makes this process its owner in the store. A store that only journals keeps no jobs. */
 export function claimJob(work: JobWork, options: JobOptions, store: Partial<RunStore> = {}) {
-  const { kind, dataset, arms } = work;
+  const { kind, dataset, variants } = work;
   const jobOf = (id: string) => store.lookUp?.(id) as StoredJob | undefined;
   let id = options.runId === undefined ? idOf(work, options) : (jobOf(options.runId)?.header.rowsOf ?? options.runId);
   // A repeat is a new job, unless it goes on with one that was cut short.
   while (options.repeat && !options.runId && isFinished(jobOf(id))) id = hash([id]).slice(0, 12);
   const stored = jobOf(id);
   const finished = isFinished(stored) ? stored : undefined;
-  const sources = arms[0]?.task.tools?.flatMap(({ sourceHash }) => sourceHash ?? []).join() || undefined;
+  const sources = variants[0]?.task.tools?.flatMap(({ sourceHash }) => sourceHash ?? []).join() || undefined;
   const epoch = (stored?.header.epoch ?? 0) + (finished || sources !== stored?.header.sources ? 1 : 0);
 
-  const listed = (name: (arm: Arm) => string) => [...new Set(arms.map(name))].join(", ");
-  const caption = { method: listed((arm) => arm.spec), model: listed((arm) => arm.model.name), title: dataset.name };
+  const listed = (name: (variant: Variant) => string) => [...new Set(variants.map(name))].join(", ");
+  const caption = {
+    method: listed((variant) => variant.spec),
+    model: listed((variant) => variant.model.name),
+    title: dataset.name,
+  };
   const header = { runId: id, kind, ...caption, recipe: options.stored ?? {}, epoch, sources };
   store.startJob?.(header);
 
@@ -50,10 +54,10 @@ export function claimJob(work: JobWork, options: JobOptions, store: Partial<RunS
 }
 
 /** The same work has the same id, so that running it again resumes it. The total budget is left out, to be raised. */
-function idOf({ kind, dataset, arms, grade }: JobWork, { seed = 0, rowBudget = {}, repeat }: JobOptions): string {
-  const tasks = arms.map(({ key, task }) => [key, task.name, task.instructions, task.answer.format]);
-  const bases = arms.flatMap(({ knowledge }) => (knowledge ? [knowledge.id ?? "custom"] : []));
-  const worlds = arms.flatMap(({ task }) =>
+function idOf({ kind, dataset, variants, grade }: JobWork, { seed = 0, rowBudget = {}, repeat }: JobOptions): string {
+  const tasks = variants.map(({ key, task }) => [key, task.name, task.instructions, task.answer.format]);
+  const bases = variants.flatMap(({ knowledge }) => (knowledge ? [knowledge.id ?? "custom"] : []));
+  const worlds = variants.flatMap(({ task }) =>
     [task.environment?.id ?? [], task.tools?.map(({ name }) => name) ?? []].flat(),
   );
   const asked = [...(grade ? [String(grade)] : []), ...(repeat ? [{ repeat }] : [])];

@@ -11,17 +11,17 @@ import type { Result, Usage } from "../../core/result.ts";
 import type { Problem, Stated } from "../../core/task.ts";
 import type { Approver } from "../../core/tool.ts";
 import type { RowStatus } from "../report.ts";
-import { guard } from "./guard.ts";
+import { budgetGuard } from "./budget-guard.ts";
+import type { JobBudget } from "./job-budget.ts";
 import { rowJournal, wasted } from "./row-journal.ts";
 import { candidatesOf, type Sample, samplesOf } from "./samples.ts";
-import type { Total } from "./total.ts";
 import { NO_USAGE } from "./usage.ts";
 
-/** One method on one model. */
-export interface Arm extends Prepared {
+/** One method on one model: the unit that an evaluation compares. */
+export interface Variant extends Prepared {
   readonly name: string;
   readonly spec: string;
-  /** Sets its runs apart from those of the job's other arms. */
+  /** Sets its runs apart from those of the job's other variants. */
   readonly key: string;
   /** It is self-consistency over single chains, so that its samples can be voted on again. */
   readonly votes: boolean;
@@ -29,7 +29,7 @@ export interface Arm extends Prepared {
   readonly judged?: unknown;
 }
 
-/** How one row went under one arm. It is plain JSON, and knows nothing of the label. */
+/** How one row went under one variant. It is plain JSON, and knows nothing of the label. */
 export interface Trial {
   readonly status: RowStatus;
   readonly runId: string | null;
@@ -76,21 +76,21 @@ export interface TrialInput {
   readonly parent: string;
   readonly store: Store;
   readonly signal: AbortSignal;
-  readonly total?: Pick<Total, "place">;
+  readonly jobBudget?: Pick<JobBudget, "place">;
   readonly rowCalls?: RowCalls;
   readonly approve?: Approver;
   readonly onEvent?: (event: RunEvent) => void;
 }
 
-export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
-  const { problem, root, seed, runId, parent, store, signal, total, rowCalls, approve } = input;
+export async function runTrial(variant: Variant, input: TrialInput): Promise<Trial> {
+  const { problem, root, seed, runId, parent, store, signal, jobBudget, rowCalls, approve } = input;
   const { view, entries } = rowJournal(store.journal, runId);
   const clock = callClock(entries);
   const own = new AbortController();
   const stop = (): void => own.abort();
   const waste = (reply: Entry["reply"], costUsd?: number) =>
     store.journal.append(root, [wasted(runId, { reply, costUsd })]);
-  const guarded = total ? guard(total, { stop, waste }) : (model: Model) => model;
+  const guarded = jobBudget ? budgetGuard(jobBudget, { stop, waste }) : (model: Model) => model;
 
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
@@ -101,11 +101,11 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     parent,
     rowCalls,
     approve,
-    task: arm.task,
-    method: arm.method,
-    budget: arm.budget,
-    knowledge: arm.knowledge,
-    ...modelsThrough(guarded, arm),
+    task: variant.task,
+    method: variant.method,
+    budget: variant.budget,
+    knowledge: variant.knowledge,
+    ...modelsThrough(guarded, variant),
     store: { journal: view, record: (event) => store.record(event) },
     signal: own.signal,
     onEvent(event) {
@@ -134,11 +134,11 @@ export async function runTrial(arm: Arm, input: TrialInput): Promise<Trial> {
     oracle: result.oracle ?? false,
     warnings,
     candidates: candidatesOf(graph),
-    samples: arm.votes ? samplesOf(graph, entries) : undefined,
+    samples: variant.votes ? samplesOf(graph, entries) : undefined,
   };
 }
 
-/** An arm's model, and those that its method names, each passed through `wrap`. */
+/** A variant's model, and those that its method names, each passed through `wrap`. */
 export function modelsThrough(wrap: (model: Model) => Model, { model, resolveModel }: Prepared) {
   return { model: wrap(model), resolveModel: (other: ModelRef) => resolveModel(other).then(wrap) };
 }

@@ -1,8 +1,8 @@
 import type { Json } from "../../core/json.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Row } from "../data/dataset.ts";
-import type { Arm } from "../job/trial.ts";
-import type { Marked } from "../mark.ts";
+import type { GradedTrial } from "../graded-trial.ts";
+import type { Variant } from "../job/trial.ts";
 import type { RowStatus } from "../report.ts";
 import type { Layout } from "./earlier-output.ts";
 
@@ -68,16 +68,20 @@ export const EVALUATED_LAYOUT: Layout = {
   ranks: [["answered", "failed-check", "no-answer", "stopped"]],
 };
 
-export function evaluatedRow({ id, group, question, shown, label }: Row, arm: Arm, mark: Marked): EvaluatedRow {
-  const { status, answer, agreement, oracle, seconds, reason, runId, grade } = mark;
-  const { calls, inputTokens, outputTokens, costUsd } = mark.usage;
+export function evaluatedRow(
+  { id, group, question, shown, label }: Row,
+  variant: Variant,
+  trial: GradedTrial,
+): EvaluatedRow {
+  const { status, answer, agreement, oracle, seconds, reason, runId, grade } = trial;
+  const { calls, inputTokens, outputTokens, costUsd } = trial.usage;
   return {
     id,
     group: group ?? null,
     question: shown ?? question,
     label: label ?? null,
-    method: arm.spec,
-    model: arm.model.name,
+    method: variant.spec,
+    model: variant.model.name,
     status,
     answer,
     correct: grade?.correct ?? null,
@@ -91,6 +95,6 @@ export function evaluatedRow({ id, group, question, shown, label }: Row, arm: Ar
     seconds,
     reason: reason ?? null,
     runId,
-    decidedBy: mark.decidedBy ?? null,
+    decidedBy: trial.decidedBy ?? null,
   };
 }

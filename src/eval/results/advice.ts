@@ -2,7 +2,7 @@ import { plural } from "../format.ts";
 import type { Comparison, Estimate, MethodResult, PairedTest } from "../report.ts";
 import { rowsToShow } from "../stats/tests.ts";
 import { SIGNIFICANT } from "./pairs.ts";
-import type { Yardstick } from "./yardstick.ts";
+import type { RankingMetric } from "./ranking-metric.ts";
 
 export interface Ranked extends MethodResult {
   readonly score: Estimate;
@@ -21,7 +21,7 @@ export interface Choice {
   readonly best: Ranked;
   /** The cheapest first. */
   readonly ranked: readonly Ranked[];
-  readonly yardstick: Yardstick;
+  readonly metric: RankingMetric;
   /** The largest loss that is worth a saving. */
   readonly small: number;
   readonly byMoney: boolean;
@@ -37,7 +37,7 @@ export function explain(choice: Choice, methods: readonly MethodResult[], compar
 }
 
 function cheaperThanBest(choice: Choice, loss: Lead): string[] {
-  const { pick, best, yardstick } = choice;
+  const { pick, best, metric } = choice;
   const verdict = loss.distinguishable
     ? "but did no worse on the rows that both finished"
     : "and the two are not distinguishable";
@@ -45,15 +45,15 @@ function cheaperThanBest(choice: Choice, loss: Lead): string[] {
     isWide(choice, loss)
       ? `Evaluate more rows before you decide. For now, ${pick.name} is the pick.`
       : `Use ${pick.name}.`,
-    `It ${scored(pick, yardstick)} on ${costShare(choice, pick, best)} of ${best.name}, which ${scored(best, yardstick)}, ${verdict}.`,
-    ...(loss.atMost > 0 ? [cannotRuleOut(best, loss, yardstick)] : []),
+    `It ${scored(pick, metric)} on ${costShare(choice, pick, best)} of ${best.name}, which ${scored(best, metric)}, ${verdict}.`,
+    ...(loss.atMost > 0 ? [cannotRuleOut(best, loss, metric)] : []),
   ];
 }
 
 function againstCheaper(choice: Choice): string[] {
-  const { pick, ranked, yardstick, leadOf } = choice;
-  const [low, high] = pick.score.interval.map(yardstick.value);
-  const result = `It ${scored(pick, yardstick)} (95% interval ${low} to ${high})`;
+  const { pick, ranked, metric, leadOf } = choice;
+  const [low, high] = pick.score.interval.map(metric.value);
+  const result = `It ${scored(pick, metric)} (95% interval ${low} to ${high})`;
   const use = `Use ${pick.name}.`;
   if (ranked.length === 1) return [use, `${result}, with no other method to compare.`];
   const cheaper = ranked.slice(0, ranked.indexOf(pick));
@@ -61,10 +61,10 @@ function againstCheaper(choice: Choice): string[] {
 
   const [rival] = cheaper
     .filter((one) => !leadOf(pick, one)?.distinguishable)
-    .toSorted((a, b) => yardstick.sign * (b.score.mean - a.score.mean));
+    .toSorted((a, b) => metric.sign * (b.score.mean - a.score.mean));
   if (!rival) return [use, `${result}, and beats every cheaper method by more than chance explains.`];
   const lead = leadOf(pick, rival);
-  const contrast = `${result}, where ${rival.name} ${scored(rival, yardstick)} on ${costShare(choice, rival, pick)}.`;
+  const contrast = `${result}, where ${rival.name} ${scored(rival, metric)} on ${costShare(choice, rival, pick)}.`;
   if (!lead) return [use, contrast, "The two finished no row in common."];
   const settle = `About ${plural(rowsToShow(lead), "row")} would settle whether the extra cost pays.`;
   if (lead.p < SIGNIFICANT) {
@@ -77,7 +77,7 @@ function againstCheaper(choice: Choice): string[] {
 
 /** On a few rows, a costlier method that did no better may yet be much better. */
 function againstCostlier(choice: Choice): string[] {
-  const { pick, ranked, yardstick, leadOf } = choice;
+  const { pick, ranked, metric, leadOf } = choice;
   const [widest] = ranked
     .slice(ranked.indexOf(pick) + 1)
     .flatMap((rival) => {
@@ -85,16 +85,16 @@ function againstCostlier(choice: Choice): string[] {
       return lead && isWide(choice, lead) ? [{ rival, lead }] : [];
     })
     .toSorted((a, b) => b.lead.atMost - a.lead.atMost);
-  return widest ? [cannotRuleOut(widest.rival, widest.lead, yardstick)] : [];
+  return widest ? [cannotRuleOut(widest.rival, widest.lead, metric)] : [];
 }
 
-function otherMeasures({ pick, yardstick }: Choice, comparisons: readonly Comparison[]): string[] {
+function otherMeasures({ pick, metric }: Choice, comparisons: readonly Comparison[]): string[] {
   const differing = comparisons
     .filter(({ a, b }) => a === pick.name || b === pick.name)
     .flatMap((pair) => Object.entries({ accuracy: pair, ...pair.metrics }))
-    .filter(([name, test]) => test.distinguishable && name !== yardstick.name);
+    .filter(([name, test]) => test.distinguishable && name !== metric.name);
   const names = [...new Set(differing.map(([name]) => name))].join(", ");
-  return names ? [`This goes by ${yardstick.name} alone: the methods also differ on ${names}.`] : [];
+  return names ? [`This goes by ${metric.name} alone: the methods also differ on ${names}.`] : [];
 }
 
 function cautions({ pick, ranked, byMoney }: Choice, methods: readonly MethodResult[]): string[] {
@@ -117,11 +117,11 @@ function isWide({ small }: Choice, { atMost }: Lead): boolean {
   return atMost > 2 * small;
 }
 
-function cannotRuleOut({ name }: Ranked, { atMost }: Lead, yardstick: Yardstick): string {
-  return `These rows cannot rule out that ${name} is up to ${yardstick.gap(atMost)} better.`;
+function cannotRuleOut({ name }: Ranked, { atMost }: Lead, metric: RankingMetric): string {
+  return `These rows cannot rule out that ${name} is up to ${metric.gap(atMost)} better.`;
 }
 
-function scored({ score }: Ranked, { name, value }: Yardstick): string {
+function scored({ score }: Ranked, { name, value }: RankingMetric): string {
   return name === "accuracy" ? `scored ${value(score.mean)}` : `averaged ${value(score.mean)} for ${name}`;
 }
 

@@ -2,8 +2,8 @@ import type { Json } from "../../core/json.ts";
 import { type Match, withBaselines } from "../baselines.ts";
 import type { Benchmark } from "../benchmark.ts";
 import type { Row } from "../data/dataset.ts";
-import type { Arm } from "../job/trial.ts";
-import type { Marked } from "../mark.ts";
+import type { GradedTrial } from "../graded-trial.ts";
+import type { Variant } from "../job/trial.ts";
 import type { Measures } from "../measures.ts";
 import type { DifferingRow, Report } from "../report.ts";
 import { methodTally } from "./method.ts";
@@ -19,57 +19,57 @@ type Findings = Pick<
   "rankedBy" | "methods" | "comparisons" | "groups" | "overSets" | "differences" | "recommendation"
 >;
 
-/** Turns a stream of graded rows into findings. `arms` has the `asked` arms first, and then the baselines. */
+/** Turns a stream of graded rows into findings. `variants` has the `asked` variants first, and then the baselines. */
 export function collector(
-  arms: readonly Arm[],
+  variants: readonly Variant[],
   asked: number,
-  matches: ReadonlyMap<Arm, Match>,
+  matches: ReadonlyMap<Variant, Match>,
   measures: Measures & Pick<Benchmark, "groups">,
 ) {
   function section() {
-    const methods = arms.map((arm) => methodTally(arm, measures));
+    const methods = variants.map((variant) => methodTally(variant, measures));
     const pairs = pairsTally(
-      arms.map(({ name }) => name),
+      variants.map(({ name }) => name),
       measures,
     );
     return {
-      add(marks: readonly Marked[]): void {
-        for (const [index, mark] of marks.entries()) methods[index]?.add(mark);
-        pairs.add(marks);
+      add(trials: readonly GradedTrial[]): void {
+        for (const [index, trial] of trials.entries()) methods[index]?.add(trial);
+        pairs.add(trials);
       },
       result(rows: number) {
         const results = methods.map((method) => method.result(rows));
-        return { methods: withBaselines(results, arms, asked, matches), comparisons: pairs.result() };
+        return { methods: withBaselines(results, variants, asked, matches), comparisons: pairs.result() };
       },
     };
   }
 
   const { main } = measures;
-  const scoreOf = ({ grade }: Marked) => main && grade?.metrics?.[main.name];
+  const scoreOf = ({ grade }: GradedTrial) => main && grade?.metrics?.[main.name];
   const whole = section();
   const groups = new Map<string, ReturnType<typeof section> & { rows: number }>();
   const differences = { total: 0, rows: [] as DifferingRow[] };
 
-  function add(row: Row, marks: readonly Marked[]): void {
-    whole.add(marks);
+  function add(row: Row, trials: readonly GradedTrial[]): void {
+    whole.add(trials);
     if (row.group !== undefined) {
       const group = groups.get(row.group) ?? { ...section(), rows: 0 };
       groups.set(row.group, group);
       group.rows++;
-      group.add(marks);
+      group.add(trials);
     }
-    const shown = marks.slice(0, asked);
+    const shown = trials.slice(0, asked);
     if (!vary(shown.map(({ grade }) => grade?.correct)) && !vary(shown.map(scoreOf))) return;
     if (++differences.total > MOST_DIFFERENCES) return;
-    const answers = shown.map((mark, index) => {
-      const { status, answer, grade, agreement, runId } = mark;
-      const name = arms[index]?.name ?? "";
+    const answers = shown.map((trial, index) => {
+      const { status, answer, grade, agreement, runId } = trial;
+      const name = variants[index]?.name ?? "";
       return {
         name,
         status,
         answer: bounded(answer),
         correct: grade?.correct ?? null,
-        score: scoreOf(mark),
+        score: scoreOf(trial),
         agreement,
         runId,
       };

@@ -1,14 +1,14 @@
-import type { Arm } from "../job/trial.ts";
+import type { GradedTrial } from "../graded-trial.ts";
+import type { Variant } from "../job/trial.ts";
 import { addUsage, NO_USAGE, tokensOf } from "../job/usage.ts";
-import type { Marked } from "../mark.ts";
 import { COUNT, isField, type Measures, rangeOf, SHARE } from "../measures.ts";
 import type { AgreementPoint, Estimate, Interval, MethodResult, SamplesPoint } from "../report.ts";
 import { quantile, runningMean, wilson } from "../stats/intervals.ts";
 
 const THRESHOLDS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
 
-/** Sums one arm's rows as they come. Of each row it keeps one number, its latency. */
-export function methodTally(arm: Arm, measures: Measures) {
+/** Sums one variant's rows as they come. Of each row it keeps one number, its latency. */
+export function methodTally(variant: Variant, measures: Measures) {
   const counts = { n: 0, correct: 0, unanswered: 0, failed: 0 };
   const pass = { candidates: 0, correct: 0, several: false };
   const metrics = new Map<string, ReturnType<typeof metricTally>>();
@@ -18,7 +18,7 @@ export function methodTally(arm: Arm, measures: Measures) {
   let usage = NO_USAGE;
   let oracle = false;
 
-  function add(row: Marked): void {
+  function add(row: GradedTrial): void {
     const { grade, agreement } = row;
     if (row.status === "failed") counts.failed++;
     if (!grade) return;
@@ -75,9 +75,9 @@ export function methodTally(arm: Arm, measures: Measures) {
         }),
       );
     return {
-      name: arm.name,
-      method: arm.spec,
-      model: arm.model.name,
+      name: variant.name,
+      method: variant.spec,
+      model: variant.model.name,
       ...counts,
       notRun: rows - n - failed,
       accuracy: n > 0 ? correct / n : null,

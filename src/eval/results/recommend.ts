@@ -2,7 +2,7 @@ import type { Measures } from "../measures.ts";
 import type { Comparison, MethodResult, Recommendation } from "../report.ts";
 import { type Choice, explain, type Lead, type Ranked } from "./advice.ts";
 import { SIGNIFICANT } from "./pairs.ts";
-import { type Yardstick, yardstickOf } from "./yardstick.ts";
+import { type RankingMetric, rankingMetricOf } from "./ranking-metric.ts";
 
 /** A loss is small up to both of these shares: of the whole scale (5 points of accuracy), and of the best score. */
 const SMALL = { ofScale: 0.05, ofBest: 0.1 };
@@ -17,19 +17,19 @@ export function recommend(
   comparisons: readonly Comparison[],
   measures: Measures = {},
 ): Recommendation | null {
-  const yardstick = yardstickOf(measures);
-  const { ranked, byMoney } = cheapestFirst(methods, yardstick);
-  const [best] = ranked.toSorted((a, b) => yardstick.sign * (b.score.mean - a.score.mean));
-  if (!best || achievedNothing(best, yardstick)) return null;
+  const metric = rankingMetricOf(measures);
+  const { ranked, byMoney } = cheapestFirst(methods, metric);
+  const [best] = ranked.toSorted((a, b) => metric.sign * (b.score.mean - a.score.mean));
+  if (!best || achievedNothing(best, metric)) return null;
 
-  const [low, high] = yardstick.range;
+  const [low, high] = metric.range;
   const small = Math.min(SMALL.ofScale * (high - low), SMALL.ofBest * Math.abs(best.score.mean));
-  const leadOf = (ahead: Ranked, behind: Ranked) => lead(comparisons, yardstick, ahead.name, behind.name);
+  const leadOf = (ahead: Ranked, behind: Ranked) => lead(comparisons, metric, ahead.name, behind.name);
   const isBearable = (loss: Lead | undefined) =>
     loss !== undefined && loss.size <= small + ROUNDING && (loss.p >= SIGNIFICANT || loss.size <= 0);
   const pick = ranked.find((one) => one === best || isBearable(leadOf(best, one))) ?? best;
 
-  const choice: Choice = { pick, best, ranked, yardstick, small, byMoney, leadOf };
+  const choice: Choice = { pick, best, ranked, metric, small, byMoney, leadOf };
   const { name, method, model } = pick;
   const modelFlag = methods.some((one) => one.model !== model) ? ` --model ${quoted(model)}` : "";
   return {
@@ -42,7 +42,7 @@ export function recommend(
   };
 }
 
-function cheapestFirst(methods: readonly MethodResult[], { estimateOf, sign }: Yardstick) {
+function cheapestFirst(methods: readonly MethodResult[], { estimateOf, sign }: RankingMetric) {
   const most = Math.max(...methods.map((method) => estimateOf(method)?.n ?? 0));
   const scored = methods.flatMap((method) => {
     const score = estimateOf(method);
@@ -56,15 +56,15 @@ function cheapestFirst(methods: readonly MethodResult[], { estimateOf, sign }: Y
   return { ranked, byMoney };
 }
 
-function achievedNothing({ score, n, unanswered }: Ranked, { sign, range }: Yardstick): boolean {
+function achievedNothing({ score, n, unanswered }: Ranked, { sign, range }: RankingMetric): boolean {
   return unanswered === n || score.mean === range[sign > 0 ? 0 : 1];
 }
 
-function lead(comparisons: readonly Comparison[], yardstick: Yardstick, ahead: string, behind: string) {
+function lead(comparisons: readonly Comparison[], metric: RankingMetric, ahead: string, behind: string) {
   const pair = comparisons.find(({ a, b }) => (a === ahead && b === behind) || (a === behind && b === ahead));
-  const test = pair && yardstick.testOf(pair);
+  const test = pair && metric.testOf(pair);
   if (!test) return undefined;
-  const sign = pair.a === ahead ? yardstick.sign : -yardstick.sign;
+  const sign = pair.a === ahead ? metric.sign : -metric.sign;
   return { ...test, size: sign * test.difference, atMost: Math.max(...test.interval.map((end) => sign * end)) };
 }
 

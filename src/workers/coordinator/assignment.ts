@@ -2,9 +2,9 @@ import type { Entry } from "../../core/journal.ts";
 import type { Usage } from "../../core/result.ts";
 import { newRunId } from "../../core/run.ts";
 import type { PendingCall } from "../../core/tool.ts";
+import type { JobBudget } from "../../eval/job/job-budget.ts";
 import { isUsable } from "../../eval/job/row-journal.ts";
-import type { Total } from "../../eval/job/total.ts";
-import { type Arm, NOT_RUN, type Trial, type TrialInput } from "../../eval/job/trial.ts";
+import { NOT_RUN, type Trial, type TrialInput, type Variant } from "../../eval/job/trial.ts";
 import { addUsage, NO_USAGE } from "../../eval/job/usage.ts";
 import type { Grant, Report, Ticket, WorkerMessage } from "../protocol.ts";
 import { openRunRecorder } from "./run-recorder.ts";
@@ -21,16 +21,16 @@ interface Attempt {
 }
 
 interface AssignmentOptions {
-  /** What a worker knows the arm's method by. */
+  /** What a worker knows the variant's method by. */
   readonly method: string;
-  readonly total?: Total;
+  readonly jobBudget?: JobBudget;
   readonly mail: (worker: string, grant: Grant) => void;
 }
 
 export type Assignment = ReturnType<typeof openAssignment>;
 
 /** The coordinator's side of one trial, over all its tickets and attempts. */
-export function openAssignment(arm: Arm, input: TrialInput, { method, total, mail }: AssignmentOptions) {
+export function openAssignment(variant: Variant, input: TrialInput, { method, jobBudget, mail }: AssignmentOptions) {
   const { problem, root, seed, runId, store, rowCalls, approve } = input;
   const recorder = openRunRecorder(store, input.onEvent);
   /** What each reply that was drawn for this trial cost, by its key. */
@@ -49,7 +49,7 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
   function begin({ attempt: number, worker }: Report): Attempt {
     drop();
     attempts++;
-    const workerBudget = total && openWorkerBudget(total, arm.model, (grant) => mail(worker, grant));
+    const workerBudget = jobBudget && openWorkerBudget(jobBudget, variant.model, (grant) => mail(worker, grant));
     return { number, worker, workerBudget, reports: 0 };
   }
 
@@ -70,7 +70,7 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
 
   function outcome({ trial, lostReplies }: Extract<WorkerMessage, { type: "end" }>): Trial | "again" {
     drop();
-    const isHandedBack = trial.status === "not-run" && !total?.isSpent();
+    const isHandedBack = trial.status === "not-run" && !jobBudget?.isSpent();
     if (isHandedBack || (lostReplies && ++triesWithoutReplies < MOST_TRIES)) return "again";
     return { ...trial, usage: billed(trial.usage) };
   }
@@ -81,8 +81,8 @@ export function openAssignment(arm: Arm, input: TrialInput, { method, total, mai
     async ticket(): Promise<Ticket> {
       const history = usableBy(runId, await store.journal.read(root));
       storedBefore ??= new Set(history.filter(isUsable).map(({ key }) => key));
-      const { name, spec, key, votes, budget, judged } = arm;
-      const described = { arm: { name, spec, key, votes, budget, judged }, method, model: arm.model.id };
+      const { name, spec, key, votes, budget, judged } = variant;
+      const described = { variant: { name, spec, key, votes, budget, judged }, method, model: variant.model.id };
       // Only the first ticket carries decisions, or a call that was approved and cut off would be made again unasked.
       const waiting = attempts === 0 ? waitingCalls(runId, history) : [];
       const decisions = await Promise.all(waiting.map(async (call) => ({ ...call, allowed: await approve?.(call) })));

@@ -150,9 +150,13 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
   job.signal.addEventListener("abort", closeOnce);
 
   return {
-    runTrial(arm, input) {
+    runTrial(variant, input) {
       if (closing) return Promise.resolve(NOT_RUN);
-      const assignment = openAssignment(arm, input, { method: methodNameOf(arm, options), total: job.total, mail });
+      const assignment = openAssignment(variant, input, {
+        method: methodNameOf(variant, options),
+        jobBudget: job.jobBudget,
+        mail,
+      });
       return new Promise((resolve) => {
         waiting.set(assignment, resolve);
         post(assignment);

@@ -6,7 +6,7 @@ import { pickSettings, type Settings } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import type { RemoteJob } from "../../eval/job/remote.ts";
-import type { Arm } from "../../eval/job/trial.ts";
+import type { Variant } from "../../eval/job/trial.ts";
 import { called } from "../../methods/define.ts";
 import { methodsWithin, traitsOf } from "../../methods/traits.ts";
 import { codePrint, dataPrint, digestsOf, methodPrint, taskPrint } from "../fingerprint.ts";
@@ -64,13 +64,15 @@ function hasWholeSpec({ spec, models = [] }: Method, { customMethods }: Manifest
 }
 
 export async function manifestOf(
-  { id, arms, total }: RemoteJob,
+  { id, variants, jobBudget }: RemoteJob,
   options: ManifestOptions,
 ): Promise<Omit<Manifest, "round">> {
   const { folder, settings, models, stallMs, callsPerMinute, needsPrices } = options;
-  const [{ task, knowledge }] = arms as [Arm];
-  const methods = new Set(arms.map((arm) => options.methodFiles.get(arm.method) ?? arm.spec));
-  const used = new Set(arms.flatMap((arm) => methodsWithin(arm.method)).map((method) => traitsOf(method).name));
+  const [{ task, knowledge }] = variants as [Variant];
+  const methods = new Set(variants.map((variant) => options.methodFiles.get(variant.method) ?? variant.spec));
+  const used = new Set(
+    variants.flatMap((variant) => methodsWithin(variant.method)).map((method) => traitsOf(method).name),
+  );
   const named = sourceOf(folder, settings.task ?? task.name);
   const print = named.print ?? (await dataPrint(folder, named.name));
   return {
@@ -89,13 +91,13 @@ export async function manifestOf(
       path: settings.knowledge && portable(folder, settings.knowledge),
     },
     callsPerMinute,
-    hasBudget: total !== undefined,
+    hasBudget: jobBudget !== undefined,
     needsPrices,
   };
 }
 
-/** The name under which a worker finds an arm's method. */
-export function methodNameOf({ method, spec }: Arm, { folder, methodFiles }: ManifestOptions): string {
+/** The name under which a worker finds a variant's method. */
+export function methodNameOf({ method, spec }: Variant, { folder, methodFiles }: ManifestOptions): string {
   const file = methodFiles.get(method);
   return file === undefined ? spec : portable(folder, file);
 }

@@ -1,12 +1,12 @@
 import type { Model } from "../../core/model.ts";
 import { newRunId } from "../../core/run.ts";
-import type { Permit, Total } from "../../eval/job/total.ts";
+import type { JobBudget, Permit } from "../../eval/job/job-budget.ts";
 import type { Grant, WorkerMessage } from "../protocol.ts";
 
 export type WorkerBudget = ReturnType<typeof openWorkerBudget>;
 
 /** What one attempt on a worker has asked of the job's budget, and holds of it. `model` is the trial's stand-in. */
-export function openWorkerBudget(total: Total, model: Model, mail: (grant: Grant) => void) {
+export function openWorkerBudget(jobBudget: JobBudget, model: Model, mail: (grant: Grant) => void) {
   const held = new Map<string, Permit>();
   const unfilled = new Set<string>();
   const closing = new AbortController();
@@ -30,7 +30,7 @@ export function openWorkerBudget(total: Total, model: Model, mail: (grant: Grant
       }
       let left = count;
       unfilled.add(order);
-      total.place({
+      jobBudget.place({
         model: { ...model, ...theirs },
         request,
         count,
@@ -49,7 +49,7 @@ export function openWorkerBudget(total: Total, model: Model, mail: (grant: Grant
       held.delete(id);
       if (permit) permit.settle(reply);
       // The worker was given up on, and came back with a reply that was paid for.
-      else total.charge({ runId: "", key: "", reply, costUsd });
+      else jobBudget.charge({ runId: "", key: "", reply, costUsd });
     },
 
     /**

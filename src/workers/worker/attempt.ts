@@ -1,8 +1,8 @@
 import { CoppiceError, isFatal } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { approverFor } from "../../core/tool.ts";
-import type { Order } from "../../eval/job/total.ts";
-import { type Arm, NOT_RUN, runTrial, type Trial } from "../../eval/job/trial.ts";
+import type { Order } from "../../eval/job/job-budget.ts";
+import { NOT_RUN, runTrial, type Trial, type Variant } from "../../eval/job/trial.ts";
 import { isIntent, type Ticket, type WorkerMessage } from "../protocol.ts";
 import type { Permits } from "./permits.ts";
 import type { ReportChannel } from "./report-channel.ts";
@@ -30,8 +30,14 @@ interface AttemptOptions {
 }
 
 /** Runs one ticket and reports its end. It gives what it reported, or nothing if the trial was taken from it. */
-export async function attempt(ticket: Ticket, arm: Arm, channel: ReportChannel, attemptOptions: AttemptOptions) {
-  const ran = channel.starts > MOST_STARTS ? { trial: KILLS_WORKERS } : await run(ticket, arm, channel, attemptOptions);
+export async function attempt(
+  ticket: Ticket,
+  variant: Variant,
+  channel: ReportChannel,
+  attemptOptions: AttemptOptions,
+) {
+  const ran =
+    channel.starts > MOST_STARTS ? { trial: KILLS_WORKERS } : await run(ticket, variant, channel, attemptOptions);
   if (channel.fenced.aborted || attemptOptions.over.aborted) return undefined;
   const { error, reason = "" } = ran.trial;
   // A bad key or a missing model is this worker's own, so the trial goes back for another.
@@ -44,7 +50,7 @@ export async function attempt(ticket: Ticket, arm: Arm, channel: ReportChannel, 
 
 async function run(
   ticket: Ticket,
-  arm: Arm,
+  variant: Variant,
   channel: ReportChannel,
   { jobId, permits, over, retire, onProgress }: AttemptOptions,
 ) {
@@ -60,7 +66,7 @@ async function run(
     });
   }
   const notes = { add: channel.add, sendNow };
-  const total = { place: (order: Order) => permits.place(order, notes) };
+  const jobBudget = { place: (order: Order) => permits.place(order, notes) };
   const store: Store = {
     record(event) {
       if (event.type === "progress") onProgress(event.progress.message);
@@ -85,14 +91,14 @@ async function run(
   over.addEventListener("abort", stop);
   if (over.aborted) stop();
   try {
-    const trial = await runTrial(arm, {
+    const trial = await runTrial(variant, {
       problem,
       root,
       seed,
       runId,
       parent: jobId,
       store,
-      total,
+      jobBudget,
       rowCalls,
       approve: channel.inherited.length === 0 ? approverFor(decisions) : undefined,
       signal: stopping.signal,

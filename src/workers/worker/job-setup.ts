@@ -7,10 +7,10 @@ import type { Settings } from "../../config/settings.ts";
 import type { Method, ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import { BENCHMARKS } from "../../eval/benchmarks/index.ts";
-import { rowsAtOnce } from "../../eval/job/arms.ts";
-import { withSample } from "../../eval/job/guard.ts";
-import type { Arm } from "../../eval/job/trial.ts";
-import { judging } from "../../eval/mark.ts";
+import { judgeMethod } from "../../eval/graded-trial.ts";
+import { withSample } from "../../eval/job/budget-guard.ts";
+import type { Variant } from "../../eval/job/trial.ts";
+import { rowsAtOnce } from "../../eval/job/variants.ts";
 import { methodPrint, taskPrint } from "../fingerprint.ts";
 import { namedModel } from "../models.ts";
 import { type Manifest, type NamedModel, type Ticket, VERSION } from "../protocol.ts";
@@ -90,12 +90,12 @@ export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfi
       renamed &&
       `A worker answers for ${renamed.named.name} with its own model, ${renamed.name}. The results and the stored replies go by the first name.`,
 
-    async armOf({ arm, method: name, model }: Ticket): Promise<Arm> {
+    async variantOf({ variant, method: name, model }: Ticket): Promise<Variant> {
       const asked = methods.get(name) ?? name;
       // A method from a file goes by the coordinator's name for it in the store.
-      if (typeof asked === "function") Object.assign(asked, { spec: arm.spec });
-      const method = judge && arm.judged !== undefined ? judging(judge, arm.judged) : asked;
-      return { ...(await prepared(model, method)), ...arm };
+      if (typeof asked === "function") Object.assign(asked, { spec: variant.spec });
+      const method = judge && variant.judged !== undefined ? judgeMethod(judge, variant.judged) : asked;
+      return { ...(await prepared(model, method)), ...variant };
     },
   };
 }

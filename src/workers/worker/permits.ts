@@ -1,7 +1,7 @@
 import { costOf } from "../../core/budget.ts";
 import type { Reply } from "../../core/model.ts";
 import { newRunId } from "../../core/run.ts";
-import type { Order, Permit } from "../../eval/job/total.ts";
+import type { Order, Permit } from "../../eval/job/job-budget.ts";
 import { ignore } from "../connection.ts";
 import type { Grant, WorkerMessage } from "../protocol.ts";
 

@@ -59,9 +59,9 @@ export function startConsumer(options: ConsumerOptions) {
     const channel = await openReportChannel(address, ticket, attemptsStarted);
     if (!channel) return undefined;
     if (jobSetup.warning) channel.add({ type: "warning", message: jobSetup.warning });
-    const arm = await jobSetup.armOf(ticket);
+    const variant = await jobSetup.variantOf(ticket);
     const attemptOptions = { jobId, permits, over: over.signal, retire, onProgress: options.onProgress };
-    return attempt(ticket, { ...arm, ...modelsThrough(limited, arm) }, channel, attemptOptions);
+    return attempt(ticket, { ...variant, ...modelsThrough(limited, variant) }, channel, attemptOptions);
   }
 
   async function take(job: Job<Ticket>): Promise<void> {

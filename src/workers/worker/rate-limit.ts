@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import { asCoppiceError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
-import { admittedBy } from "../../eval/job/requests.ts";
+import { admittedBy } from "../../eval/job/request-limit.ts";
 import { createSlots } from "../../models/remote/slots.ts";
 
 /** Books the next turns, by the clock of Redis, and gives the milliseconds until the last of them. */

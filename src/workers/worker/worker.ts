@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Model } from "../../core/model.ts";
 import { newRunId } from "../../core/run.ts";
-import { sharedRequests } from "../../eval/job/requests.ts";
+import { sharedRequests } from "../../eval/job/request-limit.ts";
 import { type Connection, ignore } from "../connection.ts";
 import { eraseJob, eraseRound, heartbeatKey, JOBS, KEPT_MS } from "../keys.ts";
 import { HEARTBEAT_MS, type Manifest } from "../protocol.ts";

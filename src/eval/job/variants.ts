@@ -10,8 +10,8 @@ import { methodName } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import { traitsOf } from "../../methods/traits.ts";
 import type { JobOptions } from "./options.ts";
-import { sharedRequests } from "./requests.ts";
-import { type Arm, modelsThrough } from "./trial.ts";
+import { sharedRequests } from "./request-limit.ts";
+import { modelsThrough, type Variant } from "./trial.ts";
 
 const ROWS_AT_ONCE = { remote: 16, local: 8 };
 
@@ -19,12 +19,12 @@ const ROWS_AT_ONCE = { remote: 16, local: 8 };
  * Each method on each model, and how many rows keep those models busy. All that can be found wrong with them is found
  * here, before anything is spent.
  */
-export async function armsOf(
+export async function variantsOf(
   methods: readonly (Method | string | undefined)[],
   choices: readonly (ModelChoice | undefined)[],
   task: Task,
   options: JobOptions,
-): Promise<{ arms: Arm[]; rowsAtOnce: number }> {
+): Promise<{ variants: Variant[]; rowsAtOnce: number }> {
   if (methods.length === 0 || choices.length === 0) {
     throw new CoppiceError("input", "A list of methods or models is empty. Name one, or leave the option out.");
   }
@@ -40,7 +40,7 @@ export async function armsOf(
   const priced = { costUsd: rowBudget.costUsd ?? budget?.costUsd };
   const knowledge = resolveKnowledge(options.knowledge);
   const share = concurrency === undefined ? undefined : sharedRequests(concurrency);
-  const arms: Arm[] = [];
+  const variants: Variant[] = [];
   for (const model of models) {
     for (const method of methods) {
       // Where trials run elsewhere, so do the checks of keys and prices, and the models that a method names.
@@ -56,14 +56,22 @@ export async function armsOf(
       const spec = methodName(prepared.method);
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
       let name = plain;
-      for (let copy = 2; arms.some((arm) => arm.name === name); copy++) name = `${plain} #${copy}`;
+      for (let copy = 2; variants.some((variant) => variant.name === name); copy++) name = `${plain} #${copy}`;
       const { storedAs = spec }: LoadedMethod = prepared.method;
       const key = hash([storedAs + name.slice(spec.length), prepared.model.id]);
       const shared = share && modelsThrough(share, prepared);
-      arms.push({ ...prepared, ...shared, budget: rowBudget, name, spec, key, votes: isPlainVote(prepared.method) });
+      variants.push({
+        ...prepared,
+        ...shared,
+        budget: rowBudget,
+        name,
+        spec,
+        key,
+        votes: isPlainVote(prepared.method),
+      });
     }
   }
-  return { arms, rowsAtOnce: rowsAtOnce(models, arms, concurrency) };
+  return { variants, rowsAtOnce: rowsAtOnce(models, variants, concurrency) };
 }
 
 /** A model that is already built limits its own requests, and is left as it is. */
@@ -80,18 +88,20 @@ function isPlainVote(method: Method): boolean {
   return traitsOf(method).baseline === "vote";
 }
 
-/** Another method on the same model as `arm`. */
-export function armBeside(arm: Arm, method: Method, name: string): Arm {
+/** Another method on the same model as `variant`. */
+export function variantBeside(variant: Variant, method: Method, name: string): Variant {
   const spec = method.spec ?? name;
-  return { ...arm, method, name, spec, key: hash([name, arm.model.id]), votes: isPlainVote(method) };
+  return { ...variant, method, name, spec, key: hash([name, variant.model.id]), votes: isPlainVote(method) };
 }
 
 /** A row has at least one call waiting, so as many rows as a model has slots keep it full. */
 export function rowsAtOnce(
   models: readonly ModelChoice[],
-  arms: readonly Pick<Arm, "model">[],
+  variants: readonly Pick<Variant, "model">[],
   slots?: number,
 ): number {
-  const usual = arms.every(({ model }) => model.name.startsWith("local:")) ? ROWS_AT_ONCE.local : ROWS_AT_ONCE.remote;
+  const usual = variants.every(({ model }) => model.name.startsWith("local:"))
+    ? ROWS_AT_ONCE.local
+    : ROWS_AT_ONCE.remote;
   return models.reduce((sum, model) => sum + (concurrencyOf(model) ?? slots ?? usual), 0);
 }

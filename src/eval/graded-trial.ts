@@ -6,13 +6,13 @@ import type { Method } from "../core/method.ts";
 import type { AnswerType, Stated } from "../core/task.ts";
 import type { Benchmark, Grade, Grader } from "./benchmark.ts";
 import type { Row } from "./data/dataset.ts";
-import { armBeside } from "./job/arms.ts";
 import type { Solver } from "./job/job.ts";
 import type { Sample } from "./job/samples.ts";
-import { type Arm, isFinished, type Trial } from "./job/trial.ts";
+import { isFinished, type Trial, type Variant } from "./job/trial.ts";
+import { variantBeside } from "./job/variants.ts";
 
 /** A trial, with its grade if it finished. */
-export interface Marked extends Omit<Trial, "candidates" | "samples"> {
+export interface GradedTrial extends Omit<Trial, "candidates" | "samples"> {
   readonly grade?: Grade & {
     readonly candidates: number;
     readonly anyCorrect: boolean;
@@ -21,16 +21,16 @@ export interface Marked extends Omit<Trial, "candidates" | "samples"> {
   };
 }
 
-export interface Marking {
+export interface Grading {
   readonly type: AnswerType;
   readonly grader: Grader;
   readonly judge?: Benchmark["judge"];
-  /** Its model judges every arm's answers, so that all are held to one standard. */
-  readonly judgeArm: Arm;
+  /** Its model judges every variant's answers, so that all are held to one standard. */
+  readonly judgeVariant: Variant;
 }
 
-/** Gives a function that runs this row under an arm and grades it. The label goes to the grader alone. */
-export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, solve: Solver) {
+/** Gives a function that runs this row under a variant and grades it. The label goes to the grader alone. */
+export function rowGrader({ type, grader, judge, judgeVariant }: Grading, row: Row, solve: Solver) {
   // The run has already warned of a comparison that throws.
   const same = comparer(type, row.question, () => {});
   const known = new Map<string, Promise<Grade>>();
@@ -41,14 +41,14 @@ export function rowMarker({ type, grader, judge, judgeArm }: Marking, row: Row, 
     return grade;
   }
 
-  return async (arm: Arm): Promise<Marked> => {
-    const { candidates, samples, ...trial } = await solve(arm);
+  return async (variant: Variant): Promise<GradedTrial> => {
+    const { candidates, samples, ...trial } = await solve(variant);
     if (!isFinished(trial)) return trial;
     const { correct, metrics } = await gradeOf(trial);
     let opinions = {};
     if (judge && trial.answer !== null) {
       const judged = await solve({
-        ...armBeside(judgeArm, judging(judge, trial.answer), `judge of ${arm.name}`),
+        ...variantBeside(judgeVariant, judgeMethod(judge, trial.answer), `judge of ${variant.name}`),
         budget: {},
         judged: trial.answer,
       });
@@ -83,7 +83,7 @@ async function checkedGrade(
 }
 
 /** The method that has the benchmark's judge rate one answer. */
-export function judging(judge: NonNullable<Benchmark["judge"]>, answer: unknown): Method {
+export function judgeMethod(judge: NonNullable<Benchmark["judge"]>, answer: unknown): Method {
   return async function grade(cx, problem) {
     // A thought of its own, so that no draw is one of those that chose the answer.
     const apart = cx.derive(problem, "grade", problem.value);

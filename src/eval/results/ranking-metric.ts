@@ -4,7 +4,7 @@ import type { Comparison, Estimate, Interval, MethodResult, PairedTest } from ".
 import { points } from "./pairs.ts";
 
 /** What methods are ranked by: accuracy, or the task's main metric. */
-export interface Yardstick {
+export interface RankingMetric {
   readonly name: string;
   /** 1 where higher is better, and -1 where lower is. */
   readonly sign: 1 | -1;
@@ -16,7 +16,7 @@ export interface Yardstick {
   gap(difference: number): string;
 }
 
-const ACCURACY: Yardstick = {
+const ACCURACY: RankingMetric = {
   name: "accuracy",
   sign: 1,
   range: SHARE,
@@ -26,7 +26,7 @@ const ACCURACY: Yardstick = {
   gap: (difference) => `${points(difference)} points`,
 };
 
-export function yardstickOf(measures: Measures): Yardstick {
+export function rankingMetricOf(measures: Measures): RankingMetric {
   if (!measures.main) return ACCURACY;
   const { name, better } = measures.main;
   return {

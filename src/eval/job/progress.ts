@@ -3,7 +3,7 @@ import type { JobProgress } from "./options.ts";
 import { addUsage, NO_USAGE, tokensOf } from "./usage.ts";
 
 /** Keeps a job's running totals, and projects them over the rows that are left. */
-export function jobMeter(total: number, onProgress?: (progress: JobProgress) => void) {
+export function trackProgress(total: number, onProgress?: (progress: JobProgress) => void) {
   const began = performance.now();
   const seconds = (): number => Math.round(performance.now() - began) / 1000;
   let usage = NO_USAGE;

@@ -1,7 +1,7 @@
 import type { Model, Reply, SampleOptions } from "../../core/model.ts";
-import { withSample } from "./guard.ts";
+import { withSample } from "./budget-guard.ts";
 
-/** Gives leave to draw these samples. The function that it resolves to is called as each of them ends. */
+/** Waits until these samples may be drawn, and resolves to the function to call as each of them ends. */
 type Admission = (model: Model, options: SampleOptions) => Promise<() => void>;
 
 /** Gives a function that makes a model wait for `admit` before each draw. */

@@ -4,7 +4,7 @@ import type { Model, ModelRequest, Reply } from "../../core/model.ts";
 import type { Budget } from "../../core/result.ts";
 import { tokensOf } from "./usage.ts";
 
-/** Leave to make one call. */
+/** A reservation for one call. */
 export interface Permit {
   /** The reply limit to send. */
   readonly maxTokens?: number;
@@ -14,7 +14,7 @@ export interface Permit {
   settle(reply: Reply | undefined): void;
 }
 
-/** Asks for leave to draw `count` samples of one request. */
+/** A request to reserve `count` samples of one prompt. */
 export interface Order {
   readonly model: Model;
   readonly request: ModelRequest;
@@ -27,10 +27,10 @@ export interface Order {
   refuse(): void;
 }
 
-export type Total = ReturnType<typeof openTotal>;
+export type JobBudget = ReturnType<typeof openJobBudget>;
 
 /** Holds a whole job to its budget, with one budget tracker that every row reserves from, in this process or on a worker. */
-export function openTotal(budget: Budget, main: Model, onSpent: (limit: Stop) => void) {
+export function openJobBudget(budget: Budget, main: Model, onSpent: (limit: Stop) => void) {
   const { calls = Infinity, tokens = Infinity, costUsd = Infinity } = budget;
   const tracker = new BudgetTracker({ calls, tokens, costUsd }, main);
   const waiting: { readonly order: Order; left: number }[] = [];

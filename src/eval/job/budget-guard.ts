@@ -1,12 +1,12 @@
 import { costOf } from "../../core/budget.ts";
 import type { Model, ModelRequest, Reply, SampleOptions } from "../../core/model.ts";
-import type { Permit, Total } from "./total.ts";
+import type { JobBudget, Permit } from "./job-budget.ts";
 
 /** What the guard needs of the run that a call belongs to. */
-interface Spender {
-  /** Ends the run. It is called once the run's other calls have landed, so that nothing paid for is dropped. */
+interface GuardedRun {
+  /** Ends the run once its other calls have ended, so that nothing paid for is dropped. */
   stop(): void;
-  /** Records a reply that the total cut short: it is paid for, but must not be taken for the model's own. */
+  /** Records a reply that the job's budget cut short: it is paid for, but must not be taken for the model's own. */
   waste(reply: Reply, costUsd: number | undefined): Promise<void>;
 }
 
@@ -23,10 +23,10 @@ export function withSample(model: Model, sample: Model["sample"]): Model {
 }
 
 /**
- * Gives a function that puts one run's models under the job's total. A call that does not fit is never answered: its
+ * Gives a function that puts one run's models under the job's budget. A call that does not fit is never answered: its
  * run is stopped from outside, so no method mistakes the job's limit for its own.
  */
-export function guard(total: Pick<Total, "place">, { stop, waste }: Spender): (model: Model) => Model {
+export function budgetGuard(jobBudget: Pick<JobBudget, "place">, { stop, waste }: GuardedRun): (model: Model) => Model {
   let inFlight = 0;
   let refused = false;
 
@@ -35,7 +35,7 @@ export function guard(total: Pick<Total, "place">, { stop, waste }: Spender): (m
     if (refused && inFlight === 0) setImmediate(stop);
   }
 
-  async function land(model: Model, permit: Permit, sample: Sample, drawn: Promise<Reply>): Promise<void> {
+  async function finishCall(model: Model, permit: Permit, sample: Sample, drawn: Promise<Reply>): Promise<void> {
     inFlight++;
     const reply = await drawn.catch((error: unknown) => void sample.reject(error));
     permit.settle(reply);
@@ -52,7 +52,7 @@ export function guard(total: Pick<Total, "place">, { stop, waste }: Spender): (m
     const replies = options.seeds.map(
       (seed) => new Promise<Reply>((resolve, reject) => waiting.push({ seed, resolve, reject })),
     );
-    total.place({
+    jobBudget.place({
       model,
       request,
       count: waiting.length,
@@ -66,7 +66,7 @@ export function guard(total: Pick<Total, "place">, { stop, waste }: Spender): (m
         const asked = ask();
         for (const [index, sample] of samples.entries()) {
           const drawn = asked.then((all) => all[index] as Promise<Reply>);
-          void land(model, permits[index] as Permit, sample, drawn);
+          void finishCall(model, permits[index] as Permit, sample, drawn);
         }
       },
       refuse() {
