@@ -6,7 +6,7 @@ import { mockModel } from "../../src/models/mock.ts";
 import { createHandler } from "../../src/server/index.ts";
 import { ROUTES } from "../../src/server/routes.ts";
 import { clientMethod } from "../../src/server/spec-rules.ts";
-import { inTurn, question, weather } from "./support.js";
+import { inTurn, question, serving, weather } from "./support.js";
 
 const METHOD_NAMES = [...methodCatalog().keys()];
 
