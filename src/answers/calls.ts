@@ -1,9 +1,8 @@
 import { CoppiceError } from "../core/errors.ts";
-import { canonical, DEEPEST_JSON, isRecord, isTooDeep } from "../core/json.ts";
+import { canonical, DEEPEST_JSON, isRecord, isTooDeep, parseStrictly } from "../core/json.ts";
 import type { ToolCall, ToolDefinition, ToolOffer } from "../core/model.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { AnswerType, Reading } from "../core/task.ts";
-import { parseStrictly } from "./json.ts";
 import { type JsonSchema, jsonSchema } from "./json-schema.ts";
 import { isProse } from "./text.ts";
 

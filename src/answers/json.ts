@@ -1,8 +1,6 @@
 import { jsonrepair } from "jsonrepair";
 import { DEEPEST_JSON, isLongInteger, isTooDeep, LITERAL, parseStrictly } from "../core/json.ts";
 
-export { isLongInteger, parseStrictly };
-
 const MOST_CANDIDATES = 50;
 /** On a run of stray quotes, jsonrepair takes quadratic time. */
 const LONGEST_MENDED = 50_000;

@@ -1,5 +1,5 @@
-import { isRecord } from "../core/json.ts";
-import { jsonValues, parseStrictly } from "./json.ts";
+import { isRecord, parseStrictly } from "../core/json.ts";
+import { jsonValues } from "./json.ts";
 import { sameMath } from "./math/equal.ts";
 import { bare, countWords, linesOf, withoutEmphasis } from "./text.ts";
 import { anyOf } from "./wording.ts";

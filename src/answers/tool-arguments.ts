@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { canonical, isRecord, isTooDeep, type JsonObject } from "../core/json.ts";
-import { isLongInteger, jsonValues, parseStrictly } from "./json.ts";
+import { canonical, isLongInteger, isRecord, isTooDeep, type JsonObject, parseStrictly } from "../core/json.ts";
+import { jsonValues } from "./json.ts";
 import { type JsonType, Shape } from "./typed/shape.ts";
 
 /** The parts of Python's keyword arguments that JSON writes otherwise. */

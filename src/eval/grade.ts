@@ -1,10 +1,9 @@
 import { comparer } from "../answers/compare.ts";
-import { parseStrictly } from "../answers/json.ts";
 import { isTyped } from "../answers/kinds/schema.ts";
 import { plainNumber } from "../answers/quantity.ts";
 import { ANY_SHAPE, sameJson } from "../answers/typed/equal.ts";
 import type { Shape } from "../answers/typed/shape.ts";
-import { canonical, isRecord, type Json } from "../core/json.ts";
+import { canonical, isRecord, type Json, parseStrictly } from "../core/json.ts";
 import type { AnswerType, Reading, Stated } from "../core/task.ts";
 import type { Attempt, Grade } from "./benchmark.ts";
 import type { Alternative } from "./data/types.ts";

@@ -101,13 +101,23 @@ test.each(["fot(tree=cot,size=1)", "mctsr(rollouts=1)"])("%s can mend a call to 
 test("the rule of math flags a step, and the model corrects it", async () => {
   const model = () =>
     mockModel((call) => {
-      if (call.prompt.includes("3 * 4 is 12, not 11")) return withLogprob("3 * 4 = 12 legs. Answer: 12", 0);
-      return kindOf(call) === "value" ? "sure" : withLogprob("3 * 4 = 11 legs. Answer: 11", 0);
+      if (call.prompt.includes("3 * 4 is 12, not 11")) return withLogprob("3 * 4 = 12 legs. Answer: 12", 0)(call);
+      return kindOf(call) === "value" ? "sure" : withLogprob("3 * 4 = 11 legs. Answer: 11", 0)(call);
     });
   const result = await ask(`fot(${ONE_STEP})`, model(), { task: "math" });
   expect([result.answer, thoughtsOf(result, "correct").length]).toEqual(["12", 1]);
   expect((await ask(`fot(${ONE_STEP},repair=false)`, model(), { task: "math" })).answer).toBe("11");
 });
+
+test.each([ONE_STEP, "tree=cot,size=1"])(
+  "a model that stands by a flagged line keeps its answer: fot(%s)",
+  async (tree) => {
+    const model = mockModel((call) =>
+      kindOf(call) === "value" ? "sure" : "By the definition, 3 * 4 = 11. Answer: 11",
+    );
+    expect((await ask(`fot(${tree})`, model, { task: "math" })).answer).toBe("11");
+  },
+);
 
 test("the rule of game24 saves a tree whose every move is miscalculated", async () => {
   const model = mockModel(({ prompt, request }) => {

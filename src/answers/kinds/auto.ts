@@ -1,6 +1,6 @@
-import { canonical, isRecord } from "../../core/json.ts";
+import { canonical, isRecord, parseStrictly } from "../../core/json.ts";
 import type { AnswerType } from "../../core/task.ts";
-import { jsonValues, parseStrictly, withBareIntegers } from "../json.ts";
+import { jsonValues, withBareIntegers } from "../json.ts";
 import { type Marked, mark, markedAnswers, wrappedAnswer } from "../markers.ts";
 import { wordsOutsideFormulas } from "../math/notation.ts";
 import { amountOf, isFormula, samePhrase } from "../phrase.ts";

@@ -1,8 +1,8 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError } from "../../core/errors.ts";
-import { canonical, isRecord } from "../../core/json.ts";
+import { canonical, isLongInteger, isRecord, parseStrictly } from "../../core/json.ts";
 import type { AnswerType, Reading } from "../../core/task.ts";
-import { isLongInteger, jsonValues, parseStrictly, withBareIntegers } from "../json.ts";
+import { jsonValues, withBareIntegers } from "../json.ts";
 import { markedAnswers } from "../markers.ts";
 import { boundedMap } from "../memo.ts";
 import { plainNumber } from "../quantity.ts";

@@ -1,7 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { isRecord, type JsonObject } from "../../core/json.ts";
+import { isLongInteger, isRecord, type JsonObject } from "../../core/json.ts";
 import { isoDate } from "../dates.ts";
-import { isLongInteger } from "../json.ts";
 import type { Shape } from "./shape.ts";
 
 type Path = readonly PropertyKey[];

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { parseStrictly } from "../../answers/json.ts";
 import { CoppiceError } from "../../core/errors.ts";
+import { parseStrictly } from "../../core/json.ts";
 import { quote } from "../../files/problem.ts";
 import { type Game, gameOf } from "./game.ts";
 import { readGrammar } from "./grammar.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseStrictly } from "../../answers/json.ts";
+import { parseStrictly } from "../../core/json.ts";
 import { quote } from "../../files/problem.ts";
 import type { Atom } from "./formula.ts";
 import { badGame } from "./limits.ts";

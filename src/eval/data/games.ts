@@ -1,8 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import { parseStrictly } from "../../answers/json.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { isRecord } from "../../core/json.ts";
+import { isRecord, parseStrictly } from "../../core/json.ts";
 import { readGame, sourceIn, taskOf } from "../../environments/alfworld/file.ts";
 import { isSlicedOrMovable, taskTypeOf } from "../../environments/alfworld/task-type.ts";
 import { readDocument } from "../../files/documents.ts";

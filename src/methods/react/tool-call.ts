@@ -1,9 +1,8 @@
-import { parseStrictly } from "../../answers/json.ts";
 import { readArguments } from "../../answers/tool-arguments.ts";
 import { untilAborted } from "../../core/abort.ts";
 import type { Observed } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
-import { canonical, type Json, type JsonObject } from "../../core/json.ts";
+import { canonical, type Json, type JsonObject, parseStrictly } from "../../core/json.ts";
 import type { ToolCall, ToolDefinition } from "../../core/model.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
 import type { Effect, Tool, ToolUse } from "../../core/tool.ts";
