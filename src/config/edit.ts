@@ -8,9 +8,8 @@ import type { DeadEnd, Graph, Thought } from "../core/thought.ts";
 import { quote } from "../files/problem.ts";
 import type { RunStore, StoredSolve } from "../store/types.ts";
 import { checkOptions, type Prepared, prepare } from "./prepare.ts";
-import { withRecipe } from "./recipe.ts";
 import { type RunOptions, run } from "./run.ts";
-import { SOLVE_OPTIONS, type SolveOptions } from "./solve.ts";
+import { overRecipe, SOLVE_OPTIONS, type SolveOptions } from "./solve.ts";
 
 /** The model, task and method must be those of the run that is edited. */
 export interface EditOptions<A = unknown> extends Omit<SolveOptions<A>, "store" | "seed" | "runId" | "replay"> {
@@ -36,9 +35,7 @@ export async function edit<A = string>(
   const { store, context, approve, review, signal, onEvent } = options;
   const original = editableRun(store, runId);
   const change = editOf(store, original, thought, text);
-  const prepared = await prepare(
-    await withRecipe({ ...options, budget: options.budget ?? original.header.budget }, "solve"),
-  );
+  const prepared = await prepare(await overRecipe({ ...options, budget: options.budget ?? original.header.budget }));
   const edited = await editedRun(store, original, change, prepared);
   const result = (await run({ ...edited, context, approve, review, signal, onEvent })) as Result<A>;
   return isApplied(change, result.graph) ? result : { ...result, warnings: [...result.warnings, NOT_REACHED] };

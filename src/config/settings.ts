@@ -179,6 +179,7 @@ const SCHEMA = {
     value: "FILE",
     help: "keep self-correction's failures here, from one solve to the next",
     option: true,
+    path: "always",
     personal: true,
     // A row would depend on those before it, and a server would show one client's text to another.
     except: ["job", "serve"],

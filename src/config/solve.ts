@@ -8,7 +8,7 @@ import type { Approver } from "../core/tool.ts";
 import type { RunStore } from "../store/types.ts";
 import { type Choices, checkOptions, checkStore, optionNames, prepare } from "./prepare.ts";
 import { type ProblemInput, problemFor } from "./problem.ts";
-import { type WithRecipe, withRecipe } from "./recipe.ts";
+import type { WithRecipe } from "./recipe.ts";
 import { run } from "./run.ts";
 import { resolveTask } from "./tasks.ts";
 
@@ -44,7 +44,7 @@ export const SOLVE_OPTIONS = [
 /** Answers one problem. It throws on bad input, before any call. After that, every ending is in the result. */
 export async function solve<A = string>(input: ProblemInput, given: SolveOptions<A> = {}): Promise<Result<A>> {
   checkOptions("solve", given, SOLVE_OPTIONS);
-  const options = await withRecipe(given, "solve");
+  const options = await overRecipe(given);
   const { store, replay, context, approve, review, signal, onEvent, runId = newRunId() } = options;
   const edited = options.runId === undefined ? undefined : editedHeader(store, runId);
   const { seed = edited?.seed ?? seedOf(runId) } = options;
@@ -55,6 +55,11 @@ export async function solve<A = string>(input: ProblemInput, given: SolveOptions
   const prepared = await prepare({ ...options, task });
   const hooks = { context, approve, review, signal, onEvent };
   return run({ ...prepared, ...hooks, problem, seed, runId, store, replay, edit: edited?.edit }) as Promise<Result<A>>;
+}
+
+/** Most programs give no recipe, so its readers load only when one does. */
+export async function overRecipe<Options extends SolveOptions>(options: Options): Promise<Options> {
+  return options.recipe === undefined ? options : (await import("./recipe.ts")).withRecipe(options, "solve");
 }
 
 /** The header of this run if it began as an edit, whose seed is then its original's. */

@@ -21,10 +21,10 @@ type Hooks = Pick<RunOptions, "store" | "recipe" | "signal" | "onEvent"> & { rea
 
 /** Runs a job. Throws when it ends with nothing to send. */
 export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
-  const { problem, model, task, method, budget, knowledge, resolveModel, seed = seedOf(hooks.runId) } = job;
+  const { seed = seedOf(hooks.runId) } = job;
   const replies = new Map<string, Reply>();
   const store = collectingReplies(job, replies, hooks.store);
-  const result = await run({ ...hooks, problem, model, task, method, budget, knowledge, resolveModel, seed, store });
+  const result = await run({ ...job, ...hooks, seed, store });
   hooks.signal?.throwIfAborted();
   if (result.status === "waiting") throw unapproved(result, hooks.recipe !== undefined);
   const { graph: _graph, ...summary } = result;

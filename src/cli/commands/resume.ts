@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Setup, type StoredSetup, storedSetup } from "../../config/layers.ts";
 import { type Prepared, prepare } from "../../config/prepare.ts";
 import { choicesOf } from "../../config/resolve.ts";
-import { flagOf } from "../../config/settings.ts";
+import { flagOf, settingsWhere } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunHeader } from "../../core/events.ts";
 import { methodName } from "../../core/run.ts";
@@ -25,11 +25,11 @@ const NOT_FOR = {
   batch: ["report", "memory", "interactive"],
 } as const;
 
-const PATHS = ["out", "report", "knowledge", "memory"] as const;
+const PATHS = ["out", "report", ...settingsWhere(({ path }) => path === "always").map(([name]) => name)];
 
 export default function resumeCommand(id: string, typed: ResumeFlags): Promise<number> {
   // The stored paths start from the run's own folder, and those typed now from this one.
-  const paths = PATHS.flatMap((name) => (typed[name] === undefined ? [] : [[name, resolve(typed[name])]]));
+  const paths = Object.entries(typed).flatMap(([name, path]) => (PATHS.includes(name) ? [[name, resolve(path)]] : []));
   const flags: ResumeFlags = { ...typed, ...Object.fromEntries(paths) };
   return withStore(flags, async (store) => {
     const stored = store.get(id);

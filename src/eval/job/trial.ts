@@ -95,16 +95,13 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
   const result = await run({
+    ...variant,
     problem,
     seed,
     runId,
     parent,
     rowCalls,
     approve,
-    task: variant.task,
-    method: variant.method,
-    budget: variant.budget,
-    knowledge: variant.knowledge,
     ...modelsThrough(guarded, variant),
     store: { journal: view, record: (event) => store.record(event) },
     signal: own.signal,

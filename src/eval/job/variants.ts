@@ -39,6 +39,8 @@ export async function variantsOf(
   // A money budget of either kind needs every model's price.
   const priced = { costUsd: rowBudget.costUsd ?? budget?.costUsd };
   const knowledge = resolveKnowledge(options.knowledge);
+  // The task has the tools already.
+  const common = { ...options, task, tools: undefined, models: aliases, knowledge, budget: priced };
   const share = concurrency === undefined ? undefined : sharedRequests(concurrency);
   const variants: Variant[] = [];
   for (const model of models) {
@@ -52,7 +54,7 @@ export async function variantsOf(
             model: await resolveModel(model),
             resolveModel,
           }
-        : await prepare({ model, models: aliases, task, method, methods: options.methods, knowledge, budget: priced });
+        : await prepare({ ...common, model, method });
       const spec = methodName(prepared.method);
       const plain = models.length > 1 ? `${spec} on ${prepared.model.name}` : spec;
       let name = plain;
