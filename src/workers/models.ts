@@ -3,9 +3,17 @@ import { fieldsOf, pickSettings, settingsOf } from "../config/settings.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";
-import type { Model } from "../core/model.ts";
+import type { Model, ModelSettings } from "../core/model.ts";
 import { settingsId } from "../models/remote/settings.ts";
 import type { NamedModel } from "./protocol.ts";
+
+/** The fields of a model that go through Redis. A worker takes no others, whatever is written there. */
+export function sentFields(options: ModelOptions): ModelSettings {
+  return fieldsOf(
+    "model",
+    pickSettings(settingsOf("model", options), ({ sentToWorkers }) => sentToWorkers),
+  );
+}
 
 /** Leaves out the address and the key, so that replies are shared by all the workers that answer to `name`. */
 export function namedModel(name: string, choice: ModelChoice | ModelRef): NamedModel {
@@ -14,10 +22,7 @@ export function namedModel(name: string, choice: ModelChoice | ModelRef): NamedM
   return {
     name,
     id: `queue ${name} ${settingsId(options)}`,
-    settings: fieldsOf(
-      "model",
-      pickSettings(settingsOf("model", options), ({ sentToWorkers }) => sentToWorkers),
-    ),
+    settings: sentFields(options),
     configured: providerOptions || reasoningMarkers ? hash([providerOptions, reasoningMarkers]) : undefined,
   };
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { workerConfigOf } from "../../src/cli/commands/worker.ts";
 import { selfConsistency } from "../../src/methods/self-consistency.ts";
 import { general } from "../../src/tasks/basic.ts";
 import { documentSearch } from "../../src/tools/document-search.ts";
@@ -8,7 +9,9 @@ import { queueAddress } from "../../src/workers/address.ts";
 import { checkPortable } from "../../src/workers/coordinator/manifest.ts";
 import { codePrint, dataPrint, digestsOf, taskPrint } from "../../src/workers/fingerprint.ts";
 import { namedModel } from "../../src/workers/models.ts";
+import { VERSION } from "../../src/workers/protocol.ts";
 import { ownFiles } from "../../src/workers/worker/files.ts";
+import { loadJobSetup } from "../../src/workers/worker/job-setup.ts";
 import { folder } from "../eval/support.js";
 
 function write(files) {
@@ -93,4 +96,25 @@ test("a task is the same only where its tools search the same documents", async 
   const printOf = async (text) => taskPrint({ ...general, tools: [await documentSearch(write({ "leave.md": text }))] });
   expect(await printOf("20 days")).toBe(await printOf("20 days"));
   expect(await printOf("20 days")).not.toBe(await printOf("25 days"));
+});
+
+test("of what a job says, a worker takes only the settings that are sent to workers", async () => {
+  const baseUrl = "http://127.0.0.1:8000/v1";
+  const setup = { folder: folder(), settings: { baseUrl, temperature: 1, context: 99 }, objects: {} };
+  const config = workerConfigOf(setup);
+  const model = { name: "a", id: "a", settings: { replyTokens: 9, baseUrl: "http://127.0.0.1:9000/v1" } };
+  expect(config.modelFor(model, true).choice).toEqual({ name: "a", baseUrl, replyTokens: 9, contextTokens: 99 });
+
+  const instructions = "Be brief.";
+  const print = await dataPrint(setup.folder, "general");
+  const manifest = {
+    version: VERSION,
+    task: { name: "general", title: "general", print, traits: taskPrint({ ...general, instructions }) },
+    settings: { instructions, tools: ["calculator"] },
+    methods: [],
+    customMethods: [],
+    models: [model],
+  };
+  // A tool would change the task's print, and the job would be refused.
+  await expect(loadJobSetup(manifest, config, ownFiles(setup.folder))).resolves.toMatchObject({ slots: 16 });
 });

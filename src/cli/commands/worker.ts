@@ -5,7 +5,7 @@ import { fieldsOf, isTakenBy, pickSettings, type Setting, settingsOf } from "../
 import { CoppiceError } from "../../core/errors.ts";
 import { queueAddress } from "../../workers/address.ts";
 import { connect } from "../../workers/connection.ts";
-import { nameOf } from "../../workers/models.ts";
+import { nameOf, sentFields } from "../../workers/models.ts";
 import type { NamedModel } from "../../workers/protocol.ts";
 import type { WorkerConfig } from "../../workers/worker/job-setup.ts";
 import { work } from "../../workers/worker/worker.ts";
@@ -41,7 +41,7 @@ export default async function workerCommand(_: undefined, flags: Flags & { reado
 /** What changes a reply must be the same on every worker, even where the coordinator left it unset. */
 const isOwnToSet = (setting: Setting) => !setting.sentToWorkers || isTakenBy("worker", setting);
 
-function workerConfigOf(setup: Setup, task: string | undefined): WorkerConfig {
+export function workerConfigOf(setup: Setup, task: string | undefined): WorkerConfig {
   // Loading may index a corpus or start a tool server, so it is done once for all jobs.
   const load = choicesLoader(warn);
   const own = pickSettings(setup.settings, isOwnToSet);
@@ -65,5 +65,5 @@ function modelFor(setup: Setup, { name: theirs, settings }: NamedModel, isOnly: 
   const choice = modelOf(setup, isOwn ? flag : theirs);
   if (!isModelOptions(choice)) return { name, choice };
   const kept = fieldsOf("model", pickSettings(settingsOf("model", choice), isOwnToSet));
-  return { name, choice: { name: choice.name, ...kept, ...settings } };
+  return { name, choice: { name: choice.name, ...kept, ...sentFields(settings) } };
 }

@@ -3,7 +3,7 @@ import { methodCatalog } from "../../config/methods.ts";
 import type { ModelChoice } from "../../config/models.ts";
 import { isFileName } from "../../config/modules.ts";
 import { type Choices, type Prepared, prepare, taskOf } from "../../config/prepare.ts";
-import type { Settings } from "../../config/settings.ts";
+import { pickSettings, type Settings } from "../../config/settings.ts";
 import type { Method, ModelRef } from "../../core/method.ts";
 import type { Model } from "../../core/model.ts";
 import { BENCHMARKS } from "../../eval/benchmarks/index.ts";
@@ -36,7 +36,8 @@ export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfi
   if (manifest.version !== VERSION) {
     throw refusal(`It runs Coppice ${VERSION}, and the coordinator ${manifest.version}. Install the same on both.`);
   }
-  const { task, knowledge, models: aliases, methods: custom } = await loadParts(manifest, workerConfig, files);
+  const loaded = await loadParts(manifest, workerConfig, files);
+  const { task, models: aliases, methods: custom } = loaded;
   for (const { name, print } of manifest.customMethods) {
     const own = methodCatalog(custom).get(name);
     if (!own) throw refusal(`The job runs the method ${name}. Add it to "methods" in this worker's config file.`);
@@ -62,15 +63,7 @@ export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfi
     const own = models.find(({ named }) => named.id === id);
     if (!own) throw refusal(`The job names no model ${id}.`);
     const budget = manifest.needsPrices ? { costUsd: Infinity } : {};
-    const parts = await prepare({
-      model: own.choice,
-      models: aliases,
-      task,
-      method,
-      methods: custom,
-      knowledge,
-      budget,
-    });
+    const parts = await prepare({ ...loaded, model: own.choice, method, budget });
     const resolveModel = async (ref: ModelRef) => {
       const model = await parts.resolveModel(ref);
       return knownAs(model, namedModel(typeof ref === "string" ? ref : model.name, ref));
@@ -107,7 +100,9 @@ async function loadParts(
 ) {
   const source = await files.taskFor(wanted);
   const path = base && (workerConfig.knowledge ?? (base.path && files.inFolder(base.path)));
-  const loaded = await workerConfig.load({ ...settings, task: source, knowledge: path });
+  // Whoever can write to Redis must not get to name a tool or an endpoint.
+  const sent = pickSettings(settings, ({ sentToWorkers }) => sentToWorkers);
+  const loaded = await workerConfig.load({ ...sent, task: source, knowledge: path });
   const task = { ...taskOf(loaded), name: wanted.title };
   if (taskPrint(task) !== wanted.traits) {
     throw refusal(
@@ -118,7 +113,8 @@ async function loadParts(
   if (base && knowledge?.id !== base.id) {
     throw refusal("Its knowledge base differs from the coordinator's. Give it a copy with --knowledge.");
   }
-  return { task, knowledge, models: loaded.models, methods: loaded.methods };
+  // The task has the tools already, and no row may depend on those before it.
+  return { ...loaded, task, knowledge, tools: undefined, memory: undefined };
 }
 
 /** The keys of stored replies hold a model's id, so under a queue that is the coordinator's, and no worker's address. */
