@@ -10,7 +10,9 @@ import { tinyLlama } from "./tiny-llama.js";
 vi.setConfig({ testTimeout: 60_000 });
 const QWEN = "Qwen/Qwen2.5-1.5B-Instruct-GGUF";
 const QWEN_FILE = "qwen2.5-1.5b-instruct-q4_0.gguf";
-const SMOL = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const GGUF = "ggml-org/SmolLM3-3B-GGUF";
+const GGUF_FILE = "SmolLM3-Q4_K_M.gguf";
+const SMOL = "HuggingFaceTB/SmolLM3-3B";
 const prepare = async (source) =>
   (await findWeights(source)).prepare({ signal: new AbortController().signal, onProgress() {} });
 
@@ -73,29 +75,39 @@ test("a model that cannot be converted is refused before its weights are fetched
   expect(hub.requests.filter(({ method, url }) => method === "GET" && url.endsWith(".safetensors"))).toEqual([]);
 });
 
-test("the default is the first that the hub serves", async () => {
-  await useHub({ [QWEN]: { [QWEN_FILE]: "weights" }, [SMOL]: tinyLlama() });
-  expect((await localModel(undefined)).name).toBe(`local:${QWEN}/${QWEN_FILE}`);
+test("the default is the published GGUF file, held to its known commit and checksum", async () => {
+  const hub = await useHub({ [GGUF]: { [GGUF_FILE]: "weights" }, [SMOL]: tinyLlama() });
+  expect((await localModel(undefined)).name).toBe(`local:${GGUF}/${GGUF_FILE}`);
+  await expect(prepare(undefined)).rejects.toThrow(/failed its checksum.*expected 8334b850/);
+  expect(hub.requests.at(-1).url).toContain("/resolve/4965cb60");
 });
 
 test.each([403, 404])("the default falls back on %i, and holds the fallback to its known checksum", async (status) => {
-  const hub = await useHub({ [SMOL]: tinyLlama() });
-  hub.intercept = (request, response) => request.url.includes("Qwen") && response.writeHead(status).end();
+  const hub = await useHub({ [SMOL]: tinyLlama({ recent: true }) });
+  hub.intercept = (request, response) => request.url.includes("GGUF") && response.writeHead(status).end();
   expect((await localModel(undefined)).name).toBe(`local:${SMOL}`);
-  await expect(prepare(undefined)).rejects.toThrow(/failed its checksum.*expected f55217be/);
+  await expect(prepare(undefined)).rejects.toThrow(/failed its checksum.*expected e5eed411/);
 });
 
 test("a hub that is down does not change the default", async () => {
   const hub = await useHub({ [SMOL]: tinyLlama() });
-  hub.intercept = (request, response) => request.url.includes("Qwen") && response.writeHead(503).end();
+  hub.intercept = (request, response) => request.url.includes("GGUF") && response.writeHead(503).end();
   await expect(localModel(undefined)).rejects.toThrow(/status 503/);
 });
 
-test("a default that is on disk is used without asking the hub", async () => {
-  const hub = await useHub({ [QWEN]: { [QWEN_FILE]: "weights" } });
-  await prepare(undefined);
+test("an earlier default on disk is used without asking the hub, and its user is told once of the new one", async () => {
+  const weights = readFileSync(await prepare(tempFolder(tinyLlama())));
+  const hub = await useHub({ [QWEN]: { [QWEN_FILE]: weights }, [GGUF]: { [GGUF_FILE]: "weights" } });
+  await prepare(`${QWEN}/${QWEN_FILE}`);
+  expect((await localModel("smollm3")).name).toBe(`local:${GGUF}/${GGUF_FILE}`);
   hub.close();
-  expect(readFileSync(await prepare(undefined), "utf8")).toBe("weights");
+  const notes = [];
+  for (const model of [await localModel(undefined), await localModel(undefined)]) {
+    expect(model.name).toBe(`local:${QWEN}/${QWEN_FILE}`);
+    const replies = await ask(model, "Hello", { maxTokens: 1, seeds: [1, 2] });
+    notes.push(...replies.flatMap((reply) => reply.notes ?? []));
+  }
+  expect(notes).toEqual([expect.stringContaining("--model local:smollm3")]);
 });
 
 test("a GGUF repository gives its Q4_0 file, or the file and revision that are named, with all its parts", async () => {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import { BLOCK } from "./quantise.ts";
@@ -8,6 +9,8 @@ import { readJson } from "./safetensors.ts";
 
 /** What a folder of safetensors says about its model, apart from the weights. */
 export interface Checkpoint {
+  /** llama.cpp's name for it. */
+  readonly architecture: "llama" | "smollm3";
   readonly config: z.infer<typeof Config>;
   readonly ropeBase: number;
   readonly keyValueHeads: number;
@@ -16,7 +19,7 @@ export interface Checkpoint {
   readonly tokenTypes: readonly number[];
   readonly merges: readonly string[];
   /** llama.cpp's name for the way that text is split before merging. */
-  readonly preTokenizer: "smollm" | "gpt-2";
+  readonly preTokenizer: "smollm" | "gpt-2" | "llama-bpe";
   readonly bos: number;
   readonly eos: number;
   readonly chatTemplate: string;
@@ -44,6 +47,9 @@ const Config = z.object({
   rope_scaling: Rope.nullish(),
   rope_parameters: Rope.nullish(),
   quantization_config: z.unknown().optional(),
+  no_rope_layers: z.array(z.int()).nullish(),
+  no_rope_layer_interval: z.int().default(4),
+  use_sliding_window: z.boolean().nullish(),
 });
 
 const Stage = z.looseObject({ type: z.string() });
@@ -65,6 +71,22 @@ const TokenizerConfig = z.object({
   chat_template: z.union([z.string(), z.array(z.object({ name: z.string(), template: z.string() }))]).nullish(),
 });
 
+const ARCHITECTURES: Record<string, Checkpoint["architecture"]> = {
+  LlamaForCausalLM: "llama",
+  llama: "llama",
+  SmolLM3ForCausalLM: "smollm3",
+  smollm3: "smollm3",
+};
+/** What llama.cpp calls `llama-bpe`. */
+const LLAMA_3_SPLIT = {
+  type: "Split",
+  pattern: {
+    Regex: String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`,
+  },
+  behavior: "Isolated",
+  invert: false,
+};
+const PRE_TOKENIZERS: Record<string, Checkpoint["preTokenizer"]> = { Digits: "smollm", Split: "llama-bpe" };
 const TOKEN_TYPE = { normal: 1, control: 3, userDefined: 4, unused: 5 };
 
 /** Refuses whatever the conversion has not been checked on, because a wrong guess writes nonsense with no error. */
@@ -76,11 +98,12 @@ export async function readCheckpoint(folder: string, label: string): Promise<Che
     );
 
   const { architectures, model_type } = await readJson(join(folder, "config.json"), Architecture);
-  const architecture = architectures?.[0] ?? model_type ?? "unknown";
-  if (!["LlamaForCausalLM", "llama"].includes(architecture)) throw refusal(`the architecture ${architecture}`);
+  const declared = architectures?.[0] ?? model_type ?? "unknown";
+  const architecture = ARCHITECTURES[declared];
+  if (!architecture) throw refusal(`the architecture ${declared}`);
   const config = await readJson(join(folder, "config.json"), Config);
   const tokenizer = await readJson(join(folder, "tokenizer.json"), Tokenizer);
-  const unchecked = uncheckedInConfig(config) ?? uncheckedInTokenizer(tokenizer);
+  const unchecked = uncheckedInConfig(config, architecture) ?? uncheckedInTokenizer(tokenizer);
   if (unchecked) throw refusal(unchecked);
 
   const { vocab, merges } = Bpe.parse(tokenizer.model);
@@ -106,6 +129,7 @@ export async function readCheckpoint(folder: string, label: string): Promise<Che
   if (eos < 0) throw refusal(`an end token, ${settings.eos_token}, that is not in its vocabulary`);
   const bos = tokens.indexOf(settings.bos_token ?? settings.eos_token);
   return {
+    architecture,
     config,
     ropeBase: config.rope_parameters?.rope_theta ?? config.rope_theta ?? 10_000,
     keyValueHeads: config.num_key_value_heads ?? config.num_attention_heads,
@@ -113,14 +137,19 @@ export async function readCheckpoint(folder: string, label: string): Promise<Che
     tokens,
     tokenTypes,
     merges,
-    preTokenizer: tokenizer.pre_tokenizer?.pretokenizers?.[0]?.type === "Digits" ? "smollm" : "gpt-2",
+    preTokenizer: PRE_TOKENIZERS[tokenizer.pre_tokenizer?.pretokenizers?.[0]?.type ?? ""] ?? "gpt-2",
     bos: bos < 0 ? eos : bos,
     eos,
     chatTemplate: await chatTemplateOf(folder, settings, label),
   };
 }
 
-function uncheckedInConfig(config: Checkpoint["config"]): string | undefined {
+function uncheckedInConfig(config: Checkpoint["config"], architecture: string): string | undefined {
+  // llama.cpp takes no setting for this.
+  const skipsEveryFourth =
+    config.no_rope_layers?.every((rotates, i) => !rotates === (i % 4 === 3)) ?? config.no_rope_layer_interval === 4;
+  if (architecture === "smollm3" && !skipsEveryFourth) return "other no_rope_layers than every fourth";
+  if (config.use_sliding_window) return "a sliding window";
   for (const rope of [config.rope_scaling, config.rope_parameters]) {
     const type = rope?.rope_type ?? rope?.type ?? "default";
     if (type !== "default") return `the rope scaling ${type}`;
@@ -136,8 +165,8 @@ function uncheckedInConfig(config: Checkpoint["config"]): string | undefined {
 }
 
 /**
- * The one checked tokenizer is SmolLM's: byte-level BPE over text whose digits are split, with no token added.
- * Transformers 5 drops the splitting of digits when it loads one, so what it trains and saves splits as GPT-2 does.
+ * The checked tokenizers are SmolLM2's and SmolLM3's: byte-level BPE, with no token added.
+ * Transformers 5 drops SmolLM2's splitting of digits when it loads it, so what it trains and saves splits as GPT-2 does.
  */
 function uncheckedInTokenizer(tokenizer: z.infer<typeof Tokenizer>): string | undefined {
   const { model, normalizer, pre_tokenizer, post_processor } = tokenizer;
@@ -146,10 +175,13 @@ function uncheckedInTokenizer(tokenizer: z.infer<typeof Tokenizer>): string | un
   if (normalizer) return `a tokenizer with the normalizer ${normalizer.type}`;
   const stages = pre_tokenizer?.pretokenizers ?? (pre_tokenizer ? [pre_tokenizer] : []);
   const names = stages.map((stage) => stage.type).join(" + ") || "none";
-  const [bytes, digits] = stages.toReversed();
-  if (names !== "Digits + ByteLevel" && names !== "ByteLevel") return `a tokenizer with the pre-tokenizer ${names}`;
-  const groupsDigits = digits && !digits.individual_digits;
-  if (groupsDigits || bytes?.add_prefix_space || bytes?.use_regex === false || model.ignore_merges) {
+  const [bytes, first] = stages.toReversed();
+  if (!/^(Digits \+ |Split \+ )?ByteLevel$/.test(names)) return `a tokenizer with the pre-tokenizer ${names}`;
+  const splitsAsChecked =
+    first?.type === "Split"
+      ? isDeepStrictEqual(first, LLAMA_3_SPLIT) && bytes?.use_regex === false && model.ignore_merges
+      : (!first || first.individual_digits) && bytes?.use_regex !== false && !model.ignore_merges;
+  if (!splitsAsChecked || bytes?.add_prefix_space) {
     return `a tokenizer with the pre-tokenizer ${names} under other options than SmolLM's`;
   }
   if (JSON.stringify(post_processor ?? null).includes('"SpecialToken"')) return "a tokenizer that adds special tokens";

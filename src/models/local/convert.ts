@@ -27,7 +27,7 @@ const ALIGNMENT = 32;
 /** Small enough to keep memory flat and the event loop turning. */
 const VALUES_AT_ONCE = 1 << 21;
 
-/** Writes a folder of Llama safetensors as one Q4_0 GGUF file, which exists only once it is whole. */
+/** Writes a folder of safetensors as one Q4_0 GGUF file, which exists only once it is whole. */
 export async function convert({ folder, to, label, signal, onProgress }: Conversion): Promise<void> {
   const checkpoint = await readCheckpoint(folder, label);
   const plan = matchTensors(checkpoint, await readTensors(folder), label);
@@ -144,24 +144,25 @@ function headerOf(checkpoint: Checkpoint, layouts: readonly Layout[]): Buffer {
   return Buffer.concat([header, paddingAfter(header.length)]);
 }
 
-function metadataOf({ config, ...model }: Checkpoint, tensors: number): GGUFTypedMetadata {
+function metadataOf({ architecture, config, ...model }: Checkpoint, tensors: number): GGUFTypedMetadata {
   const { ARRAY, BOOL, FLOAT32, INT32, STRING, UINT32, UINT64 } = GGUFValueType;
   const count = (value: number) => ({ type: UINT32, value });
   const text = <T extends string>(value: T) => ({ type: STRING, value });
   const entries = {
-    "general.architecture": text("llama"),
+    // The library's list of architectures is behind llama.cpp's.
+    "general.architecture": text(architecture as "llama"),
     "general.file_type": count(Q4_0.type),
     "general.quantization_version": count(2),
-    "llama.vocab_size": count(config.vocab_size),
-    "llama.context_length": count(config.max_position_embeddings),
-    "llama.embedding_length": count(config.hidden_size),
-    "llama.feed_forward_length": count(config.intermediate_size),
-    "llama.block_count": count(config.num_hidden_layers),
-    "llama.attention.head_count": count(config.num_attention_heads),
-    "llama.attention.head_count_kv": count(model.keyValueHeads),
-    "llama.attention.layer_norm_rms_epsilon": { type: FLOAT32, value: config.rms_norm_eps },
-    "llama.rope.dimension_count": count(model.headSize),
-    "llama.rope.freq_base": { type: FLOAT32, value: model.ropeBase },
+    [`${architecture}.vocab_size`]: count(config.vocab_size),
+    [`${architecture}.context_length`]: count(config.max_position_embeddings),
+    [`${architecture}.embedding_length`]: count(config.hidden_size),
+    [`${architecture}.feed_forward_length`]: count(config.intermediate_size),
+    [`${architecture}.block_count`]: count(config.num_hidden_layers),
+    [`${architecture}.attention.head_count`]: count(config.num_attention_heads),
+    [`${architecture}.attention.head_count_kv`]: count(model.keyValueHeads),
+    [`${architecture}.attention.layer_norm_rms_epsilon`]: { type: FLOAT32, value: config.rms_norm_eps },
+    [`${architecture}.rope.dimension_count`]: count(model.headSize),
+    [`${architecture}.rope.freq_base`]: { type: FLOAT32, value: model.ropeBase },
     "tokenizer.ggml.model": text("gpt2"),
     "tokenizer.ggml.pre": text(model.preTokenizer),
     "tokenizer.ggml.tokens": { type: ARRAY, subType: STRING, value: [...model.tokens] },

@@ -16,7 +16,7 @@ const ProviderOptions = z.strictObject({
 });
 
 /**
- * A model that runs in this process. `source` is a GGUF file, a folder of Llama safetensors, or
+ * A model that runs in this process. `source` is a GGUF file, a folder of safetensors, or
  * `OWNER/REPOSITORY[/FILE.gguf][@REVISION]`. Nothing is downloaded or loaded before the first sample.
  */
 export async function localModel(source: string | undefined, settings: ModelSettings = {}): Promise<Model> {
@@ -60,7 +60,8 @@ export async function localModel(source: string | undefined, settings: ModelSett
         try {
           const reply = await (await started)[index];
           if (!reply) throw new Error(`${name} gave no reply.`);
-          return reply;
+          const notice = await weights.notice?.();
+          return notice ? { ...reply, notes: [...(reply.notes ?? []), notice] } : reply;
         } catch (error) {
           options.signal.throwIfAborted();
           throw asCoppiceError(error, "provider");

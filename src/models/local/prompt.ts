@@ -15,6 +15,8 @@ interface Turn {
 
 /** A noncharacter. It breaks up a control token's spelling in a message, and is taken out before tokenising. */
 const BREAK = "\uFDD0";
+/** SmolLM3's template obeys these, and deletes them, wherever they stand in the system text. */
+const CONTROL_WORD_START = /\/(?=think|no_think|system_override)/g;
 
 /** Renders conversations with the model's own chat template. Only the template can write control tokens. */
 export function createPrompter(model: LlamaModel, name: string) {
@@ -31,10 +33,15 @@ export function createPrompter(model: LlamaModel, name: string) {
   const aroundControl = new RegExp(`(${anyControl})`, "u");
 
   function render(turns: readonly Turn[], variables: Record<string, unknown>): string {
-    const messages = turns.map(({ role, content }) => ({ role, content: content.replace(controlStart, `$&${BREAK}`) }));
+    const messages = turns.map(({ role, content }) => ({
+      role,
+      content: content.replace(controlStart, `$&${BREAK}`).replace(CONTROL_WORD_START, `$&${BREAK}`),
+    }));
     const { bosString, eosString } = model.tokens;
     return template.render({
+      enable_thinking: Boolean(variables.reasoning_effort),
       ...variables,
+      unknown_date: () => "unknown",
       messages,
       add_generation_prompt: true,
       bos_token: bosString ?? "",
@@ -75,7 +82,8 @@ function templateOf(model: LlamaModel, name: string): Template {
   const source = model.fileInfo.metadata.tokenizer.chat_template;
   if (!source) throw new CoppiceError("model", `${name} has no chat template. Use an instruction-tuned model.`);
   try {
-    return new Template(source);
+    // The clock would change replies and break cached prefixes each day, and a fixed date would mislead the model.
+    return new Template(source.replaceAll("strftime_now", "unknown_date"));
   } catch (error) {
     throw new CoppiceError(
       "model",

@@ -24,35 +24,53 @@ export interface Weights {
   readonly version: string;
   /** Downloads and converts whatever is still missing, and gives the path of the GGUF file. */
   prepare(options: Preparing): Promise<string>;
+  /** What the user should hear about these weights, once. */
+  notice?(): Promise<string | undefined>;
 }
 
-const DEFAULTS = [
+/** One model: its published GGUF file, and its safetensors for a hub that refuses that. */
+const DEFAULT = {
+  name: "smollm3",
+  sources: ["ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf", "HuggingFaceTB/SmolLM3-3B"],
+};
+const EARLIER_DEFAULTS = [
   "Qwen/Qwen2.5-1.5B-Instruct-GGUF/qwen2.5-1.5b-instruct-q4_0.gguf",
   "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 ];
 
-/** The commits that Coppice's figures were measured on, and the SHA-256 of their weights. */
-const PINNED: Record<string, { readonly revision: string; readonly sha256: string }> = {
+/** The commits of the models that Coppice recommends, and the SHA-256 of their weights. */
+const PINNED: Record<string, { readonly revision: string; readonly sha256: Record<string, string> }> = {
+  "ggml-org/SmolLM3-3B-GGUF": {
+    revision: "4965cb60b150737b68a0408c36aeefb65078f894",
+    sha256: { "SmolLM3-Q4_K_M.gguf": "8334b850b7bd46238c16b0c550df2138f0889bf433809008cc17a8b05761863e" },
+  },
+  "HuggingFaceTB/SmolLM3-3B": {
+    revision: "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    sha256: {
+      "model-00001-of-00002.safetensors": "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+      "model-00002-of-00002.safetensors": "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+    },
+  },
   "HuggingFaceTB/SmolLM2-1.7B-Instruct": {
     revision: "31b70e2e869a7173562077fd711b654946d38674",
-    sha256: "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
+    sha256: { [SINGLE_FILE]: "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8" },
   },
   "HuggingFaceTB/SmolLM2-135M-Instruct": {
     revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
-    sha256: "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
+    sha256: { [SINGLE_FILE]: "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c" },
   },
 };
 
 /** Decides which weights `source` means, and downloads none of them. */
 export async function findWeights(source: string | undefined): Promise<Weights> {
-  const path = source && resolve(source.replace(/^~(?=[/\\])/, homedir()));
+  const path = source && source !== DEFAULT.name && resolve(source.replace(/^~(?=[/\\])/, homedir()));
   if (path && existsSync(path)) return (await stat(path)).isDirectory() ? folderWeights(path) : fileWeights(path);
 
-  const names = source ? [source] : DEFAULTS;
-  for (const name of names) {
-    const listing = await savedListing(name);
-    if (listing && isReady(name, listing)) return hubWeights(name, listing);
-  }
+  const names = source && source !== DEFAULT.name ? [source] : DEFAULT.sources;
+  const ready = await onDisk(names);
+  if (ready) return ready;
+  const earlier = source ? undefined : await onDisk(EARLIER_DEFAULTS);
+  if (earlier) return { ...earlier, notice: () => upgradeNotice(earlier.name) };
   for (const name of names) {
     const listing = await listModel(parseSource(name));
     if (listing) return hubWeights(name, listing);
@@ -60,6 +78,23 @@ export async function findWeights(source: string | undefined): Promise<Weights> 
   throw new CoppiceError(
     "model",
     `${hubUrl()} does not serve ${names.join(" or ")}, and there is no such file or folder. Check the name; a private or gated model needs HF_TOKEN.`,
+  );
+}
+
+async function onDisk(names: readonly string[]): Promise<Weights | undefined> {
+  for (const name of names) {
+    const listing = await savedListing(name);
+    if (listing && existsSync(ggufOf(name, listing))) return hubWeights(name, listing);
+  }
+  return undefined;
+}
+
+/** Only whoever creates the marker file gives the notice. */
+function upgradeNotice(earlier: string): Promise<string | undefined> {
+  const notice = `"local" still means ${earlier}, which is on disk. The default is now SmolLM3-3B, which is far more accurate: run once with --model local:${DEFAULT.name} to download it (1.9 GB), and "local" means it from then on.`;
+  return writeFile(join(homeOf(earlier), `told-of-${DEFAULT.name}`), "", { flag: "wx" }).then(
+    () => notice,
+    () => undefined,
   );
 }
 
@@ -117,7 +152,7 @@ function hubWeights(name: string, listing: Listing): Weights {
         await download({
           url: fileUrl(repository, listing.commit, file.name),
           to: join(folder, basename(file.name)),
-          sha256: pinned && file.name === SINGLE_FILE ? pinned.sha256 : file.sha256,
+          sha256: pinned?.sha256[file.name] ?? file.sha256,
           headers: hubHeaders(),
           signal,
           onProgress: (bytes) => onProgress({ stage: "download", message, done: Math.min(total, done + bytes), total }),
@@ -203,10 +238,6 @@ function isGguf(listing: Listing): boolean {
 function ggufOf(name: string, listing: Listing): string {
   const file = isGguf(listing) ? basename(listing.files[0]?.name ?? "") : "converted-q4_0.gguf";
   return join(homeOf(name), listing.commit.replace(/\W/g, "-"), file);
-}
-
-function isReady(name: string, listing: Listing): boolean {
-  return existsSync(ggufOf(name, listing));
 }
 
 /** Hashing gigabytes on every start would be too slow, so a file is known by its size and when it was written. */
