@@ -13,6 +13,8 @@ export interface Marked {
   readonly at: number;
   /** The same as it was written. */
   readonly raw?: string;
+  /** It is a box together with the words around it. */
+  readonly hasBox?: boolean;
 }
 
 const ANSWER =
@@ -105,8 +107,8 @@ function labelled(text: string): Marked[] {
     const isWorking = opens && following.length > 1 && !EXPLAINED.test(rest.slice(said.length));
     if (isWorking) return [];
     const unboxed = by === "label" ? withoutQualifiedBox(said) : said;
-    // It then counts as coming after its box.
-    return [mark(unboxed, by, unboxed === said ? match.index : text.indexOf(said, start) + said.length)];
+    if (unboxed === said) return [mark(said, by, match.index)];
+    return [{ ...mark(unboxed, by, text.indexOf(said, start) + said.length), hasBox: true }];
   });
 }
 

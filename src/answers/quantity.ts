@@ -1,6 +1,7 @@
 import { Fraction } from "fraction.js";
 import { exactDecimal } from "./math/arithmetic.ts";
 import { sameMath } from "./math/equal.ts";
+import { memo } from "./memo.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { bare, withoutEmphasis } from "./text.ts";
 import { CURRENCY, isUnit, SCALES, unitsAgree, unitWords } from "./units.ts";
@@ -47,6 +48,15 @@ export const LONGEST_PHRASE = 2_000;
 export function quantityOf(phrase: string, question: Question = readQuestion()): Quantity | undefined {
   if (/^(?:0|-?[1-9]\d{0,100})$/.test(phrase)) return { answer: phrase };
   if (phrase.length > LONGEST_PHRASE) return undefined;
+  // Votes compare the same few answers again after every wave.
+  const known = quantities.get(question) ?? memo((text) => [readQuantity(text, question)] as const);
+  quantities.set(question, known);
+  return known(phrase)[0];
+}
+
+const quantities = new WeakMap<Question, (phrase: string) => readonly [Quantity | undefined]>();
+
+function readQuantity(phrase: string, question: Question): Quantity | undefined {
   const text = bare(withoutLatex(phrase));
   const [numeral] = numeralsIn(/\d/.test(text) ? text : inDigits(text), question);
   if (!numeral || !APPROXIMATELY.test(numeral.before)) return undefined;

@@ -49,7 +49,8 @@ const ENDS_UNIT = new RegExp(
 );
 /** Working or a remark after an answer. */
 const ASIDE = / \((?=[^()]*\d[^()]* [^()]*\)|(?:rounded|to the|after|in |for )[^()]*\))|; | [-—] (?=\p{L})/u;
-const CONCLUDES = /,? \b(?:so|therefore|thus|hence|thereby|which (?:means|gives|makes|rounds|is(?= \W?\d)))\b/i;
+const CONCLUDES =
+  /,? \b(?:so|therefore|thus|hence|thereby|it's(?= \W?\d)|which (?:means|gives|makes|rounds|is(?= \W?\d)))\b/i;
 const DIRECTION = /\b(?:(?:north|south)(?:-?(?:east|west))?|east|west)\b/i;
 
 /**
@@ -66,6 +67,8 @@ export function statedQuantity(statement: string, question: Question): Quantity 
   if (leading) return leading;
 
   const conclusion = text.split(CONCLUDES).findLast((clause) => /\d/.test(clause)) ?? text;
+  const plain = conclusion === text ? undefined : quantityOf(conclusion.trim(), question);
+  if (plain) return plain;
   const said = /[=≈]/.test(conclusion) ? conclusion : (claimOf(conclusion, ASIDE) ?? conclusion);
   const numerals = numeralsIn(said, question);
   const found = resultAmong(numerals, question);
@@ -115,13 +118,13 @@ function isPlainlySaid({ before, after }: Numeral, question: Question): boolean 
   if (
     question.isForeign ||
     isForeign(sentence) ||
-    !(hasEnglish(sentence) || words.some((word) => mentions(question.text, word)))
+    !(words.length > 3 || hasEnglish(sentence) || words.some((word) => mentions(question.text, word)))
   ) {
     const isUnitOnly = bare(after) === "" || isUnit(bare(after), question);
     return COPULA.test(before) && isUnitOnly && !/[不没]|\b(?:nicht|no|pas|non|não|niet)\b|не /iu.test(before);
   }
   // What leads up to a calculation does not change its result.
-  const own = /[=≈] ?$/.test(before) ? after : sentence;
+  const own = /[=≈] ?$/.test(before) ? after : sentence.replace(/\b(?:that|who|which) (?:could|may|might)\b/, "");
   if ([HEDGE, NEGATION].some((doubt) => doubt.test(own) && !doubt.test(question.ask))) return false;
   const [next = ""] = after.trim().split(" ");
   const isOperand = OPERATOR_BEFORE.test(before.slice(-40)) || (OPERATOR_AFTER.test(after) && !isUnit(next, question));

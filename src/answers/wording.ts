@@ -36,8 +36,8 @@ export function claimOf(statement: string, also?: RegExp): string | undefined {
   const [first = ""] = sentencesOf(statement);
   const ends = [first.search(EXPLANATION), also ? first.search(also) : -1].filter((at) => at > 0);
   const claim = first.slice(0, Math.min(...ends));
-  const rest = statement.slice(claim.length);
-  const isTakenBack = sentencesOf(rest).some((sentence) => RETRACTION.test(sentence)) || HEDGE.test(rest);
+  const rest = sentencesOf(statement.slice(claim.length).trim()).slice(0, 2);
+  const isTakenBack = rest.some((sentence) => RETRACTION.test(sentence) || HEDGE.test(sentence));
   return isTakenBack ? undefined : claim;
 }
 

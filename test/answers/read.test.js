@@ -210,3 +210,73 @@ test.each([
 ])("with no task, %j reads %j", async (question, reply, answer) => {
   expect(await solve(question, { method: "cot", model: mockModel(reply) })).toMatchObject({ answer });
 });
+
+const BOXES = "How many boxes are left?";
+
+test.each([
+  "Answer: thirty-six boxes",
+  "Answer: 3 dozen",
+  "Answer: about 36",
+  "Answer: 36, not 40",
+  "Answer: 36. Let me know if you need more help!",
+  "Answer: \\boxed{36} boxes",
+  "Answer - 36",
+  "There are 36 boxes left.",
+  "Each shelf had 20, so 2 * 20 - 4 = 36 are left.",
+  "La respuesta es 36.",
+  "答案是36",
+  '```json\n{"reasoning": "He said "40" less 4", "answer": "36"}\n```',
+  "Answer: 36</s>",
+  "Answer: 36<｜end▁of▁sentence｜>",
+  "Answer: 36<|im_end|>\n<|im_start|>user\nAnd 2 + 2?<|im_end|>\nAnswer: 4",
+  "<|channel|>analysis<|message|>Answer: 3<|end|><|start|>assistant<|channel|>final<|message|>Answer: 36",
+  "Answer: 36\n\nQ: What is 2 + 2?\nA: 4",
+])("%j is 36, with no follow-up", (reply) => {
+  for (const kind of ["auto", "number", "math"]) expect(read(kind, reply, BOXES)).toBe("36");
+});
+
+test.each([
+  ...[
+    "up to 36",
+    "36 at most",
+    "36 (at least)",
+    "≥ 36",
+    "\\boxed{\\ge 36}",
+    "at least \\boxed{36}",
+    "\\boxed{36} million",
+  ],
+  ...[
+    "30-36",
+    "from 30 to 36 boxes",
+    "not 36",
+    "36 (or maybe 37)",
+    "36. Or maybe 37.",
+    "maybe 36",
+    "half of 36",
+    "36k",
+  ],
+  ...["36 squared", "36 Millionen", "mindestens 36", "36 oder mehr", "36個以上", "36 and a quarter", "36 out of 40"],
+])("the answer %j is not 36", (said) => {
+  for (const type of ["auto", "number", "math"].map(answerType)) {
+    const { answer = "none" } = type.read(`Answer: ${said}`, BOXES);
+    expect(type.same(answer, "36", BOXES)).toBe(false);
+  }
+});
+
+test.each([
+  ["What is the least number of buses?", "He needs at least 5 buses.", "5"],
+  ["How many dozen eggs?", "Answer: 7 dozen", "7"],
+  ["Wie viele Schrauben?", "Antwort: 1.250", undefined],
+])("the question %j settles what %j means", (question, reply, answer) => {
+  expect(read("number", reply, question)).toBe(answer);
+});
+
+test.each([
+  ["Answer: billing (the card was charged twice)", "billing"],
+  ["This is a billing issue.", "billing"],
+  ['{"label": "billing"}', "billing"],
+  ["Answer: billing address change", undefined],
+  ["Answer: billing/shipping", undefined],
+  ["Answer: other (closest is billing)", undefined],
+  ["This is not about billing.", undefined],
+])("as a label, %j gives %s", (reply, answer) => expect(read(["billing", "shipping"], reply)).toBe(answer));

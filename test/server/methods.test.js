@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { calculator } from "../../src/built-in-tools.ts";
 import { methodCatalog } from "../../src/config/methods.ts";
+import { defineTask } from "../../src/index.ts";
 import { kindOf } from "../../src/methods/define.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { createHandler } from "../../src/server/index.ts";
@@ -95,7 +96,7 @@ test("a long integer in a typed reply keeps its digits, and three that differ ar
 
 test("an answer that fails the task's check is sent, and marked", async () => {
   const { post } = await serving(() => "Answer: 3", {
-    task: library.defineTask({ answer: "number", check: () => false }),
+    task: defineTask({ answer: "number", check: () => false }),
   });
   const { choices, coppice } = await (await post({})).json();
   expect([choices[0].message.content, coppice.status]).toEqual(["Answer: 3", "failed-check"]);

@@ -19,9 +19,9 @@ export const mathAnswer: AnswerType<string> = {
     missing: 'The reply gives no final result. End with a line that has "Answer:" and the result in \\boxed{}.',
     marked(marked, setting) {
       // Words after a box restate it. Only another box, or a marker with nothing but maths, takes it back.
-      const box = setting.reply.search(/\\(?:boxed|fbox)/);
-      const restates = box >= 0 && marked.by !== "box" && countWords(marked.text) > 3;
-      return restates && wordsOutsideFormulas(marked.text) > 0 ? undefined : markedMath(marked, setting);
+      const followsBox = marked.by !== "box" && !marked.hasBox && /\\(?:boxed|fbox)/.test(setting.reply);
+      const restates = followsBox && wordsOutsideFormulas(claimOf(marked.text) ?? marked.text) > 0;
+      return restates ? undefined : markedMath(marked, setting);
     },
     unmarked: closingMath,
     same(a, b, question) {
@@ -53,9 +53,10 @@ export function closingMath(setting: Setting): Found {
 }
 
 function inSentence(sentence: string, setting: Setting): Found {
-  const number = numberIn(sentence, setting);
+  const formula = sentencesOf(sentence).length > 1 ? undefined : lastFormula(sentence);
+  // An inequality between delimiters is a result, and not a bound on one.
+  const number = numberIn(formula && /[<>≤≥≠]|!=|\\[lgn](?:eq?|t)\b/.test(formula) ? "" : sentence, setting);
   if (number === "none" || number === "unclear") return number;
-  const formula = lastFormula(sentence);
   if (number && (formula === undefined || plainQuantity(formula, setting.question))) return inNotation(number);
   const isDoubted = [HEDGE, NEGATION].some((words) => words.test(sentence) && !words.test(setting.question.ask));
   return formula === undefined || isDoubted ? undefined : resultOf(formula, setting);
@@ -98,6 +99,7 @@ function inNotation(number: Quantity): Quantity {
 
 /** In maths "1,2" is a list, and "2 m" or "2 ab" a product. */
 function plainQuantity(text: string, question: Question): Quantity | undefined {
-  const isFormula = /\d,\d\d?(?!\d)|\d ?(?![ck]m|mm|[km]g|ml|ft|lb|oz|hr)(?:[a-z]{1,2}|[A-Z])$/.test(text);
+  const isFormula =
+    /\\(?:sqrt|pi|begin|left)|\d,\d\d?(?!\d)|\d ?(?![ck]m|mm|[km]g|ml|ft|lb|oz|hr)(?:[a-z]{1,2}|[A-Z])$/.test(text);
   return isFormula ? undefined : quantityOf(text, question);
 }
