@@ -2,8 +2,6 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { AnswerType } from "../core/task.ts";
-import { withCalls } from "./calls.ts";
-import { type Sameness, withSameness } from "./compare.ts";
 import { autoAnswer } from "./kinds/auto.ts";
 import { choiceAnswer } from "./kinds/choice.ts";
 import { labelAnswer } from "./kinds/label.ts";
@@ -11,6 +9,8 @@ import { mathAnswer } from "./kinds/math.ts";
 import { numberAnswer } from "./kinds/number.ts";
 import { schemaAnswer } from "./kinds/schema.ts";
 import { textAnswer } from "./kinds/text.ts";
+import { withCalls } from "./tool-calls/calls.ts";
+import { type Sameness, withSameness } from "./voting/compare.ts";
 
 const NAMED = { auto: autoAnswer, number: numberAnswer, math: mathAnswer, choice: choiceAnswer, text: textAnswer };
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { checkOffer } from "../answers/calls.ts";
+import { checkOffer } from "../answers/tool-calls/calls.ts";
 import { asCoppiceError, CoppiceError } from "../core/errors.ts";
 import { DEEPEST_JSON, isTooDeep } from "../core/json.ts";
 import { type Message, textOf } from "../core/model.ts";

@@ -1,8 +1,8 @@
-import { comparer } from "../answers/compare.ts";
 import { isTyped } from "../answers/kinds/schema.ts";
-import { plainNumber } from "../answers/quantity.ts";
 import { ANY_SHAPE, sameJson } from "../answers/typed/equal.ts";
 import type { Shape } from "../answers/typed/shape.ts";
+import { plainNumber } from "../answers/values/quantity.ts";
+import { comparer } from "../answers/voting/compare.ts";
 import { canonical, isRecord, type Json, parseStrictly } from "../core/json.ts";
 import type { AnswerType, Reading, Stated } from "../core/task.ts";
 import type { Attempt, Grade } from "./benchmark.ts";

@@ -1,5 +1,5 @@
-import { type Compare, comparer } from "../answers/compare.ts";
-import { statedOf, vote } from "../answers/vote.ts";
+import { type Compare, comparer } from "../answers/voting/compare.ts";
+import { statedOf, vote } from "../answers/voting/vote.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { canonical } from "../core/json.ts";
 import type { Method } from "../core/method.ts";

@@ -1,6 +1,6 @@
-import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/calls.ts";
-import { statedOf } from "../answers/vote.ts";
-import { withToolCalls } from "../answers/written-calls.ts";
+import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/tool-calls/calls.ts";
+import { withToolCalls } from "../answers/tool-calls/written-calls.ts";
+import { statedOf } from "../answers/voting/vote.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
 import type { Message, ModelRequest, Reply, ToolOffer } from "../core/model.ts";

@@ -1,4 +1,4 @@
-import { readPick, readRating } from "../answers/judgements.ts";
+import { readPick, readRating } from "../answers/reading/judgements.ts";
 import { runCheck } from "../core/check.ts";
 import type { Context, Judge, ModelRef } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";

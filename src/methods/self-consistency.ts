@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Ballot } from "../answers/vote.ts";
+import type { Ballot } from "../answers/voting/vote.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Context } from "../core/method.ts";
 import type { Solution } from "../core/result.ts";

@@ -1,6 +1,6 @@
-import { comparer } from "../answers/compare.ts";
-import { withoutThinking } from "../answers/reply.ts";
-import { type Ballot, type Doubt, type Group, statedOf, vote } from "../answers/vote.ts";
+import { withoutThinking } from "../answers/reading/reply.ts";
+import { comparer } from "../answers/voting/compare.ts";
+import { type Ballot, type Doubt, type Group, statedOf, vote } from "../answers/voting/vote.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Context } from "../core/method.ts";
 import { type Solution, withItsUnit } from "../core/result.ts";

@@ -1,5 +1,5 @@
 import { isTyped, typedJson } from "../answers/kinds/schema.ts";
-import { withToolCalls } from "../answers/written-calls.ts";
+import { withToolCalls } from "../answers/tool-calls/written-calls.ts";
 import { type RunOptions, run } from "../config/run.ts";
 import { seedOf } from "../config/solve.ts";
 import { CoppiceError } from "../core/errors.ts";

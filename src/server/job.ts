@@ -1,5 +1,5 @@
-import { withCalls } from "../answers/calls.ts";
-import { jsonSchema } from "../answers/json-schema.ts";
+import { withCalls } from "../answers/tool-calls/calls.ts";
+import { jsonSchema } from "../answers/typed/json-schema.ts";
 import { answerType } from "../answers/types.ts";
 import type { Setup } from "../config/layers.ts";
 import type { Prepared } from "../config/prepare.ts";

@@ -1,5 +1,5 @@
-import { type Sameness, withSameness } from "../answers/compare.ts";
 import { type AnswerOf, type AnswerSpec, answerType } from "../answers/types.ts";
+import { type Sameness, withSameness } from "../answers/voting/compare.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";

@@ -1,4 +1,4 @@
-import { withoutThinking } from "../answers/reply.ts";
+import { withoutThinking } from "../answers/reading/reply.ts";
 import { linesOf } from "../answers/text.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { AnswerType } from "../core/task.ts";

@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { z } from "zod";
-import { jsonSchema } from "../answers/json-schema.ts";
-import { withDefaults } from "../answers/tool-arguments.ts";
+import { withDefaults } from "../answers/tool-calls/tool-arguments.ts";
+import { jsonSchema } from "../answers/typed/json-schema.ts";
 import { Shape } from "../answers/typed/shape.ts";
 import { jsonSchemaOf, validateJson } from "../answers/typed/validate.ts";
 import { CoppiceError } from "../core/errors.ts";

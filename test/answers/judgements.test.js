@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readItems, readLabel, readPick, readRating } from "../../src/answers/judgements.ts";
+import { readItems, readLabel, readPick, readRating } from "../../src/answers/reading/judgements.ts";
 
 test("the scale is not the rating", () => {
   expect(readRating("On a 1-10 scale this gets **7**/10", 1, 10)).toBe(7);

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { comparer } from "../../src/answers/compare.ts";
 import { answerType } from "../../src/answers/types.ts";
-import { vote } from "../../src/answers/vote.ts";
+import { comparer } from "../../src/answers/voting/compare.ts";
+import { vote } from "../../src/answers/voting/vote.ts";
 import { selfConsistency, solve } from "../../src/index.ts";
 import { scripted } from "../support/engine.js";
 

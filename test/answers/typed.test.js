@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { jsonSchema } from "../../src/answers/json-schema.ts";
+import { jsonSchema } from "../../src/answers/typed/json-schema.ts";
 import { answerType } from "../../src/answers/types.ts";
 
 const ID = "1234567890123456789";

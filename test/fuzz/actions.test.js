@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { writtenCalls } from "../../src/answers/written-calls.ts";
+import { writtenCalls } from "../../src/answers/tool-calls/written-calls.ts";
 import { act, defineTool, react, solve } from "../../src/index.ts";
 import { isHalfWritten, readMove } from "../../src/methods/react/read.ts";
 import { inputFor, isCall, splitCall } from "../../src/methods/react/tool-call.ts";

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { readCalls } from "../../src/answers/calls.ts";
-import { comparer } from "../../src/answers/compare.ts";
-import { jsonValues } from "../../src/answers/json.ts";
-import { readItems, readLabel, readPick, readRating } from "../../src/answers/judgements.ts";
 import { sameMath } from "../../src/answers/math/equal.ts";
-import { plainNumber } from "../../src/answers/quantity.ts";
+import { readItems, readLabel, readPick, readRating } from "../../src/answers/reading/judgements.ts";
+import { readCalls } from "../../src/answers/tool-calls/calls.ts";
+import { jsonValues } from "../../src/answers/typed/json.ts";
 import { answerType } from "../../src/answers/types.ts";
-import { vote } from "../../src/answers/vote.ts";
+import { plainNumber } from "../../src/answers/values/quantity.ts";
+import { comparer } from "../../src/answers/voting/compare.ts";
+import { vote } from "../../src/answers/voting/vote.ts";
 import { fuzz, mutated } from "../support/fuzz.js";
 
 const FORMULAS =

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { jsonSchema } from "../../src/answers/json-schema.ts";
+import { jsonSchema } from "../../src/answers/typed/json-schema.ts";
 import { defineTask, solve } from "../../src/index.ts";
 import { scripted } from "../support/engine.js";
 import { calling, city, serving, VOTE, weather } from "./support.js";

@@ -1,16 +1,16 @@
 import { canonical, isRecord, parseStrictly } from "../../core/json.ts";
 import type { AnswerType } from "../../core/task.ts";
-import { jsonValues, withBareIntegers } from "../json.ts";
-import { type Marked, mark, markedAnswers, wrappedAnswer } from "../markers.ts";
 import { wordsOutsideFormulas } from "../math/notation.ts";
-import { amountOf, isFormula, samePhrase } from "../phrase.ts";
-import type { Quantity } from "../quantity.ts";
-import { type Question, readQuestion } from "../question.ts";
-import { withoutThinking } from "../reply.ts";
+import { type Marked, mark, markedAnswers, wrappedAnswer } from "../reading/markers.ts";
+import { type Question, readQuestion } from "../reading/question.ts";
+import { withoutThinking } from "../reading/reply.ts";
+import { claimOf, isForeign, isRefusal } from "../reading/wording.ts";
 import { bare, countWords, isProse, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
 import { sameJson } from "../typed/equal.ts";
-import { isMeasure, isMoney, unitWords } from "../units.ts";
-import { claimOf, isForeign, isRefusal } from "../wording.ts";
+import { jsonValues, withBareIntegers } from "../typed/json.ts";
+import { amountOf, isFormula, samePhrase } from "../values/phrase.ts";
+import { quantityOf, withUnit } from "../values/quantity.ts";
+import { asksForUnit, isMeasure, isMoney } from "../values/units.ts";
 import { choicesIn, closingChoices, optionsOf } from "./choice.ts";
 import { closingMath, markedMath } from "./math.ts";
 import { closingSentence, NO_NUMBER, numberIn } from "./number.ts";
@@ -82,93 +82,93 @@ function wholeJson(reply: string): string | undefined {
   return undefined;
 }
 
+/** The first kind that a marked phrase plainly is. What is none of them stays in its own words. */
 function marked(found: Marked, setting: Setting): Found {
-  const { question, asked } = setting;
-  const { by } = found;
+  const { question, asked, reply } = setting;
   if (question.wants === "output") return programOutput(found);
   if (optionsOf(asked).size > 0) {
     const choice = choicesIn(found.text, setting);
     if (typeof choice === "object") return choice;
-    if (by === "box" && markedAnswers(setting.reply).some((other) => other.by === "label")) return undefined;
+    const isWorking = found.by === "box" && markedAnswers(reply).some(({ by }) => by === "label");
+    if (isWorking) return undefined;
   }
-  const json = wholeJson(found.text);
-  if (json !== undefined) return { answer: json };
-  const text = statedText(found.text);
-  if (text === "") return undefined;
-  const value = text.replace(/^[a-z] ?= ?/i, "");
-  if (!/frac|\d ?\/ ?\d/.test(text) && amountOf(value, question))
-    return inAnswer(numberIn(value, setting), value, question);
-  if (/^[\d.,]+$/.test(text)) return { answer: text };
-  const letter = /^\(?([A-Z])\)(?: [^()]*)?$/.exec(text)?.[1];
-  if (letter && optionsOf(asked).size === 0 && !/\b[a-z]\)/i.test(asked) && text.length <= 3) return { answer: letter };
+  const said = { ...found, text: statedText(found.text) };
+  if (said.text === "") return undefined;
+  const plain = wholeJson(found.text) ?? /^\(?([A-Z])\)$/.exec(said.text)?.[1];
+  if (plain !== undefined) return { answer: plain };
+  const isNumeric = question.wants === "number" || CALCULATION.test(said.text) || (!asked && /\$\d/.test(said.text));
+  return asAmount(said.text, setting) ?? asFormula(said, setting) ?? (isNumeric ? asResult : asWords)(said, setting);
+}
 
-  const isWorked = CALCULATION.test(text) || (asked === "" && /\$\d/.test(text));
-  const isMaths = by === "box" || isFormula(text);
-  if (isMaths && !(isWorked && !/[a-z]/i.test(text)))
-    return markedMath({ ...found, text }, setting) ?? { answer: text };
-  if (question.wants === "number" || isWorked) {
-    const number = /\d/.test(text) ? markedMath({ ...found, text }, setting) : undefined;
-    if (typeof number === "object")
-      return inAnswer(isMaths ? numberIn(text, setting) : number, undefined, question) ?? number;
-    // A few words may hold what is no single number, such as "2 hours 30 minutes".
-    if (by === "label" && countWords(text) <= 5 && !isForeign(text)) return { answer: text };
-    return /\d/.test(text) || by === "label" ? "unclear" : undefined;
-  }
-  const verdict = yesOrNo(text);
-  if (verdict !== undefined) return { answer: verdict };
-  const completed = completion(text, question);
-  if (completed !== undefined) return { answer: completed };
-  if (by === "phrase" && (question.wants === "explanation" || countWords(text) > 4)) return undefined;
-  return question.wants === "explanation" && isProse(text) ? WHOLE : { answer: text };
+function asAmount(text: string, setting: Setting): Found {
+  const value = text.replace(/^[a-z] ?= ?/i, "");
+  // A fraction keeps the model's notation.
+  if (/frac|\d ?\/ ?\d/.test(text)) return undefined;
+  if (amountOf(value, setting.question)) return withMeasure(numberIn(value, setting), setting.question, value);
+  return /^[\d.,]+$/.test(text) ? { answer: text } : undefined;
+}
+
+function asFormula(said: Marked, setting: Setting): Found {
+  return said.by === "box" || isFormula(said.text) ? (markedMath(said, setting) ?? { answer: said.text }) : undefined;
+}
+
+/** A sentence that should hold a number. A few words may rightly hold no single one, as "2 hours 30 minutes" does. */
+function asResult(said: Marked, setting: Setting): Found {
+  const { text, by } = said;
+  const found = /\d/.test(text) ? markedMath(said, setting) : undefined;
+  if (typeof found === "object") return withMeasure(found, setting.question);
+  if (by === "label" && countWords(text) <= 5 && !isForeign(text)) return { answer: text };
+  return /\d/.test(text) || by === "label" ? "unclear" : undefined;
+}
+
+function asWords({ text, by }: Marked, { question }: Setting): Found {
+  const answer = yesOrNo(text) ?? completion(text, question);
+  if (answer !== undefined) return { answer };
+  const isExplanation = question.wants === "explanation";
+  if (by === "phrase" && (isExplanation || countWords(text) > 4)) return undefined;
+  return isExplanation && isProse(text) ? WHOLE : { answer: text };
 }
 
 /** Money and counts are bare digits. A unit of measure stays in the answer, unless the question asks for that unit. */
-function inAnswer(found: Found, written: string | undefined, question: Question): Found {
-  if (typeof found !== "object") return found === "none" ? undefined : found;
-  const percent = /^(.+)\\%$/.exec(found.answer)?.[1];
-  const { answer, unit }: Quantity = percent ? { answer: percent, unit: `% ${found.unit ?? ""}`.trim() } : found;
+function withMeasure(found: Found, question: Question, written?: string): Found {
+  if (typeof found !== "object") return found;
+  const { answer, unit } = found.answer.endsWith("\\%") ? (quantityOf(withUnit(found)) ?? found) : found;
   if (unit === undefined || isMoney(unit)) return found;
-  const isAsked = unitWords(question.ask)
-    .join(" ")
-    .split(/[ /]/)
-    .includes(unitWords(unit)[0]?.split("/")[0] ?? "");
+  // Outside a sum, "10 green bottles" may be a title.
   const isCount = !isMeasure(unit) && (question.wants === "number" || written === undefined);
-  if (
-    isCount ||
-    (isAsked && unitWords(unit).length === 1 && /^how many |in \p{L}+\b|percent|\bhow many/u.test(question.ask))
-  )
-    return { answer, unit };
+  if (isCount || asksForUnit(question, unit)) return { answer, unit };
   return { answer: written ?? `${answer}${/^[%°]/.test(unit) ? "" : " "}${unit}` };
 }
 
 function unmarked(setting: Setting): Found {
   const { reply, question, asked } = setting;
-  const lines = linesOf(reply);
-  const last = withoutEmphasis(lines.at(-1) ?? reply);
+  const lines = linesOf(reply).map(withoutEmphasis);
+  const [first = "", last = reply] = [lines[0], lines.at(-1)];
   const sentence = sentencesOf(last).at(-1) ?? "";
   if (optionsOf(asked).size > 0) {
     const choice = closingChoices(setting);
     if (typeof choice === "object") return choice;
-    if (lines.length <= 3 && isForeign(reply) && /(?<![A-Za-z])[A-J](?![A-Za-z])/.test(sentence)) return "unclear";
+    const mayName = lines.length <= 3 && isForeign(reply) && /(?<![A-Za-z])[A-J](?![A-Za-z])/.test(sentence);
+    if (mayName) return "unclear";
   }
   if (reply.includes("```")) return question.wants === "number" ? "unclear" : WHOLE;
   const isAlone = lines.length <= 1 && sentence === last;
   const isWorked = question.wants === "number" || (question.wants === undefined && endsCalculation(sentence, setting));
-  if (isAlone && countWords(last) <= 4 && !(isWorked && wordsOutsideFormulas(last) > 0 && !amountOf(last, question))) {
-    return marked(mark(last), setting);
-  }
-  if (isWorked) {
-    if (isRefusal(last)) return "none";
-    const closing = closingSentence(reply);
-    const number = numberIn(closing, setting);
-    if (number === "none") return { answer: bare(closing) };
-    return inAnswer(number, undefined, question) ?? closingMath(setting) ?? (question.wants ? "unclear" : WHOLE);
-  }
-  const answer =
-    question.wants === "yes-or-no"
-      ? (yesOrNo(withoutEmphasis(lines[0] ?? "")) ?? yesOrNo(sentence))
-      : isAlone && question.wants === undefined && completion(last, question);
+  const isSentence = countWords(last) > 4 || (isWorked && wordsOutsideFormulas(last) > 0 && !amountOf(last, question));
+  if (isAlone && !isSentence) return marked(mark(last), setting);
+  if (isWorked) return isRefusal(last) ? "none" : closingResult(setting);
+  const verdict = question.wants === "yes-or-no" ? (yesOrNo(first) ?? yesOrNo(sentence)) : undefined;
+  const answer = verdict ?? (isAlone && question.wants === undefined ? completion(last, question) : undefined);
   return answer ? { answer } : WHOLE;
+}
+
+function closingResult(setting: Setting): Found {
+  const { reply, question } = setting;
+  const sentence = closingSentence(reply);
+  const number = numberIn(sentence, setting);
+  // A bound or a range stays in its own words.
+  if (number === "none") return { answer: bare(sentence) };
+  return withMeasure(number, question) ?? closingMath(setting) ?? (question.wants ? "unclear" : WHOLE);
 }
 
 /** Tells a worked solution from prose that happens to end near a number. */
@@ -181,10 +181,7 @@ function endsCalculation(sentence: string, { reply, asked }: Setting): boolean {
 
 /** "Yes, it is." is a yes, and "Yes, but only in winter" is not. */
 function yesOrNo(text: string): string | undefined {
-  const verdict = /^(?:(?:so|therefore|thus),? )?(yes|no)(?=[,.!:;] | - |[.!]?$)/i.exec(text);
-  const isKept =
-    verdict && claimOf(text.slice(verdict[0].length - (verdict[1]?.length ?? 0)), /[,:;]| - /) !== undefined;
-  return isKept && !/^\W*(?:if|provided|as long as|when)\b/i.test(text.slice(verdict[0].length))
-    ? verdict[1]?.toLowerCase()
-    : undefined;
+  const [, verdict, rest = ""] = /^(?:(?:so|therefore|thus),? )?(yes|no)((?:[,.!:;] | - ).*|[.!]?)$/is.exec(text) ?? [];
+  const isConditional = /^\W*(?:if|provided|as long as|when)\b/i.test(rest);
+  return verdict && !isConditional && claimOf(verdict + rest, /[,:;]| - /) ? verdict.toLowerCase() : undefined;
 }

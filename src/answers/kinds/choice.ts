@@ -1,8 +1,8 @@
 import { memo } from "../memo.ts";
-import { samePhrase } from "../phrase.ts";
-import { searchable } from "../reply.ts";
+import { searchable } from "../reading/reply.ts";
+import { anyOf, claimOf, HEDGE, isForeign, NEGATION } from "../reading/wording.ts";
 import { bare, escapeRegExp, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
-import { anyOf, claimOf, HEDGE, isForeign, NEGATION } from "../wording.ts";
+import { samePhrase } from "../values/phrase.ts";
 import { type Found, type Setting, shortAnswer } from "./short.ts";
 
 const OPTION = /(?:^|\s)\(?([A-Za-z])[).:] /g;

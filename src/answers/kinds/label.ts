@@ -1,7 +1,7 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { AnswerType } from "../../core/task.ts";
+import { anyOf, claimOf, HEDGE, isForeign, NEGATION } from "../reading/wording.ts";
 import { asciiSigns, bare, countWords, escapeRegExp, linesOf, sentencesOf, textKey, withoutEmphasis } from "../text.ts";
-import { anyOf, claimOf, HEDGE, isForeign, NEGATION } from "../wording.ts";
 import { type Found, shortAnswer } from "./short.ts";
 
 const HEADING = /^[#> -]*(?:[\p{L} ]{1,30}:)?/u;

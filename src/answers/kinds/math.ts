@@ -1,11 +1,11 @@
 import type { AnswerType } from "../../core/task.ts";
-import type { Marked } from "../markers.ts";
 import { sameMath } from "../math/equal.ts";
 import { FORMULA, wordsOutsideFormulas } from "../math/notation.ts";
-import { type Quantity, quantityOf, sameQuantity } from "../quantity.ts";
-import type { Question } from "../question.ts";
+import type { Marked } from "../reading/markers.ts";
+import type { Question } from "../reading/question.ts";
+import { claimOf, HEDGE, NEGATION } from "../reading/wording.ts";
 import { bare, countWords, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
-import { claimOf, HEDGE, NEGATION } from "../wording.ts";
+import { type Quantity, quantityOf, sameQuantity } from "../values/quantity.ts";
 import { closingSentence, numberIn } from "./number.ts";
 import { type Found, type Setting, shortAnswer } from "./short.ts";
 

@@ -1,9 +1,9 @@
-import type { Marked } from "../markers.ts";
 import { sameMath } from "../math/equal.ts";
-import { quantityOf, sameQuantity } from "../quantity.ts";
-import type { Question } from "../question.ts";
-import { statedQuantity } from "../sentence.ts";
+import type { Marked } from "../reading/markers.ts";
+import type { Question } from "../reading/question.ts";
+import { statedQuantity } from "../reading/sentence.ts";
 import { linesOf, sentencesOf } from "../text.ts";
+import { quantityOf, sameQuantity } from "../values/quantity.ts";
 import { type Found, type Setting, shortAnswer } from "./short.ts";
 
 export const NO_NUMBER = 'The reply gives no final number. End with a line that has "Answer:" and then the number.';

@@ -2,15 +2,15 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError } from "../../core/errors.ts";
 import { canonical, isLongInteger, isRecord, parseStrictly } from "../../core/json.ts";
 import type { AnswerType, Reading } from "../../core/task.ts";
-import { jsonValues, withBareIntegers } from "../json.ts";
-import { markedAnswers } from "../markers.ts";
 import { boundedMap } from "../memo.ts";
-import { plainNumber } from "../quantity.ts";
-import { searchable, withoutThinking } from "../reply.ts";
+import { markedAnswers } from "../reading/markers.ts";
+import { searchable, withoutThinking } from "../reading/reply.ts";
 import { bare, isProse, linesOf } from "../text.ts";
 import { sameJson } from "../typed/equal.ts";
+import { jsonValues, withBareIntegers } from "../typed/json.ts";
 import { Shape } from "../typed/shape.ts";
 import { jsonSchemaOf, pathOf, validateJson } from "../typed/validate.ts";
+import { plainNumber } from "../values/quantity.ts";
 
 const MOST_ISSUES = 10;
 

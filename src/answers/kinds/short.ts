@@ -1,9 +1,9 @@
 import type { AnswerType, Reading } from "../../core/task.ts";
-import { type Marked, mark, markedAnswers, withoutRunOn, wrappedAnswer } from "../markers.ts";
-import { type Question, readQuestion } from "../question.ts";
-import { searchable, withoutThinking } from "../reply.ts";
+import { type Marked, mark, markedAnswers, withoutRunOn, wrappedAnswer } from "../reading/markers.ts";
+import { type Question, readQuestion } from "../reading/question.ts";
+import { searchable, withoutThinking } from "../reading/reply.ts";
+import { isRefusal } from "../reading/wording.ts";
 import { linesOf } from "../text.ts";
-import { isRefusal } from "../wording.ts";
 
 /**
  * What a kind makes of some words: an answer, "none" when they certainly give no answer of the kind, "unclear" when

@@ -1,9 +1,9 @@
 import type { AnswerType } from "../../core/task.ts";
-import type { Marked } from "../markers.ts";
-import { samePhrase } from "../phrase.ts";
-import type { Question } from "../question.ts";
+import type { Marked } from "../reading/markers.ts";
+import type { Question } from "../reading/question.ts";
+import { claimOf, isRefusal } from "../reading/wording.ts";
 import { bare, countWords, isProse, linesOf, sentencesOf, textKey, withoutEmphasis } from "../text.ts";
-import { claimOf, isRefusal } from "../wording.ts";
+import { samePhrase } from "../values/phrase.ts";
 import { shortAnswer } from "./short.ts";
 
 export const NO_ANSWER = 'The reply gives no final answer. End with a line that has "Answer:" and then the answer.';

@@ -1,4 +1,4 @@
-import { CHANGES_NUMBER, SCALES, unitWords } from "../units.ts";
+import { CHANGES_NUMBER, SCALES, unitWords } from "../values/units.ts";
 import { attempt, equal, inexact, isExact, multiply, type Num, rational, realPart } from "./arithmetic.ts";
 import { hasVariables, parseExpression } from "./expression.ts";
 import { isNumber, isWord, spell, type Tokens } from "./tokens.ts";

@@ -1,6 +1,6 @@
 import { canonical, isRecord } from "../../core/json.ts";
-import { samePhrase } from "../phrase.ts";
-import { type Question, readQuestion } from "../question.ts";
+import { type Question, readQuestion } from "../reading/question.ts";
+import { samePhrase } from "../values/phrase.ts";
 import { Shape } from "./shape.ts";
 
 export const ANY_SHAPE = new Shape(undefined);

@@ -1,6 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { isLongInteger, isRecord, type JsonObject } from "../../core/json.ts";
-import { isoDate } from "../dates.ts";
+import { isoDate } from "../values/dates.ts";
 import type { Shape } from "./shape.ts";
 
 type Path = readonly PropertyKey[];

@@ -1,4 +1,4 @@
-import { readRating } from "../../answers/judgements.ts";
+import { readRating } from "../../answers/reading/judgements.ts";
 import type { Step } from "../../core/method.ts";
 import { found } from "../../methods/judges.ts";
 import { endingsKept, faultsOf } from "../../tasks/writing.ts";

@@ -1,4 +1,4 @@
-import { readArguments, writeArguments } from "../../answers/tool-arguments.ts";
+import { readArguments, writeArguments } from "../../answers/tool-calls/tool-arguments.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Message, Part, ToolCall } from "../../core/model.ts";
 import type { Transcript } from "./transcript.ts";

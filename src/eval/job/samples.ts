@@ -1,4 +1,4 @@
-import { statedOf } from "../../answers/vote.ts";
+import { statedOf } from "../../answers/voting/vote.ts";
 import type { Entry } from "../../core/journal.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Stated } from "../../core/task.ts";

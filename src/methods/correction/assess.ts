@@ -1,4 +1,4 @@
-import { readRating } from "../../answers/judgements.ts";
+import { readRating } from "../../answers/reading/judgements.ts";
 import type { Context, Judge, Verdict } from "../../core/method.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";

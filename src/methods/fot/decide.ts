@@ -1,5 +1,5 @@
-import { readPick } from "../../answers/judgements.ts";
-import type { Ballot } from "../../answers/vote.ts";
+import { readPick } from "../../answers/reading/judgements.ts";
+import type { Ballot } from "../../answers/voting/vote.ts";
 import type { Context, Judge } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";

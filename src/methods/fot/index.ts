@@ -1,4 +1,4 @@
-import type { Ballot } from "../../answers/vote.ts";
+import type { Ballot } from "../../answers/voting/vote.ts";
 import type { Context } from "../../core/method.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";

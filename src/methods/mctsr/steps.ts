@@ -1,4 +1,4 @@
-import { readRating } from "../../answers/judgements.ts";
+import { readRating } from "../../answers/reading/judgements.ts";
 import type { Context, Judge, ModelRef, Step } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";

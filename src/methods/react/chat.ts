@@ -1,4 +1,4 @@
-import { type WrittenCalls, writtenCalls } from "../../answers/written-calls.ts";
+import { type WrittenCalls, writtenCalls } from "../../answers/tool-calls/written-calls.ts";
 import type { Move, Trajectory } from "../../core/environment.ts";
 import type { Message, Reply } from "../../core/model.ts";
 import { conversation, followedBy } from "../prompts.ts";

@@ -1,4 +1,4 @@
-import { writtenCalls } from "../../answers/written-calls.ts";
+import { writtenCalls } from "../../answers/tool-calls/written-calls.ts";
 import type { Evidence, Observed } from "../../core/environment.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";

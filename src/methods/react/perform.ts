@@ -1,4 +1,4 @@
-import { readArguments } from "../../answers/tool-arguments.ts";
+import { readArguments } from "../../answers/tool-calls/tool-arguments.ts";
 import type { Move, Observed, Turn, World } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";

@@ -1,4 +1,4 @@
-import { closingBracket } from "../../answers/written-calls.ts";
+import { closingBracket } from "../../answers/tool-calls/written-calls.ts";
 import type { Move } from "../../core/environment.ts";
 import type { Episode, History } from "./episode.ts";
 

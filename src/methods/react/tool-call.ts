@@ -1,4 +1,4 @@
-import { readArguments } from "../../answers/tool-arguments.ts";
+import { readArguments } from "../../answers/tool-calls/tool-arguments.ts";
 import { untilAborted } from "../../core/abort.ts";
 import type { Observed } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";

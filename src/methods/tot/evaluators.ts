@@ -1,4 +1,4 @@
-import { readLabel, readPick } from "../../answers/judgements.ts";
+import { readLabel, readPick } from "../../answers/reading/judgements.ts";
 import { linesOf } from "../../answers/text.ts";
 import type { Context, Judge, Step } from "../../core/method.ts";
 import { type Problem, questionOf } from "../../core/task.ts";

@@ -1,5 +1,5 @@
-import { markedAnswers } from "../../answers/markers.ts";
-import { searchable } from "../../answers/reply.ts";
+import { markedAnswers } from "../../answers/reading/markers.ts";
+import { searchable } from "../../answers/reading/reply.ts";
 import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import { type Problem, questionOf } from "../../core/task.ts";

@@ -1,4 +1,4 @@
-import { readItems } from "../../answers/judgements.ts";
+import { readItems } from "../../answers/reading/judgements.ts";
 import type { Context, Judge, Step } from "../../core/method.ts";
 import type { Reply } from "../../core/model.ts";
 import { type Problem, questionOf } from "../../core/task.ts";

@@ -1,4 +1,4 @@
-import { withoutThinking } from "../../answers/reply.ts";
+import { withoutThinking } from "../../answers/reading/reply.ts";
 import type { AnswerType } from "../../core/task.ts";
 import { SIZE } from "./board.ts";
 

@@ -1,5 +1,5 @@
-import { markedAnswers } from "../../answers/markers.ts";
-import { withoutThinking } from "../../answers/reply.ts";
+import { markedAnswers } from "../../answers/reading/markers.ts";
+import { withoutThinking } from "../../answers/reading/reply.ts";
 import { linesOf } from "../../answers/text.ts";
 import type { AnswerType } from "../../core/task.ts";
 import { plainSigns } from "./arithmetic.ts";

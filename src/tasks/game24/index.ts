@@ -1,4 +1,4 @@
-import { readItems } from "../../answers/judgements.ts";
+import { readItems } from "../../answers/reading/judgements.ts";
 import { defineTask } from "../define.ts";
 import { expressionAnswer } from "./answer.ts";
 import { checkMove, expressionOf, isMove, numbersLeft } from "./moves.ts";

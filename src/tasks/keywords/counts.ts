@@ -1,5 +1,5 @@
-import { jsonValues } from "../../answers/json.ts";
-import { withoutThinking } from "../../answers/reply.ts";
+import { withoutThinking } from "../../answers/reading/reply.ts";
+import { jsonValues } from "../../answers/typed/json.ts";
 import { isRecord } from "../../core/json.ts";
 import { COUNTRIES } from "./countries.ts";
 

@@ -1,4 +1,4 @@
-import { withoutThinking } from "../../answers/reply.ts";
+import { withoutThinking } from "../../answers/reading/reply.ts";
 import { CoppiceError } from "../../core/errors.ts";
 
 export function tagged(documents: readonly string[]): string {

@@ -1,4 +1,4 @@
-import { withoutThinking } from "../../answers/reply.ts";
+import { withoutThinking } from "../../answers/reading/reply.ts";
 import type { AnswerType } from "../../core/task.ts";
 import { turns } from "../../methods/got/graph/prompts.ts";
 import { chunks, countOf } from "../../methods/got/graph/shapes.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { attempt, realPart } from "../../answers/math/arithmetic.ts";
-import { plainNumber } from "../../answers/quantity.ts";
+import { plainNumber } from "../../answers/values/quantity.ts";
 import type { Tool } from "../../core/tool.ts";
 import { defineTool } from "../define.ts";
 import { calculate } from "./expression.ts";

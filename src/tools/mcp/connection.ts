@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
-import { unquoteIntegers } from "../../answers/tool-arguments.ts";
+import { unquoteIntegers } from "../../answers/tool-calls/tool-arguments.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";

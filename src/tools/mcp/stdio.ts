@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { Socket } from "node:net";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { unquoteIntegers } from "../../answers/tool-arguments.ts";
+import { unquoteIntegers } from "../../answers/tool-calls/tool-arguments.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Sdk } from "./sdk.ts";
 import type { Server } from "./server.ts";

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { markIntegers } from "../../answers/tool-arguments.ts";
+import { markIntegers } from "../../answers/tool-calls/tool-arguments.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";

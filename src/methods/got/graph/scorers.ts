@@ -1,4 +1,4 @@
-import { readLabel, readRating } from "../../../answers/judgements.ts";
+import { readLabel, readRating } from "../../../answers/reading/judgements.ts";
 import type { Context, Judge } from "../../../core/method.ts";
 import { unknownName } from "../../../core/suggest.ts";
 import type { Task } from "../../../core/task.ts";

@@ -1,4 +1,4 @@
-import { readItems } from "../../../answers/judgements.ts";
+import { readItems } from "../../../answers/reading/judgements.ts";
 import type { Context, Method, Step } from "../../../core/method.ts";
 import { unknownName } from "../../../core/suggest.ts";
 import type { Problem, Task } from "../../../core/task.ts";

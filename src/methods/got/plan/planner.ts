@@ -1,4 +1,4 @@
-import { jsonValues } from "../../../answers/json.ts";
+import { jsonValues } from "../../../answers/typed/json.ts";
 import { isRecord } from "../../../core/json.ts";
 import type { Context, Step } from "../../../core/method.ts";
 import type { Message } from "../../../core/model.ts";

@@ -1,7 +1,7 @@
-import { isRecord, parseStrictly } from "../core/json.ts";
-import { jsonValues } from "./json.ts";
-import { sameMath } from "./math/equal.ts";
-import { bare, countWords, linesOf, withoutEmphasis } from "./text.ts";
+import { isRecord, parseStrictly } from "../../core/json.ts";
+import { sameMath } from "../math/equal.ts";
+import { bare, countWords, linesOf, withoutEmphasis } from "../text.ts";
+import { jsonValues } from "../typed/json.ts";
 import { anyOf } from "./wording.ts";
 
 /** A place where a reply says what its answer is. */

@@ -1,4 +1,4 @@
-import { sentencesOf } from "./text.ts";
+import { sentencesOf } from "../text.ts";
 
 /** Any of these whole words or phrases. Commas part them. */
 export function anyOf(words: string): string {

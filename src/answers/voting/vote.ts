@@ -1,13 +1,13 @@
-import { canonical, isRecord } from "../core/json.ts";
-import type { Vote } from "../core/result.ts";
-import type { AnswerType, Stated } from "../core/task.ts";
-import { isCalls } from "./calls.ts";
+import { canonical, isRecord } from "../../core/json.ts";
+import type { Vote } from "../../core/result.ts";
+import type { AnswerType, Stated } from "../../core/task.ts";
+import { isTyped } from "../kinds/schema.ts";
+import { isProse } from "../text.ts";
+import { isCalls } from "../tool-calls/calls.ts";
+import { ANY_SHAPE, columnsOf, sameJson, sameString } from "../typed/equal.ts";
+import type { Shape } from "../typed/shape.ts";
 import type { Compare } from "./compare.ts";
-import { isTyped } from "./kinds/schema.ts";
 import { mayBeParaphrase } from "./paraphrase.ts";
-import { isProse } from "./text.ts";
-import { ANY_SHAPE, columnsOf, sameJson, sameString } from "./typed/equal.ts";
-import type { Shape } from "./typed/shape.ts";
 
 /** The samples that gave one answer, by index, in order. */
 export type Group = readonly [number, ...number[]];

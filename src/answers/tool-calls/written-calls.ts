@@ -1,6 +1,6 @@
-import { hash, isRecord, parseStrictly } from "../core/json.ts";
-import type { Reply, ToolCall, ToolDefinition } from "../core/model.ts";
-import { jsonValues } from "./json.ts";
+import { hash, isRecord, parseStrictly } from "../../core/json.ts";
+import type { Reply, ToolCall, ToolDefinition } from "../../core/model.ts";
+import { jsonValues } from "../typed/json.ts";
 import { readArguments, writeArguments } from "./tool-arguments.ts";
 
 type Call = Omit<ToolCall, "id">;

@@ -1,3 +1,4 @@
+import { bare } from "../text.ts";
 import {
   inDigits,
   LONGEST_PHRASE,
@@ -8,10 +9,9 @@ import {
   quantityOf,
   sameQuantity,
   withoutLatex,
-} from "./quantity.ts";
+} from "../values/quantity.ts";
+import { CHANGES_NUMBER, isUnit } from "../values/units.ts";
 import { mentions, type Question } from "./question.ts";
-import { bare } from "./text.ts";
-import { CHANGES_NUMBER, isUnit } from "./units.ts";
 import { anyOf, claimOf, HEDGE, hasEnglish, isForeign, NEGATION } from "./wording.ts";
 
 const AT_LEAST = anyOf("at least, (?:a )?minimum(?: of)?, no (?:less|fewer) than");
@@ -37,6 +37,11 @@ const OPERATOR_BEFORE = new RegExp(
 );
 const OPERATOR_AFTER =
   /^(?:[!)\]}]\B|[A-Za-z](?!\p{L})|\p{sc=Han}|-\p{L})|^ ?(?:[\^√π*×÷]|[-+] ?[\d(a-z]\b|\\[a-z]|[b-z]\b(?!'))/u;
+const NUMBER_BEFORE = /\d(?: ?(?!(?:is|are|was|has|costs?) )\p{L}+)?(?:,? and)? $|^[-\d., ]+, $/u;
+const NUMBER_AFTER =
+  /^(?! (?:in|for|on|at|after|over|from|with) )(?: ?\p{L}+)?(?:,|,? and)? (?:\p{Sc}?\d|an? (?:half|third|quarter|(?:fif|six|eigh|ten)th))/u;
+const RESULT = /(?<![<>!])[=≈] ?$/;
+const FOREIGN_NEGATION = /[不没]|\b(?:nicht|no|pas|non|não|niet)\b|не /iu;
 /** What comes before a result in any language. */
 const COPULA = new RegExp(
   `(?:[=≈:是は]|为|${anyOf("is, are, was, be, equals, total of, es, son, ist, sind, est, sont, è, sono, é, são, zijn, равно, составляет")})(?: about| approximately)? ?$`,
@@ -87,12 +92,8 @@ function restatedQuantity(text: string, question: Question): Quantity | undefine
 /** The result of a calculation, or else the only number, or the only one that the question does not give. */
 function resultAmong(numerals: readonly Numeral[], question: Question): Numeral | undefined {
   const last = numerals.at(-1);
-  const results = numerals.slice(
-    Math.max(
-      0,
-      numerals.findLastIndex(({ before }) => /[^<>!][=≈] ?$/.test(before)),
-    ),
-  );
+  const lastResult = numerals.findLastIndex(({ before }) => RESULT.test(before));
+  const results = numerals.slice(Math.max(0, lastResult));
   if (results.length <= 1) return last;
   const given = new Set(numeralsIn(inDigits(question.text)).map(({ value }) => value));
   const fresh = results.filter(({ value }) => !given.has(value));
@@ -112,30 +113,35 @@ function isBound({ before, after }: Numeral, { ask }: Question): boolean {
 }
 
 /** Whether nothing in the sentence could make the number mean anything else. */
-function isPlainlySaid({ before, after }: Numeral, question: Question): boolean {
-  const sentence = `${before} ${after}`;
+function isPlainlySaid(numeral: Numeral, question: Question): boolean {
+  const { before, after } = numeral;
+  if (isEnglish(`${before} ${after}`, question)) return !isDoubted(numeral, question) && !isPart(numeral, question);
+  const endsThere = bare(after) === "" || isUnit(bare(after), question);
+  return COPULA.test(before) && endsThere && !FOREIGN_NEGATION.test(before);
+}
+
+function isEnglish(sentence: string, question: Question): boolean {
+  if (question.isForeign || isForeign(sentence)) return false;
   const words = sentence.match(/\p{L}{3,}/gu) ?? [];
-  if (
-    question.isForeign ||
-    isForeign(sentence) ||
-    !(words.length > 3 || hasEnglish(sentence) || words.some((word) => mentions(question.text, word)))
-  ) {
-    const isUnitOnly = bare(after) === "" || isUnit(bare(after), question);
-    return COPULA.test(before) && isUnitOnly && !/[不没]|\b(?:nicht|no|pas|non|não|niet)\b|не /iu.test(before);
-  }
-  // What leads up to a calculation does not change its result.
-  const own = /[=≈] ?$/.test(before) ? after : sentence.replace(/\b(?:that|who|which) (?:could|may|might)\b/, "");
-  if ([HEDGE, NEGATION].some((doubt) => doubt.test(own) && !doubt.test(question.ask))) return false;
+  return words.length > 3 || hasEnglish(sentence) || words.some((word) => mentions(question.text, word));
+}
+
+/** A denial that the question has too, as in "how many do not", is no doubt. Nor is one that comes before a sum. */
+function isDoubted({ before, after }: Numeral, { ask }: Question): boolean {
+  const lead = RESULT.test(before) ? "" : before.replace(/\b(?:that|who|which) (?:could|may|might)\b/, "");
+  return [HEDGE, NEGATION].some((doubt) => doubt.test(`${lead} ${after}`) && !doubt.test(ask));
+}
+
+/** Whether it is only part of an expression, a list or an amount, as in "half of 36" or "2 hours 30 minutes". */
+function isPart({ before, after }: Numeral, question: Question): boolean {
   const [next = ""] = after.trim().split(" ");
-  const isOperand = OPERATOR_BEFORE.test(before.slice(-40)) || (OPERATOR_AFTER.test(after) && !isUnit(next, question));
-  // "2 hours 30 minutes", "1, 2, 3" and "2 dollars and fifty cents" go on.
-  const goesOn = /^(?: ?\p{L}+)?(?:,|,? and)? (?:\p{Sc}?\d|an? (?:half|third|quarter|(?:fif|six|eigh|ten)th))/u.test(
-    inDigits(after).replace(/^ (?:in|for|on|at|after|over|from|with) /, "."),
+  return (
+    OPERATOR_BEFORE.test(before.slice(-40)) ||
+    (OPERATOR_AFTER.test(after) && !isUnit(next, question)) ||
+    CHANGES_NUMBER.test(next) ||
+    NUMBER_BEFORE.test(inDigits(before)) ||
+    NUMBER_AFTER.test(inDigits(after))
   );
-  const isContinued = /\d(?: ?\p{L}+)?(?:,? and)? $|^[-\d., ]+, $/u.test(
-    inDigits(before).replace(/ (?:is|are|was|has|costs?) $/, "."),
-  );
-  return !isOperand && !goesOn && !isContinued && !CHANGES_NUMBER.test(next);
 }
 
 function unitAfter({ after }: Numeral, question: Question): string {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { canonical, isLongInteger, isRecord, isTooDeep, type JsonObject, parseStrictly } from "../core/json.ts";
-import { jsonValues } from "./json.ts";
-import { type JsonType, Shape } from "./typed/shape.ts";
+import { canonical, isLongInteger, isRecord, isTooDeep, type JsonObject, parseStrictly } from "../../core/json.ts";
+import { jsonValues } from "../typed/json.ts";
+import { type JsonType, Shape } from "../typed/shape.ts";
 
 /** The parts of Python's keyword arguments that JSON writes otherwise. */
 const PYTHON_TOKEN =

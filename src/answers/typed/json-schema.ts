@@ -1,10 +1,10 @@
 import { createContext, Script } from "node:vm";
 import { dereference, type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { CoppiceError, messageOf } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
-import { isRecord } from "../core/json.ts";
-import { mapIntegers } from "./tool-arguments.ts";
+import { CoppiceError, messageOf } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { isRecord } from "../../core/json.ts";
+import { mapIntegers } from "../tool-calls/tool-arguments.ts";
 
 /** A pattern or a nest of references can take for ever, and the schema may be a stranger's. */
 const LONGEST_CHECK_MS = 1000;

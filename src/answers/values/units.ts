@@ -1,5 +1,5 @@
-import { mentions, type Question } from "./question.ts";
-import { anyOf, isForeign } from "./wording.ts";
+import { mentions, type Question } from "../reading/question.ts";
+import { anyOf, isForeign } from "../reading/wording.ts";
 
 export const SCALES: Readonly<Record<string, number>> = {
   dozen: 12,
@@ -192,4 +192,11 @@ export function unitsAgree(a = "", b = "", { ask }: Question): boolean {
   if (shorter.every((word, i) => word === longer[i])) return true;
   // "Duck eggs" are eggs, but "business days" are not days.
   return ![a, b].some((unit) => isMeasure(unit) || isMoney(unit)) && shorter.every((word) => longer.includes(word));
+}
+
+/** Whether the question names the unit to answer in, as "how many hours" and "in metres" do. */
+export function asksForUnit({ ask }: Question, unit: string): boolean {
+  const [symbol = "", ...rest] = unitWords(unit);
+  const named = ask.match(/(?<=\b(?:how many|in) )[\p{L}°/]+(?: \p{L}+)?|percent/gu) ?? [];
+  return rest.length === 0 && named.some((words) => unitWords(words).includes(symbol.split("/")[0] ?? ""));
 }

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { canonical } from "../core/json.ts";
-import type { AnswerType, Stated } from "../core/task.ts";
-import { isCalls } from "./calls.ts";
-import { withUnit } from "./quantity.ts";
+import { canonical } from "../../core/json.ts";
+import type { AnswerType, Stated } from "../../core/task.ts";
+import { isCalls } from "../tool-calls/calls.ts";
+import { withUnit } from "../values/quantity.ts";
 
 /** A user's own word on which answers are the same. */
 export type Sameness<A> = Partial<Pick<AnswerType<A>, "same" | "key">>;

@@ -1,4 +1,4 @@
-import { asciiSigns, singleBackslashes } from "./text.ts";
+import { asciiSigns, singleBackslashes } from "../text.ts";
 
 const THINKING = /(<\/?(?:seed:)?think(?:ing)?>|\[\/?THINK\]|◁\/?think▷|<\|(?:begin|end)_of_thought\|>)/i;
 /** A token inside backticks is being talked about. */

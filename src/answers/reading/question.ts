@@ -1,4 +1,4 @@
-import { memo } from "./memo.ts";
+import { memo } from "../memo.ts";
 import { anyOf, isForeign } from "./wording.ts";
 
 const pattern = (words: string) => new RegExp(anyOf(words), "iu");

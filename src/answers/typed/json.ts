@@ -1,5 +1,5 @@
 import { jsonrepair } from "jsonrepair";
-import { DEEPEST_JSON, isLongInteger, isTooDeep, LITERAL, parseStrictly } from "../core/json.ts";
+import { DEEPEST_JSON, isLongInteger, isTooDeep, LITERAL, parseStrictly } from "../../core/json.ts";
 
 const MOST_CANDIDATES = 50;
 /** On a run of stray quotes, jsonrepair takes quadratic time. */

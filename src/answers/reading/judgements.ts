@@ -1,7 +1,7 @@
-import { exactLabel, labelsIn } from "./kinds/label.ts";
+import { exactLabel, labelsIn } from "../kinds/label.ts";
+import { countWords, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
 import { markedAnswers } from "./markers.ts";
 import { searchable, withoutThinking } from "./reply.ts";
-import { countWords, linesOf, sentencesOf, withoutEmphasis } from "./text.ts";
 
 const DENIED = /(?:\b(?:not|never|no|non|neither|nor|hardly|cannot|than)|n't)(?: \p{L}+){0,2}[ -]["'(]?$/iu;
 

@@ -1,11 +1,11 @@
 import { Fraction } from "fraction.js";
+import { sameMath } from "../math/equal.ts";
+import { wordsOutsideFormulas } from "../math/notation.ts";
+import { memo } from "../memo.ts";
+import type { Question } from "../reading/question.ts";
+import { bare, plainWords } from "../text.ts";
 import { isoDate } from "./dates.ts";
-import { sameMath } from "./math/equal.ts";
-import { wordsOutsideFormulas } from "./math/notation.ts";
-import { memo } from "./memo.ts";
 import { type Quantity, quantityOf, sameQuantity } from "./quantity.ts";
-import type { Question } from "./question.ts";
-import { bare, plainWords } from "./text.ts";
 
 const TRUTH = new Map(Object.entries({ yes: true, true: true, no: false, false: false }));
 const LONGEST_LIST = 200;

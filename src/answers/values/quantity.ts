@@ -1,16 +1,14 @@
 import { Fraction } from "fraction.js";
-import { exactDecimal } from "./math/arithmetic.ts";
-import { sameMath } from "./math/equal.ts";
-import { memo } from "./memo.ts";
-import { type Question, readQuestion } from "./question.ts";
-import { bare, withoutEmphasis } from "./text.ts";
+import type { Stated } from "../../core/task.ts";
+import { exactDecimal } from "../math/arithmetic.ts";
+import { sameMath } from "../math/equal.ts";
+import { memo } from "../memo.ts";
+import { type Question, readQuestion } from "../reading/question.ts";
+import { bare, withoutEmphasis } from "../text.ts";
 import { CURRENCY, isUnit, SCALES, unitsAgree, unitWords } from "./units.ts";
 
 /** A number in ASCII digits, and its unit as it was written. */
-export interface Quantity {
-  readonly answer: string;
-  readonly unit?: string;
-}
+export type Quantity = Stated<string>;
 
 /** A number that stands in a text. */
 export interface Numeral {
@@ -77,7 +75,7 @@ export function plainNumber(phrase: string): string | undefined {
 }
 
 /** An answer and its unit as one text, which is what a kind's `same` compares. */
-export function withUnit<A>({ answer, unit }: { readonly answer: A; readonly unit?: string }): A | string {
+export function withUnit<A>({ answer, unit }: Stated<A>): A | string {
   return unit === undefined ? answer : `${answer}\\text{ ${unit}}`;
 }
 

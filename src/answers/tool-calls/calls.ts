@@ -1,10 +1,10 @@
-import { CoppiceError } from "../core/errors.ts";
-import { canonical, DEEPEST_JSON, isRecord, isTooDeep, parseStrictly } from "../core/json.ts";
-import type { ToolCall, ToolDefinition, ToolOffer } from "../core/model.ts";
-import { unknownName } from "../core/suggest.ts";
-import type { AnswerType, Reading } from "../core/task.ts";
-import { type JsonSchema, jsonSchema } from "./json-schema.ts";
-import { isProse } from "./text.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { canonical, DEEPEST_JSON, isRecord, isTooDeep, parseStrictly } from "../../core/json.ts";
+import type { ToolCall, ToolDefinition, ToolOffer } from "../../core/model.ts";
+import { unknownName } from "../../core/suggest.ts";
+import type { AnswerType, Reading } from "../../core/task.ts";
+import { isProse } from "../text.ts";
+import { type JsonSchema, jsonSchema } from "../typed/json-schema.ts";
 
 interface Call {
   readonly name: string;

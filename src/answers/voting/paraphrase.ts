@@ -1,7 +1,7 @@
-import { inDigits } from "./quantity.ts";
-import { textKey } from "./text.ts";
-import { isMeasure, isMoney, unitWords } from "./units.ts";
-import { HEDGE, NEGATION } from "./wording.ts";
+import { HEDGE, NEGATION } from "../reading/wording.ts";
+import { textKey } from "../text.ts";
+import { inDigits } from "../values/quantity.ts";
+import { isMeasure, isMoney, unitWords } from "../values/units.ts";
 
 const LONGEST = 400;
 const BOUND = /\b(?:least|most|more|less|fewer|over|under|before|after)\b|[<>≤≥]/g;
