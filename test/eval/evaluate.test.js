@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { reportText } from "../../src/cli/report-text.ts";
-import { rowMarker } from "../../src/eval/graded-trial.ts";
+import { rowGrader } from "../../src/eval/graded-trial.ts";
 import { evaluate } from "../../src/eval/index.ts";
 import { cot, defineTask } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
@@ -172,10 +172,10 @@ test("a row whose judge fails is failed, not graded without its measures", async
     { status: "answered", answer: "text", candidates: [] },
     { status: "failed", reason: "The judge is down." },
   ];
-  const marking = { type: general.answer, grader: () => true, judge: async () => ({}), judgeArm: variant };
-  const marked = await rowMarker(marking, { question: "Write." }, async () => trials.shift())(variant);
-  expect(marked).toMatchObject({ status: "failed", reason: "The judge is down." });
-  expect(marked.grade).toBeUndefined();
+  const grading = { type: general.answer, grader: () => true, judge: async () => ({}), judgeVariant: variant };
+  const graded = await rowGrader(grading, { question: "Write." }, async () => trials.shift())(variant);
+  expect(graded).toMatchObject({ status: "failed", reason: "The judge is down." });
+  expect(graded.grade).toBeUndefined();
 });
 
 test("labels that cannot match are warned of before the first call", async () => {

@@ -1,4 +1,6 @@
-import { expect } from "vitest";
+import { expect, test } from "vitest";
+import { memoryJournal } from "../../src/core/journal.ts";
+import { recoverCalls } from "../../src/workers/coordinator/run-recorder.ts";
 import { roundKeys } from "../../src/workers/keys.ts";
 import { drain } from "../../src/workers/stream.ts";
 import { openReportChannel } from "../../src/workers/worker/report-channel.ts";
@@ -36,4 +38,13 @@ redisTest("a drain takes in a long backlog in order, and ends though messages ke
     return send("later");
   });
   expect(taken.slice(0, 450)).toEqual(backlog);
+});
+
+test("a call that was only announced to a coordinator that died is not taken for one that was cut off", async () => {
+  const store = { journal: memoryJournal() };
+  const started = { runId: "run", key: "call", effect: { state: "started", tool: "refund" } };
+  const reply = { runId: "run", key: "draw", reply: { text: "Refund it." } };
+  const notes = [reply, started].map((entry) => ({ type: "entries", entries: [entry] }));
+  await recoverCalls(store, { root: "root", notes });
+  expect(await store.journal.read("root")).toEqual([reply]);
 });

@@ -149,7 +149,8 @@ function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus
 
 function toDecide({ reason, pending = [] }: Result, jobId: string): string {
   const calls = pending.map(({ id, tool, input }) => `${id.slice(0, 8)} is ${tool} ${canonical(input).slice(0, 200)}.`);
-  return `${reason} Call ${calls.join(" Call ")} Decide with: coppice resume ${jobId} --approve [CALL] (or --deny)`;
+  const orMark = pending.some(({ cutOff }) => cutOff) ? " If the tool changes nothing, name it in --read-only." : "";
+  return `${reason} Call ${calls.join(" Call ")}${orMark} Decide with: coppice resume ${jobId} --approve [CALL] (or --deny)`;
 }
 
 /** A run names the flags that bound it, and in a job those are the row's. */
