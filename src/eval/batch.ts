@@ -2,7 +2,7 @@ import type { ModelChoice } from "../config/models.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
-import type { Row } from "./data/dataset.ts";
+import type { Row } from "../data/dataset.ts";
 import { openData } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
 import { type Data, type JobOptions, type JobProgress, readOptions } from "./job/options.ts";

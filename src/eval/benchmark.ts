@@ -2,7 +2,7 @@ import type { Json } from "../core/json.ts";
 import type { Context } from "../core/method.ts";
 import type { Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import type { Row, RowFormat } from "./data/dataset.ts";
+import type { Row, RowFormat } from "../data/dataset.ts";
 import type { Interval, MainMetric } from "./report.ts";
 
 /** One answer to be graded. `answer` is null when the method gave none. */

@@ -5,8 +5,8 @@ import { plainNumber } from "../answers/values/quantity.ts";
 import { comparer } from "../answers/voting/compare.ts";
 import { canonical, isRecord, type Json, parseStrictly } from "../core/json.ts";
 import type { AnswerType, Reading, Stated } from "../core/task.ts";
+import type { Alternative } from "../data/types.ts";
 import type { Attempt, Grade } from "./benchmark.ts";
-import type { Alternative } from "./data/types.ts";
 
 /** No answer of these kinds is a list, so a label that is one gives alternatives. */
 const SINGLE_VALUED = ["text", "number", "label", "choice"];

@@ -1,6 +1,6 @@
 import type { Retriever } from "../core/knowledge.ts";
+import type { Dataset } from "../data/dataset.ts";
 import { termsOf } from "../files/terms.ts";
-import type { Dataset } from "./data/dataset.ts";
 
 const ROWS_CHECKED = 10_000;
 /** A question this long is not inside a passage by chance. */

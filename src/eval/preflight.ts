@@ -1,8 +1,8 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { AnswerType } from "../core/task.ts";
+import { isTextList } from "../data/alternatives.ts";
+import type { Dataset } from "../data/dataset.ts";
 import { quote } from "../files/problem.ts";
-import { isTextList } from "./data/alternatives.ts";
-import type { Dataset } from "./data/dataset.ts";
 import { whyUnmatchable } from "./grade.ts";
 
 const LABELS_CHECKED = 1000;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { openDataset } from "../../src/eval/data/dataset.ts";
+import { openDataset } from "../../src/data/dataset.ts";
 import { dataPath, dataTest } from "../support/shared.js";
 import { collect, fileOf, labelsOf, rowsOf } from "./files.js";
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openDataset } from "../../src/eval/data/dataset.ts";
+import { openDataset } from "../../src/data/dataset.ts";
 
 /** A folder that holds these files until the test ends. */
 export function folderOf(files) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openDataset } from "../../src/eval/data/dataset.ts";
+import { openDataset } from "../../src/data/dataset.ts";
 import { batch } from "../../src/eval/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { collect, fileOf } from "./files.js";

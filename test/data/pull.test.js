@@ -4,9 +4,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import pullData from "../../src/cli/commands/data.ts";
-import { openDataset } from "../../src/eval/data/dataset.ts";
-import { cachedPath, pullSet, setsNamed } from "../../src/eval/data/pull.ts";
-import { PUBLIC_SETS } from "../../src/eval/data/sets.ts";
+import { openDataset } from "../../src/data/dataset.ts";
+import { cachedPath, pullSet, setsNamed } from "../../src/data/pull.ts";
+import { PUBLIC_SETS } from "../../src/data/sets.ts";
 import { dataPath, dataTest } from "../support/shared.js";
 import { folderOf } from "./files.js";
 

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { openTable } from "../../src/eval/data/table.ts";
+import { openTable } from "../../src/data/table.ts";
 import { collect, fileOf, folderOf } from "./files.js";
 
 const recordsOf = async (path) => collect((await openTable(path)).records());

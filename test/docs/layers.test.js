@@ -8,7 +8,7 @@ const LAYERS = [
   ["server", "viewer", "workers"],
   ["eval"],
   ["config"],
-  ["eval/data"],
+  ["data"],
   ["tasks"],
   ["environments"],
   ["methods"],
@@ -18,7 +18,7 @@ const LAYERS = [
   ["core"],
 ];
 const src = new URL("../../src/", import.meta.url);
-const folderOf = (path) => (path.startsWith("eval/data/") ? "eval/data" : path.split("/")[0]);
+const folderOf = (path) => path.split("/")[0];
 const layerOf = (path) => LAYERS.findIndex((folders) => folders.includes(folderOf(path)));
 
 const sources = readdirSync(src, { recursive: true })

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { intersectionQuestion, sortingQuestion } from "../../bench/support/questions.js";
+import { openDataset } from "../../src/data/dataset.ts";
 import { BENCHMARKS } from "../../src/eval/benchmarks/index.ts";
-import { openDataset } from "../../src/eval/data/dataset.ts";
 import { solve } from "../../src/index.ts";
 import { intersection, keywords, merge, sorting } from "../../src/tasks/index.ts";
 import { bracketsIn, readList } from "../../src/tasks/sorting/lists.ts";

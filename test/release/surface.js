@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { FORMATS } from "../../dist/cli/commands/show.js";
 import { program } from "../../dist/cli/program.js";
 import { flagOf, SETTING_NAMES } from "../../dist/config/settings.js";
-import { PUBLIC_SETS } from "../../dist/eval/data/sets.js";
+import { PUBLIC_SETS } from "../../dist/data/sets.js";
 import * as library from "../../dist/index.js";
 import { providers } from "../../dist/models/providers.js";
 import { createHandler } from "../../dist/server/index.js";

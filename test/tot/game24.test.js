@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { solve } from "../../src/config/solve.ts";
+import { openDataset } from "../../src/data/dataset.ts";
 import { game24Benchmark } from "../../src/eval/benchmarks/game24.ts";
-import { openDataset } from "../../src/eval/data/dataset.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { game24 } from "../../src/tasks/game24/index.ts";
 import { dataPath, dataTest } from "../support/shared.js";

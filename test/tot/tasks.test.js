@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { solve } from "../../src/config/solve.ts";
+import { openDataset } from "../../src/data/dataset.ts";
 import { crosswordBenchmark } from "../../src/eval/benchmarks/crossword.ts";
 import { writingBenchmark } from "../../src/eval/benchmarks/writing.ts";
-import { openDataset } from "../../src/eval/data/dataset.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { crossword } from "../../src/tasks/crossword/index.ts";
 import { writing } from "../../src/tasks/writing.ts";

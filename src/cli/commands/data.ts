@@ -1,6 +1,6 @@
 import { CoppiceError } from "../../core/errors.ts";
-import { cachedPath, isPulled, pullSet, setsNamed } from "../../eval/data/pull.ts";
-import { PUBLIC_SETS, type PublicSet } from "../../eval/data/sets.ts";
+import { cachedPath, isPulled, pullSet, setsNamed } from "../../data/pull.ts";
+import { PUBLIC_SETS, type PublicSet } from "../../data/sets.ts";
 import { EXIT } from "../interrupt.ts";
 
 export default async function pullCommand(name: string | undefined, flags: { json?: boolean }): Promise<number> {

@@ -1,7 +1,7 @@
+import { TYPE_COLUMN } from "../../data/games.ts";
 import { WON } from "../../environments/alfworld/play.ts";
 import { TASK_TYPES } from "../../environments/alfworld/task-type.ts";
 import type { Benchmark } from "../benchmark.ts";
-import { TYPE_COLUMN } from "../data/games.ts";
 
 export const alfworldBenchmark: Benchmark = {
   task: "alfworld",

@@ -1,8 +1,8 @@
 import type { Json } from "../../core/json.ts";
+import { textOf } from "../../data/columns.ts";
 import { quote } from "../../files/problem.ts";
 import { VERDICTS } from "../../tasks/fever.ts";
 import type { Benchmark } from "../benchmark.ts";
-import { textOf } from "../data/columns.ts";
 
 /** Accuracy of the verdict. Evidence is neither shown nor scored. */
 export const feverBenchmark: Benchmark = {

@@ -1,5 +1,5 @@
+import { textOf } from "../../data/columns.ts";
 import type { Benchmark } from "../benchmark.ts";
-import { textOf } from "../data/columns.ts";
 import { SHARE } from "../measures.ts";
 
 const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;

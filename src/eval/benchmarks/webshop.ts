@@ -1,11 +1,11 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
+import { textOf } from "../../data/columns.ts";
 import { loadProblem, readGoal, sessionIn } from "../../environments/webshop/goal.ts";
 import { tryParse } from "../../files/json.ts";
 import { quote } from "../../files/problem.ts";
 import { purchaseSchema } from "../../tasks/webshop/answer.ts";
 import type { Benchmark } from "../benchmark.ts";
-import { textOf } from "../data/columns.ts";
 
 export const webshopBenchmark: Benchmark = {
   task: "webshop",

@@ -1,11 +1,11 @@
 import { type Choices, taskOf } from "../../config/prepare.ts";
 import { resolveTask } from "../../config/tasks.ts";
 import type { Task } from "../../core/task.ts";
+import { type DatasetOptions, openDataset } from "../../data/dataset.ts";
+import { GAME_FORMAT } from "../../data/games.ts";
 import { problem } from "../../files/problem.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
-import { type DatasetOptions, openDataset } from "../data/dataset.ts";
-import { GAME_FORMAT } from "../data/games.ts";
 import type { Data } from "./options.ts";
 
 /** Opens the rows, and settles the task: the one named, or else the one that a published file is for. */

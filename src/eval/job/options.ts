@@ -6,7 +6,7 @@ import type { RunEvent, Store } from "../../core/events.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Budget, Usage } from "../../core/result.ts";
 import type { Approver } from "../../core/tool.ts";
-import type { DatasetOptions } from "../data/dataset.ts";
+import type { DatasetOptions } from "../../data/dataset.ts";
 import type { OpenRemote } from "./remote.ts";
 
 /** A path, the name of a public set, or the rows themselves. */

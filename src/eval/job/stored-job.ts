@@ -1,8 +1,8 @@
 import { hash, isRecord, type Json } from "../../core/json.ts";
 import type { Usage } from "../../core/result.ts";
+import type { Dataset } from "../../data/dataset.ts";
 import type { JobStatus, RunStore, StoredJob } from "../../store/types.ts";
 import type { Grader } from "../benchmark.ts";
-import type { Dataset } from "../data/dataset.ts";
 import type { JobOptions } from "./options.ts";
 import type { Variant } from "./trial.ts";
 

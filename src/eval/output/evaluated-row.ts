@@ -1,6 +1,6 @@
 import type { Json } from "../../core/json.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Row } from "../data/dataset.ts";
+import type { Row } from "../../data/dataset.ts";
 import type { GradedTrial } from "../graded-trial.ts";
 import type { Variant } from "../job/trial.ts";
 import type { RowStatus } from "../report.ts";

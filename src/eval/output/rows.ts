@@ -12,8 +12,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
+import type { Dataset, Row } from "../../data/dataset.ts";
 import { lockFile, STALE_LOCK_MS } from "../../files/lock.ts";
-import type { Dataset, Row } from "../data/dataset.ts";
 import { plural } from "../format.ts";
 import { delimitedLine } from "./cells.ts";
 import {

@@ -1,7 +1,7 @@
 import type { Json } from "../../core/json.ts";
+import type { Row } from "../../data/dataset.ts";
 import { type Match, withBaselines } from "../baselines.ts";
 import type { Benchmark } from "../benchmark.ts";
-import type { Row } from "../data/dataset.ts";
 import type { GradedTrial } from "../graded-trial.ts";
 import type { Variant } from "../job/trial.ts";
 import type { Measures } from "../measures.ts";

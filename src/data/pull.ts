@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { basename, join, posix } from "node:path";
-import { CoppiceError } from "../../core/errors.ts";
-import { nearest, unknownName } from "../../core/suggest.ts";
-import { problem } from "../../files/problem.ts";
-import { cacheDir } from "../../models/cache-dir.ts";
-import { download } from "../../models/download.ts";
+import { CoppiceError } from "../core/errors.ts";
+import { nearest, unknownName } from "../core/suggest.ts";
+import { problem } from "../files/problem.ts";
+import { cacheDir } from "../models/cache-dir.ts";
+import { download } from "../models/download.ts";
 import { PUBLIC_SETS, type PublicSet, type SetFile } from "./sets.ts";
 
 const NAMES = PUBLIC_SETS.map(({ name }) => name);

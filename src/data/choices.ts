@@ -1,7 +1,7 @@
-import type { Json, JsonObject } from "../../core/json.ts";
-import { digest, isRecord } from "../../core/json.ts";
-import { isList, tryParse } from "../../files/json.ts";
-import { problem, quote } from "../../files/problem.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import { digest, isRecord } from "../core/json.ts";
+import { isList, tryParse } from "../files/json.ts";
+import { problem, quote } from "../files/problem.ts";
 import { isBlank, type Layout, textOf } from "./columns.ts";
 
 const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];

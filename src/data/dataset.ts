@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { CoppiceError, messageOf } from "../../core/errors.ts";
-import { canonical, type Json, type JsonObject } from "../../core/json.ts";
-import { atLine, MAX_PROBLEM_BYTES, problem } from "../../files/problem.ts";
+import { CoppiceError, messageOf } from "../core/errors.ts";
+import { canonical, type Json, type JsonObject } from "../core/json.ts";
+import { atLine, MAX_PROBLEM_BYTES, problem } from "../files/problem.ts";
 import { chooseLayout, type Layout, recogniser, textOf } from "./columns.ts";
 import { listTable } from "./json.ts";
 import { type LabelReader, labelReader } from "./labels.ts";

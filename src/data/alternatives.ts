@@ -1,5 +1,5 @@
-import { isRecord, type Json, type JsonObject } from "../../core/json.ts";
-import { isList } from "../../files/json.ts";
+import { isRecord, type Json, type JsonObject } from "../core/json.ts";
+import { isList } from "../files/json.ts";
 import { plainName, textOf } from "./columns.ts";
 import type { Alternative } from "./types.ts";
 

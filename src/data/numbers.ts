@@ -1,4 +1,4 @@
-import { problem, quote } from "../../files/problem.ts";
+import { problem, quote } from "../files/problem.ts";
 
 export type Mark = "." | ",";
 

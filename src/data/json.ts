@@ -1,7 +1,7 @@
-import { DEEPEST_JSON, isRecord, isTooDeep, type Json, type JsonObject } from "../../core/json.ts";
-import { isList, type JsonFile, openJson, readMembers } from "../../files/json.ts";
-import { atLine, problem, quote, quoteAll } from "../../files/problem.ts";
-import type { TextFile } from "../../files/text.ts";
+import { DEEPEST_JSON, isRecord, isTooDeep, type Json, type JsonObject } from "../core/json.ts";
+import { isList, type JsonFile, openJson, readMembers } from "../files/json.ts";
+import { atLine, problem, quote, quoteAll } from "../files/problem.ts";
+import type { TextFile } from "../files/text.ts";
 import { textOf } from "./columns.ts";
 import type { Table, TableOptions, TableRecord } from "./types.ts";
 

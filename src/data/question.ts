@@ -1,7 +1,7 @@
-import type { Json, JsonObject } from "../../core/json.ts";
-import { isRecord } from "../../core/json.ts";
-import { isList } from "../../files/json.ts";
-import { problem, quoteAll } from "../../files/problem.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import { isRecord } from "../core/json.ts";
+import { isList } from "../files/json.ts";
+import { problem, quoteAll } from "../files/problem.ts";
 import { choiceLines } from "./choices.ts";
 import { agreedValue, type Layout, textOf } from "./columns.ts";
 

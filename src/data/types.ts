@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from "../../core/json.ts";
-import type { SizeLimit } from "../../files/text.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import type { SizeLimit } from "../files/text.ts";
 
 /** One right answer, or a pattern that a right answer contains. */
 export type Alternative = Json | RegExp;

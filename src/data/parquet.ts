@@ -7,10 +7,10 @@ import {
   type SchemaTree,
 } from "hyparquet";
 import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
-import { messageOf } from "../../core/errors.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
-import { parseExact } from "../../files/json.ts";
-import { problem } from "../../files/problem.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import { parseExact } from "../files/json.ts";
+import { problem } from "../files/problem.ts";
 import type { Table } from "./types.ts";
 
 const compressors = {

@@ -1,11 +1,11 @@
 import { basename, dirname, join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
-import { isRecord, parseStrictly } from "../../core/json.ts";
-import { readGame, sourceIn, taskOf } from "../../environments/alfworld/file.ts";
-import { isSlicedOrMovable, taskTypeOf } from "../../environments/alfworld/task-type.ts";
-import { readDocument } from "../../files/documents.ts";
-import { problem } from "../../files/problem.ts";
+import { messageOf } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
+import { isRecord, parseStrictly } from "../core/json.ts";
+import { readGame, sourceIn, taskOf } from "../environments/alfworld/file.ts";
+import { isSlicedOrMovable, taskTypeOf } from "../environments/alfworld/task-type.ts";
+import { readDocument } from "../files/documents.ts";
+import { problem } from "../files/problem.ts";
 import type { RowFormat, Table } from "./types.ts";
 
 export const TYPE_COLUMN = "task_type";

@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
-import { quote } from "../../files/problem.ts";
-import { isFence, type TextFile } from "../../files/text.ts";
+import { quote } from "../files/problem.ts";
+import { isFence, type TextFile } from "../files/text.ts";
 import { isNameLike, NAMED_BY_USER } from "./columns.ts";
 import type { TableOptions } from "./types.ts";
 

@@ -1,6 +1,6 @@
-import { canonical, type Json, type JsonObject } from "../../core/json.ts";
-import { nearest } from "../../core/suggest.ts";
-import { problem, quote, quoteAll } from "../../files/problem.ts";
+import { canonical, type Json, type JsonObject } from "../core/json.ts";
+import { nearest } from "../core/suggest.ts";
+import { problem, quote, quoteAll } from "../files/problem.ts";
 import type { DatasetOptions, RowFormat } from "./types.ts";
 
 /** Names in a later list count only when the file has none from an earlier one. */

@@ -1,7 +1,7 @@
 import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
-import { atLine, problem, quote } from "../../files/problem.ts";
-import { countBreaks, filledLines, isFence, type TextFile } from "../../files/text.ts";
+import { atLine, problem, quote } from "../files/problem.ts";
+import { countBreaks, filledLines, isFence, type TextFile } from "../files/text.ts";
 import { isNameLike } from "./columns.ts";
 import { countFilled, type Header, parserOptions } from "./csv-header.ts";
 import type { Table } from "./types.ts";

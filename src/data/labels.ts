@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "../../core/json.ts";
-import { tryParse } from "../../files/json.ts";
-import { problem, quote, quoteAll } from "../../files/problem.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import { tryParse } from "../files/json.ts";
+import { problem, quote, quoteAll } from "../files/problem.ts";
 import { alternativesOf, hasAliases, isTextList } from "./alternatives.ts";
 import { choicesOf, letterAt, letterOf, NUMBERINGS, needsNumbering, optionNames } from "./choices.ts";
 import { agreedValue, isBlank, type Layout, textOf } from "./columns.ts";

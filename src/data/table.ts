@@ -1,9 +1,9 @@
 import { stat } from "node:fs/promises";
 import { extname } from "node:path";
-import { messageOf } from "../../core/errors.ts";
-import { listDocuments } from "../../files/documents.ts";
-import { problem } from "../../files/problem.ts";
-import { filledLines, firstChunk, openText, readBytes, type SizeLimit, type TextFile } from "../../files/text.ts";
+import { messageOf } from "../core/errors.ts";
+import { listDocuments } from "../files/documents.ts";
+import { problem } from "../files/problem.ts";
+import { filledLines, firstChunk, openText, readBytes, type SizeLimit, type TextFile } from "../files/text.ts";
 import { countUsualNames, isNameLike } from "./columns.ts";
 import { openCsv } from "./csv.ts";
 import { findHeader, type Header } from "./csv-header.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
-import { readDocument } from "../../files/documents.ts";
-import { problem } from "../../files/problem.ts";
+import { messageOf } from "../core/errors.ts";
+import { readDocument } from "../files/documents.ts";
+import { problem } from "../files/problem.ts";
 import type { Table } from "./types.ts";
 
 const FAULTS_SHOWN = 20;
