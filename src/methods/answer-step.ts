@@ -3,11 +3,11 @@ import { withToolCalls } from "../answers/tool-calls/written-calls.ts";
 import { statedOf } from "../answers/voting/vote.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
-import type { Message, ModelRequest, Reply, ToolOffer } from "../core/model.ts";
+import { type Message, type ModelRequest, type Reply, type ToolOffer, textOf } from "../core/model.ts";
 import type { Solution } from "../core/result.ts";
 import { type AnswerType, type Example, type Problem, questionOf, type Stated, type Task } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import { clip, conversation, followedBy } from "./prompts.ts";
+import { clip, conversation, followedBy, reminderOf } from "./prompts.ts";
 
 export interface Asking {
   /** The step's name in the graph. */
@@ -33,6 +33,7 @@ interface Unread {
 
 export const RESTATE = "restate";
 const NO_ANSWER = "NO ANSWER";
+const LONG_QUESTION = 4_000;
 const ONE_LINE = 'root ::= "Answer: " [^\\n]{1,120}';
 
 /** Asks for the answer in one call. A reply that code cannot use gets one follow-up, to repair it or to restate it. */
@@ -128,7 +129,7 @@ export function solutionParser(task: Task, problem: Problem): (reply: Reply) => 
   };
 }
 
-/** The request for a whole answer. `lead` stands between the problem and the request for the answer's form. */
+/** The request for a whole answer. `lead` follows the problem. */
 export function answerRequest(
   cx: Pick<Context, "task">,
   problem: Problem,
@@ -147,10 +148,15 @@ export function answerRequest(
     { role: "user", content: example.question },
     { role: "assistant", content: workedReply(type, example, asking.reason) },
   ]);
-  // With examples the instruction is said once, ahead of them, where it is part of a prefix that can be cached.
-  const [opening, ending] = examples.length > 0 ? [instruction, lead && instruction] : [undefined, instruction];
-  const messages = conversation({ ...task, instructions: paragraphs(task.instructions, opening) }, problem, examples);
-  const closing = paragraphs(lead, ending);
+  const messages = conversation(
+    { ...task, instructions: paragraphs(task.instructions, instruction) },
+    problem,
+    examples,
+  );
+  // The instruction comes first, where it can be cached. A model needs reminding of it only after much other text.
+  const [asked, ...more] = problem.messages.filter(({ role }) => role !== "system");
+  const isFar = lead || more.length > 0 || (asked && textOf(asked).length > LONG_QUESTION);
+  const closing = isFar && paragraphs(lead, reminderOf(instruction));
   // Told not to reason, small models reason all the same.
   const oneLine = !asking.reason && ["number", "math", "choice"].includes(type.kind);
   return {

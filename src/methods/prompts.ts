@@ -12,11 +12,16 @@ export function followedBy(messages: readonly Message[], text: string): Message[
   return [...messages.slice(0, -1), { role: "user", content }];
 }
 
-/** The whole problem, under one system message that holds the caller's own and the task's instructions. */
+/** The whole problem, under one system message. The task's text leads, so that all its problems share a prefix. */
 export function conversation(task: Task, { messages }: Problem, examples: readonly Message[] = []): Message[] {
   const opening = messages.findIndex(({ role }) => role !== "system");
-  const system = [...messages.slice(0, opening).map(textOf), task.instructions].filter(Boolean).join("\n\n");
+  const system = [task.instructions, ...messages.slice(0, opening).map(textOf)].filter(Boolean).join("\n\n");
   return [...(system ? [{ role: "system" as const, content: system }] : []), ...examples, ...messages.slice(opening)];
+}
+
+/** An instruction said again after the question. A long one, such as a list of labels, is only pointed to. */
+export function reminderOf(instruction: string): string {
+  return instruction.length > 240 ? "Reply in the form that the instructions give." : instruction;
 }
 
 /** Candidates as a judge sees them, numbered from 1. */
@@ -31,9 +36,15 @@ export function clip(text: string, characters: number): string {
   return `${text.slice(0, half)}\n[…]\n${text.slice(text.length - half)}`.toWellFormed();
 }
 
-/** The problem with `turns` after its own system messages, so that its question stays as it was asked. */
-export function precededBy(problem: Problem, turns: readonly Message[]): Problem {
-  const { messages } = problem;
-  const opening = messages.findIndex(({ role }) => role !== "system");
-  return { ...problem, messages: messages.toSpliced(opening, 0, ...turns) };
+/**
+ * The problem with a note just ahead of its question, and so behind all fixed text. The note is a turn of its own, since
+ * a tool's or a document's words must not get a system message's authority, nor join the question.
+ */
+export function afterNote(problem: Problem, note: string, acknowledgement: string): Problem {
+  const turns: Message[] = [
+    { role: "user", content: note },
+    { role: "assistant", content: acknowledgement },
+  ];
+  const question = problem.messages.findLastIndex(({ role }) => role === "user");
+  return { ...problem, messages: problem.messages.toSpliced(question, 0, ...turns) };
 }

@@ -18,7 +18,7 @@ test("the answer goes to standard output and progress to standard error, and the
   expect(status).toBe("answered");
   expect((await coppice(["show", runId.slice(0, 6)])).stdout).toContain("9 * 2 = 18");
   const shown = (await coppice(["show", runId, "--format", "json"])).json();
-  expect(shown.calls[0].request.messages[0].content).toContain("How much?");
+  expect(shown.calls[0].request.messages[1].content).toContain("How much?");
   expect((await coppice(["delete", "--older-than", "1d"])).stdout).toBe("Deleted 0 runs.\n");
   expect((await coppice(["delete", runId])).stdout).toBe("Deleted 1 run.\n");
   expect((await coppice(["runs", "--json"])).json()).toEqual([]);

@@ -86,7 +86,7 @@ export const KINDS = {
         merge: (answers) => String(answers.reduce((sum, answer) => sum + Number(answer), 0)),
       },
     }),
-    own: when(/^\w+ has 4 legs\.\n\n/, () => "Answer: 4"),
+    own: when(/^\w+ has 4 legs\.$/, () => "Answer: 4"),
   },
   "read-only tools": { ...withTool(true), offers: "tools" },
   "tools that change things": { ...withTool(false), offers: "changes" },

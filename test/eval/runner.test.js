@@ -65,8 +65,9 @@ test.each([
   const expected = await rowsOf(doubles(12), { model: whole });
   const options = { model: shaky({ price }), store: newStore() };
   const spent = () =>
-    options.model.calls.reduce((sum, { prompt, request }) => {
-      const tokens = 20 + Math.min(prompt.includes("step by step") ? 80 : 5, request.maxTokens ?? Infinity);
+    options.model.calls.reduce((sum, { request }) => {
+      const tokens =
+        20 + Math.min(request.messages[0].content.includes("step by step") ? 80 : 5, request.maxTokens ?? Infinity);
       return sum + (limit === "calls" ? 1 : (tokens * ofOneCall) / 100);
     }, 0);
 

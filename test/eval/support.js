@@ -15,7 +15,7 @@ export const asked = (prompt) => Number(/twice (\d+)/.exec(prompt)[1]);
 export function doubler(isRight = () => true, options = {}) {
   return mockModel((call) => {
     const n = asked(call.prompt);
-    const reasons = call.prompt.includes("step by step");
+    const reasons = call.request.messages[0].content.includes("step by step");
     const answer = isRight({ ...call, n, reasons }) ? 2 * n : 1001 + 2 * (call.seed % 500);
     return { text: `Answer: ${answer}`, inputTokens: 20, outputTokens: reasons ? 80 : 5 };
   }, options);

@@ -117,7 +117,7 @@ test("the manual's ablation runs, and sets each method beside self-consistency a
 });
 
 test("a knowledge base with no method is used", async () => {
-  const model = mockModel(({ request }) => `Answer: ${/(\d+) days/.exec(request.messages[0].content)?.[1]}`);
+  const model = mockModel(({ request }) => `Answer: ${/(\d+) days/.exec(request.messages[1].content)?.[1]}`);
   const result = await solve("How much leave carries over?", { model, knowledge: [{ text: "5 days of leave." }] });
   expect(result).toMatchObject({ answer: "5", method: "augment(method=self-consistency)", warnings: [] });
 });

@@ -96,7 +96,7 @@ test("a split and an instruction are enough", async () => {
   const task = defineTask({ instructions: "Count the crates.", graph: { split: (text) => text.split(";") } });
   const result = await run("K1;K2;K3 and K4", reader(), { task });
   expect(result).toMatchObject({ answer: "4", reason: "The input was divided into 3 parts.", usage: { calls: 5 } });
-  for (const { request } of result.calls) expect(request.messages[0].content).toBe("Count the crates.");
+  for (const { request } of result.calls) expect(request.messages[0].content).toMatch(/^Count the crates\./);
 });
 
 test("typed answers of the parts are merged in code, and nothing is counted twice", async () => {

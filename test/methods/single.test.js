@@ -30,7 +30,8 @@ test("a whole conversation reaches the model, and the winning reply is kept as w
   ];
   const model = mockModel("<think>It said 12.</think>**Answer:** 12 boxes");
   const { answer, reply } = await solve(messages, { model, method: "cot" });
-  expect(model.calls[0].request.messages.slice(0, 4)).toEqual(messages);
+  const [system, ...turns] = model.calls[0].request.messages;
+  expect([system.content.endsWith("Be exact."), turns.slice(0, 3)]).toEqual([true, messages.slice(1)]);
   expect([answer, reply]).toMatchObject(["12", { text: "**Answer:** 12 boxes", reasoning: "It said 12." }]);
 });
 

@@ -57,7 +57,7 @@ describe.each([
     ]);
     const result = { role: "tool", tool_call_id: "call_0", content: "sunny" };
     expect((await ask([...question, message, result])).message.content).toBe("Answer: sunny");
-    expect(upstream.requests.at(-1).body.messages[2]).toEqual(result);
+    expect(upstream.requests.at(-1).body.messages[3]).toEqual(result);
   });
 
   test("responses: text, usage, and a second turn by the first one's id", async () => {
@@ -68,8 +68,9 @@ describe.each([
     await send(client.responses, { model: VOTE, input: "What is 7 times 6?", previous_response_id: first.id });
     expect(upstream.requests.map(({ body }) => body.messages.map(({ role }) => role))).toEqual([
       ["system", "user"],
-      ["user", "assistant", "user"],
+      ["system", "user", "assistant", "user"],
     ]);
+    expect(upstream.requests.map(({ body }) => body.messages[0].content.includes("Be exact."))).toEqual([true, false]);
   });
 
   test("responses: structured output", async () => {
@@ -137,7 +138,7 @@ describe.each(
     expect(await first.text).toMatch(/Answer: 42/);
     expect((await first.usage).outputTokens).toBe(14);
     await send({ model, messages: [...question, ...(await first.response).messages, ...question] });
-    expect(served.upstream.requests.at(-1).body.messages[1]).toEqual({ role: "assistant", content: await first.text });
+    expect(served.upstream.requests.at(-1).body.messages[2]).toEqual({ role: "assistant", content: await first.text });
   });
 
   test("structured output", async () => {
@@ -186,7 +187,7 @@ test("in process: settings and images reach the model, and what cannot is report
   });
   const { body } = served.upstream.requests[0];
   expect(body).toMatchObject({ temperature: 0.3, top_p: 0.5, user: "u1" });
-  expect(body.messages[0].content[1].image_url.url).toBe("data:image/png;base64,AQID");
+  expect(body.messages[1].content[1].image_url.url).toBe("data:image/png;base64,AQID");
   expect([warnings, providerMetadata.coppice.agreement]).toEqual([[{ type: "unsupported", feature: "topK" }], 2 / 3]);
   const pdf = ask({ type: "file", data: new Uint8Array([1]), mediaType: "application/pdf" });
   await expect(generateText({ model, messages: pdf })).rejects.toThrow(/cannot take a file of type application\/pdf/);

@@ -143,7 +143,8 @@ describe("whole conversations", () => {
       tools: [weather],
       response_format: { json_schema: { schema: { properties: { answer: city } } } },
     });
-    expect(body.messages.slice(0, 4)).toEqual(messages);
+    expect(body.messages[0].content).toMatch(/Be exact\.$/);
+    expect(body.messages.slice(1, 4)).toEqual(messages.slice(1));
   });
 
   const user = (part) => [{ role: "user", content: [part] }];
@@ -225,7 +226,7 @@ describe("whole conversations", () => {
       tools: [weather],
       messages: [...question, message, { role: "tool", tool_call_id: "call_0", content: "Snow" }],
     });
-    expect(upstream.requests[1].body.messages[1].extra_content).toBe("signed");
+    expect(upstream.requests[1].body.messages[2].extra_content).toBe("signed");
   });
 
   test("a signature stays in its own conversation, though the question and the call's id are the same", async () => {

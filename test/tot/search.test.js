@@ -32,7 +32,7 @@ test("a bare question is answered in 32 calls, from the winning path", async () 
   const [working] = thoughtsOf(result, "working");
   const leaf = result.graph.thoughts.find(({ id }) => id === working.parents[1]);
   expect(leaf.value.steps).toHaveLength(3);
-  expect(callsOf(model, "answer").at(-1).request.messages[1].content).toContain(leaf.value.steps[2]);
+  expect(callsOf(model, "answer").at(-1).request.messages[2].content).toContain(leaf.value.steps[2]);
   expect(result.graph.pruned).not.toContain(leaf.id);
   // One of three, four of six, and five of the six leaves.
   expect(thoughtsOf(result, "sample").filter(({ id }) => result.graph.pruned.includes(id))).toHaveLength(10);
@@ -187,7 +187,10 @@ test("a typed answer is asked for with its schema and the whole conversation, an
     { role: "user", content: "How many legs?" },
   ];
   expect((await solve(messages, { method: "tot(depth=1)", model, task })).answer).toEqual({ legs: 12 });
-  for (const { request } of model.calls) expect(request.messages.slice(0, 3)).toEqual(messages.slice(0, 3));
+  for (const { request } of model.calls) {
+    expect(request.messages[0].content).toMatch(/Be exact\.$/);
+    expect(request.messages.slice(1, 3)).toEqual(messages.slice(1, 3));
+  }
 });
 
 test("another model can judge", async () => {

@@ -151,7 +151,9 @@ test("a question is asked from the page and stopped, and the command line can re
 test("an evaluation opens to its report, whose rows open to their runs", async () => {
   const { store, folder } = workspace();
   writeFileSync(join(folder, "cats.jsonl"), JSON.stringify({ question: QUESTION, answer: 12 }));
-  const model = mockModel(({ prompt }) => (prompt.includes("step by step") ? "Answer: 12" : "Answer: 8"));
+  const model = mockModel(({ request }) =>
+    request.messages[0].content.includes("step by step") ? "Answer: 12" : "Answer: 8",
+  );
   await evaluate(join(folder, "cats.jsonl"), { model, methods: ["io", "cot"], store });
   const page = await open((await serve(store)).url);
   await link(page, "cats.jsonl").click();

@@ -73,8 +73,11 @@ function messagesOf(episode: Episode, { examples, opening, exchanges, skipped, t
   const isNative = protocol === "native";
   const shown = examples.map((example) => exampleTurns(episode, example));
   const instructions = [cx.task.instructions, instructionsOf(episode)].filter(Boolean).join("\n\n");
-  const system = problem.messages.filter(({ role }) => role === "system");
-  const asked = opening ? { messages: [...system, { role: "user" as const, content: opening }] } : problem;
+  const before = problem.messages.slice(
+    0,
+    problem.messages.findLastIndex(({ role }) => role === "user"),
+  );
+  const asked = opening ? { messages: [...before, { role: "user" as const, content: opening }] } : problem;
   const start = conversation({ ...cx.task, instructions }, asked, isNative ? quotedExamples(shown) : shown.flat());
   const messages = [...(skipped > 0 ? followedBy(start, skippedNote(skipped)) : start), ...exchanges.flatMap(turnsOf)];
   if (thought === undefined) return messages;

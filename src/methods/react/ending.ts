@@ -1,11 +1,10 @@
 import { writtenCalls } from "../../answers/tool-calls/written-calls.ts";
 import type { Evidence, Observed } from "../../core/environment.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import { askForAnswer } from "../answer-step.ts";
 import { roomFor } from "../judges.ts";
-import { clip, precededBy } from "../prompts.ts";
+import { afterNote, clip } from "../prompts.ts";
 import type { Episode, Exchange } from "./episode.ts";
 import { readMove } from "./read.ts";
 import { withoutLoopWarning } from "./stuck.ts";
@@ -42,7 +41,11 @@ export async function concluded(
   function ask(characters: number) {
     const notes = evidence.map(({ action, observation }) => clip(`${action} gave:\n${observation}`, characters));
     const note = `You looked things up, and can look no further. Answer from what you found.\n\n${notes.join("\n\n")}`;
-    const informed = cx.derive(last, "gather", notes.length > 0 ? afterNote(problem, note) : problem);
+    const informed = cx.derive(
+      last,
+      "gather",
+      notes.length > 0 ? afterNote(problem, note, "I will answer from that.") : problem,
+    );
     return askForAnswer(cx, informed, {
       name: "conclude",
       reason: true,
@@ -57,14 +60,6 @@ export async function concluded(
   if (!found || isAction(found.value.reply.text)) return undefined;
   const decision = `${why} It then answered${evidenceNote(evidence)}`;
   return cx.derive<Solution>(found, "answer", { ...found.value, evidence, decision });
-}
-
-/** The note is a turn of its own: a tool's words must not get a system message's authority, nor join the question. */
-function afterNote(problem: Problem, note: string): Problem {
-  return precededBy(problem, [
-    { role: "user", content: note },
-    { role: "assistant", content: "I will answer from that." },
-  ]);
 }
 
 /** Every distinct observation that told the agent something. */

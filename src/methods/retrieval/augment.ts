@@ -7,7 +7,7 @@ import type { Thought } from "../../core/thought.ts";
 import { cot } from "../chain.ts";
 import { defineMethod, option } from "../define.ts";
 import { roomFor } from "../judges.ts";
-import { clip, precededBy } from "../prompts.ts";
+import { afterNote, clip } from "../prompts.ts";
 import type { MethodSetup } from "../traits.ts";
 
 const NO_KNOWLEDGE = "There is no knowledge base to augment from. Give --knowledge FILE (knowledge).";
@@ -42,7 +42,7 @@ export async function retrieve({ knowledge }: Context, problem: Problem, count: 
   throw new CoppiceError("input", "The retriever must return a list of { text, solution }.");
 }
 
-/** The passages go in a system message, so that the question stays as it was asked for the task's check and hints. */
+/** The question stays as it was asked, for the task's check and hints. */
 export function augmented(cx: Context, problem: Thought<Problem>, passages: readonly Passage[]): Thought<Problem> {
   if (passages.length === 0) return problem;
   // A third of the room, which leaves the rest for the method's own quotations.
@@ -50,6 +50,6 @@ export function augmented(cx: Context, problem: Thought<Problem>, passages: read
   const shown = passages.map(({ text, solution }) =>
     clip(solution ? `A related question: ${text}\nIts solution: ${solution}` : text, room),
   );
-  const content = `This material may help. It is not the user's question, so use only what applies.\n\n${shown.join("\n\n")}`;
-  return cx.derive(problem, "augment", precededBy(problem.value, [{ role: "system", content }]), problem.index);
+  const content = `This material may help with my next message. Use only what applies.\n\n${shown.join("\n\n")}`;
+  return cx.derive(problem, "augment", afterNote(problem.value, content, "I have read it."), problem.index);
 }

@@ -4,7 +4,7 @@ import { unknownName } from "../../../core/suggest.ts";
 import type { Problem, Task } from "../../../core/task.ts";
 import { answerRequest } from "../../answer-step.ts";
 import { cot } from "../../chain.ts";
-import { clip, conversation } from "../../prompts.ts";
+import { clip, conversation, reminderOf } from "../../prompts.ts";
 import { promptRoom, sizeOf, sizeOfPrompt } from "../fit.ts";
 import type { Action, Assignment, GraphStep, State, Writing } from "../hints.ts";
 import type { QuestionSlot } from "../question-slot.ts";
@@ -84,7 +84,7 @@ function byMethod(method: Method, slot: QuestionSlot, node: Writing<unknown> & {
 /** With worked examples the answer's form is stated ahead of them, and is forgotten after a prompt unlike theirs. */
 function posed({ task }: Context, slot: QuestionSlot, text: string): Problem {
   const reminds = task.examples?.length && !task.answer.schema && text !== slot.question;
-  return slot.pose(reminds ? `${text}\n\n${task.answer.format}` : text);
+  return slot.pose(reminds ? `${text}\n\n${reminderOf(task.answer.format)}` : text);
 }
 
 /** With no prompt of its own, an operation solves an input, combines attempts, or reviews one. */
