@@ -38,8 +38,8 @@ const problems = rowsOf("math/math500.jsonl");
 report(
   "MATH-500 solutions whose extracted answer equals the label",
   problems,
-  (row) => sameMath(math.read(row.solution).answer ?? "", row.answer),
-  (row) => [row.answer, math.read(row.solution)],
+  (row) => sameMath(math.read(row.solution, row.problem).answer ?? "", row.answer),
+  (row) => [row.answer, math.read(row.solution, row.problem)],
 );
 
 // Both sides of a pair may be whole replies, so both are read first.

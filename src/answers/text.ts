@@ -55,7 +55,7 @@ export function plainWords(text: string): string {
   if (/[@/\\=<>{}[\]|*^$%#~]/.test(phrase)) return phrase;
   const words = phrase
     .replace(/^(?:[Tt]he|[Aa]n?|THE) (?=\p{L}{2})(?!and |or )/u, "")
-    .replace(/(?<=(?<![\p{L}\d])\p{L})\.(?=\p{L}(?!\p{L}))|(?<=\p{L})[.!?]+(?= |$)|["“”`]|(?<=\p{L})'/gu, "")
+    .replace(/(?<=(?<![\p{L}\d])\p{L})\.(?=\p{L}(?!\p{L}))|(?<=\p{L})[.!?]+(?= |$)|["“”`]|(?<=\p{L})'(?![('])/gu, "")
     .replace(/(?<=\p{L})[-_](?=\p{L})|(?<=\p{L})[,;:](?= )|(?<=\d)(?=\p{L})/gu, " ")
     .replace(/ +/g, " ");
   return words.trim() || phrase;

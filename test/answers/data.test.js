@@ -16,8 +16,8 @@ dataTest(
   "every MATH-500 label equals itself, its closing line and its own solution",
   () => {
     const rows = rowsOf("math500.jsonl");
-    const matches = ({ answer, solution }) =>
-      [` ${answer}`, math.read(math.write(answer)).answer, math.read(solution).answer].every((found) =>
+    const matches = ({ answer, solution, problem }) =>
+      [` ${answer}`, math.read(math.write(answer)).answer, math.read(solution, problem).answer].every((found) =>
         sameMath(found ?? "", answer),
       );
     expect(rows).toHaveLength(500);

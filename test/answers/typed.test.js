@@ -110,3 +110,9 @@ test("a schema whose output is not JSON is refused", async () => {
   const type = answerType(z.object({ tags: z.array(z.string()).transform((tags) => new Set(tags)) }));
   await expect(type.read('{"tags":["a"]}')).rejects.toThrow('Set for "tags"');
 });
+
+test("an unknown field that fits where a default would be used needs a repair, and an explanation does not", async () => {
+  const order = z.object({ qty: z.number().default(1), item: z.string(), note: z.string().default("") });
+  expect(await read(order, '{"quantity":12,"item":"pen"}')).toHaveProperty("error");
+  expect(await read(order, '{"reasoning":"One pen.","item":"pen"}')).toHaveProperty("answer");
+});

@@ -4,6 +4,7 @@ import { wordsOutsideFormulas } from "../math/notation.ts";
 import { type Marked, mark, markedAnswers, wrappedAnswer } from "../reading/markers.ts";
 import { type Question, readQuestion } from "../reading/question.ts";
 import { withoutThinking } from "../reading/reply.ts";
+import { restatedQuantity } from "../reading/sentence.ts";
 import { claimOf, isForeign, isRefusal } from "../reading/wording.ts";
 import { bare, countWords, isProse, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
 import { sameJson } from "../typed/equal.ts";
@@ -44,7 +45,7 @@ export const autoAnswer: AnswerType<string> = {
   read(reply, question = "") {
     const whole = withoutThinking(reply, question).trim().replace(EMPTY_LABEL, "").trimEnd();
     const { wants } = readQuestion(question);
-    if (whole !== "" && wants === "writing") return { answer: whole };
+    if (whole !== "" && wants === "writing" && optionsOf(question).size === 0) return { answer: whole };
     const isWrapped = wrappedAnswer(whole) !== undefined;
     const json = isWrapped || wants === "output" ? undefined : wholeJson(whole);
     if (json !== undefined) return { answer: json };
@@ -105,7 +106,8 @@ function asAmount(text: string, setting: Setting): Found {
   // A fraction keeps the model's notation.
   if (/frac|\d ?\/ ?\d/.test(text)) return undefined;
   if (amountOf(value, setting.question)) return withMeasure(numberIn(value, setting), setting.question, value);
-  return /^[\d.,]+$/.test(text) ? { answer: text } : undefined;
+  if (/^\+?[\d., ]+$/.test(text)) return { answer: text };
+  return withMeasure(restatedQuantity(text, setting.question), setting.question);
 }
 
 function asFormula(said: Marked, setting: Setting): Found {
@@ -182,6 +184,7 @@ function endsCalculation(sentence: string, { reply, asked }: Setting): boolean {
 /** "Yes, it is." is a yes, and "Yes, but only in winter" is not. */
 function yesOrNo(text: string): string | undefined {
   const [, verdict, rest = ""] = /^(?:(?:so|therefore|thus),? )?(yes|no)((?:[,.!:;] | - ).*|[.!]?)$/is.exec(text) ?? [];
-  const isConditional = /^\W*(?:if|provided|as long as|when)\b/i.test(rest);
+  const isConditional =
+    /^\. \d|^\W*(?:if|provided|as long as|when|only|except|until|sometimes|usually|on|for|with)\b/i.test(rest);
   return verdict && !isConditional && claimOf(verdict + rest, /[,:;]| - /) ? verdict.toLowerCase() : undefined;
 }

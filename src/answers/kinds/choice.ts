@@ -1,7 +1,7 @@
 import { memo } from "../memo.ts";
 import { searchable } from "../reading/reply.ts";
 import { anyOf, claimOf, HEDGE, isForeign, NEGATION } from "../reading/wording.ts";
-import { bare, escapeRegExp, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
+import { bare, countWords, escapeRegExp, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
 import { samePhrase } from "../values/phrase.ts";
 import { type Found, type Setting, shortAnswer } from "./short.ts";
 
@@ -12,13 +12,15 @@ const PART = /\?$|^(?:what|how|find|compute|calculate|explain|show|prove)\b/i;
 const LETTER =
   /[([]([A-Za-z])[)\]]|(?<=^|[,;] ?|and |or |[Oo]ption )([a-z])(?=[).:,]|$| and | or )|(?<![\w'°-])(?![AI] (?!and\b|or\b|is\b)[a-z])([A-Z])(?![\w'+#]|-\w)/g;
 const INTRODUCES = new RegExp(
-  `(?:^|:|${anyOf("options?, choices?, letter, is, are, be, pick, choose, select, with, so, therefore, thus, both")})\\W*$`,
+  `(?:^|[:…]|${anyOf("options?, choices?, letter, is, are, be, pick, choose, select, with, so, therefore, thus, both")})\\W*$`,
   "iu",
 );
-const REJECTS = /^\W*(?:is|are) (?:not|wrong|incorrect|false)|^\W*(?:is|does|can)n't/;
+const REJECTS = /^ ?(?:is|are) (?:not|wrong|incorrect|false)|^ ?(?:is|does|can)n't/;
+const EXCLUDES = /\b(?:rule out|eliminate|exclude|reject)\b|\b(?:but|than)\W*$/;
 
 export const choiceAnswer = shortAnswer({
   kind: "choice",
+  isClosed: true,
   format: 'End your reply with a line that starts with "Answer:" and gives only the letter of the right option.',
   missing: 'The reply picks no single option. End with a line that has "Answer:" and one option\'s letter.',
   marked({ text, by }, setting) {
@@ -68,6 +70,9 @@ export function closingChoices(setting: Setting): Found {
   const readable = places
     .filter((place) => typeof place === "string")
     .filter((place) => leads(place) || !isForeign(place));
+  // With no letter, a reply that speaks of several options may only be describing the last.
+  const isSurvey = withoutOptions(last, optionsOf(setting.asked)).quoted.length > 1;
+  if (isSurvey && sentencesOf(last).length > 1 && sentencesOf(last).at(-1)?.search(LETTER) === -1) return "unclear";
   return readable.map((place) => choicesIn(place, setting)).find((found) => found !== undefined);
 }
 
@@ -94,12 +99,18 @@ export function choicesIn(phrase: string, { asked, question }: Setting): Found {
   if (picked.length === 0) return undefined;
   const start = named[0]?.index ?? words.indexOf("…");
   const [before, after] = [words.slice(0, start), words.slice(start + (named[0]?.[0].length ?? 1))];
-  if (HEDGE.test(before) || NEGATION.test(before) || REJECTS.test(after) || /\b(?:but|than)\W*$/.test(before))
+  if (
+    [HEDGE, NEGATION].some((doubt) => doubt.test(before) && !doubt.test(question.ask)) ||
+    /\bnot \W*$/.test(before) ||
+    REJECTS.test(after) ||
+    EXCLUDES.test(before)
+  )
     return "unclear";
   if (quoted.some((one) => !picked.includes(one))) return /\bor\b/.test(after) ? "none" : "unclear";
   if (picked.length === 1) {
     const isPlain = letters.length > 0 ? INTRODUCES.test(before) : !isForeign(claim);
-    return isPlain && !HEDGE.test(after) ? { answer: picked.join("") } : "unclear";
+    const isHedged = /^\W*or\b/.test(after) || (HEDGE.test(after) && countWords(after) <= 3);
+    return isPlain && !isHedged ? { answer: picked.join("") } : "unclear";
   }
   const between = after.replace(LETTER, "").replace(/\b(?:and|options?|are|correct)\b/gi, "");
   if (/\bor\b|\//.test(between)) return "none";
@@ -114,7 +125,8 @@ function withoutOptions(phrase: string, options: ReadonlyMap<string, string>) {
   const sought = [...options].filter(([, option]) => option.length <= 2_000 && !/^[A-Z]?$/i.test(option));
   for (const [letter, option] of sought.sort(([, a], [, b]) => b.length - a.length)) {
     const pattern = new RegExp(`(?<![\\p{L}\\d.-])${escapeRegExp(option)}(?![\\p{L}\\d]|[.,]\\d)`, "giu");
-    if (words.search(pattern) >= 0) quoted.push({ letter, at: phrase.search(pattern) });
+    const at = words.search(pattern);
+    if (at >= 0 && !/\bnot $/.test(words.slice(0, at))) quoted.push({ letter, at: phrase.search(pattern) });
     words = words.replace(pattern, "…");
   }
   return { words, quoted: quoted.sort((a, b) => a.at - b.at).map(({ letter }) => letter) };

@@ -6,7 +6,7 @@ import { type Found, shortAnswer } from "./short.ts";
 
 const HEADING = /^[#> -]*(?:[\p{L} ]{1,30}:)?/u;
 const INTRODUCES = new RegExp(
-  `(?:^|'s|${anyOf("is, are, was, be, as, to, under, about, concerns, seems, sounds, has, expresses")})(?: (?:an?|the|very|quite|overall|\\w+ly))* ?["']?$`,
+  `(?:^|'s|${anyOf("is, are, was, be, as, (?:belongs?|related|relates|goes|it|this) (?:to|in), under, about, concerns, seems, sounds, has, expresses")})(?: (?:an?|the|very|quite|overall|clearly|definitely|mostly|mainly|primarily|strongly))* ?["']?$`,
   "iu",
 );
 /** Words after a label that do not make it another class. */
@@ -29,12 +29,17 @@ export function labelAnswer(labels: readonly string[]): AnswerType<string> {
   const exact = exactLabel(labels);
 
   function labelIn(phrase: string): Found {
-    const text = phrase.replace(/\\text\w*\{([^{}]*)\}/, "$1");
+    const text = phrase.replace(/\\text\w*\{([^{}]*)\}/, "$1").replace(/^\[(.+)\]$/, "$1");
     const claim = claimOf(text, / [-—(]|[;:] /);
-    const isNarrowed = claim !== undefined && exact(text.slice(claim.length).replace(/[-—();:]/g, "")) !== undefined;
+    const isNarrowed = claim !== undefined && namesAnother(text.slice(claim.length), exact(claim));
     const answer = exact(text) ?? (claim === undefined || isNarrowed ? undefined : (exact(claim) ?? inSentence(claim)));
     if (answer !== undefined) return { answer };
     return countWords(text) <= 4 && !isForeign(text) ? "none" : undefined;
+  }
+
+  function namesAnother(aside: string, label: string | undefined): boolean {
+    const others = countWords(aside) <= 5 ? labelsIn(aside, labels) : [];
+    return others.some((other) => other.label !== label && !NEGATION.test(other.before));
   }
 
   function inSentence(sentence: string): string | undefined {
@@ -47,6 +52,7 @@ export function labelAnswer(labels: readonly string[]): AnswerType<string> {
 
   return shortAnswer({
     kind: "label",
+    isClosed: true,
     format: `End your reply with a line that starts with "Answer:" and gives exactly one of these: ${listed}.`,
     missing: `The reply names no single label. End with a line that has "Answer:" and one of: ${listed}.`,
     marked({ text, by }, { reply }) {

@@ -19,7 +19,7 @@ export const mathAnswer: AnswerType<string> = {
     missing: 'The reply gives no final result. End with a line that has "Answer:" and the result in \\boxed{}.',
     marked(marked, setting) {
       // Words after a box restate it. Only another box, or a marker with nothing but maths, takes it back.
-      const followsBox = marked.by !== "box" && !marked.hasBox && /\\(?:boxed|fbox)/.test(setting.reply);
+      const followsBox = marked.by !== "box" && /\\(?:boxed|fbox)/.test(setting.reply);
       const restates = followsBox && wordsOutsideFormulas(claimOf(marked.text) ?? marked.text) > 0;
       return restates ? undefined : markedMath(marked, setting);
     },
@@ -34,7 +34,8 @@ export const mathAnswer: AnswerType<string> = {
 
 /** The expression, number or word that a marked phrase gives. A bound or a range stays in its own words. */
 export function markedMath({ text, by }: Marked, setting: Setting): Found {
-  if (by === "box") return resultOf(text, setting) ?? "unclear";
+  if (by === "box" && !/^(?:at|more|less|fewer|greater) \w+ -?\d/i.test(text))
+    return resultOf(text, setting) ?? "unclear";
   const claim = bare(claimOf(text) ?? text);
   if (wordsOutsideFormulas(claim) === 0) return resultOf(/[a-z]/i.test(claim) ? claim : lastSide(claim), setting);
   const found = inSentence(claim, setting);
@@ -78,7 +79,9 @@ function lastFormula(sentence: string): string | undefined {
 function lastSide(formula: string): string {
   const sides = formula.split(/(?<![<>!])=/);
   const hasUnknown = /[a-z]/i.test(formula.replace(/\\text\{[^{}]*\}|\\[a-z]+|(?<=\d) x (?=\d)/gi, ""));
-  return hasUnknown && (sides.length < 3 || /,|and|or/.test(formula)) ? formula : (sides.at(-1) ?? "");
+  return hasUnknown && (sides.length < 3 || /,|and|or/.test(formula))
+    ? formula
+    : (sides.findLast((side) => !/\d *[-+*×] *\W?\d/.test(side)) ?? sides.at(-1) ?? "");
 }
 
 /** A plain number becomes digits, with its unit beside it. Anything else keeps the model's own notation. */

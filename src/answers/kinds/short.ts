@@ -2,8 +2,7 @@ import type { AnswerType, Reading } from "../../core/task.ts";
 import { type Marked, mark, markedAnswers, withoutRunOn, wrappedAnswer } from "../reading/markers.ts";
 import { type Question, readQuestion } from "../reading/question.ts";
 import { searchable, withoutThinking } from "../reading/reply.ts";
-import { isRefusal } from "../reading/wording.ts";
-import { linesOf } from "../text.ts";
+import { isRefusal, isWithdrawn } from "../reading/wording.ts";
 
 /**
  * What a kind makes of some words: an answer, "none" when they certainly give no answer of the kind, "unclear" when
@@ -25,6 +24,8 @@ export interface ShortKind {
   readonly format: string;
   /** Why a reply has no vote, and what would give it one. */
   readonly missing: string;
+  /** Its answers come from a list. */
+  readonly isClosed?: boolean;
   /** Reads what a reply marks as its answer. */
   marked(marked: Marked, setting: Setting): Found;
   /** Reads a reply that marks none. */
@@ -56,14 +57,18 @@ function findAnswer(reader: ShortKind, text: string, asked: string): Found {
     ? wrappedAnswer(withoutThinking(text, asked).slice(-100_000), reader.kind !== "auto")
     : undefined;
   const places = wrapped === undefined ? markedAnswers(reply) : [{ ...mark(searchable(wrapped)), raw: wrapped }];
+  // "Not sure" may be a label or an option.
+  const declines = (said: string, found: Found) => isRefusal(said) && !(reader.isClosed && typeof found === "object");
   let isCommitted = false;
   for (const marked of places) {
     // A later label replaces an earlier one, but words after a box may only restate it.
     if (isCommitted && marked.by !== "box") continue;
-    const found = isRefusal(marked.text) ? "none" : reader.marked(marked, setting);
-    if (found !== undefined) return found;
+    const found = reader.marked(marked, setting);
+    if (declines(marked.text, found)) return "none";
+    if (found !== undefined) return wrapped === undefined && isWithdrawn(reply.slice(marked.at)) ? "unclear" : found;
     isCommitted ||= marked.by === "label";
   }
   if (isCommitted) return "unclear";
-  return isRefusal(linesOf(reply).at(-1) ?? "") && linesOf(reply).length === 1 ? "none" : reader.unmarked(setting);
+  const found = reader.unmarked(setting);
+  return !reply.includes("\n") && declines(reply, found) ? "none" : found;
 }

@@ -8,6 +8,8 @@ import { shortAnswer } from "./short.ts";
 
 export const NO_ANSWER = 'The reply gives no final answer. End with a line that has "Answer:" and then the answer.';
 
+const REMARK = /^(?:It|Its|This|That|These|The|There|He|She|They|We|You|I|Let|Hope|Note|Please|If|So|As|Because)\b/;
+
 export const textAnswer: AnswerType<string> = {
   ...shortAnswer({
     kind: "text",
@@ -41,19 +43,21 @@ export function programOutput({ text, raw = text }: Marked): { answer: string } 
 /** A short answer without the explanation after it. Prose, a list, and words that take the answer back all stay. */
 export function statedText(marked: string): string {
   const text = bare(marked.replace(/^\$?\\text\w*\{([^{}]*)\}\$?$/, "$1"));
-  const [first = "", next] = sentencesOf(text);
-  const isWhole = text.includes("\n") || (next !== undefined && (countWords(first) > 4 || countWords(next) < 3));
-  const claim = isWhole ? undefined : claimOf(text);
-  return claim === undefined || (countWords(claim) > 4 && !/^,? (?:because|since) /.test(text.slice(claim.length)))
-    ? text
-    : bare(claim);
+  const [, next] = sentencesOf(text);
+  // The stop of "Gen. Robert Lee" ends no sentence.
+  const claim = text.includes("\n") || (next !== undefined && !REMARK.test(next)) ? undefined : claimOf(text);
+  if (claim === undefined) return text;
+  return countWords(claim) <= 4 || /^,? (?:because|since) /.test(text.slice(claim.length)) ? bare(claim) : text;
 }
 
 /** "Paris", from "The capital of France is Paris.", when the words before it only repeat the question. */
-export function completion(sentence: string, { text }: Question): string | undefined {
+export function completion(sentence: string, { ask }: Question): string | undefined {
   const [, subject, rest] = /^(.{3,200}?) (?:is|are|was|were) (.{1,80})$/.exec(sentence) ?? [];
-  if (subject === undefined || rest === undefined || countWords(rest) > 4) return undefined;
-  const asked = new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-  const repeats = (textKey(subject).match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => asked.has(word));
-  return repeats ? bare(rest) : undefined;
+  // Where the question offers alternatives, the subject is the answer.
+  if (subject === undefined || rest === undefined || countWords(rest) > 4 || / or |\n\W?[ab][.)] /.test(ask))
+    return undefined;
+  const wordsOf = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const asked = new Set(wordsOf(ask));
+  const repeats = (text: string) => wordsOf(textKey(text)).every((word) => asked.has(word));
+  return repeats(subject) && !repeats(rest) ? bare(rest) : undefined;
 }

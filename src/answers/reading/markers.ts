@@ -2,6 +2,7 @@ import { isRecord, parseStrictly } from "../../core/json.ts";
 import { sameMath } from "../math/equal.ts";
 import { bare, countWords, linesOf, withoutEmphasis } from "../text.ts";
 import { jsonValues } from "../typed/json.ts";
+import { isMeasure, isMoney, SCALES } from "../values/units.ts";
 import { anyOf } from "./wording.ts";
 
 /** A place where a reply says what its answer is. */
@@ -13,8 +14,6 @@ export interface Marked {
   readonly at: number;
   /** The same as it was written. */
   readonly raw?: string;
-  /** It is a box together with the words around it. */
-  readonly hasBox?: boolean;
 }
 
 const ANSWER =
@@ -30,18 +29,24 @@ const SUPPOSING = /\b(?:if|whether|unless|sure|suppose|wrong|incorrect)\b[^.!?,\
 const CHECKING = /\b(?:check|checking|verify|verifying|wrong|incorrect)(?: (?:the|our|my|your|this))? $/i;
 const EXPLAINED = /^[\s#*]*(?:explanation|reason(?:ing)?|solution|working|steps)\b/i;
 const BOX = /\\(?:boxed|fbox) ?(?:\{|(-?[\w.]+))/g;
+const FIRST_MARKER = new RegExp(`${MARKER.source}|${BOX.source}|^A: `, "imu");
+const BEFORE_BOX =
+  /(?:\b(?:at (?:least|most)|(?:more|less|fewer|greater) than|not) |(?<![\w)}] ?|^ *)-|(?<=Answer: ) ?(?:-|[<>≤≥] ?))(?=(?:\$|\\\()?$)/i;
+const AFTER_BOX = /^(?:\$|\\\))?(?: |\\text\{ ?|\\ )*(or [^\s\\$]+|°?[\p{L}%]+(?:\/\p{L}+|\^\d|[²³])?)/u;
 const BETWEEN_BOXES = /^(?:[\s$,;]|\\[()[\], ]|\\q?quad|\\text\{|\}|\b(?:and|or)\b|\b[a-z](?:_\{?\w\}?)? ?=)*$/i;
 const DISPLAY = /^(?:\$\$[\s\S]*?\$\$|\\\[[\s\S]*?\\\]|\\begin\{(\w+\*?)\}[\s\S]*?\\end\{\1\})/;
-const LIST = /^(?:(?:[-*•]|\(?(?:\d\d?|[a-z])[.)]) [^\n]+(?:\n *|$)){2,}/;
-const NEXT_QUESTION = /\n[#*\s]{0,8}(?:Question|Q|Problem|User|Human)\**:\**\s*/g;
-const BESIDE_ANSWER = /^(?:reason(?:ing)?|explanation|rationale|thoughts?|thinking|steps|working|confidence)$/i;
+const LIST = /^(?:(?:[-*•]|\(?(?:\d\d?|[A-Za-z])[.)]) [^\n]+(?:\n *|$)){2,}/;
+const NEXT_QUESTION = /\n[#*\s]{0,8}(?:Question|Q|Problem|User|Human)(?: ?\d+)?\**:\**\s*/g;
+/** Fields that a model adds to explain itself. */
+export const BESIDE_ANSWER = /^(?:reason(?:ing)?|explanation|rationale|thoughts?|thinking|steps|working|confidence)$/i;
 const LONGEST = 10_000;
 const MOST_MARKERS = 50;
 
 /** Every place where a reply marks an answer, the last one first. */
 export function markedAnswers(text: string): Marked[] {
-  const [short, said] = (!/^B: /m.test(text) && SHORT_LABEL.exec(text)) || [];
-  const labels = [...labelled(text), ...(short && said ? [mark(said, "label", text.length - short.length)] : [])];
+  const labels = labelled(text);
+  const [short, said] = (labels.length === 0 && !/^B: /m.test(text) && SHORT_LABEL.exec(text)) || [];
+  if (short && said) labels.push(mark(said, "label", text.length - short.length));
   // "Answer: \boxed{3}" is one answer, and the box says exactly where it ends.
   const unboxed = labels.filter((marked) => marked.text !== "" && marked.text.search(BOX) < 0);
   return [...boxed(text), ...unboxed].sort((a, b) => b.at - a.at);
@@ -58,11 +63,12 @@ export function mark(raw: string, by: Marked["by"] = "label", at = 0): Marked {
 
 /** A model that does not stop goes on to ask itself another question, and answers that too. */
 export function withoutRunOn(text: string, question: string): string {
-  for (const { 0: heading, index } of text.matchAll(NEXT_QUESTION)) {
-    const isOurs = question !== "" && text.includes(question.slice(0, 40), index + heading.length);
-    if (!isOurs && markedAnswers(text.slice(0, index)).length > 0) return text.slice(0, index);
-  }
-  return text;
+  const headings = [...text.matchAll(NEXT_QUESTION)];
+  const answered = headings.length > 0 ? text.search(FIRST_MARKER) : -1;
+  const ours = question === "" ? -1 : text.lastIndexOf(question.slice(0, 40));
+  const isNew = ({ 0: heading, index }: RegExpExecArray) =>
+    index > answered && index > ours && !(/\d/.test(heading) && question.includes(heading.trim()));
+  return answered < 0 ? text : text.slice(0, headings.find(isNew)?.index);
 }
 
 /** The answer of a reply that ends in `{"reasoning": …, "answer": …}`, whose quotes a model often leaves unescaped. */
@@ -105,25 +111,13 @@ function labelled(text: string): Marked[] {
     // "Answer: First, count the eggs." opens the working and does not close it.
     const opens = linesOf(before).length === 0 && countWords(said) > 4 && !/^[*$]*-?\d\S* [a-z]/.test(said);
     const isWorking = opens && following.length > 1 && !EXPLAINED.test(rest.slice(said.length));
-    if (isWorking) return [];
-    const unboxed = by === "label" ? withoutQualifiedBox(said) : said;
-    if (unboxed === said) return [mark(said, by, match.index)];
-    return [{ ...mark(unboxed, by, text.indexOf(said, start) + said.length), hasBox: true }];
+    return isWorking ? [] : [mark(said, by, match.index)];
   });
-}
-
-/** In "at least \boxed{36}" or "\boxed{5} million", the box alone would say something else. */
-function withoutQualifiedBox(line: string): string {
-  const [, before = "", number, after = ""] =
-    /^([^\\]{0,20}?)\$?\\boxed\{([-\d.,]+)\}\$?([^\\]{0,30})$/.exec(line) ?? [];
-  const isQualified =
-    /(?:least|most|than|over|under|to|not|[<>≤≥]) ?$/.test(before) || (before === "" && /^ ?[\p{L}%+]/u.test(after));
-  return number !== undefined && isQualified ? `${before}${number}${after}` : line;
 }
 
 /** Boxes that stand side by side, as in `\boxed{1} and \boxed{2}`, are one list. */
 function boxed(text: string): Marked[] {
-  const groups: { parts: string[]; at: number }[] = [];
+  const groups: { parts: string[]; at: number; end: number }[] = [];
   let end = 0;
   for (const match of [...text.matchAll(BOX)].slice(-MOST_MARKERS)) {
     const start = match.index + match[0].length;
@@ -133,11 +127,25 @@ function boxed(text: string): Marked[] {
     const between = text.slice(end, match.index);
     const joined = between.length < 60 && BETWEEN_BOXES.test(between) && /,|and|or|^[^\n]*$/.test(between);
     const last = groups.at(-1);
-    if (!last || !joined) groups.push({ parts: [content], at: match.index });
+    if (!last || !joined) groups.push({ parts: [content], at: match.index, end: close + 1 });
     else if (!last.parts.some((part) => sameMath(part, content))) last.parts.push(content);
     end = close + 1;
   }
-  return groups.map(({ parts, at }) => ({ text: parts.join(", "), by: "box", at }));
+  return groups.map(({ parts: [only = "", ...others], at, end }): Marked => {
+    if (others.length > 0 || !/^(?:[-\d.,]+|[A-Z])$/.test(only))
+      return { text: [only, ...others].join(", "), by: "box", at };
+    return withSurroundings(only, text.slice(Math.max(0, at - 30), at), text.slice(end, end + 40), at);
+  });
+}
+
+/** In "at least \boxed{36}" or "\boxed{5} million", the box alone would say something else. */
+function withSurroundings(content: string, before: string, after: string, at: number): Marked {
+  const lead = BEFORE_BOX.exec(before.slice(before.lastIndexOf("\n") + 1))?.[0] ?? "";
+  const [, next = ""] = AFTER_BOX.exec(after) ?? [];
+  const isUnit =
+    /\d/.test(content) && next !== "in" && (isMeasure(next) || isMoney(next) || Object.hasOwn(SCALES, next));
+  const tail = isUnit ? `\\text{ ${next}}` : next.startsWith("or ") ? ` ${next}` : "";
+  return { text: `${lead}${content}${tail}`, by: "box", at };
 }
 
 /** The index of the brace that closes a group whose content begins at `start`, or -1. */

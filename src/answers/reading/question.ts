@@ -4,9 +4,9 @@ import { anyOf, isForeign } from "./wording.ts";
 const pattern = (words: string) => new RegExp(anyOf(words), "iu");
 
 const WRITING = new RegExp(
-  `${anyOf("write, compose, draft, create, generate, implement, tell me, give me")}[^.?\\n]{0,60}` +
-    anyOf(`(?:poem|haiku|limerick|sonnet|song|story|joke|essay|paragraph|article|e-?mail|letter|post|speech|slogan)s?,
-      (?:summary|function(?! of| as)|program|script|code|class|query|recipe|plan)s?`) +
+  `(?:^|[.?!:,] |\\n|please |you |me |to |and )${anyOf("write, compose, draft, create, generate, implement, tell me, give me")}[^.?\\n]{0,60}` +
+    anyOf(`(?:poem|haiku|limerick|sonnet|song|story|joke|essay|paragraph|article|e-?mail|letter(?! of)|post|speech|slogan)s?,
+      (?:summary|function(?! of| as)|program|script|(?<!(?:country|zip|area|postal|colou?r|error|status|airport) )code|class|query|recipe|plan)s?`) +
     `|^(?:please )?${anyOf("summari[sz]e, rewrite, refactor, proofread")}`,
   "iu",
 );
@@ -38,9 +38,9 @@ const IDENTIFIER =
   (?:order|phone|account|serial|part|invoice|room|flight|model) number`);
 const IN_ORDER =
   pattern(`sort(?:ed)?, rank(?:ed)?, arrange, respectively, in (?:(?!any)\\w+ ){0,2}order(?! to| for), order the(?:se)?,
-  (?:least|smallest|greatest|largest|first) to (?:greatest|largest|least|smallest|last), next \\w+ (?:terms|numbers)`);
+  (?:least|smallest|greatest|largest|first) to (?:greatest|largest|least|smallest|last), next \\w+ (?:terms|numbers), (?:smallest|largest|lowest|highest|oldest|newest) first, first\\W+second`);
 const ANY_ORDER = pattern(
-  "in any order, solve, solutions, roots, zeros, (?:all|possible) (?:\\w+ )?values, all that apply",
+  "in any order, solve(?=[^]*=), solutions, roots, zeros, (?:all|possible) (?:\\w+ )?values, all that apply",
 );
 const SHOWS_CODE = /```|\bdef \w+\(|\bfunction\b ?\w*\(|\b(?:print|log)\(/;
 const RUNS_CODE = pattern("outputs?, prints?, printed, returns?(?=\\?), returned, evaluates? to");

@@ -2,7 +2,8 @@ import { asciiSigns, singleBackslashes } from "../text.ts";
 
 const THINKING = /(<\/?(?:seed:)?think(?:ing)?>|\[\/?THINK\]|◁\/?think▷|<\|(?:begin|end)_of_thought\|>)/i;
 /** A token inside backticks is being talked about. */
-const TEMPLATE_TOKEN = /(?<!`)(?:<[|｜][\w▁]{1,40}[|｜]>|<(?:start|end)_of_turn>|(?:<\/s>|<eos>|\[\/INST\])(?=\s*$))/g;
+const TEMPLATE_TOKEN =
+  /(?<!`)(?:<[|｜][\w▁]{1,40}[|｜]>|<(?:start|end)_of_turn>|(?:<\/s>|<eos>|\[end of text\]|\[\/INST\])(?=\s*$))/g;
 const ENDS_TURN = /im_end|eo[tms]|end.?of.?(?:text|turn|sentence)|\|(?:end|return|user)\||im_start|<\/s>/i;
 const FINAL_CHANNEL = "<|channel|>final<|message|>";
 /** A final answer is near the end, and a bound on what is searched keeps a runaway reply cheap. */

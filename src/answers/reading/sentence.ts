@@ -15,9 +15,9 @@ import { mentions, type Question } from "./question.ts";
 import { anyOf, claimOf, HEDGE, hasEnglish, isForeign, NEGATION } from "./wording.ts";
 
 const AT_LEAST = anyOf("at least, (?:a )?minimum(?: of)?, no (?:less|fewer) than");
-const AT_MOST = anyOf("at most, up to, (?:a )?maximum(?: of)?, no more than");
+const AT_MOST = anyOf("at most, (?<!(?:adds?|sums?|comes?|added|makes?) )up to, (?:a )?maximum(?: of)?, no more than");
 const BEYOND =
-  anyOf(`than(?: or equal to)?, over, under, above, below, beyond, within, between, upwards of, exceed(?:s|ing)?,
+  anyOf(`than(?: or equal to)?, over, under, above, below, beyond, within, between, (?:upwards|in excess|shy|short) of, exceed(?:s|ing)?,
   almost, nearly, not(?: be| equal(?: to)?)?, cannot be, anything but, except`);
 const BOUND_BEFORE = new RegExp(
   String.raw`(?:${AT_LEAST}|${AT_MOST}|${BEYOND}|n't(?: be)?|[<>≤≥≠±]=?|!=|\\[lgn]eq?|\\[lg]t|\\pm)(?: about)? ?$` +
@@ -27,7 +27,7 @@ const BOUND_BEFORE = new RegExp(
 const BOUND_AFTER = new RegExp(
   String.raw`^(?:\+(?! ?\d)| ?(?:±|\+/?-|\\pm)|[-~—]\p{Sc}?\d|\p{L}?(?:以[上下内]|未満|多)|\p{L}? ?이[상하])|^(?: ?[\p{L}%]+){0,2},? \(?` +
     anyOf(`or (?:more|less|fewer|greater|higher|lower|later|earlier), (?:or|and) (?:above|below|over|under|up),
-      (?:or|to) (?:maybe )?\\p{Sc}?\\d+, at (?:least|most), maximum, minimum, max, tops, plus or minus, give or take`),
+      (?:or|to) (?:maybe )?\\p{Sc}?\\d+, at (?:the )?(?:very )?(?:least|most), (?:lower|upper) (?:bound|limit), maximum, minimum, max, tops, plus or minus, give or take`),
   "iu",
 );
 /** In `2\sqrt{3}`, `4 + 5` or `half of 36`, no one number is the answer. */
@@ -37,7 +37,7 @@ const OPERATOR_BEFORE = new RegExp(
 );
 const OPERATOR_AFTER =
   /^(?:[!)\]}]\B|[A-Za-z](?!\p{L})|\p{sc=Han}|-\p{L})|^ ?(?:[\^√π*×÷]|[-+] ?[\d(a-z]\b|\\[a-z]|[b-z]\b(?!'))/u;
-const NUMBER_BEFORE = /\d(?: ?(?!(?:is|are|was|has|costs?) )\p{L}+)?(?:,? and)? $|^[-\d., ]+, $/u;
+const NUMBER_BEFORE = /\ban? \p{L}+ and $|\d(?: ?(?!(?:is|are|was|has|costs?) )\p{L}+)?(?:,? and)? $|^[-\d., ]+, $/u;
 const NUMBER_AFTER =
   /^(?! (?:in|for|on|at|after|over|from|with) )(?: ?\p{L}+)?(?:,|,? and)? (?:\p{Sc}?\d|an? (?:half|third|quarter|(?:fif|six|eigh|ten)th))/u;
 const RESULT = /(?<![<>!])[=≈] ?$/;
@@ -53,10 +53,11 @@ const ENDS_UNIT = new RegExp(
   "iu",
 );
 /** Working or a remark after an answer. */
-const ASIDE = / \((?=[^()]*\d[^()]* [^()]*\)|(?:rounded|to the|after|in |for )[^()]*\))|; | [-—] (?=\p{L})/u;
+const ASIDE =
+  / \((?=[^()]*\d[^()]* [^()]*\)|(?:rounded|to the|after|in (?![mb]illions|thousands)|for )[^()]*\))|; | [-—] (?=\p{L})/u;
 const CONCLUDES =
-  /,? \b(?:so|therefore|thus|hence|thereby|it's(?= \W?\d)|which (?:means|gives|makes|rounds|is(?= \W?\d)))\b/i;
-const DIRECTION = /\b(?:(?:north|south)(?:-?(?:east|west))?|east|west)\b/i;
+  /,? \b(?:so|therefore|thus|hence|thereby|it's(?= \W?\d)|which (?:means|gives|makes|rounds|is(?= \W?\d(?![^,.]* than))))\b/i;
+const DIRECTION = /\b(?:(?:north|south)(?:-?(?:east|west))?|east|west|profit|loss|(?:in|de)crease)\b/i;
 
 /**
  * The one number that a statement gives as its answer, as in "18 (9 eggs at $2)" or "She makes $18 in 3 days". It is
@@ -64,7 +65,7 @@ const DIRECTION = /\b(?:(?:north|south)(?:-?(?:east|west))?|east|west)\b/i;
  */
 export function statedQuantity(statement: string, question: Question): Quantity | "bound" | undefined {
   if (statement.length > LONGEST_PHRASE) return undefined;
-  const text = bare(withoutLatex(statement));
+  const text = withoutAskedBound(bare(withoutLatex(statement)), question);
   const whole = quantityOf(text, question) ?? restatedQuantity(text, question);
   if (whole) return whole;
   const claim = claimOf(text, ASIDE);
@@ -77,13 +78,16 @@ export function statedQuantity(statement: string, question: Question): Quantity 
   const said = /[=≈]/.test(conclusion) ? conclusion : (claimOf(conclusion, ASIDE) ?? conclusion);
   const numerals = numeralsIn(said, question);
   const found = resultAmong(numerals, question);
-  if ((found ? [found] : numerals).some((numeral) => isBound(numeral, question))) return "bound";
+  const bounded = numerals.filter(isBound);
+  // In "72 clips over 2 months", the bound may not be on the answer.
+  if (bounded.length > 0 && bounded.length === numerals.length) return "bound";
+  if (found && bounded.includes(found)) return RESULT.test(found.before) ? "bound" : undefined;
   if (!found || claimOf(conclusion) === undefined || !isPlainlySaid(found, question)) return undefined;
   return quantity(found, unitAfter(found, question));
 }
 
 /** "3/4 or 0.75", "0.25 (25%)". */
-function restatedQuantity(text: string, question: Question): Quantity | undefined {
+export function restatedQuantity(text: string, question: Question): Quantity | undefined {
   const forms = text.split(/,? or | \((?:or )?|\)$/).filter(Boolean);
   const [first, ...others] = forms.length > 1 ? forms.map((form) => quantityOf(form, question)) : [];
   return first && others.every((other) => other && sameQuantity(first, other, question)) ? first : undefined;
@@ -104,12 +108,20 @@ function resultAmong(numerals: readonly Numeral[], question: Question): Numeral 
 }
 
 /** "At least 5" is just 5 when the question asks for the least. */
-function isBound({ before, after }: Numeral, { ask }: Question): boolean {
+function withoutAskedBound(text: string, { ask }: Question): string {
   const least = /\b(?:least|minimum|fewest|smallest)\b/.test(ask) && AT_LEAST;
   const most = /\b(?:most|maximum|largest|greatest|up to)\b/.test(ask) && AT_MOST;
-  const asked = new RegExp([least, most].filter(Boolean).join("|") || "$^", "giu");
+  return least || most
+    ? text
+        .replace(new RegExp([least, most].filter(Boolean).join("|"), "giu"), "")
+        .replace("  ", " ")
+        .trim()
+    : text;
+}
+
+function isBound({ before, after }: Numeral): boolean {
   const lead = before.slice(-200).replace(/(?:\p{Sc}?[\d.,]+ ?[-+*/×÷] ?)+\p{Sc}?[\d.,]+ ?= ?$/u, "");
-  return BOUND_BEFORE.test(lead.replace(asked, "")) || BOUND_AFTER.test(after.replace(asked, ""));
+  return BOUND_BEFORE.test(lead) || BOUND_AFTER.test(after);
 }
 
 /** Whether nothing in the sentence could make the number mean anything else. */
@@ -138,14 +150,17 @@ function isPart({ before, after }: Numeral, question: Question): boolean {
   return (
     OPERATOR_BEFORE.test(before.slice(-40)) ||
     (OPERATOR_AFTER.test(after) && !isUnit(next, question)) ||
-    CHANGES_NUMBER.test(next) ||
+    (CHANGES_NUMBER.test(next) && !mentions(question.ask, next)) ||
+    /below zero|in (?:[mb]illions|thousands)/.test(after) ||
     NUMBER_BEFORE.test(inDigits(before)) ||
     NUMBER_AFTER.test(inDigits(after))
   );
 }
 
-function unitAfter({ after }: Numeral, question: Question): string {
+function unitAfter({ before, after }: Numeral, question: Question): string {
   const [words = ""] = after.split(ENDS_UNIT);
   const unit = [words.trim(), words.trim().split(" ")[0] ?? ""].find((one) => isUnit(one, question)) ?? "";
-  return DIRECTION.test(unit) ? unit : `${unit} ${DIRECTION.exec(after)?.[0].toLowerCase() ?? ""}`.trim();
+  return DIRECTION.test(unit)
+    ? unit
+    : `${unit} ${DIRECTION.exec(`${after} ${/\ban? (\w+) of $/.exec(before)?.[1]}`)?.[0].toLowerCase() ?? ""}`.trim();
 }

@@ -1,4 +1,4 @@
-import { sentencesOf } from "../text.ts";
+import { countWords, sentencesOf } from "../text.ts";
 
 /** Any of these whole words or phrases. Commas part them. */
 export function anyOf(words: string): string {
@@ -6,7 +6,7 @@ export function anyOf(words: string): string {
 }
 
 export const HEDGE = new RegExp(
-  anyOf(`maybe, perhaps, possibly, probably, likely, might, could(?: also)? be, may be, either, unless, depends?,
+  anyOf(`maybe, perhaps, possibly, probably, (?<!most )likely, might, could(?: also)? be, may be, either, unless, depends?,
     depending, not (?:sure|certain), unsure, uncertain, guess`),
   "iu",
 );
@@ -25,7 +25,7 @@ const RETRACTION = new RegExp(
   `^\\W*${anyOf("or, but, however, actually, wait, alternatively, though, only if, no(?=,)")}`,
   "iu",
 );
-const EXPLANATION = /,? (?=(?:because|since)\b)|, (?=(?:as|which|not)\b)/;
+const EXPLANATION = /,? (?=because\b|since(?: \S+){3})|, (?=(?:as(?! well)|which|not)\b)/;
 
 export function isRefusal(text: string): boolean {
   return text.length < 200 && REFUSAL.test(text);
@@ -37,8 +37,20 @@ export function claimOf(statement: string, also?: RegExp): string | undefined {
   const ends = [first.search(EXPLANATION), also ? first.search(also) : -1].filter((at) => at > 0);
   const claim = first.slice(0, Math.min(...ends));
   const rest = sentencesOf(statement.slice(claim.length).trim()).slice(0, 2);
-  const isTakenBack = rest.some((sentence) => RETRACTION.test(sentence) || HEDGE.test(sentence));
+  const isTakenBack = rest.some((sentence) => RETRACTION.test(sentence) || offersAnother(sentence));
   return isTakenBack ? undefined : claim;
+}
+
+/** A hedge that stands alone or names something. One inside an explanation is about the explanation. */
+function offersAnother(sentence: string): boolean {
+  return HEDGE.test(sentence) && (countWords(sentence) <= 4 || /\d|. \(?\p{Lu}/u.test(sentence));
+}
+
+/** Whether a reply goes on, after its answer, to say that it was wrong. */
+export function isWithdrawn(after: string): boolean {
+  return /\n\W*(?:wait|actually|oops|correction|no,)[^\n]*\b(?:wrong|mistake|error|should|incorrect|instead)\b/i.test(
+    after,
+  );
 }
 
 const ENGLISH = new RegExp(

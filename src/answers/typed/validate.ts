@@ -1,5 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { isLongInteger, isRecord, type JsonObject } from "../../core/json.ts";
+import { BESIDE_ANSWER } from "../reading/markers.ts";
 import { isoDate } from "../values/dates.ts";
 import type { Shape } from "./shape.ts";
 
@@ -85,7 +86,7 @@ function conformed(value: unknown, shape: Shape, path: Path, misnamed: StandardS
   });
   const strays = entries.filter(([name]) => !shape.declares(name));
   const meansMissing = ([name, field]: (typeof strays)[number]) =>
-    [...missing].some((one) => Object.hasOwn(Object(field), one) || isNamedAfter(folded(name), folded(one)));
+    [...missing].some((one) => Object.hasOwn(Object(field), one) || mayBeFor(name, field, one, shape));
   const stray = missing.size > 0 && (strays.length === entries.length ? strays[0] : strays.find(meansMissing));
   if (stray) misnamed.push({ path: [...path, stray[0]], message: `No such field. Use ${shape.fields.join(", ")}.` });
   return Object.fromEntries(
@@ -95,8 +96,14 @@ function conformed(value: unknown, shape: Shape, path: Path, misnamed: StandardS
   );
 }
 
-function isNamedAfter(a: string, b: string): boolean {
-  return Math.min(a.length, b.length) > 3 && (a.includes(b) || b.includes(a));
+/** Whether an unknown field may be a missing one: by its name, or because it fits where a default would be used. */
+function mayBeFor(name: string, value: unknown, missing: string, shape: Shape): boolean {
+  const type = typeof value;
+  const fits = (type === "string" || type === "number" || type === "boolean") && shape.at(missing).allows(type);
+  const words = name.split(/[ _-]|(?=\p{Lu})/u).map(folded);
+  return (
+    words.includes(folded(missing)) || (fits && shape.defaults[missing] !== undefined && !BESIDE_ANSWER.test(name))
+  );
 }
 
 function dateOf(text: string): Date | undefined {

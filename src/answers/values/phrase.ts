@@ -40,7 +40,12 @@ export function amountOf(phrase: string, question: Question): Quantity | undefin
   const found = quantityOf(phrase, question);
   if (!found || found.unit !== undefined) return found;
   const digits = bare(phrase);
-  if (/^0\d{3,}$|^\d+,\d\d?$/.test(digits)) return undefined;
+  // Addresses, telephone numbers, codes and lists may all look like numbers with their digits grouped.
+  const isCode = /^0\d{3,}$/.test(digits) || (question.wants !== "number" && /^0\d|^\+\d+ |\.\d+\./.test(digits));
+  const isList = /^\d+,\d\d?$/.test(digits)
+    ? !question.isForeign
+    : digits.includes(",") && question.order === "matters";
+  if (isCode || isList) return undefined;
   if (question.digits === "amount") return found;
   const [top = 0, bottom = 1] = /^\d{1,4}\/\d{1,4}$/.test(digits) ? digits.split("/").map(Number) : [];
   const isUnreduced = top > 0 && Number(new Fraction(top, bottom).d) !== bottom;
@@ -58,8 +63,11 @@ export function sameText(a: string, b: string): boolean {
 
 function sameWord(a: string, b: string): boolean {
   if (a === b) return true;
-  // Where both mix their cases, as "aB3" and "Ab3" do, the case was meant.
-  if ([a, b].every((word) => /\p{Lu}/u.test(word) && /\p{Ll}/u.test(word)) && a.toLowerCase() === b.toLowerCase())
+  // Where two codes mix their cases, as "aB3" and "Ab3" do, the case was meant.
+  if (
+    [a, b].every((word) => /\p{Lu}/u.test(word) && /\p{Ll}/u.test(word) && /\d/.test(word)) &&
+    a.toLowerCase() === b.toLowerCase()
+  )
     return false;
   const [x, y] = [a.toLowerCase(), b.toLowerCase()];
   const unaccented = (word: string) => word.normalize("NFD").replace(/(?<=[a-z])\p{M}+/gu, "");
@@ -68,7 +76,8 @@ function sameWord(a: string, b: string): boolean {
 
 function itemsOf(phrase: string, question: Question): string[] | undefined {
   if (/[([{\\]/.test(phrase) || amountOf(phrase, question)) return undefined;
-  const commas = /(?<!\d),\s*|,(?!\d{3}(?!\d))\s*|;\s*/.source;
+  const commas =
+    question.order === "matters" && !phrase.includes(", ") ? "[,;]" : /(?<!\d),\s*|,(?!\d{3}(?!\d))\s*|;\s*/.source;
   const joint = question.order === "any" ? "(?:and|or)" : "and";
   const items = bare(phrase).split(new RegExp(`(?:${commas})(?:${joint} )?| ${joint} `));
   return items.length > 1 && items.length <= LONGEST_LIST && !items.includes("") ? items : undefined;
@@ -93,7 +102,9 @@ export function isFormula(text: string): boolean {
 function isMaths(a: string, b: string, question: Question): boolean {
   const isPlain = (text: string) => /^[-\d./]+$/.test(text);
   const fits = (text: string) =>
-    isPlain(text) ? amountOf(text, question) : isFormula(text) || amountOf(text, question);
+    isPlain(text)
+      ? amountOf(text, question)
+      : isFormula(text) || /^[-\d.]+(?:, [-\d.]+)+$/.test(text) || amountOf(text, question);
   return (isFormula(a) || isFormula(b)) && Boolean(fits(a) && fits(b));
 }
 

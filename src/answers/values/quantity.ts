@@ -5,7 +5,7 @@ import { sameMath } from "../math/equal.ts";
 import { memo } from "../memo.ts";
 import { type Question, readQuestion } from "../reading/question.ts";
 import { bare, withoutEmphasis } from "../text.ts";
-import { CURRENCY, isUnit, SCALES, unitsAgree, unitWords } from "./units.ts";
+import { CURRENCY, isMeasure, isMoney, isUnit, SCALES, unitsAgree, unitWords } from "./units.ts";
 
 /** A number in ASCII digits, and its unit as it was written. */
 export type Quantity = Stated<string>;
@@ -32,6 +32,8 @@ const SCALE = new RegExp(String.raw`^ (${Object.keys(SCALES).join("|")})\b`, "i"
 /** These are scales only after a currency: 5 m is a length, and 5K may be a race. */
 const SHORT_SCALES: Readonly<Record<string, number>> = { k: 1e3, m: 1e6, mn: 1e6, b: 1e9, bn: 1e9 };
 const APPROXIMATELY = /^(?:about|around|approx(?:imately|\.)?|roughly|exactly|[≈~=+])? ?$/i;
+const ROUNDED =
+  /,? \(?(?:rounded )?to (?:the nearest [\p{L} ]+|\w+ (?:decimal places?|significant \p{L}+|d\.?p\.?))\)?$/u;
 const ONES =
   `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
   eighteen nineteen`.split(/\s+/);
@@ -58,9 +60,15 @@ function readQuantity(phrase: string, question: Question): Quantity | undefined 
   const text = bare(withoutLatex(phrase));
   const [numeral] = numeralsIn(/\d/.test(text) ? text : inDigits(text), question);
   if (!numeral || !APPROXIMATELY.test(numeral.before)) return undefined;
-  // "12A" is a seat, and "1990s" a decade.
-  if (/^(?![mghl]$)[A-Za-z](?![\p{L}/²³^])/u.test(numeral.after)) return undefined;
-  const tail = numeral.after.trim().replace(/^\((.+)\)$/, "$1");
+  // "12A" is a seat, "1990s" a decade and "2xy" a product.
+  const [joined] = /^[A-Za-z]+/.exec(numeral.after) ?? [];
+  const isLetter = /^[A-Zs]$/.test(numeral.after) && !(question.wants === "number" && /[VWJNL]/.test(numeral.after));
+  if (joined && (isLetter || !(isMeasure(joined) || isMoney(joined) || /^(?:st|nd|rd|th)$/.test(joined))))
+    return undefined;
+  const tail = numeral.after
+    .replace(ROUNDED, "")
+    .trim()
+    .replace(/^\((.+)\)$/, (aside, inner) => (isMeasure(inner) || isMoney(inner) ? inner : aside));
   return tail === "" || isUnit(tail, question) ? quantity(numeral, tail) : undefined;
 }
 

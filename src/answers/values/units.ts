@@ -18,7 +18,7 @@ const symbols = (names: Readonly<Record<string, string>>) =>
 
 const PREFIXES = symbols({ n: "nano", µ: "micro", m: "milli", c: "centi", k: "kilo", M: "mega", G: "giga", T: "tera" });
 const PREFIXED = new RegExp(`^(${[...PREFIXES.keys()].join("|")})(.+)`);
-const METRIC = /^[nµμmckMGT]?(?:[mgslLWVAJNBbΩ]|Wh|Pa|Hz|iB|bps|mol|cal)$/;
+const METRIC = /^[nµμmckMGT]?(?:[mgslLWVAJNBbΩ]|Wh|Pa|Hz|iB|bps|mol|cal|eV|mHg|atm)$/;
 const MONEY = symbols({
   $: "$ dollar buck",
   "$ us": "usd us$",
@@ -44,7 +44,8 @@ const MEASURES = symbols({
   g: "gram",
   kg: "kg kilo",
   mg: "mg",
-  lb: "lb pound",
+  lb: "pound",
+  "lb weight": "lb",
   oz: "oz ounce",
   ton: "ton",
   tonne: "tonne",
@@ -72,6 +73,7 @@ const MEASURES = symbols({
   kelvin: "kelvin",
   rad: "rad radian",
   "%": "% percent percentage pct",
+  pp: "pp",
   "¢": "¢ cent",
   B: "byte",
   b: "bit",
@@ -101,7 +103,7 @@ const FILLER = new RegExp(
 
 /** Words that change the number before them, or make it a date, a time or part of a formula. */
 export const CHANGES_NUMBER = new RegExp(
-  anyOf(`(?:${Object.keys(SCALES).join("|")})s?, [mb]il(?:l?(?:ion|iar|[óo]n|h)\\p{L}*)?, bn, mn, grand, half, halves, thirds?, quarters? of,
+  anyOf(`(?:${Object.keys(SCALES).join("|")})s?, [mb]il(?:l?(?:ion|iar|[óo]n|h)\\p{L}*)?, [bm]l?n, grand, half, halves, thirds?, quarters? of,
     (?:four|fif|six|seven|eigh|nin|ten|hundred|thousand)ths?, plus, minus, squared, cubed, factorial, pi, sqrt, root, sin, cos,
     tan, log, ln, mod, below, negative, [ap]\\.?m, o'clock, bce?, ad, jan(?:uary)?, feb(?:ruary)?, march, april, may, june,
     july, aug(?:ust)?, sept(?:ember)?, oct(?:ober)?, nov(?:ember)?, dec(?:ember)?`),
@@ -140,18 +142,24 @@ export function isMeasure(unit: string): boolean {
 export function isUnit(tail: string, question: Question): boolean {
   const text = tail.replace(/\^\{?[23]\}?|[²³]| (?:squared|cubed)$/g, "");
   const words = wordsOf(text);
-  if (words.length > 6 || !/^[\p{L}\p{M}\p{Sc}%°℃℉][\p{L}\p{M}\p{Sc}%°/ .'-]*$/u.test(text)) return false;
-  if (CHANGES_NUMBER.test(text) || NO_UNIT.test(text) || (words.length > 1 && isForeign(text))) return false;
+  if (words.length > 6 || !/^[\p{L}\p{M}\p{Sc}%°℃℉][\p{L}\p{M}\p{Sc}%°/ .'·-]*$/u.test(text)) return false;
+  // "Third graders" are what is counted, if the question says so.
+  const unasked = text.replace(/\p{L}+(?= \p{L})/gu, (word) =>
+    mentions(question.ask, `${word} `) && !SCALES[word] ? "" : word,
+  );
+  if (CHANGES_NUMBER.test(unasked) || NO_UNIT.test(text) || (words.length > 1 && isForeign(text))) return false;
   return words.every((word, i) => {
     if (symbolOf(word) || COUNTERS.test(word) || (i > 0 && /^(?:[CFNSEW]|a|s)$/.test(word))) return true;
     // A lone letter may be a variable, a capital starts a name, and a word of another language may be a scale.
     if (/^[a-z]{2,}$/.test(word) && !question.isForeign) return true;
-    return /^[\p{sc=Latin}\p{sc=Cyrillic}]{3,}$/u.test(word) && words.length === 1 && isCounted(word, question);
+    if (/^[KM]$/.test(word)) return /kelvin|temperature|molar|concentration/.test(question.ask);
+    return /^[\p{sc=Latin}\p{sc=Cyrillic}]+$/u.test(word) && text.length > 2 && isCounted(word, question);
   });
 }
 
-function isCounted(word: string, { ask }: Question): boolean {
-  return mentions(ask, word) && !/^(?:tausend|dutzend|mil|тысяч|миллион)/i.test(word);
+function isCounted(word: string, { ask, wants, isForeign }: Question): boolean {
+  const isPlural = wants === "number" && !isForeign && word.endsWith("s");
+  return (isPlural || mentions(ask, word)) && !/^(?:tausend|dutzend|mil|тысяч|миллион)/i.test(word);
 }
 
 /** A unit in one spelling, word by word: "square inches a day" is `in^2/day`. */
@@ -161,6 +169,8 @@ export function unitWords(unit: string): string[] {
     .replace(/\b(?:square|sq\.?) (\p{L}+)|(\p{L}+)(?: squared|²|\^\{?2\}?)/gu, "$1$2^2")
     .replace(/\b(?:cubic|cu\.?) (\p{L}+)|(\p{L}+)(?: cubed|³|\^\{?3\}?)/gu, "$1$2^3")
     .replace(/(?:°|degrees?) ?(?:([CF])\b|(?=[Cc]elsius|[Ff]ahrenheit))/g, (_, scale) => (scale ? `°${scale}` : ""))
+    .replace(/(?:%|percent(?:age)?) points?/, "pp")
+    .replace(/(?<=°|degrees?) (?:to the )?left/, " leftward")
     .replace(RATE, "/")
     .replace(FILLER, " ")
     .replace(/[\p{L}\p{M}]*\$|°[CF]?|[\p{Sc}%℃℉]|[\p{L}\p{M}]+/gu, (word) => symbolOf(word) ?? singularOf(word));
@@ -189,7 +199,11 @@ export function unitsAgree(a = "", b = "", { ask }: Question): boolean {
     )
     .map((words) => words.filter(Boolean))
     .sort((x, y) => x.length - y.length);
-  if (shorter.every((word, i) => word === longer[i])) return true;
+  // A further unit or a rate makes another quantity, as "N m" and "mg twice daily" do.
+  const isNarrowed = longer
+    .slice(shorter.length)
+    .every((word) => !word.includes("/") && (shorter.length === 0 || !isMeasure(word)));
+  if (isNarrowed && shorter.every((word, i) => word === longer[i])) return true;
   // "Duck eggs" are eggs, but "business days" are not days.
   return ![a, b].some((unit) => isMeasure(unit) || isMoney(unit)) && shorter.every((word) => longer.includes(word));
 }

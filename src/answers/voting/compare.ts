@@ -35,6 +35,6 @@ export function comparer<A>(type: AnswerType<A>, question: string, onError: (err
     if (isCalls(a) || isCalls(b)) return false;
     if (!type.key) return Boolean(await once([a, b].map(canonical).sort(), () => type.same(a, b, question)));
     const [x, y] = await Promise.all([a, b].map((answer) => once([answer], () => type.key?.(answer, question))));
-    return x !== undefined && x !== null && isDeepStrictEqual(x, y);
+    return x !== undefined && x !== null && !Number.isNaN(x) && isDeepStrictEqual(x, y);
   };
 }
