@@ -10,6 +10,8 @@ const ENCODINGS = [
   ...["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"],
   ...["cp932", "euc-jis-2004", "cp949", "gb18030", "big5hkscs"],
 ];
+/** Most legacy files are Windows-1252, which the detector does not weigh. This head start fades as the text grows. */
+const WESTERN_PRIOR = 1.5;
 export const SAMPLE_BYTES = 64 * 1024;
 
 export interface Encoding {
@@ -26,7 +28,14 @@ export function encodingOf(sample: Buffer): Encoding {
   const iconv: typeof import("iconv-lite") = require("iconv-lite");
   // The detector reads only the start of what it is given.
   const from = Math.max(0, sample.findIndex((byte) => byte > 127 || byte === 0) - 256) & ~3;
-  const options = { includeEncodings: ENCODINGS, maxBytes: SAMPLE_BYTES };
-  const name = chardet.detect(sample.subarray(from), options).encoding?.replace(/-sig$/i, "") ?? "utf-8";
+  const bytes = sample.subarray(from);
+  const guesses = chardet.detectAll(bytes, {
+    includeEncodings: ENCODINGS,
+    maxBytes: SAMPLE_BYTES,
+    ignoreThreshold: true,
+  });
+  const score = ({ encoding, confidence }: (typeof guesses)[number]) =>
+    confidence + (encoding === "Windows-1252" ? WESTERN_PRIOR / bytes.length : 0);
+  const name = guesses.sort((a, b) => score(b) - score(a))[0]?.encoding?.replace(/-sig$/i, "") ?? "utf-8";
   return { name, decoder: () => iconv.getDecoder(name as "utf8") };
 }

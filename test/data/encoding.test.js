@@ -19,7 +19,7 @@ test.each([
   ["gbk", "小明有几个苹果"],
   ["big5", "台灣的首都是哪裡？"],
   ["euc-jp", "日本の首都はどこですか"],
-  ["windows-1257", "Kokia yra Lietuvos sostinė? Ačiū"],
+  ["windows-1257", "Kuri upė ilgiausia Lietuvoje? Ačiū už jūsų atsakymą"],
   ["utf-32le", "Café"],
   ["utf-32be", "Café"],
   ["euc-kr", "한국의 수도는 어디입니까?"],
@@ -28,6 +28,15 @@ test.each([
   const text = `question,answer\n${question},1\n`;
   const path = fileOf("a.csv", iconv.encode(text, encoding));
   expect([await readDocument(path), readText(path)]).toEqual([text, text]);
+});
+
+test.each([
+  ...["Perché è così?", "tâche-é", "Più o meno?", "¿Qué año?", "Who is José Muñoz?", "Área de 5 m²", "Mørkegrå"],
+  ...["Zoë’s naïve résumé", "What is ½ + ¼?", "5 × 3 ÷ 2?", "5 µm ± 1", "§ 5", "What costs £5?", "à", "Größe"],
+])("%s in Windows-1252 is not taken for another code page", (question) => {
+  for (const text of [question, `question,answer\n${question},1\n`]) {
+    expect(decodeText("a", iconv.encode(text, "windows-1252"))).toBe(text);
+  }
 });
 
 test("valid UTF-8 is never read as anything else", () => {
