@@ -13,8 +13,8 @@ type Outcome = Pick<Entry, "effect" | "stop" | "lost">;
 export interface RowCalls {
   /** The world-changing calls that other runs of this row began, which this run journals as its own. */
   readonly inherited?: readonly Entry[];
-  /** Hashes of calls that wait for a person, since the row may have made them under another text. */
-  readonly doubted?: readonly string[];
+  /** The calls, by their hashes, that wait for a person, since the row may have made them under another text or id. */
+  readonly doubted?: readonly string[] | "all";
   /** Sets this row's call ids apart from those of another row with the same text. */
   readonly scope?: string;
   /** Read-only results from a lower epoch are read again. */
@@ -91,7 +91,7 @@ export function openEffects(options: EffectOptions) {
       const result = effect.withheld(doubt.results) as Json;
       return { effect: { state: "done", result, reuses: standsFor, withheld: tool } };
     }
-    const cutOff = same ? !effect.repeatable : doubt !== undefined || doubted.includes(deed);
+    const cutOff = same ? !effect.repeatable : doubt !== undefined || doubted === "all" || doubted.includes(deed);
     const outcome = await perform(key, effect, { same, cutOff, deed });
     if (outcome.effect?.state !== "done" || standsFor === undefined || standsFor === key) return outcome;
     if (same) await journal(same.key, outcome);

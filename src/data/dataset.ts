@@ -50,6 +50,7 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
     name: name + note,
     columns: table.columns,
     questionColumns,
+    idColumn: layout.id,
     count,
     fingerprint,
     format,

@@ -69,6 +69,7 @@ export interface Dataset {
   readonly format?: RowFormat;
   /** The columns that a question is made of. */
   readonly questionColumns: readonly string[];
+  readonly idColumn?: string;
   readonly warnings: readonly string[];
   rows(): AsyncIterable<Row>;
   /** The rows before the offset. */

@@ -61,7 +61,9 @@ export function openRowRuns(db: Database, runs: Runs, journal: JournalTable): Ro
 
   return {
     copiesOf: (text) =>
-      all("json_object('copy', copy, 'id', row_id)", "row_runs WHERE text = ? AND copy IS NOT NULL", [text]),
+      all("json_object('copy', copy, 'id', row_id, 'file', file)", "row_runs WHERE text = ? AND copy IS NOT NULL", [
+        text,
+      ]),
     claim: (row) => db.write(() => claim(row)),
     ofFormerTexts: ({ file, id, text }, isGone) =>
       all<[string, string]>("json_array(run, text)", "row_runs WHERE file = ? AND row_id = ? AND text <> ?", [

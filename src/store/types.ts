@@ -41,7 +41,7 @@ export interface RowClaim {
 
 /** @internal */
 export interface RowRuns {
-  copiesOf(text: string): Pick<RowClaim, "copy" | "id">[];
+  copiesOf(text: string): Pick<RowClaim, "copy" | "id" | "file">[];
   /** Holds the row for this run, and gives each earlier run's world-changing calls, or nothing while another job holds it. */
   claim(row: RowClaim): Entry[][] | undefined;
   /** The world-changing calls of the rows that had this id in a file of this name, and another text that `isGone`. */

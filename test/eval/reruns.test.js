@@ -17,7 +17,12 @@ function shop(fields) {
     const summary = await batch(rows, { ...base, ...more, onRow: (line) => lines.push(line) });
     return { ...summary, lines, answers: lines.map(({ answer }) => answer) };
   }
-  return { refund, base, run };
+  const place = folder();
+  function runFile(name, text, more) {
+    writeFileSync(join(place, name), text);
+    return run(join(place, name), more);
+  }
+  return { refund, base, run, runFile };
 }
 
 test("rows are refunded once when others are added, removed, reordered or edited", async () => {
@@ -74,18 +79,43 @@ test("two rows with the same text are two rows, and each keeps its own result", 
 });
 
 test("a row whose text was put right waits before it makes an equal call, and a new row in its place does not", async () => {
-  const { refund, run } = shop();
-  const file = join(folder(), "tickets.csv");
-  function runOn(question, more) {
-    writeFileSync(file, `id,question\nT-1,${question}`);
-    return run(file, more);
-  }
+  const { refund, runFile } = shop();
+  const runOn = (question, more) => runFile("tickets.csv", `question\n${question}`, more);
   await runOn("Refund order 1 plaese.");
   expect((await runOn("Refund order 1 please.")).lines[0].reason).toContain("made before");
   await runOn("Refund order 1 please.", { approve: () => false });
   expect((await runOn("Refund order 1 please.", { seed: 1 })).rows.answered).toBe(1);
   expect((await runOn("Refund order 2 please.")).rows.answered).toBe(1);
   expect(refund.orders).toEqual([1, 2]);
+});
+
+test("a row that keeps its id waits before any call once its text is edited, however the call is worded", async () => {
+  const { refund, runFile } = shop();
+  await runFile("a.csv", "id,question\n1,Refund order 1 plaese.");
+  const edited = await runFile("a.csv", "id,question\n1,Refund order 1 please.", { model: agent("Apologies") });
+  expect([edited.lines[0].reason, refund.orders]).toEqual([expect.stringContaining("--approve"), [1]]);
+});
+
+test.each([
+  ["another file", "b.csv", "1"],
+  ["the same file", "a.csv", "T-9"],
+])(
+  "a known text under a new id in %s is neither passed over nor repeated, until a person says",
+  async (_, name, id) => {
+    const { refund, runFile } = shop();
+    await runFile("a.csv", "id,question\nT-1,Refund order 1.");
+    const later = (more) => runFile(name, `id,question\n${id},Refund order 1.`, more);
+    expect([(await later()).rows.failed, refund.orders]).toEqual([1, [1]]);
+    await later({ approve: () => true });
+    expect([(await later({ seed: 1 })).answers, new Set(refund.callIds).size]).toEqual([["2"], 2]);
+  },
+);
+
+test("rows that are numbered anew, or that share an id, are known again", async () => {
+  const { refund, runFile } = shop();
+  await runFile("a.csv", "id,question\n1,Refund order 1.\nx,Refund order 2.\nx,Refund order 2.");
+  const text = "id,question\n9,Refund order 3.\n2,Refund order 1.\nx,Refund order 2.\nx,Refund order 2.";
+  expect([(await runFile("a.csv", text)).rows.answered, refund.orders.toSorted()]).toEqual([4, [1, 2, 2, 3]]);
 });
 
 test("two jobs at once refund a row once", async () => {
@@ -125,7 +155,8 @@ test.each([true, false])("an evaluation refunds a row once, and grades no method
   const rows = tickets(1).map((row) => ({ ...row, answer: "1" }));
   const model = [agent("Sorry"), agent("Sorry", { name: "alike" }), agent("Apologies")];
   const options = { ...base, model, methods: ["react"], baseline: false, store: stored ? base.store : undefined };
-  const { methods } = await evaluate(rows, options);
+  const { methods, reason } = await evaluate(rows, options);
+  expect(reason).toMatch(/--read-only.*--repeat/);
   expect(methods).toMatchObject([{ correct: 1 }, { correct: 1 }, { n: 0, failed: 1 }]);
   expect(refund.orders).toEqual([1]);
   expect((await evaluate(rows, { ...options, repeat: true })).methods.map(({ n }) => n)).toEqual([1, 1, 1]);

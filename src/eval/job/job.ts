@@ -81,7 +81,8 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const { id: jobId, epoch } = stored;
   const file = plan.input === undefined ? null : basename(plan.input);
   const graded = plan.kind === "eval";
-  const rowCalls = twins && openRowCalls({ id: jobId, file, twins, table: store?.rowRuns, epoch, graded, repeat });
+  const place = { id: jobId, file, hasIds: dataset.idColumn !== undefined, offset: options.offset };
+  const rowCalls = twins && openRowCalls({ ...place, twins, table: store?.rowRuns, epoch, graded, repeat });
 
   setMaxListeners(0, health.signal);
   const timeLimit = (budget.seconds ?? Infinity) * 1000;

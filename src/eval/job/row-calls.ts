@@ -13,7 +13,11 @@ import { NOT_RUN, type Trial, type TrialInput } from "./trial.ts";
 
 const CLAIM_AGAIN_MS = 200;
 
-type Twin = Pick<Row, "index" | "id"> & { copy?: number };
+type Twin = Pick<Row, "index" | "id"> & {
+  copy?: number;
+  /** A stored row has its text under an id that is gone, and only a person can tell whether they are one. */
+  mayBeRenamed?: boolean;
+};
 
 /** The rows by their text, with those that --offset skips, so that rows with the same text can be told apart. */
 export async function rowsByText(dataset: Dataset, { offset = 0, repeat }: JobOptions): Promise<Map<string, Twin[]>> {
@@ -38,35 +42,41 @@ export async function rowsByText(dataset: Dataset, { offset = 0, repeat }: JobOp
   throw new CoppiceError("input", `--repeat names ${quote(missing)}, which is no row of ${dataset.name}. ${advice}`);
 }
 
-interface Job extends Pick<RowCalls, "epoch" | "graded">, Pick<JobOptions, "repeat"> {
+interface Job extends Pick<RowCalls, "epoch" | "graded">, Pick<JobOptions, "repeat" | "offset"> {
   readonly id: string;
   readonly file: string | null;
+  readonly hasIds: boolean;
   readonly twins: ReadonlyMap<string, Twin[]>;
   /** Without it, only this job's own runs of a row are known. */
   readonly table: RowRuns | undefined;
 }
 
 /** Hands each run of a row the world-changing calls that the row has had, in this job or in any other in the store. */
-export function openRowCalls({ id: jobId, file, twins, table, epoch, graded, repeat }: Job) {
+export function openRowCalls({ id: jobId, file, hasIds, twins, table, epoch, graded, repeat, offset = 0 }: Job) {
   const doneBefore = new Set<number>();
 
-  /** Rows with one text are matched to the stored ones by id, then in order, and only those left over are new. */
-  function copyOf(row: Row, text: string): number {
+  /** Rows with one text are matched to the stored ones by id or, where ids only count rows, in order. The rest are new. */
+  function twinOf(row: Row, text: string): Twin | undefined {
     const rows = twins.get(text) ?? [];
     if (rows[0]?.copy === undefined) {
-      const stored = table?.copiesOf(text) ?? [];
-      const free = new Set(stored.map(({ copy }) => copy));
-      const byId = new Map(stored.map(({ id, copy }) => [id, copy]));
-      for (const twin of rows) if (free.delete(byId.get(twin.id) ?? -1)) twin.copy = byId.get(twin.id);
-      const taken = new Set(stored.map(({ copy }) => copy));
-      const left = free.values();
-      let fresh = 0;
+      const stored = new Map(table?.copiesOf(text).map((one) => [one.copy, one]));
+      const free = [...stored.values()];
       for (const twin of rows) {
-        while (taken.has(fresh)) fresh++;
-        twin.copy ??= left.next().value ?? fresh++;
+        const at = free.findIndex(({ id }) => id === twin.id);
+        if (at >= 0) twin.copy = free.splice(at, 1)[0]?.copy;
+      }
+      let fresh = 0;
+      for (const twin of rows.filter(({ copy }) => copy === undefined)) {
+        while (stored.has(fresh)) fresh++;
+        const former = free.shift();
+        const isRenumbered = former?.file === file && twin.id === String(offset + twin.index + 1);
+        // A deleted run keeps no id.
+        const isSame = former && (!hasIds || isRenumbered || former.id === null);
+        twin.copy = isSame ? former.copy : fresh++;
+        twin.mayBeRenamed = former && !isSame;
       }
     }
-    return rows.find(({ index }) => index === row.index)?.copy ?? 0;
+    return rows.find(({ index }) => index === row.index);
   }
 
   return {
@@ -76,7 +86,7 @@ export function openRowCalls({ id: jobId, file, twins, table, epoch, graded, rep
 
     of(row: Row) {
       const text = rowTextKey(row.question);
-      const copy = copyOf(row, text);
+      const { copy = 0, mayBeRenamed } = twinOf(row, text) ?? {};
       const isRepeated = Array.isArray(repeat) ? repeat.includes(row.id) : repeat === true;
       const scope = isRepeated || copy > 0 ? hash([copy, isRepeated && jobId]) : undefined;
       const ranHere: Entry[][] = [];
@@ -94,7 +104,9 @@ export function openRowCalls({ id: jobId, file, twins, table, epoch, graded, rep
         const inherited = isRepeated ? [] : callsToInherit(earlier);
         // A row that stands where one with another text stood may be that row, with a typing error put right.
         const former = isRepeated ? [] : (table?.ofFormerTexts(place, (other) => !twins.has(other)) ?? []);
-        const doubted = former.flatMap(({ effect }) => (effect?.state === "started" && effect.deed) || []);
+        const deeds = former.flatMap(({ effect }) => (effect?.state === "started" && effect.deed) || []);
+        // Under an id of its own it is likely to be, and may word its calls otherwise.
+        const doubted = !isRepeated && (mayBeRenamed || (hasIds && former.length > 0)) ? "all" : deeds;
         if (inherited.some((entry) => !entry.runId.endsWith(jobId))) doneBefore.add(row.index);
         try {
           return await runTrial({ ...input, rowCalls: { inherited, doubted, scope, epoch, graded } });

@@ -115,7 +115,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
   const status = statusOf(result);
   if (status === "not-run") return { ...NOT_RUN, usage };
   const reason = status === "answered" ? undefined : inRowTerms(result.reason);
-  if (result.status === "waiting") return { ...NOT_RUN, status, runId, reason: toDecide(result, parent), usage };
+  if (result.status === "waiting") return { ...NOT_RUN, status, runId, reason: toDecide(result, input), usage };
   if (status === "failed") return { ...NOT_RUN, status, runId, reason, error, usage };
   return {
     status,
@@ -147,10 +147,12 @@ function statusOf({ status, error, limit, answer, deadEnds }: Result): RowStatus
   return error || unlucky || status === "waiting" ? "failed" : status;
 }
 
-function toDecide({ reason, pending = [] }: Result, jobId: string): string {
+function toDecide({ reason, pending = [] }: Result, { parent, rowCalls }: TrialInput): string {
   const calls = pending.map(({ id, tool, input }) => `${id.slice(0, 8)} is ${tool} ${canonical(input).slice(0, 200)}.`);
-  const orMark = pending.some(({ cutOff }) => cutOff) ? " If the tool changes nothing, name it in --read-only." : "";
-  return `${reason} Call ${calls.join(" Call ")}${orMark} Decide with: coppice resume ${jobId} --approve [CALL] (or --deny)`;
+  const orRepeat = rowCalls?.graded ? " To let every method and model make its own calls, add --repeat." : "";
+  const isDoubted = pending.some(({ cutOff }) => cutOff);
+  const orMark = isDoubted ? ` If the tool changes nothing, name it in --read-only.${orRepeat}` : "";
+  return `${reason} Call ${calls.join(" Call ")}${orMark} Decide with: coppice resume ${parent} --approve [CALL] (or --deny)`;
 }
 
 /** A run names the flags that bound it, and in a job those are the row's. */
