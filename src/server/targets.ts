@@ -1,6 +1,7 @@
+import { resolveKnowledge } from "../config/knowledge.ts";
 import type { Setup } from "../config/layers.ts";
 import { type CustomMethods, methodCatalog, methodFor } from "../config/methods.ts";
-import { prepare } from "../config/prepare.ts";
+import { prepare, taskOf } from "../config/prepare.ts";
 import { choicesLoader } from "../config/resolve.ts";
 import { DEFAULT_CALLS } from "../core/budget.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
@@ -38,11 +39,25 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
     return { ...(await prepare({ ...choices, model, budget })), choice: model, setup: isNamed ? setup : undefined };
   }
 
+  /** Gives a function that gives the target with its documents as they are now. */
+  function refreshing(setup: Setup, target: Target): () => Promise<Target> {
+    if (!setup.settings.knowledge && !target.task.tools?.some((tool) => tool.sourceHash)) return async () => target;
+    return async () => {
+      const choices = await choicesOf(setup).catch((cause) => {
+        throw new Error(`The documents cannot be read again. ${messageOf(cause)}`, { cause });
+      });
+      const knowledge = setup.settings.knowledge ? resolveKnowledge(choices.knowledge) : target.knowledge;
+      return { ...target, task: taskOf(choices), knowledge };
+    };
+  }
+
   const usual = await targetOf(server);
-  const recipes = new Map<string, Target>([[DEFAULT_RECIPE, usual]]);
+  const usualNow = refreshing(server, usual);
+  const recipes = new Map([[DEFAULT_RECIPE, usualNow]]);
   for (const [name, recipe] of Object.entries<ServedRecipe>(options.recipes ?? {})) {
     try {
-      recipes.set(name, await targetOf(setupUnder(server, recipe)));
+      const setup = setupUnder(server, recipe);
+      recipes.set(name, refreshing(setup, await targetOf(setup)));
     } catch (cause) {
       throw new CoppiceError("input", `The recipe "${name}" cannot run. ${messageOf(cause)}`, { cause });
     }
@@ -67,7 +82,7 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
     const resolveModel = async (ref: ModelRef): Promise<Model> => (await allowed(String(ref), models.names)).model;
     await Promise.all(method.models?.map(resolveModel) ?? []);
     return {
-      ...usual,
+      ...(await usualNow()),
       method,
       resolveModel,
       setup: { ...server, settings: { ...server.settings, method: method.spec } },
@@ -77,7 +92,7 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
   /** A method's name counts only whole or before a bracket, so `org/cot-tuned:8b` is a model. */
   async function find(name: string): Promise<Target> {
     const recipe = recipes.get(name);
-    if (recipe) return recipe;
+    if (recipe) return recipe();
     if (!models.isListed(name) && (methodNames.includes(name) || name.includes("("))) return fromSpec(name);
     return passingThrough({ ...usual, ...(await allowed(name, [...names, ...methodNames])) });
   }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { trace } from "@opentelemetry/api";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
@@ -330,4 +330,19 @@ describe("coppice serve", () => {
       stderr: expect.stringContaining("COPPICE_SERVER_KEY"),
     });
   });
+});
+
+test("a request is answered from the documents as they are now", async () => {
+  const notes = folder();
+  const write = (legs) => writeFileSync(join(notes, "cats.md"), `Cats have ${legs} legs.`);
+  write("four");
+  const { upstream } = await serving(ok);
+  const settings = { model: "test", baseUrl: upstream.url, knowledge: notes, tools: [`docs:${notes}`] };
+  const targets = await openTargets({ folder: notes, settings, objects: {} }, {});
+  for (const [name, legs] of Object.entries({ coppice: "five", "react(steps=2)": "no" })) {
+    write(legs);
+    const { knowledge, task } = await targets.find(name);
+    expect(await knowledge("cats", 1)).toEqual([{ text: `Cats have ${legs} legs.` }]);
+    expect(await task.tools[0].run({ query: "cats" }, {})).toContain(`${legs} legs`);
+  }
 });
