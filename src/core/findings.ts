@@ -22,6 +22,7 @@ export function findings(last: Thought<Solution> | undefined, graph: Graph) {
     answer,
     unit,
     agreement,
+    probabilities: reply?.probabilities,
     fieldAgreement,
     votes,
     tie,

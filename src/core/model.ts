@@ -40,6 +40,12 @@ export type Message =
     }
   | { readonly role: "tool"; readonly toolCallId: string; readonly content: string };
 
+/** The whole reply is `lead` and then one of the names. */
+export interface Labels {
+  readonly lead: string;
+  readonly names: readonly string[];
+}
+
 export interface ModelRequest extends ToolOffer {
   readonly messages: readonly Message[];
   /** Wins over the model's own setting. */
@@ -57,6 +63,8 @@ export interface ModelRequest extends ToolOffer {
   readonly schema?: JsonObject;
   /** A GBNF grammar for the whole reply. Only the embedded model enforces it, so the prompt must stand without. */
   readonly grammar?: string;
+  /** Asks for the reply's `probabilities`. Only the embedded model holds to them, so the prompt must stand without. */
+  readonly labels?: Labels;
   /** Asks for the reply's `logprob`. Many models give none. */
   readonly logprobs?: boolean;
 }
@@ -79,6 +87,8 @@ export interface Reply {
   readonly costUsd?: number;
   /** The mean log-probability of the reply's tokens. */
   readonly logprob?: number;
+  /** The model's probability of each of the request's labels. They add up to 1. */
+  readonly probabilities?: Readonly<Record<string, number>>;
   /** What the user should know about this call, such as a dropped parameter. Each becomes one warning a run. */
   readonly notes?: readonly string[];
 }
@@ -105,6 +115,8 @@ export interface SampleOptions {
   readonly deadline?: number;
   /** How many earlier requests for these samples hung. */
   readonly stalls?: number;
+  /** The start of a stored run's problem. What stands before it in a prompt may be kept on disk, and nothing else. */
+  readonly keepBefore?: string;
   readonly onProgress?: (progress: Progress) => void;
 }
 

@@ -37,7 +37,8 @@ export interface Vote<A = unknown> extends Stated<A> {
 /** What a method's last thought holds. */
 export interface Solution<A = unknown> extends Stated<A> {
   /** The winning reply, as the model wrote it or the task's rule repaired it. */
-  readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls"> & Partial<Pick<Reply, "outputTokens">>;
+  readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls" | "probabilities"> &
+    Partial<Pick<Reply, "outputTokens">>;
   /** The winner's share of all the samples drawn. It is not the chance of being right. */
   readonly agreement?: number;
   /** The same share for each field of an object. */
@@ -78,6 +79,8 @@ export interface Summary<A = unknown>
   readonly error?: ErrorCode;
   readonly answer: A | null;
   readonly agreement: number | null;
+  /** The embedded model's probability of each label, where it answered at once. It is not the chance of being right. */
+  readonly probabilities?: Reply["probabilities"];
   /** The verdict of the task's check on the answer. Absent without one, and when time ran out or the run was interrupted. */
   readonly check?: Checked;
   readonly reply?: Solution["reply"];

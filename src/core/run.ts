@@ -14,7 +14,7 @@ import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
 import type { Retriever } from "./knowledge.ts";
 import type { Extensions, Method, ModelRef } from "./method.ts";
-import type { Model } from "./model.ts";
+import { type Model, textOf } from "./model.ts";
 import { callsToInherit } from "./past-calls.ts";
 import { type Budget, type Checked, type Result, type Solution, type Summary, withItsUnit } from "./result.ts";
 import { CallScheduler } from "./scheduler.ts";
@@ -94,7 +94,8 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   const tracker = new BudgetTracker(budget, model);
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
   const journal = { runId, history, replay, abort, append, emit };
-  const scheduler = new CallScheduler({ ...journal, deadline, tracker, preferred: edit?.runId });
+  const keepBefore = store && problem.messages.map(textOf).find((text) => text.trim());
+  const scheduler = new CallScheduler({ ...journal, keepBefore, deadline, tracker, preferred: edit?.runId });
   const effects = openEffects({ ...journal, stops: scheduler.stops, context, approve, rowCalls: options.rowCalls });
   const editor = openEditor({ ...journal, stops: scheduler.stops, review: replay ? undefined : options.review });
   const shared = { root: id, scheduler, effects, editor, emit, resolveModel, knowledge };

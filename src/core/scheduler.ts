@@ -39,6 +39,7 @@ interface SchedulerOptions {
   /** Repeat this run's refusals and losses too, and fail on a call that it never made. */
   readonly replay: boolean;
   readonly deadline: number | undefined;
+  readonly keepBefore?: string;
   readonly tracker: BudgetTracker;
   readonly abort: RunAbort;
   readonly append: (entries: readonly Entry[]) => Promise<void>;
@@ -186,7 +187,7 @@ export class CallScheduler {
   }
 
   #send(batch: readonly [Pending, ...Pending[]]): void {
-    const { abort, deadline, emit } = this.#run;
+    const { abort, deadline, keepBefore, emit } = this.#run;
     if (abort.stop) return;
     const [{ model, request, stalls }] = batch;
     const maxTokens = this.#inFlight.get(batch[0])?.reservation.maxTokens;
@@ -196,6 +197,7 @@ export class CallScheduler {
         signal: abort.signal,
         deadline,
         stalls,
+        keepBefore,
         onProgress: (progress) => emit({ type: "progress", progress }),
       });
       for (const [index, call] of batch.entries()) {

@@ -1,10 +1,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { LlamaContextSequence } from "node-llama-cpp";
-import { afterEach, beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { localModel } from "../../src/models/local/model.ts";
-import { ask, script } from "./support.js";
+import { ask, script, watchEvaluations } from "./support.js";
 
 vi.setConfig({ testTimeout: 180_000 });
 const NAME = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -16,7 +15,6 @@ beforeAll(async () => {
   model = await localModel(NAME, { contextTokens: 1024, replyTokens: 12 });
   await ask(model, "Hi", { maxTokens: 1 });
 }, 900_000);
-afterEach(() => vi.restoreAllMocks());
 
 async function expectSameTogetherAsAlone(requests) {
   const greedy = async ([prompt, maxTokens]) => (await ask(model, prompt, { temperature: 0, maxTokens }))[0].text;
@@ -47,46 +45,44 @@ test("slots that are refilled and moved, with unequal prompts and replies, garbl
   );
 });
 
-// The garbling is a race between threads, which a busy machine can hide from the two tests above.
-test("tokens reach llama.cpp in slot order, and gaps between slots are closed", async () => {
-  const stepping = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithMetadata");
-  const lengths = [8, 1, 8, 1, 1, 8, 1, 1];
-  await Promise.all(lengths.map((maxTokens) => ask(model, "Hi", { grammar: 'root ::= "a" root', maxTokens })));
-  const slots = stepping.mock.calls.map(([, , options]) => options.evaluationPriority);
-  expect(slots).toEqual(stepping.mock.contexts.map((sequence) => sequence._sequenceId));
-  expect(slots.slice(-3)).toEqual([0, 1, 2]);
-  const order = stepping.mock.contexts[0].context._batchingOptions.itemPrioritizationStrategy;
-  const items = [2, 0, 1].map((evaluationPriority) => ({ evaluationPriority, tokens: [7] }));
-  expect(order({ items }).map(({ item }) => item.evaluationPriority)).toEqual([0, 1, 2]);
+test("a step is one pass over the weights: neighbouring slots, in order, with equally many tokens", async () => {
+  const { batches } = watchEvaluations();
+  const lengths = [12, 1, 12, 1, 1, 12, 1, 1];
+  await Promise.all(lengths.map((maxTokens) => ask(model, "Hi", { grammar: "root ::= [ab] root", maxTokens })));
+  for (const feeds of batches) {
+    const [{ sequence, tokens }] = feeds;
+    expect(feeds.map((feed) => [feed.sequence, feed.tokens.length])).toEqual(
+      feeds.map((_, i) => [sequence + i, tokens.length]),
+    );
+  }
+  expect(Math.max(...batches.map(({ length }) => length))).toBe(8);
+  expect(batches.at(-1).length).toBeLessThanOrEqual(4);
 });
 
 test("a run's next wave finds its prompt still held, though other prompts are waiting for the slot", async () => {
   const narrow = await localModel(NAME, { contextTokens: 512, replyTokens: 2, concurrency: 2 });
-  const long = (maxTokens) => ({ grammar: 'root ::= "a" root', maxTokens });
-  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
+  const long = (maxTokens) => ({ grammar: "root ::= [ab] root", maxTokens });
+  const evaluated = watchEvaluations();
   const twoWaves = async () => [
     await ask(narrow, "Name a zebra.", long(2)),
     await ask(narrow, "Name a zebra.", long(2)),
   ];
   await Promise.all([twoWaves(), ask(narrow, "Keep going.", long(12)), ask(narrow, "Wait your turn.", long(12))]);
-  const read = reading.mock.calls.map(([tokens], i) => reading.mock.contexts[i].model.detokenize(tokens)).join("");
-  expect(read.match(/zebra/g)).toHaveLength(1);
+  expect(evaluated.text().match(/zebra/g)).toHaveLength(1);
 });
 
 test("a shared prompt is evaluated once, over waves, and so is a prefix shared by different prompts", async () => {
-  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
-  const read = () => reading.mock.calls.splice(0).flatMap(([tokens]) => tokens).length;
+  const evaluated = watchEvaluations();
+  const timesRead = () => evaluated.text().match(/3 plus one/g).length;
   const examples = range(6)
     .map((i) => `${i} plus one is ${i + 1}.`)
     .join(" ");
-  const [{ inputTokens }] = await ask(model, `${examples} Go on.`, { seeds: range(4), maxTokens: 2 });
-  expect(read()).toSatisfy((count) => count > 40 && count < inputTokens);
+  await ask(model, `${examples} Go on.`, { seeds: range(4), maxTokens: 2 });
   await ask(model, `${examples} Go on.`, { seeds: range(8), maxTokens: 2 });
-  expect(read()).toBe(0);
   await Promise.all(
     ["Why?", "And then?"].map((question) => ask(model, `${examples} ${question}`, { seeds: range(4), maxTokens: 2 })),
   );
-  expect(read()).toBeLessThan(20);
+  expect(timesRead()).toBe(1);
 });
 
 test("a seed gives its own reply, and the same one again", async () => {
@@ -158,30 +154,28 @@ test("a prompt that is too long is an error, and a reply is held to the room tha
 
 test("slots grow under a reply that is being written, and nothing is read twice", async () => {
   const fresh = await localModel(NAME, { contextTokens: 1024, replyTokens: 12, concurrency: 2 });
-  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
-  const stepping = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithMetadata");
+  const evaluated = watchEvaluations();
   const first = ask(fresh, "What is the capital of France?", { temperature: 0 });
-  await vi.waitFor(() => expect(stepping).toHaveBeenCalled(), { timeout: 60_000, interval: 1 });
+  await vi.waitFor(() => expect(evaluated.batches).not.toHaveLength(0), { timeout: 60_000, interval: 1 });
   const second = ask(fresh, "What is the capital of France?", { temperature: 0, maxTokens: 900 });
   const texts = (await Promise.all([first, second])).flat().map(({ text }) => text);
   expect(texts).toEqual(Array(2).fill("The capital of France is Paris."));
-  expect(reading.mock.calls.flatMap(([tokens]) => tokens).length).toBeLessThan(37);
+  expect(evaluated.text().match(/What is the/g)).toHaveLength(1);
 });
 
 test("an episode's next step finds its earlier steps still held, though other prompts are waiting", async () => {
   const narrow = await localModel(NAME, { contextTokens: 512, replyTokens: 2, concurrency: 2 });
-  const long = (maxTokens) => ({ grammar: 'root ::= "a" root', maxTokens });
+  const long = (maxTokens) => ({ grammar: "root ::= [ab] root", maxTokens });
   const story = `A zebra. ${"It ran on. ".repeat(20)}`;
-  const reading = vi.spyOn(LlamaContextSequence.prototype, "evaluateWithoutGeneratingNewTokens");
+  const evaluated = watchEvaluations();
   const episode = async () => [await ask(narrow, story, long(2)), await ask(narrow, `${story}And then?`, long(2))];
   await Promise.all([episode(), ask(narrow, "Keep going.", long(12)), ask(narrow, "Wait your turn.", long(12))]);
-  const read = reading.mock.calls.map(([tokens], i) => reading.mock.contexts[i].model.detokenize(tokens)).join("");
-  expect(read.match(/zebra/g)).toHaveLength(1);
+  expect(evaluated.text().match(/zebra/g)).toHaveLength(1);
 });
 
 test("an abort drops its own samples and no others", async () => {
   const stop = new AbortController();
-  const endless = { grammar: 'root ::= "a" root', maxTokens: 400, signal: stop.signal };
+  const endless = { grammar: "root ::= [ab] root", maxTokens: 400, signal: stop.signal };
   const aborted = ask(model, "Hi", { ...endless, seeds: range(3) });
   const kept = ask(model, "What is the capital of France?", { temperature: 0 });
   await ask(model, "Hi", { maxTokens: 2 });
@@ -196,7 +190,7 @@ test.each([
 ])("the process ends cleanly %s", async (_, ending) => {
   const body = `const model = await source.localModel("${NAME}", { replyTokens: 300 });
     const stop = new AbortController();
-    const request = { messages: [{ role: "user", content: "Hi" }], grammar: 'root ::= "a" root' };
+    const request = { messages: [{ role: "user", content: "Hi" }], grammar: 'root ::= [ab] root' };
     const replies = model.sample(request, { seeds: [1, 2, 3], signal: stop.signal });
     const [short] = model.sample({ ...request, maxTokens: 2 }, { seeds: [4], signal: stop.signal });
     console.log((await short).finish);

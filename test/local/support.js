@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -19,11 +20,25 @@ export function tempFolder(files = {}) {
 export function ask(
   model,
   content,
-  { seeds = [1], signal = new AbortController().signal, onProgress, ...request } = {},
+  { seeds = [1], signal = new AbortController().signal, onProgress, keepBefore, ...request } = {},
 ) {
   return Promise.all(
-    model.sample({ messages: [{ role: "user", content }], ...request }, { seeds, signal, onProgress }),
+    model.sample({ messages: [{ role: "user", content }], ...request }, { seeds, signal, onProgress, keepBefore }),
   );
+}
+
+/** Records what the embedded model evaluates from now until the test ends. */
+export function watchEvaluations() {
+  const batches = [];
+  let model;
+  const record = (message) => {
+    model = message.model;
+    batches.push(message.feeds);
+  };
+  subscribe("coppice:local:evaluate", record);
+  onTestFinished(() => unsubscribe("coppice:local:evaluate", record));
+  const tokens = () => batches.flat().flatMap((feed) => feed.tokens);
+  return { batches, count: () => tokens().length, text: () => model.detokenize(tokens()) };
 }
 
 /** Node's arguments to run `body` in a process of its own, with a source file's exports as `source`. */

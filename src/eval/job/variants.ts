@@ -13,7 +13,7 @@ import type { JobOptions } from "./options.ts";
 import { sharedRequests } from "./request-limit.ts";
 import { modelsThrough, type Variant } from "./trial.ts";
 
-const ROWS_AT_ONCE = { remote: 16, local: 8 };
+const ROWS_AT_ONCE = { remote: 16, local: 16 };
 
 /**
  * Each method on each model, and how many rows keep those models busy. All that can be found wrong with them is found

@@ -1,86 +1,96 @@
 import { createHash } from "node:crypto";
-import type { EvaluationPriority, LlamaGrammarEvaluationState, LlamaModel, Token } from "node-llama-cpp";
-import { CoppiceError } from "../../core/errors.ts";
+import type { LlamaGrammarEvaluationState, LlamaModel, Token } from "node-llama-cpp";
 import type { ModelSettings, Reply } from "../../core/model.ts";
 import { splitReasoning } from "../split-reasoning.ts";
-import type { Generation } from "./batch.ts";
+import type { Branch } from "./batch.ts";
+import { createDrafter } from "./drafts.ts";
+import type { Forcer } from "./forced.ts";
+import type { Logits, Sampling } from "./native.ts";
 import type { Prompt } from "./prompt.ts";
 
-export interface Sampling {
-  readonly temperature: number;
-  readonly topK: number;
-  readonly topP: number;
-  readonly minP: number;
-}
-
-interface Draw {
+/** What the samples of one request have in common. */
+export interface Draw {
   readonly prompt: Prompt;
   readonly maxTokens: number;
   readonly sampling: Sampling;
-  readonly seed: number;
-  readonly signal: AbortSignal;
-  readonly grammar?: LlamaGrammarEvaluationState;
-  readonly stop?: readonly string[];
+  readonly seeds: readonly number[];
   readonly logprobs?: boolean;
+  /** Called once for each seed, as its reply ends. */
+  readonly onReply: (index: number, reply: Omit<Reply, "inputTokens">) => void;
+}
+
+interface TextDraw extends Draw {
+  readonly grammar?: LlamaGrammarEvaluationState;
+  readonly force: Forcer;
+  readonly stop?: readonly string[];
   readonly markers: ModelSettings["reasoningMarkers"];
 }
 
-export function createGeneration(model: LlamaModel, draw: Draw): Generation & { reply(): Omit<Reply, "inputTokens"> } {
-  const { prompt, grammar, stop, markers = ["<think>", "</think>"] } = draw;
-  const tokens = [...prompt.tokens];
-  // Where the template has opened the reasoning, a reply that is cut short is all reasoning.
-  const opening = !grammar && prompt.text.trimEnd().endsWith(markers[0]) ? markers[0] : "";
-  const read = () =>
-    splitReasoning(opening + model.detokenize(tokens.slice(prompt.tokens.length), true), stop, markers);
-  let drawn = 0;
-  let logprobSum = 0;
-  let ended = false;
-
-  return {
-    tokens,
-    capacity: tokens.length + draw.maxTokens,
-    signal: draw.signal,
-
-    async advance(sequence, slot) {
-      const steps = sequence.evaluateWithMetadata(
-        tokens.slice(-1),
-        { confidence: draw.logprobs === true },
-        {
-          ...draw.sampling,
-          seed: seedAt(draw.seed, drawn),
-          grammarEvaluationState: grammar,
-          // The type allows 1 to 5, but the number only passes through to our own ordering.
-          evaluationPriority: slot as EvaluationPriority,
-          yieldEogToken: true,
-        },
-      );
-      const { value } = await steps.next();
-      await steps.return();
-      if (!value) throw new CoppiceError("provider", "llama.cpp gave no token.");
-      const { token, confidence = 1 }: { token: Token; confidence?: number } = value;
-      drawn++;
-      logprobSum += Math.log(Math.max(confidence, Number.MIN_VALUE));
-      ended = model.isEogToken(token);
-      if (ended) return true;
-      tokens.push(token);
-      ended = Boolean(stop?.length) && read().stopped;
-      return ended || drawn >= draw.maxTokens;
-    },
-
-    reply() {
-      const { text, reasoning } = read();
-      return {
-        text,
-        ...(reasoning && { reasoning }),
-        finish: ended ? "stop" : "length",
-        outputTokens: drawn,
-        ...(draw.logprobs && { logprob: logprobSum / drawn }),
-      };
-    },
-  };
+/** Samples that have written the same tokens so far. */
+interface Agreeing {
+  readonly tokens: readonly Token[];
+  readonly samples: number[];
+  readonly grammar?: LlamaGrammarEvaluationState;
+  readonly logprobSum: number;
 }
 
-/** A seed for each token keeps a reply's random numbers the same whichever slots it passes through. */
-function seedAt(seed: number, position: number): number {
+/** Writes a request's samples as one branch, which forks where they part. Each draws its tokens with its own seed. */
+export function writeReplies(model: LlamaModel, draw: TextDraw): Branch[] {
+  const { prompt, sampling, seeds, stop, markers = ["<think>", "</think>"] } = draw;
+  // Where the template has opened the reasoning, a reply that is cut short is all reasoning.
+  const opening = !draw.grammar && prompt.text.trimEnd().endsWith(markers[0]) ? markers[0] : "";
+  const read = (tokens: readonly Token[]) =>
+    splitReasoning(opening + model.detokenize(tokens.slice(prompt.tokens.length), true), stop, markers);
+  const drafter = createDrafter();
+
+  /** Adds a drawn token, and those that the grammar then forces. No branch is left when they end the reply. */
+  function extended(group: Agreeing, drawn?: Token): Branch[] {
+    const tokens = [...group.tokens];
+    function ends(token: Token): boolean {
+      const outputTokens = tokens.length - prompt.tokens.length + 1;
+      const isLast = model.isEogToken(token);
+      if (!isLast) tokens.push(token);
+      const stopped = isLast || (Boolean(stop?.length) && read(tokens).stopped);
+      if (!stopped && outputTokens < draw.maxTokens) return false;
+      const { text, reasoning } = read(tokens);
+      for (const index of group.samples) {
+        draw.onReply(index, {
+          text,
+          ...(reasoning && { reasoning }),
+          finish: stopped ? "stop" : "length",
+          outputTokens,
+          ...(draw.logprobs && { logprob: group.logprobSum / outputTokens }),
+        });
+      }
+      return true;
+    }
+    if (drawn !== undefined && ends(drawn)) return [];
+    if (group.grammar && draw.force(group.grammar).some(ends)) return [];
+    return [{ tokens, draft: () => drafter.draft(tokens), next: (logits) => fork({ ...group, tokens }, logits) }];
+  }
+
+  async function fork({ tokens, samples, grammar: shared, logprobSum }: Agreeing, logits: Logits): Promise<Branch[]> {
+    const groups = new Map<Token, Agreeing>();
+    const drawing = sampling.temperature > 0 ? samples.map((index) => [index]) : [samples];
+    for (const alike of drawing) {
+      const grammar = drawing.length > 1 ? shared?.clone() : shared;
+      const seed = seedAt(seeds[alike[0] ?? 0] ?? 0, tokens.length - prompt.tokens.length);
+      const { token, probability } = await logits.draw({ ...sampling, seed, grammar, withProbability: draw.logprobs });
+      const logprob = Math.log(Math.max(probability, Number.MIN_VALUE));
+      const group = groups.get(token) ?? { tokens, samples: [], grammar, logprobSum: logprobSum + logprob };
+      groups.set(token, group);
+      group.samples.push(...alike);
+    }
+    return [...groups].flatMap(([token, group]) => {
+      drafter.learn(tokens, token);
+      return extended(group, token);
+    });
+  }
+
+  return extended({ tokens: prompt.tokens, samples: [...seeds.keys()], grammar: draw.grammar, logprobSum: 0 });
+}
+
+/** A seed for each token keeps a reply's random numbers the same whatever it is evaluated with. Below 2^31. */
+export function seedAt(seed: number, position: number): number {
   return createHash("sha256").update(`${seed}:${position}`).digest().readUInt32LE() >>> 1;
 }

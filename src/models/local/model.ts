@@ -5,7 +5,7 @@ import { importLibrary, type LocalSettings, loadRuntime } from "./runtime.ts";
 import { sharedLoad } from "./shared-load.ts";
 import { findWeights } from "./weights.ts";
 
-const DEFAULT = { temperature: 0.7, contextTokens: 4096, replyTokens: 768, slots: 8 };
+const DEFAULT = { temperature: 0.7, contextTokens: 4096, replyTokens: 768, slots: 16 };
 const MAX_SLOTS = 64;
 
 /** The defaults are llama.cpp's own. */

@@ -2,8 +2,12 @@ import { availableParallelism } from "node:os";
 import type { LlamaGrammar } from "node-llama-cpp";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { ModelRequest, ModelSettings, Reply, SampleOptions } from "../../core/model.ts";
-import { createBatch } from "./batch.ts";
-import { createGeneration, type Sampling } from "./generation.ts";
+import { createBatch, type Job } from "./batch.ts";
+import { createForcer } from "./forced.ts";
+import { type Draw, writeReplies } from "./generation.ts";
+import { fixedLength, keptPrefixes } from "./kept-prefixes.ts";
+import { labelWeigher } from "./labels.ts";
+import type { Sampling } from "./native.ts";
 import { createPrompter } from "./prompt.ts";
 import { schemaGrammar } from "./schema-grammar.ts";
 import { watchFreeCores } from "./threads.ts";
@@ -41,7 +45,10 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
   });
   const promptFor = createPrompter(model, name);
   const contextTokens = Math.min(settings.contextTokens, model.trainContextSize || settings.contextTokens);
-  const generate = createBatch(model, { slots: settings.slots, contextTokens, threads, threadsNow });
+  const prefixes = keptPrefixes([name, weights.version, model.size, llama.gpu]);
+  const generate = createBatch(model, { slots: settings.slots, contextTokens, threads, threadsNow, prefixes });
+  const force = createForcer(model);
+  const weigherOf = labelWeigher(model);
   const moreContext =
     contextTokens === model.trainContextSize
       ? "That is all that the model was trained for, so --context cannot raise it: shorten the prompt, or use another model."
@@ -62,14 +69,14 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
     }
   }
 
-  return async (request, { seeds, signal }) => {
+  return async (request, { seeds, signal, keepBefore }) => {
     const notes: string[] = [];
     const grammar = await grammarOf(request, notes);
     const { reasoningEffort = settings.reasoningEffort } = request;
     const { temperature = settings.sampling.temperature, topP = settings.sampling.topP } = request;
     const prompt = promptFor(request.messages, {
       ...(reasoningEffort && { reasoning_effort: reasoningEffort }),
-      ...((grammar || reasoningEffort === "none") && { enable_thinking: false }),
+      ...((grammar || request.labels || reasoningEffort === "none") && { enable_thinking: false }),
     });
     const room = contextTokens - prompt.tokens.length;
     if (room < 1) {
@@ -81,24 +88,49 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
     const wanted = request.maxTokens ?? settings.replyTokens;
     const filled = `A reply was cut short because it filled the context of ${contextTokens} tokens. ${moreContext}`;
 
-    return seeds.map(async (seed, index) => {
-      const generation = createGeneration(model, {
-        prompt,
-        maxTokens: Math.min(wanted, room),
-        sampling: { ...settings.sampling, temperature, topP },
-        seed,
-        signal,
+    const replies = seeds.map(() => deferred<Reply>());
+    const draw: Draw = {
+      prompt,
+      maxTokens: Math.min(wanted, room),
+      sampling: { ...settings.sampling, temperature, topP },
+      seeds,
+      logprobs: request.logprobs,
+      onReply(index, reply) {
+        const all = reply.finish === "length" && room < wanted ? [...notes, filled] : notes;
+        const inputTokens = index === 0 ? prompt.tokens.length : 0;
+        replies[index]?.resolve({ ...reply, inputTokens, ...(all.length > 0 && { notes: all }) });
+      },
+    };
+    const labels = request.labels?.names.length ? weigherOf(request.labels) : undefined;
+    const weighing = labels && labels.longest <= draw.maxTokens ? labels : undefined;
+    const branches =
+      weighing?.start(draw) ??
+      writeReplies(model, {
+        ...draw,
         grammar: grammar && new library.LlamaGrammarEvaluationState({ model, grammar }),
+        force,
         stop: request.stop,
-        logprobs: request.logprobs,
         markers: settings.reasoningMarkers,
       });
-      await generate(generation);
-      const reply = generation.reply();
-      const all = reply.finish === "length" && room < wanted ? [...notes, filled] : notes;
-      return { ...reply, inputTokens: index === 0 ? prompt.tokens.length : 0, ...(all.length > 0 && { notes: all }) };
-    });
+    const job: Job = {
+      capacity: prompt.tokens.length + (weighing?.longest ?? draw.maxTokens),
+      fixed: fixedLength(model, prompt, keepBefore),
+      signal,
+      fail(reason) {
+        for (const { reject } of replies) reject(reason);
+      },
+    };
+    generate(job, branches);
+    return replies.map(({ promise }) => promise);
   };
+}
+
+function deferred<T>() {
+  let settlers!: { resolve(value: T): void; reject(reason: unknown): void };
+  const promise = new Promise<T>((resolve, reject) => {
+    settlers = { resolve, reject };
+  });
+  return { promise, ...settlers };
 }
 
 export function importLibrary() {

@@ -1,0 +1,62 @@
+import type { LlamaModel, Token } from "node-llama-cpp";
+import type { Guess } from "./drafts.ts";
+import type { Slot, SlotFeed, Slots } from "./slots.ts";
+
+/** What a busy slot could evaluate next. */
+export interface Offer {
+  /** Known tokens. The logits after the last are what is wanted. */
+  readonly unread: readonly Token[];
+  readonly draft: readonly Guess[];
+}
+
+/** llama.cpp's CPU routines multiply this many tokens at once, and the remainder one by one. */
+export const TILE = 4;
+/** The most tokens that a step takes, unless more slots than this are busy. */
+export const STEP_TOKENS = 48;
+
+/** A recurrent model cannot take back a token, so it is given no draft and no filler. */
+function canRewind({ fileInsights }: LlamaModel): boolean {
+  return !fileInsights.isRecurrent && !fileInsights.isHybrid;
+}
+
+/** The time of a batch, where one token alone takes about 1. Fixed numbers keep a job's batches the same on each run. */
+function timeOf(model: LlamaModel, tokens: number, logits: number): number {
+  if (model.gpuLayers > 0) return 1 + tokens / 32;
+  return 0.55 + 0.6 * Math.floor(tokens / TILE) + 0.3 * (tokens % TILE) + 0.15 * logits;
+}
+
+/**
+ * llama.cpp makes one pass over the weights only for neighbouring slots with equally many tokens. So every slot in a run
+ * gets the same number, of known tokens, then drafted ones, then filler: the number that promises most for its time.
+ */
+export function planStep(model: LlamaModel, { all, size }: Slots, offers: ReadonlyMap<Slot, Offer>): SlotFeed[] {
+  const busy = all.filter((slot) => offers.has(slot));
+  if (!canRewind(model)) return busy.map((slot) => feed(slot, offers.get(slot), 1));
+
+  const [first = 0, last = 0] = [busy[0]?.id, busy.at(-1)?.id];
+  const room = size - Math.max(...busy.map(({ tokens }) => tokens.length));
+  let best = { rate: 0, width: 1, count: 0 };
+  for (let count = last - first + 1; count <= Math.min(all.length, last - first + TILE); count++) {
+    for (let width = 1; width === 1 || (width <= room && width * count <= STEP_TOKENS); width++) {
+      let [gain, logits] = [0, 0];
+      for (const { unread, draft } of offers.values()) {
+        const drafted = draft.slice(0, Math.max(0, width - unread.length));
+        gain += drafted.reduce((sum, { chance }) => sum + chance, Math.min(width, unread.length));
+        logits += width < unread.length ? 0 : drafted.length + 1;
+      }
+      const rate = gain / timeOf(model, width * count, logits);
+      if (rate > best.rate) best = { rate, width, count };
+    }
+  }
+  const start = Math.min(first, all.length - best.count);
+  const run = all.slice(start, start + best.count);
+  return run
+    .filter(({ tokens }) => tokens.length + best.width <= size)
+    .map((slot) => feed(slot, offers.get(slot), best.width));
+}
+
+function feed(slot: Slot, { unread, draft }: Offer = { unread: [], draft: [] }, width: number): SlotFeed {
+  const useful = [...unread, ...draft.map(({ token }) => token)];
+  const tokens = Array.from({ length: width }, (_, i) => useful[i] ?? (0 as Token));
+  return { slot, tokens, wanted: tokens.map((_, i) => i >= unread.length - 1 && i < useful.length) };
+}
