@@ -22,3 +22,8 @@ export const io = chain("io", false);
 
 /** Chain of thought: one call that reasons first. */
 export const cot = chain("cot", true);
+
+/** Whether this step of a stored or finished run asked for a whole reply to the problem. */
+export function isChainStep(step: string): boolean {
+  return [io, cot].some(({ definition }) => definition.name === step);
+}

@@ -7,6 +7,7 @@ import type { Store } from "../core/events.ts";
 import { canonical } from "../core/json.ts";
 import type { Reply } from "../core/model.ts";
 import type { Result, Summary } from "../core/result.ts";
+import { isChainStep } from "../methods/chain.ts";
 import { splitReasoning } from "../models/split-reasoning.ts";
 import { HttpError } from "./errors.ts";
 import type { Job } from "./job.ts";
@@ -94,7 +95,7 @@ function replyWithoutAnswer(
   const isChat = job.task.answer.kind === "auto" && !job.task.check && !job.problem.toolChoice;
   const hasAnswers = graph.thoughts.some(({ call, value }) => call && !("invalid" in Object(value)));
   if (!isChat || status === "interrupted" || hasAnswers) return undefined;
-  const wholes = [...graph.thoughts, ...graph.deadEnds].filter(({ step }) => step === "cot" || step === "io");
+  const wholes = [...graph.thoughts, ...graph.deadEnds].filter(({ step }) => isChainStep(step));
   const reply = wholes
     .map(({ call = "" }) => replies.get(call))
     .find((one) => one && !one.toolCalls && (one.text || one.finish !== "stop"));

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { solve } from "../../src/config/solve.ts";
 import { evaluate, trainingData } from "../../src/eval/index.ts";
+import { react } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { freshStore } from "../person/support.js";
@@ -99,6 +100,13 @@ test("native calls are written as each trainer reads them", async () => {
   expect(tools).toMatchObject([{ type: "function", function: { name: "act", parameters: { type: "object" } } }]);
   const other = (await again({ format: "huggingface" })).methods[0].train[0];
   expect(other.messages[2].tool_calls[0].function.arguments).toEqual({ action: "open[1]" });
+});
+
+test("an agent that wrote one running text is skipped, whatever its method is called", async () => {
+  const agent = react({ protocol: "paper" });
+  const methods = [agent, Object.assign((cx, problem) => agent(cx, problem), { spec: "mine" })];
+  const found = await exported(methods, { reply: () => "Seen.\nAction 1: finish[0]", data: rows(1) });
+  expect(found.methods).toMatchObject(Array(2).fill({ train: [], skipped: 1 }));
 });
 
 test("a vote gives a chain that voted for the winner", async () => {

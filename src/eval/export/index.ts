@@ -76,7 +76,7 @@ export async function collectTrainingData<Example>(
   const methods = chosen.map(({ name, method, model }) => {
     const own = listed.filter((run) => run.method === method && run.model === model && run.answer !== null);
     const runs = new Map(own.map((run) => [runOf(run.runId).header.root, run]));
-    return { method, runs, found: { name, train: [] as Example[], test: [] as Example[], skipped: 0 } };
+    return { runs, found: { name, train: [] as Example[], test: [] as Example[], skipped: 0 } };
   });
 
   function exampleReader(runId: string) {
@@ -92,7 +92,7 @@ export async function collectTrainingData<Example>(
     if (!ranks.delete(root)) continue;
     const { id, question, label, alternatives } = row;
     if (heldOut.has(root)) questions.push({ id, question, answer: label });
-    for (const { method, runs, found } of methods) {
+    for (const { runs, found } of methods) {
       const run = runs.get(root);
       if (run?.status !== "answered" && run?.status !== "stopped") continue;
       const given = await grader({
@@ -104,8 +104,7 @@ export async function collectTrainingData<Example>(
       });
       if (!(typeof given === "boolean" ? given : given.correct)) continue;
       const read = exampleReader(run.runId);
-      // The paper's protocol is one running text, with no turns.
-      const example = /\bprotocol=paper\b/.test(method) ? undefined : read();
+      const example = read();
       if (example) found[heldOut.has(root) ? "test" : "train"].push(keep(example, read as () => TrainingExample));
       else found.skipped++;
     }

@@ -7,9 +7,11 @@ import type { Solution } from "../../core/result.ts";
 import type { Problem, Task } from "../../core/task.ts";
 import type { Graph, Thought } from "../../core/thought.ts";
 import { answerRequest } from "../../methods/answer-step.ts";
+import { cot, isChainStep } from "../../methods/chain.ts";
 import { BY_RULE, RECHECK } from "../../methods/correction/by-rule.ts";
 import { turnsOf } from "../../methods/react/chat.ts";
 import type { Exchange } from "../../methods/react/episode.ts";
+import { isPaperPrompt } from "../../methods/react/paper.ts";
 import { withLoopWarning } from "../../methods/react/stuck.ts";
 import type { RunStore, StoredSolve } from "../../store/types.ts";
 
@@ -18,7 +20,7 @@ export type Transcript = Pick<ModelRequest, "messages" | "tools">;
 
 /**
  * The episode or chain that gave a run its answer, as the same method would be prompted with no worked examples. A
- * search has no such thing, and nor has an agent that was made to answer when its steps ran out.
+ * search has none, nor has an agent that was made to answer when its steps ran out, or that wrote one running text.
  */
 export function transcriptOf(store: RunStore, { runId, header, summary }: StoredSolve, task: Task) {
   if (!summary?.thought) return undefined;
@@ -43,9 +45,9 @@ function isSolution(value: unknown): value is Solution {
 function chain(graph: Graph, winner: Thought, problem: Problem, task: Task): Transcript | undefined {
   const [first, ...later] = ancestry(graph, winner.id).filter(({ call }) => call);
   const isReply = winner.call || winner.step === BY_RULE;
-  if (!isReply || (first?.step !== "cot" && first?.step !== "io")) return undefined;
+  if (!isReply || !first || !isChainStep(first.step)) return undefined;
   if (later.some(({ step }) => step !== "repair" && step !== RECHECK)) return undefined;
-  const asking = { name: first.step, reason: first.step === "cot", examples: 0 };
+  const asking = { name: first.step, reason: first.step === cot.definition.name, examples: 0 };
   // A prompt depends on nothing of a context but its task.
   const { messages } = answerRequest({ task } as Context, problem, asking);
   return { messages: [...messages, { role: "assistant", content: (winner.value as Solution).reply.text }] };
@@ -63,7 +65,7 @@ function episode(
   const [first] = moves;
   if (!first || !results.some(({ id, value }) => value.done && winner.parents.includes(id))) return undefined;
   const { messages: [system] = [], tools } = requestOf(first) ?? {};
-  if (system?.role !== "system") return undefined;
+  if (system?.role !== "system" || isPaperPrompt(system.content)) return undefined;
 
   const opening = results.find(({ id }) => first.parents.includes(id))?.value.observation;
   const question = problem.messages.slice(problem.messages.findIndex(({ role }) => role !== "system"));

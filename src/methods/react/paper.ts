@@ -37,6 +37,11 @@ export const paper: Protocol = {
   },
 };
 
+/** Whether a stored request's system prompt is this protocol's, however the agent was started. */
+export function isPaperPrompt(system: string): boolean {
+  return system.includes(TURNS);
+}
+
 function numberOf(episode: Episode, { exchanges, skipped }: History): string {
   return label(episode, skipped + exchanges.length + 1);
 }
