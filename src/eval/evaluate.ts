@@ -1,10 +1,11 @@
-import { isBuiltIn } from "../config/methods.ts";
+import { type CustomMethods, isBuiltIn, resolveMethod } from "../config/methods.ts";
 import type { ModelChoice } from "../config/models.ts";
 import { hash } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import { mustBePlayed, type Task } from "../core/task.ts";
 import type { Dataset, DatasetOptions, Row } from "../data/dataset.ts";
-import { isFactory, type MethodFactory } from "../methods/define.ts";
+import { called, isFactory, type MethodFactory } from "../methods/define.ts";
+import { methodsWithin, traitsOf } from "../methods/traits.ts";
 import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
 import type { Grader } from "./benchmark.ts";
 import { gradeByType } from "./grade.ts";
@@ -58,11 +59,8 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const source = { layout: EVALUATED_LAYOUT, input, dataset, fieldsOf };
   const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
-  // Beside a recipe's method, a list of the user's definitions is there for that one to name.
-  const onlyDefines = options.method !== undefined && listed?.length && listed.length === custom?.length;
-  const methods = [(onlyDefines ? undefined : listed) ?? options.method ?? usualMethods(task)]
-    .flat()
-    .map((one) => (isFactory(one) ? one() : one));
+  const compared = definesRecipeMethod(listed, options.method, custom) ? undefined : listed;
+  const methods = called([compared ?? options.method ?? usualMethods(task)].flat()) as (Method | string)[];
   const { variants: asked, rowsAtOnce } = await variantsOf(methods, [options.model].flat(), task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
@@ -141,6 +139,13 @@ function idToStore({ id, earlierResult, health }: Job, { methods }: Pick<Report,
   const own = hash([id, status, methods.map(scoreOf)]).slice(0, 12);
   health.warn(`These results differ from the stored ones, which stay as ${id}. These are stored as ${own}.`);
   return own;
+}
+
+/** Whether the list holds only the user's definitions, and is there because the recipe's method names one of them. */
+function definesRecipeMethod(listed: readonly unknown[] = [], method: unknown, methods: CustomMethods = []): boolean {
+  if (typeof method !== "string" || methods.length === 0 || methods.length < listed.length) return false;
+  const named = methodsWithin(resolveMethod(method, methods)).map((one) => traitsOf(one).name);
+  return methods.some(({ definition }) => named.includes(definition.name));
 }
 
 function usualMethods(task: Task): string[] {

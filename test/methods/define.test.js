@@ -178,6 +178,7 @@ describe("a spec names a user's method", () => {
     [{ methods: [last, spec, cot] }, ["last", spec, "cot"]],
     [{ methods: [last], recipe: { method: spec } }, [spec]],
     [{ methods: [last()], recipe: { method: "io" } }, ["last"]],
+    [{ methods: [last], recipe: { method: "io" } }, ["last"]],
   ])("in evaluate: %#", async (options, names) => {
     const report = await evaluate(rows, { model, baseline: false, ...options });
     expect(report.methods.map(({ name }) => name)).toEqual(names);
