@@ -77,10 +77,10 @@ export function openEffects(options: EffectOptions) {
   /** A changed prompt or model sends a run down a new path, on which it may come to a call that it has made. */
   async function change<T>(key: string, effect: Effect<T>, begun: PastCall | undefined): Promise<Outcome> {
     const { name: tool, input } = effect;
-    const deed = hash([tool, input]);
+    const callHash = hash([tool, input]);
     // Branches that are still on their old path claim their own calls first.
     if (!begun && past.any) await new Promise(setImmediate);
-    const same = begun ?? past.takeEqual(deed);
+    const same = begun ?? past.takeEqual(callHash);
     if (same?.done) return { effect: { state: "done", result: same.done.result, reuses: same.key } };
 
     const doubt = same ? undefined : past.takeSimilar(tool);
@@ -91,8 +91,8 @@ export function openEffects(options: EffectOptions) {
       const result = effect.withheld(doubt.results) as Json;
       return { effect: { state: "done", result, reuses: standsFor, withheld: tool } };
     }
-    const cutOff = same ? !effect.repeatable : doubt !== undefined || doubted === "all" || doubted.includes(deed);
-    const outcome = await perform(key, effect, { same, cutOff, deed });
+    const cutOff = same ? !effect.repeatable : doubt !== undefined || doubted === "all" || doubted.includes(callHash);
+    const outcome = await perform(key, effect, { same, cutOff, callHash });
     if (outcome.effect?.state !== "done" || standsFor === undefined || standsFor === key) return outcome;
     if (same) await journal(same.key, outcome);
     return { effect: { ...outcome.effect, reuses: standsFor } };
@@ -101,16 +101,16 @@ export function openEffects(options: EffectOptions) {
   async function perform<T>(
     key: string,
     effect: Effect<T>,
-    change?: { readonly same: PastCall | undefined; readonly cutOff: boolean; readonly deed: string },
+    change?: { readonly same: PastCall | undefined; readonly cutOff: boolean; readonly callHash: string },
   ): Promise<Outcome> {
-    const { same, cutOff, deed } = change ?? {};
+    const { same, cutOff, callHash } = change ?? {};
     const { name: tool, input } = effect;
     const callId = same?.callId ?? (scope === undefined ? key : hash([key, scope]));
     const use: ToolUse = { signal: abort.signal, context, callId };
     const call: PendingCall = { id: callId, tool, input, ...(cutOff && { cutOff }) };
     function begin(): Promise<Outcome> {
       hasActed = true;
-      return journal(same?.key ?? key, { effect: { state: "started", deed, tool, callId } });
+      return journal(same?.key ?? key, { effect: { state: "started", deed: callHash, tool, callId } });
     }
     if (cutOff || (!same && (await abort.race(() => effect.requireApproval?.(use))))) {
       const allowed = await abort.race(() => approve?.(call));

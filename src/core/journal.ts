@@ -25,7 +25,7 @@ export interface Entry {
     | { readonly state: "waiting"; readonly call: PendingCall }
     | {
         readonly state: "started";
-        /** A hash of the tool and its input. */
+        /** A hash of the tool and its input. Stored journals hold it under this name. */
         readonly deed?: string;
         readonly tool?: string;
         readonly callId?: string;

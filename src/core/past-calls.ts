@@ -60,8 +60,8 @@ export function pastCalls(own: readonly Entry[]) {
       if (done.withheld) withheld.add(done.withheld);
     },
 
-    takeEqual(deed: string): PastCall | undefined {
-      const equal = all.filter((call) => call.deed === deed);
+    takeEqual(callHash: string): PastCall | undefined {
+      const equal = all.filter((call) => call.deed === callHash);
       return take(equal.find((call) => unreached.has(call) || withheld.has(call.tool ?? "")));
     },
 

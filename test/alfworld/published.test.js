@@ -38,13 +38,14 @@ dataTest(
 dataTest("every task type has six different pairs of examples, whose styles differ only in their thoughts", () => {
   const byType = new Map(recorded().map(({ path }) => [path.split("/")[2].split("-")[0], path]));
   const tasks = new Set(recorded().map(({ opening }) => opening.split("\n").at(-1)));
-  const deeds = (sets) => sets.flat().map(({ steps }) => steps.map(({ action, observation }) => [action, observation]));
+  const actions = (sets) =>
+    sets.flat().map(({ steps }) => steps.map(({ action, observation }) => [action, observation]));
   expect(byType.size).toBe(6);
   for (const path of byType.values()) {
     const game = alfworldEnvironment().open(read(path));
     const [reasoning, monologue] = [game.examples("reasoning"), game.examples("monologue")];
     expect(new Set(reasoning.map((pair) => JSON.stringify(pair))).size, path).toBe(6);
-    expect(deeds(monologue)).toEqual(deeds(reasoning));
+    expect(actions(monologue)).toEqual(actions(reasoning));
     expect(JSON.stringify(reasoning)).toContain("Likely places");
     expect(JSON.stringify(monologue)).not.toMatch(/Likely|Next|I have/);
     for (const { opening } of reasoning.flat()) expect(tasks).not.toContain(opening.split("\n").at(-1));

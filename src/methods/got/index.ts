@@ -13,7 +13,7 @@ import { type Plan, readPlan } from "./plan/schema.ts";
 import { questionSlot } from "./question-slot.ts";
 import { UNITS } from "./split.ts";
 
-/** PlanOptions quotes the question beside examples and results, so a question that fills more than this is divided. */
+/** Planning quotes the question beside examples and results, so a question that fills more than this is divided. */
 const FULLEST = 0.7;
 
 /** A spec can only hold words, and a word is never taken for the name of a file. */

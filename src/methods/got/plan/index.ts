@@ -41,7 +41,7 @@ export async function runPlanned(cx: Context, problem: Thought<Problem>, how: Pl
 
   const { results, brief, unsolved } = await runPlan(cx, slot, planned, question, how);
   const gap = unsolved.length > 0 ? ` ${unsolved.length} of them gave no result.` : "";
-  const decision = `A plan of ${plan.steps.length} sub-problems.${gap}`;
+  const decision = `A plan of ${plan.steps.length} sub-problem${plan.steps.length === 1 ? "" : "s"}.${gap}`;
   if (gap) cx.warn(`No result was found for: ${unsolved.slice(0, 5).join(" | ")}`);
   return answerFrom([planned, ...results], brief, decision, { refinements: how.refinements });
 }
