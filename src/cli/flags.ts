@@ -54,10 +54,6 @@ const ROWS = {
     repeats: "repeat",
     help: "make again the tool calls that changed the world, for every row or the one with this id",
   },
-  rowCalls: { ...count, value: "N", help: "the most replies for one row under one method" },
-  rowTokens: { ...count, value: "N", help: "the most tokens for one row under one method" },
-  rowCost: { ...amount, value: "USD", help: "the most money for one row under one method" },
-  rowTimeout: { ...duration, value: "TIME", help: "the most time for one row under one method" },
 };
 
 /** What an evaluation takes beside the settings. A batch takes some of these, and both are stored with them. */

@@ -17,7 +17,7 @@ import type { JobFlags } from "./flags.ts";
 const STALL_SECONDS = 15;
 
 /** A job's methods and models, each with what the user typed for it. What was not typed is from the config file. */
-export interface Lineup {
+export interface Selection {
   readonly methods: readonly { readonly typed?: string; readonly method: Method | string | undefined }[];
   readonly models: readonly (string | undefined)[];
 }
@@ -25,21 +25,21 @@ export interface Lineup {
 export interface JobQueue {
   /** With no password. */
   readonly address: string;
-  /** In place of the lineup's models. */
+  /** In place of the selected models. */
   readonly models: readonly Model[];
   readonly remote: OpenRemote;
   close(): void;
 }
 
-interface Surroundings extends Pick<CoordinatorOptions, "store" | "say"> {
+interface QueueOptions extends Pick<CoordinatorOptions, "store" | "say"> {
   readonly knowledge: Choices["knowledge"];
 }
 
 /** Connects to the job's queue, if it has one. */
 export async function openQueue(
   { flags, setup }: { readonly flags: JobFlags; readonly setup: Setup },
-  lineup: Lineup,
-  { store, say, knowledge }: Surroundings,
+  selection: Selection,
+  { store, say, knowledge }: QueueOptions,
 ): Promise<JobQueue | undefined> {
   if (flags.queue === undefined) {
     const stray = (["callsPerMinute", "stallTimeout"] as const).find((name) => flags[name] !== undefined);
@@ -48,11 +48,11 @@ export async function openQueue(
   }
   const { folder, settings, objects } = setup;
   const address = queueAddress(flags.queue);
-  const models = lineup.models.map((typed) => {
+  const models = selection.models.map((typed) => {
     const choice = modelOf(setup, typed);
     return namedModel(typed ?? nameOf(choice), choice);
   });
-  const files = lineup.methods.flatMap(({ typed, method }) =>
+  const files = selection.methods.flatMap(({ typed, method }) =>
     typed !== undefined && isFileName(typed) && typeof method === "function" ? [[method, typed] as const] : [],
   );
   const options = {
@@ -63,9 +63,9 @@ export async function openQueue(
     models,
     stallMs: Math.round((flags.stallTimeout ?? STALL_SECONDS) * 1000),
     callsPerMinute: flags.callsPerMinute,
-    needsPrices: (settings.maxCost ?? flags.rowCost) !== undefined,
+    needsPrices: (settings.maxCost ?? settings.rowCost) !== undefined,
   };
-  checkPortable({ task: objects.task, methods: lineup.methods.map(({ method }) => method), knowledge }, options);
+  checkPortable({ task: objects.task, methods: selection.methods.map(({ method }) => method), knowledge }, options);
 
   const connection = await connect(address, say);
   const unused = (["baseUrl", "concurrency"] as const).filter((name) => settings[name] !== undefined).map(flagOf);

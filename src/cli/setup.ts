@@ -10,15 +10,15 @@ import { printable } from "./format.ts";
 
 /** What a command runs with: flags over the recipe, over variables, over the config file. */
 export async function setUp(flags: Flags & Pick<JobFlags, "models">): Promise<Setup> {
-  return layered(await surroundings(), flagsLayer(flags), flags.models);
+  return layered(await configAndVariables(), flagsLayer(flags), flags.models);
 }
 
 /** The setup of a command that runs no model, and so reads no recipe. */
 export async function setUpReading(flags: Flags): Promise<Setup> {
-  return over(await surroundings(), flagsLayer(flags));
+  return over(await configAndVariables(), flagsLayer(flags));
 }
 
-async function surroundings(): Promise<Setup> {
+async function configAndVariables(): Promise<Setup> {
   const folder = process.cwd();
   loadDotEnv(folder);
   return over({ folder, ...(await loadConfig(folder)) }, variablesLayer(process.env));

@@ -15,7 +15,7 @@ import type { RunStore } from "../store/index.ts";
 import { JOB_FLAGS, type JobFlags } from "./flags.ts";
 import { duration, money, plural, printable, resumeCommand } from "./format.ts";
 import { EXIT, interruption } from "./interrupt.ts";
-import { type JobQueue, type Lineup, openQueue } from "./queue.ts";
+import { type JobQueue, openQueue, type Selection } from "./queue.ts";
 import { storeOf } from "./setup.ts";
 import { bar, statusLine } from "./status-line.ts";
 
@@ -57,11 +57,11 @@ export async function graderOf(command: Pick<JobCommand, "setup" | "flags">): Pr
 export async function watchJob<Result extends Outcome & { readonly runId: string }>(
   command: JobCommand,
   { model: _model, method: _method, memory, ...choices }: Choices,
-  lineup: Lineup,
+  selection: Selection,
   start: (data: string, models: readonly ModelChoice[], options: JobOptions) => Promise<Result>,
 ): Promise<Result> {
   const { data, flags, setup, resumed } = command;
-  const { limit, offset, questionColumn, rowCalls, rowTokens, rowCost, rowTimeout } = flags;
+  const { limit, offset, questionColumn } = flags;
   const located = pathOf(command, data) ?? data;
   const own = lazyStore(setup);
   const store = resumed?.store ?? own;
@@ -70,9 +70,9 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
   let queue: JobQueue | undefined;
   if (memory) line.say("Warning: the memory setting is left unused, so that no row depends on those before it.");
   try {
-    queue = await openQueue(command, lineup, { store, knowledge: choices.knowledge, say: line.say });
+    queue = await openQueue(command, selection, { store, knowledge: choices.knowledge, say: line.say });
     const stored = { ...storedSetup(setup), data, flags: defined({ ...flags, queue: queue?.address }) };
-    const chosen = queue?.models ?? lineup.models.map((name) => modelOf(setup, name));
+    const chosen = queue?.models ?? selection.models.map((name) => modelOf(setup, name));
     // What is not a path may be the name of a public set.
     return await start(existsSync(located) ? located : data, chosen, {
       ...choices,
@@ -82,7 +82,6 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
       store,
       remote: queue?.remote,
       concurrency: setup.settings.concurrency,
-      rowBudget: { calls: rowCalls, tokens: rowTokens, costUsd: rowCost, seconds: rowTimeout },
       runId: resumed?.runId,
       approve: resumed?.approve,
       repeat: flags.repeat?.includes("") || flags.repeat,

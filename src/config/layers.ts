@@ -6,6 +6,7 @@ import type { Choices } from "./prepare.ts";
 import {
   fieldNames,
   flagOf,
+  type Part,
   pickSettings,
   SETTING_NAMES,
   SETTINGS,
@@ -104,22 +105,29 @@ export interface Entry {
   readonly source: string;
 }
 
-/** The settings of a config file or a recipe. `budget` is another way to write the limits, and null is no value. */
+/** The settings of a config file or a recipe. `budget` and `rowBudget` are another way to write the limits, and null is no value. */
 export function entriesOf(given: object, place: string): Entry[] {
-  const { budget, ...rest }: Record<string, unknown> = { ...given };
-  const entries = Object.entries(rest).flatMap(([key, value]) => {
+  const { budget, rowBudget, ...rest }: Record<string, unknown> = { ...given };
+  let entries: Entry[] = Object.entries(rest).flatMap(([key, value]) => {
     if (value === undefined || value === null) return [];
     const name = SETTING_NAMES.find((known) => known === key);
-    if (!name) throw unknownName(`setting in ${place}:`, key, [...SETTING_NAMES, "budget"]);
+    if (!name) throw unknownName(`setting in ${place}:`, key, [...SETTING_NAMES, "budget", "rowBudget"]);
     return { name, setting: SETTINGS[name], value, source: `"${key}" in ${place}` };
   });
-  if (budget === undefined || budget === null) return entries;
-  if (!isRecord(budget)) throw new CoppiceError("input", `"budget" in ${place} takes limits, as in { "calls": 40 }.`);
-  return withFields(entries, "budget", budget, place);
+  for (const [part, limits] of [
+    ["budget", budget],
+    ["rowBudget", rowBudget],
+  ] as const) {
+    if (limits === undefined || limits === null) continue;
+    if (!isRecord(limits))
+      throw new CoppiceError("input", `"${part}" in ${place} takes limits, as in { "calls": 40 }.`);
+    entries = withFields(entries, part, limits, place);
+  }
+  return entries;
 }
 
-/** Adds the fields of a `budget` or of a `model` as the settings that they are. */
-export function withFields(entries: Entry[], part: "model" | "budget", fields: object, place: string): Entry[] {
+/** Adds the fields of a budget or of a model as the settings that they are. */
+export function withFields(entries: Entry[], part: Part, fields: object, place: string): Entry[] {
   const added = Object.entries(fields).flatMap(([field, value]) => {
     const [[name, setting] = []] = settingsWhere((one) => one[part] === field);
     if (!name || !setting) throw unknownName(`field of a ${part} in ${place}:`, field, fieldNames(part));

@@ -36,6 +36,11 @@ export interface Choices<A = unknown> extends PlainOptions {
   readonly knowledge?: Knowledge;
 }
 
+export interface WithRowBudget {
+  /** Bounds one row under one method. */
+  readonly rowBudget?: Budget;
+}
+
 export type Prepared = Pick<
   RunOptions,
   "model" | "task" | "method" | "budget" | "resolveModel" | "knowledge" | "memory"
@@ -74,7 +79,8 @@ export function taskOf({ task: given, tools, instructions }: Choices): Task {
 
 /** The settings that a function of the library takes as options. */
 export function optionNames(face: Face): string[] {
-  return [...settingsWhere((setting) => setting.option && isTakenBy(face, setting)).map(([name]) => name), "budget"];
+  const names = settingsWhere((setting) => setting.option && isTakenBy(face, setting)).map(([name]) => name);
+  return [...names, "budget", ...(face === "job" ? ["rowBudget"] : [])];
 }
 
 /** Refuses an option that is not one of `names`, and a plain setting of the wrong kind. */

@@ -1,6 +1,6 @@
 import { flagsLayer, type Layer, over, type Setup, withFields, without } from "./layers.ts";
 import { choiceBeside, isModelOptions, type ModelChoice } from "./models.ts";
-import { type Choices, optionNames } from "./prepare.ts";
+import { type Choices, optionNames, type WithRowBudget } from "./prepare.ts";
 import { readRecipe } from "./recipe-file.ts";
 import { aliasesOf, choicesOf, modelOf } from "./resolve.ts";
 import { type Face, pickSettings, type Settings, type SettingsWith, settingsOf } from "./settings.ts";
@@ -9,10 +9,12 @@ type Unshared = keyof (SettingsWith<{ personal: true }> & SettingsWith<{ secret:
 
 /** What a recipe file holds. In code, it may hold the library's objects too. */
 export interface Recipe
-  extends Omit<Settings, Unshared | keyof Choices | "timeout">,
-    Omit<Choices, Unshared | "knowledge" | "tools"> {
+  extends Omit<Settings, Unshared | keyof Choices | "timeout" | "rowTimeout">,
+    Omit<Choices, Unshared | "knowledge" | "tools">,
+    WithRowBudget {
   readonly version?: 1;
   readonly timeout?: number | string;
+  readonly rowTimeout?: number | string;
   readonly knowledge?: Choices["knowledge"] | string;
   readonly tools?: Choices["tools"] | readonly string[];
 }
@@ -50,8 +52,8 @@ function forModels(settings: Settings, models: readonly ModelChoice[], aliases: 
 }
 
 /** The options of a function of the library, over their recipe. A name among them is never taken for a file. */
-export function setupOf(options: Choices & WithRecipe & Pick<Settings, "concurrency">): Setup {
-  const { model, budget = {}, concurrency } = options;
+export function setupOf(options: Choices & WithRecipe & WithRowBudget & Pick<Settings, "concurrency">): Setup {
+  const { model, budget = {}, rowBudget = {}, concurrency } = options;
   const { name, ...fields } = isModelOptions(model) ? model : { name: model };
   const modelSettings = withFields([], "model", fields, "the options").map((entry) => [entry.name, entry.value]);
   const settings = {
@@ -59,6 +61,7 @@ export function setupOf(options: Choices & WithRecipe & Pick<Settings, "concurre
     ...flagsLayer({ concurrency, model: typeof name === "string" ? name : undefined }).settings,
     ...Object.fromEntries(modelSettings),
     ...settingsOf("budget", budget),
+    ...settingsOf("rowBudget", rowBudget),
   };
   const objects = pickSettings({ ...options, model: settings.model ? undefined : name }, ({ orObject }) => orObject);
   return layered(

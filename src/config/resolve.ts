@@ -6,7 +6,7 @@ import type { Task } from "../core/task.ts";
 import { endpointOf, type Layer, type Setup } from "./layers.ts";
 import { isModelOptions, type ModelChoice, type ModelOptions } from "./models.ts";
 import { isModulePath, loadMethod, loadTask } from "./modules.ts";
-import type { Choices } from "./prepare.ts";
+import type { Choices, WithRowBudget } from "./prepare.ts";
 import { fieldsOf, pickSettings } from "./settings.ts";
 import { resolveTask } from "./tasks.ts";
 import type { ToolSources } from "./tools.ts";
@@ -14,12 +14,12 @@ import type { ToolSources } from "./tools.ts";
 type OnWarning = (message: string) => void;
 
 /** Turns a setup into the library's choices: it loads the files that the setup names, and starts its tools' servers. */
-export function choicesOf(setup: Setup, onWarning?: OnWarning): Promise<Choices> {
+export function choicesOf(setup: Setup, onWarning?: OnWarning): Promise<Choices & WithRowBudget> {
   return choicesLoader(onWarning)(setup);
 }
 
 /** `choicesOf` for a face that sets up many runs. It starts each server once, and reads documents again only when they change. */
-export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<Choices> {
+export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<Choices & WithRowBudget> {
   const loaded = new Map<unknown, { readonly stamp?: string; readonly value: Promise<unknown> }>();
   function once<T>(given: unknown[], load: () => Promise<T>, stamp?: string): Promise<T> {
     const key = [...loaded.keys()].find((other) => isDeepStrictEqual(given, other)) ?? given;
@@ -38,7 +38,7 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
     const model = modelOf(setup);
     const named = name === undefined ? objects.task : await once(["task", folder, name], () => taskAt(folder, name));
     const task = named === undefined ? undefined : resolveTask(named);
-    const choices: Choices = {
+    const choices: Choices & WithRowBudget = {
       ...(pickSettings({ ...objects, ...settings }, ({ option }) => option) as Choices),
       model,
       models: aliasesOf(setup),
@@ -46,6 +46,7 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
       tools: undefined,
       method: await methodOf(setup),
       budget: fieldsOf("budget", settings),
+      rowBudget: fieldsOf("rowBudget", settings),
       knowledge: knowledge ? await knowledgeAt(resolve(folder, knowledge)) : objects.knowledge,
       memory: memory && resolve(folder, memory),
     };

@@ -30,6 +30,8 @@ export interface Setting extends Kind {
   readonly model?: keyof ModelSettings | "baseUrl" | "apiKey";
   /** The limit of the budget that it sets. */
   readonly budget?: keyof Budget;
+  /** The limit that it sets for one row of a job. */
+  readonly rowBudget?: keyof Budget;
   /** The library's functions take it under the same name. */
   readonly option?: true;
   /** Code may give an object in its place, which is never stored with a run. */
@@ -54,7 +56,15 @@ export interface Setting extends Kind {
   readonly secret?: true;
 }
 
+/** The objects of the library that hold several settings, each under a name of its own. */
+export type Part = "model" | "budget" | "rowBudget";
+
 const isText = (value: unknown) => typeof value === "string" && value !== "";
+
+function rowLimit(kind: Kind<number>, value: string, rowBudget: keyof Budget, what: string) {
+  const help = `the most ${what} for one row under one method`;
+  return { ...kind, value, help, rowBudget, except: ["solve", "serve", "resume"] } as const;
+}
 
 /** The one list of a run's settings, in the order of `--help`. Stored runs and recipes hold these keys, so none is renamed. */
 const SCHEMA = {
@@ -149,6 +159,10 @@ const SCHEMA = {
     budget: "seconds",
     also: ["edit"],
   },
+  rowCalls: rowLimit(count, "N", "calls", "replies"),
+  rowTokens: rowLimit(count, "N", "tokens", "tokens"),
+  rowCost: rowLimit(amount, "USD", "costUsd", "money"),
+  rowTimeout: rowLimit(duration, "TIME", "seconds", "time"),
   concurrency: {
     ...count,
     value: "N",
@@ -307,22 +321,22 @@ export function pickSettings(values: object, test: (setting: Setting) => unknown
   return defined(Object.fromEntries(settingsWhere(test).map(([name]) => [name, Object(values)[name]])));
 }
 
-/** The settings that are fields of the model or of the budget, under their names there. */
+/** The settings that are fields of the model or of a budget, under their names there. */
 export function fieldsOf(part: "model", settings: Settings): ModelSettings & { baseUrl?: string; apiKey?: string };
-export function fieldsOf(part: "budget", settings: Settings): Budget;
-export function fieldsOf(part: "model" | "budget", settings: Settings): object {
+export function fieldsOf(part: "budget" | "rowBudget", settings: Settings): Budget;
+export function fieldsOf(part: Part, settings: Settings): object {
   return defined(
     Object.fromEntries(settingsWhere((one) => one[part]).map(([name, one]) => [one[part], settings[name]])),
   );
 }
 
 /** The reverse of `fieldsOf`. */
-export function settingsOf(part: "model" | "budget" | "client", fields: object): Settings {
+export function settingsOf(part: Part | "client", fields: object): Settings {
   const entries = settingsWhere((one) => one[part]).map(([name, one]) => [name, Object(fields)[String(one[part])]]);
   return defined(Object.fromEntries(entries));
 }
 
-export function fieldNames(part: "model" | "budget" | "client"): string[] {
+export function fieldNames(part: Part | "client"): string[] {
   return Object.values(SETTINGS).flatMap((setting) => setting[part] ?? []);
 }
 

@@ -9,6 +9,7 @@ import { batch, evaluate } from "../../src/eval/index.ts";
 import { cot, solve } from "../../src/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { createHandler } from "../../src/server/index.ts";
+import { openStore } from "../../src/store/index.ts";
 import { fileOf, folderOf } from "../data/files.js";
 import { project } from "../support/command.js";
 import { startEndpoint } from "../support/endpoint.js";
@@ -59,6 +60,15 @@ describe("in the library", () => {
     const options = { method: "self-consistency", model: { temperature: 0.9 }, budget: { tokens: 9000 } };
     expect(await solve("What is 2 + 2?", { recipe, ...options })).toMatchObject({ seed: 7, usage: { calls: 2 } });
     expect(sent(upstream)[0]).toMatchObject({ model: "test", temperature: 0.9, max_tokens: 50 });
+  });
+
+  test.each([{ rowCalls: 2 }, { rowBudget: { calls: 2 } }])("%j bounds each row, and no solve", async (limits) => {
+    const recipe = saved({ method: "self-consistency(samples=4,stop=none)", ...limits });
+    const options = { recipe, model: mockModel("Answer: 4") };
+    expect((await batch(ROWS, options)).usage.calls).toBe(2);
+    expect((await evaluate(ROWS, { ...options, rowBudget: { tokens: 9000 } })).usage.calls).toBe(2);
+    expect((await batch(ROWS, { ...options, rowBudget: { calls: 3 } })).usage.calls).toBe(3);
+    expect((await solve("What is 2 + 2?", options)).usage.calls).toBe(4);
   });
 
   test("a model that is built takes the place of the recipe's, and each of several gets its settings", async () => {
@@ -267,4 +277,25 @@ describe("on the command line", () => {
     expect(readFileSync(join(folder, "out.csv"), "utf8")).toContain("answered,4");
     expect(sent(endpoint).at(-1)).toMatchObject({ top_k: 3 });
   });
+});
+
+test("a job resumes under its recipe's limits for a row, or those that 0.1.0 kept among its flags", async () => {
+  const { folder, coppice, model } = await project(() => "Answer: 4", {
+    "r.json": JSON.stringify({ method: "self-consistency(samples=4,stop=none)", rowCalls: 2 }),
+    "rows.csv": "question\nWhat is 2 + 2?\n",
+  });
+  const first = (
+    await coppice(["batch", "rows.csv", "--recipe", "r.json", "--out", "o.csv", "--json", ...model])
+  ).json();
+  expect(first.usage.calls).toBe(2);
+  expect((await coppice(["resume", first.runId, "--json"])).json().usage.calls).toBe(2);
+
+  const store = openStore(join(folder, ".coppice"));
+  const { header } = store.get(first.runId);
+  const { rowCalls, ...settings } = header.recipe.settings;
+  const recipe = { ...header.recipe, settings, flags: { ...header.recipe.flags, rowCalls } };
+  store.startJob({ ...header, runId: "earlier", recipe });
+  store.finishJob("earlier", "interrupted", { status: "interrupted" });
+  store.close();
+  expect((await coppice(["resume", "earlier", "--json"])).json().usage.calls).toBe(2);
 });

@@ -19,8 +19,8 @@ export async function runBatch(command: JobCommand): Promise<number> {
   const choices = await choicesOf(command.setup, warn);
   const { method } = choices;
   const { settings } = command.setup;
-  const lineup = { methods: [{ typed: settings.method, method }], models: [settings.model] };
-  const summary = await watchJob(command, choices, lineup, (data, [model], options) =>
+  const selection = { methods: [{ typed: settings.method, method }], models: [settings.model] };
+  const summary = await watchJob(command, choices, selection, (data, [model], options) =>
     batch(data, { ...options, method, model }),
   );
   if (command.json) printJson(summary);

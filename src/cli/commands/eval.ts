@@ -21,9 +21,9 @@ export async function runEval(command: JobCommand): Promise<number> {
     ? await Promise.all(flags.methods.map(async (typed) => ({ typed, method: await methodAsTyped(setup, typed) })))
     : [{ typed: setup.settings.method, method: choices.method }];
   const methods = named.flatMap(({ method }) => (method === undefined ? [] : resolveMethod(method, choices.methods)));
-  const lineup = { methods: named, models: flags.models ?? [setup.settings.model] };
+  const selection = { methods: named, models: flags.models ?? [setup.settings.model] };
   const grade = await graderOf(command);
-  const report = await watchJob(command, choices, lineup, (data, model, options) =>
+  const report = await watchJob(command, choices, selection, (data, model, options) =>
     evaluate(data, {
       ...options,
       methods: methods.length > 0 ? methods : undefined,

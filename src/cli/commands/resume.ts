@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Setup, type StoredSetup, storedSetup } from "../../config/layers.ts";
 import { type Prepared, prepare } from "../../config/prepare.ts";
 import { choicesOf } from "../../config/resolve.ts";
-import { flagOf, settingsWhere } from "../../config/settings.ts";
+import { flagOf, pickSettings, settingsWhere } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunHeader } from "../../core/events.ts";
 import { methodName } from "../../core/run.ts";
@@ -52,7 +52,9 @@ async function resumeJob(job: StoredJob, store: RunStore, flags: ResumeFlags): P
   const pending = waiting.flatMap((row) => (store.get(row.runId) as StoredSolve).summary?.pending ?? []);
   // Under two methods of one row, the same call can be pending twice.
   const approve = approverOf(runId, [...new Map(pending.map((call) => [call.id, call])).values()], flags);
-  const setup = await setUpAgain({ folder, settings, unconfirmed }, flags);
+  // Version 0.1.0 stored a row's limits among the job's flags.
+  const rowLimits = pickSettings(earlier ?? {}, ({ rowBudget }) => rowBudget);
+  const setup = await setUpAgain({ folder, settings: { ...rowLimits, ...settings }, unconfirmed }, flags);
   const resumed = { runId, store, approve };
   const command = { data, flags: { ...earlier, ...given }, setup, json: flags.json, resumed };
   return kind === "eval"

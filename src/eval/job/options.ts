@@ -1,4 +1,11 @@
-import { type Choices, checkBudget, checkOptions, checkStore, optionNames } from "../../config/prepare.ts";
+import {
+  type Choices,
+  checkBudget,
+  checkOptions,
+  checkStore,
+  optionNames,
+  type WithRowBudget,
+} from "../../config/prepare.ts";
 import { type WithRecipe, withRecipe } from "../../config/recipe.ts";
 import { checkValue, count } from "../../config/values.ts";
 import { CoppiceError } from "../../core/errors.ts";
@@ -27,13 +34,12 @@ export interface JobProgress {
 export interface JobOptions<A = unknown>
   extends Omit<Choices<A>, "model" | "method" | "memory">,
     WithRecipe,
+    WithRowBudget,
     Pick<DatasetOptions, "limit" | "offset" | "questionColumn"> {
   /** The default is the task of a published file, or else `general`. */
   readonly task?: Choices<A>["task"];
   /** Bounds what the whole job pays for, over all its attempts. `seconds` bounds this attempt. */
   readonly budget?: Budget;
-  /** Bounds one row under one method. */
-  readonly rowBudget?: Budget;
   /** Model requests in flight at once, over all the models. A model's own lower `concurrency` still holds. */
   readonly concurrency?: number;
   /** The default is 0. */
@@ -61,7 +67,6 @@ export interface JobOptions<A = unknown>
 }
 
 const SHARED: readonly (keyof JobOptions)[] = [
-  "rowBudget",
   "concurrency",
   "store",
   "runId",
