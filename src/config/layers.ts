@@ -37,13 +37,17 @@ export interface Setup extends Layer {
 /** The part of a setup that is stored with a run, so that `resume` needs no flags. It holds no key. */
 export type StoredSetup = Omit<Setup, "objects">;
 
-/** Given the model that was opened, it names that one for `local`, whose weights depend on what is on disk. */
-export function storedSetup({ objects, settings: all, ...setup }: Setup, opened?: Model): JsonObject {
-  const isLocal = all.model === "local" || (all.model === undefined && !objects.model);
+export function storedSetup(whole: Setup, opened?: Model): JsonObject {
+  const { objects, settings: all, ...setup } = withLocalAs(opened?.name, whole);
   const settings = { ...pickSettings(all, ({ secret }) => !secret), store: undefined };
-  return JSON.parse(
-    JSON.stringify({ ...setup, settings: { ...settings, ...(isLocal && opened && { model: opened.name }) } }),
-  );
+  return JSON.parse(JSON.stringify({ ...setup, settings }));
+}
+
+/** Puts a full name in place of `local`, whose weights depend on what is on disk. */
+export function withLocalAs(model: string | undefined, setup: Setup): Setup {
+  const { settings, objects } = setup;
+  const isLocal = settings.model === "local" || (settings.model === undefined && !objects.model);
+  return isLocal && model ? { ...setup, settings: { ...settings, model } } : setup;
 }
 
 /** Puts one layer over the others. Each setting is replaced whole, but for `models`, whose names add up. */

@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import resumeCommand from "../../src/cli/commands/resume.ts";
 import { solve } from "../../src/index.ts";
 import { localModel } from "../../src/models/local/model.ts";
 import { findWeights } from "../../src/models/local/weights.ts";
+import { openStore } from "../../src/store/index.ts";
 import { ask, sha256, startHub, tempFolder } from "./support.js";
 import { tinyLlama } from "./tiny-llama.js";
 
@@ -108,6 +110,20 @@ test("an earlier default on disk is used without asking the hub, and its user is
     notes.push(...replies.flatMap((reply) => reply.notes ?? []));
   }
   expect(notes).toEqual([expect.stringContaining("--model local:smollm3")]);
+});
+
+test("a job that named no model resumes on the weights that it began with", async () => {
+  const hub = await useHub({ [GGUF]: { [GGUF_FILE]: "weights" } });
+  const model = `local:${tempFolder(tinyLlama())}`;
+  const folder = tempFolder({ "rows.csv": "question\nHello\n" });
+  const recipe = { folder, settings: { method: "io", replyTokens: 2 }, data: "rows.csv", flags: { out: "out.csv" } };
+  const store = openStore(folder);
+  onTestFinished(() => store.close());
+  store.startJob({ runId: "job", kind: "batch", method: "io", model, title: "rows.csv", recipe });
+  store.finishJob("job", "stopped", {});
+  await resumeCommand("job", { store: folder });
+  expect(store.list({ parent: "job" }).map(({ runId }) => store.get(runId).header.model)).toEqual([model]);
+  expect(hub.requests).toEqual([]);
 });
 
 test("a GGUF repository gives its Q4_0 file, or the file and revision that are named, with all its parts", async () => {

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type Setup, type StoredSetup, storedSetup } from "../../config/layers.ts";
+import { type Setup, type StoredSetup, storedSetup, withLocalAs } from "../../config/layers.ts";
 import { type Prepared, prepare } from "../../config/prepare.ts";
 import { choicesOf } from "../../config/resolve.ts";
 import { flagOf, pickSettings, settingsWhere } from "../../config/settings.ts";
@@ -54,9 +54,13 @@ async function resumeJob(job: StoredJob, store: RunStore, flags: ResumeFlags): P
   const approve = approverOf(runId, [...new Map(pending.map((call) => [call.id, call])).values()], flags);
   // Version 0.1.0 stored a row's limits among the job's flags.
   const rowLimits = pickSettings(earlier ?? {}, ({ rowBudget }) => rowBudget);
-  const setup = await setUpAgain({ folder, settings: { ...rowLimits, ...settings }, unconfirmed }, flags);
+  const again = await setUpAgain({ folder, settings: { ...rowLimits, ...settings }, unconfirmed }, flags);
+  // The job goes on with the weights that `local` meant when it began.
+  const local = header.model.split(", ").find((name) => name.startsWith("local:") && !earlier?.models?.includes(name));
+  const models = earlier?.models?.map((name) => (name === "local" && local) || name);
+  const setup = flags.model ? again : withLocalAs(local, again);
   const resumed = { runId, store, approve };
-  const command = { data, flags: { ...earlier, ...given }, setup, json: flags.json, resumed };
+  const command = { data, flags: { ...earlier, models, ...given }, setup, json: flags.json, resumed };
   return kind === "eval"
     ? (await import("./eval.ts")).runEval(command)
     : (await import("./batch.ts")).runBatch(command);
