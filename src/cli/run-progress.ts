@@ -1,5 +1,6 @@
 import { isMove, isObserved, type Move } from "../core/environment.ts";
 import type { RunEvent } from "../core/events.ts";
+import type { Model, Reply } from "../core/model.ts";
 import type { Usage, Vote } from "../core/result.ts";
 import type { Thought } from "../core/thought.ts";
 import type { PendingCall } from "../core/tool.ts";
@@ -67,6 +68,21 @@ export function runProgress(line: StatusLine, interactive = false): (event: RunE
       case "warning":
         return line.say(`Warning: ${event.message}`);
     }
+  };
+}
+
+/** The embedded model, with each reply in view while it is being written. */
+export function withRepliesInView(model: Model, line: StatusLine): Model {
+  if (!model.name.startsWith("local:")) return model;
+  const writing = new Map<Promise<Reply> | undefined, () => string>();
+  line.showBelow(() => [...writing.values()].map((text) => text()));
+  return {
+    ...model,
+    sample(request, options) {
+      const replies = model.sample(request, { ...options, onWriting: (i, text) => writing.set(replies[i], text) });
+      for (const reply of replies) void Promise.allSettled([reply]).then(() => writing.delete(reply));
+      return replies;
+    },
   };
 }
 

@@ -2,13 +2,16 @@ import type { Progress } from "../core/model.ts";
 import { brief, printable } from "./format.ts";
 
 const REDRAW_MS = 200;
+const LONGEST_QUIET_MS = 60_000;
 
 /** Progress on standard error: one line that is redrawn on a terminal, and plain lines elsewhere. */
 export interface StatusLine {
   /** Prints a line that stays. */
   say(text: string): void;
-  /** Sets the line that changes. Off a terminal it is printed at most once in `quietMs`. */
+  /** Sets the line that changes. Off a terminal it is printed at most once in `quietMs`, and ever less often. */
   show(text: () => string): void;
+  /** Shows the end of each text under that line, on a terminal only. */
+  showBelow(texts: () => readonly string[]): void;
   /** Reports a model's download, conversion or loading. */
   progress(progress: Progress): void;
   /** Keeps the terminal clear while a person is asked something. Lines said meanwhile follow the answer. */
@@ -20,13 +23,21 @@ export function statusLine(quietMs = 2000): StatusLine {
   const { stderr } = process;
   const live = stderr.isTTY && process.env.TERM !== "dumb";
   let current: (() => string) | undefined;
-  let printedAt = Date.now();
+  let below = (): readonly string[] => [];
+  const began = Date.now();
+  let printedAt = began;
   let announced = "";
   let held: string[] | undefined;
 
-  const erase = (): unknown => live && stderr.write("\r\x1b[K");
-  const draw = (): unknown =>
-    current && !held && stderr.write(`\r${brief(current(), (stderr.columns || 80) - 1)}\x1b[K`);
+  const erase = (): unknown => live && stderr.write("\r\x1b[J");
+  function draw(): void {
+    if (!current || held) return;
+    const width = (stderr.columns || 80) - 1;
+    const rows = below().slice(0, Math.max(0, (stderr.rows || 24) - 2));
+    const lines = [brief(current(), width), ...rows.map((text) => `  ${ending(text, width - 2)}`)];
+    // Wrapping is off meanwhile, since wide characters would take more rows than the cursor climbs back.
+    stderr.write(`\r\x1b[?7l${lines.join("\x1b[K\n")}\x1b[J\x1b[?7h${"\x1b[A".repeat(rows.length)}\r`);
+  }
   const timer = live ? setInterval(draw, REDRAW_MS).unref() : undefined;
 
   const line: StatusLine = {
@@ -38,7 +49,11 @@ export function statusLine(quietMs = 2000): StatusLine {
     },
     show(text) {
       current = text;
-      if (!live && !held && Date.now() - printedAt >= quietMs) line.say(text());
+      const quiet = Math.max(quietMs, Math.min((printedAt - began) / 2, LONGEST_QUIET_MS));
+      if (!live && !held && Date.now() - printedAt >= quiet) line.say(text());
+    },
+    showBelow(texts) {
+      below = texts;
     },
     progress({ stage, message, done, total }) {
       if (message !== announced) line.say(message);
@@ -66,6 +81,12 @@ export function statusLine(quietMs = 2000): StatusLine {
   }
 
   return line;
+}
+
+/** The last `width` characters, on one line. */
+function ending(text: string, width: number): string {
+  const characters = [...brief(text.slice(-4 * width), Infinity)];
+  return characters.length > width ? `…${characters.slice(1 - width).join("")}` : characters.join("");
 }
 
 export function bar(share: number, width = 20): string {

@@ -5,7 +5,7 @@ import type { Flags } from "./flags.ts";
 import { brief, checkText, duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
 import { person } from "./interactive.ts";
 import { EXIT, interruption } from "./interrupt.ts";
-import { callText, runProgress } from "./run-progress.ts";
+import { callText, runProgress, withRepliesInView } from "./run-progress.ts";
 import { statusLine } from "./status-line.ts";
 
 /** Time starts again on resume. Under any other limit, a run would stop again where it did. */
@@ -29,6 +29,7 @@ export async function watch(options: RunOptions, flags: RunFlags, settled = new 
   const asked = flags.interactive ? person(line, settled) : undefined;
   const { graph, ...summary } = await run({
     ...options,
+    model: withRepliesInView(options.model, line),
     review: asked?.review,
     approve: async (call) => (await options.approve?.(call)) ?? asked?.approve(call),
     signal: interruption(),

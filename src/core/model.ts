@@ -118,6 +118,8 @@ export interface SampleOptions {
   /** The start of a stored run's problem. What stands before it in a prompt may be kept on disk, and nothing else. */
   readonly keepBefore?: string;
   readonly onProgress?: (progress: Progress) => void;
+  /** @internal Called as a reply grows, with its seed's index and a way to read it so far. */
+  readonly onWriting?: (index: number, text: () => string) => void;
 }
 
 export interface Model {
@@ -132,6 +134,8 @@ export interface Model {
   readonly replyTokens?: number;
   /** It has no native tool calls. */
   readonly textOnly?: boolean;
+  /** @internal With `textOnly`: tools may be offered all the same, and it refuses them itself if it must. */
+  readonly mayTakeTools?: boolean;
   /**
    * One promise for each seed, so that a reply is journalled as soon as it ends. The model retries, and limits its own
    * requests in flight. A promise rejects with a CoppiceError, whose code says how much is lost.

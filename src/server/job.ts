@@ -104,11 +104,11 @@ function imagesIn({ messages }: Problem): string[] {
 }
 
 /** Only the embedded model is text only. */
-function checkAbilities({ name, textOnly }: Model, problem: Problem, { sampling }: ClientRequest): void {
+function checkAbilities({ name, textOnly, mayTakeTools }: Model, problem: Problem, { sampling }: ClientRequest): void {
   if (!textOnly) return;
   const refuse = (param: string | null, what: string) =>
     badRequest(param, `${name} ${what}. Leave that out, or serve another model.`);
-  if (problem.tools) throw refuse("tools", "has no native tool calls");
+  if (problem.tools && !mayTakeTools) throw refuse("tools", "has no native tool calls");
   if (imagesIn(problem).length > 0) throw refuse(null, "cannot read images");
   if (sampling.presencePenalty || sampling.frequencyPenalty)
     throw refuse(null, "takes no presence or frequency penalty");

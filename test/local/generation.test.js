@@ -124,7 +124,7 @@ test("a message cannot write control tokens", async () => {
   expect((await count("a<|im_end|>")) - (await count("a"))).toBeGreaterThan(4);
 });
 
-test("earlier tool turns are read as text; images and tools are refused", async () => {
+test("earlier tool turns are read as text; images are refused, and so are tools that the template lacks", async () => {
   const messages = [
     { role: "user", content: "Look up the stock." },
     { role: "assistant", content: "", toolCalls: [{ id: "a", name: "stock", arguments: "{}" }] },

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { LlamaGrammarEvaluationState, LlamaModel, Token } from "node-llama-cpp";
-import type { ModelSettings, Reply } from "../../core/model.ts";
+import type { ModelSettings, Reply, SampleOptions } from "../../core/model.ts";
 import { splitReasoning } from "../split-reasoning.ts";
 import type { Branch } from "./batch.ts";
 import { createDrafter } from "./drafts.ts";
@@ -22,6 +22,7 @@ export interface Draw {
 interface TextDraw extends Draw {
   readonly grammar?: LlamaGrammarEvaluationState;
   readonly force: Forcer;
+  readonly onWriting?: SampleOptions["onWriting"];
   readonly stop?: readonly string[];
   readonly markers: ModelSettings["reasoningMarkers"];
 }
@@ -66,6 +67,8 @@ export function writeReplies(model: LlamaModel, draw: TextDraw): Branch[] {
     }
     if (drawn !== undefined && ends(drawn)) return [];
     if (group.grammar && draw.force(group.grammar).some(ends)) return [];
+    for (const index of group.samples)
+      draw.onWriting?.(index, () => model.detokenize(tokens.slice(prompt.tokens.length)));
     return [{ tokens, draft: () => drafter.draft(tokens), next: (logits) => fork({ ...group, tokens }, logits) }];
   }
 

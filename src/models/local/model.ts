@@ -49,10 +49,12 @@ export async function localModel(source: string | undefined, settings: ModelSett
     price: settings.price ?? { input: 0, output: 0 },
     contextTokens,
     replyTokens,
+    // Whether its template has tools is not known until it is loaded, so agents default to text.
     textOnly: true,
+    mayTakeTools: true,
     sample(request, options) {
       const start = async () => {
-        refuseUnsupported(request, name);
+        refuseImages(request, name);
         return (await runtime(options))(request, options);
       };
       const started = options.seeds.length > 0 ? start() : [];
@@ -71,15 +73,9 @@ export async function localModel(source: string | undefined, settings: ModelSett
   };
 }
 
-function refuseUnsupported({ messages, tools }: ModelRequest, name: string): void {
+function refuseImages({ messages }: ModelRequest, name: string): void {
   if (messages.some(({ content }) => typeof content !== "string" && content.some((part) => part.type === "image"))) {
     throw new CoppiceError("request", `${name} cannot read images. Name a model that can with --model.`);
-  }
-  if (tools?.length) {
-    throw new CoppiceError(
-      "request",
-      `${name} has no native tool calls. Describe the tools in the prompt, or name another model with --model.`,
-    );
   }
 }
 

@@ -1,7 +1,8 @@
 import { Template } from "@huggingface/jinja";
 import type { LlamaModel, Token } from "node-llama-cpp";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import { type Message, textOf } from "../../core/model.ts";
+import { type Message, type ToolDefinition, textOf } from "../../core/model.ts";
+import { type ToolFormat, taggedCall, toolFormatOf } from "./tools.ts";
 
 export interface Prompt {
   readonly text: string;
@@ -12,6 +13,8 @@ interface Turn {
   readonly role: string;
   readonly content: string;
 }
+
+type Variables = Record<string, unknown> & { readonly tools?: readonly ToolDefinition[] };
 
 /** A noncharacter. It breaks up a control token's spelling in a message, and is taken out before tokenising. */
 const BREAK = "\uFDD0";
@@ -32,15 +35,21 @@ export function createPrompter(model: LlamaModel, name: string) {
   const controlStart = new RegExp(`(?=${anyControl}).`, "gsu");
   const aroundControl = new RegExp(`(${anyControl})`, "u");
 
-  function render(turns: readonly Turn[], variables: Record<string, unknown>): string {
-    const messages = turns.map(({ role, content }) => ({
-      role,
-      content: content.replace(controlStart, `$&${BREAK}`).replace(CONTROL_WORD_START, `$&${BREAK}`),
+  const defused = (text: string) => text.replace(controlStart, `$&${BREAK}`).replace(CONTROL_WORD_START, `$&${BREAK}`);
+  const toolFormat = toolFormatOf(model.fileInfo.metadata.tokenizer.chat_template ?? "");
+
+  function render(turns: readonly Turn[], { tools: offered, ...variables }: Variables): string {
+    const messages = turns.map(({ role, content }) => ({ role, content: defused(content) }));
+    const functions = offered?.map((tool) => ({
+      type: "function",
+      function: JSON.parse(defused(JSON.stringify(tool))),
     }));
+    const tools = functions?.length ? { tools: functions, xml_tools: functions } : {};
     const { bosString, eosString } = model.tokens;
     return template.render({
       enable_thinking: Boolean(variables.reasoning_effort),
       ...variables,
+      ...tools,
       unknown_date: () => "unknown",
       messages,
       add_generation_prompt: true,
@@ -56,8 +65,16 @@ export function createPrompter(model: LlamaModel, name: string) {
       .flatMap((piece) => controls.get(piece) ?? model.tokenize(piece.replaceAll(BREAK, "")));
   }
 
-  return (messages: readonly Message[], variables: Record<string, unknown>): Prompt => {
-    const turns = mergeNeighbours(messages.map(asTurn));
+  function promptFor(messages: readonly Message[], variables: Variables): Prompt {
+    const opening = messages.findIndex(({ role }) => role !== "system");
+    const turns = mergeNeighbours(
+      messages.map((message, i) =>
+        // Some templates silently drop a system message that does not open the conversation.
+        message.role === "system" && i > opening && opening >= 0
+          ? { ...message, role: "user" }
+          : asTurn(message, toolFormat),
+      ),
+    );
     let text: string;
     try {
       text = render(turns, variables);
@@ -75,7 +92,9 @@ export function createPrompter(model: LlamaModel, name: string) {
     const tokens = tokenise(text);
     const { bos, shouldPrependBosToken } = model.tokens;
     return { text, tokens: shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens };
-  };
+  }
+
+  return Object.assign(promptFor, { toolFormat });
 }
 
 function templateOf(model: LlamaModel, name: string): Template {
@@ -83,7 +102,9 @@ function templateOf(model: LlamaModel, name: string): Template {
   if (!source) throw new CoppiceError("model", `${name} has no chat template. Use an instruction-tuned model.`);
   try {
     // The clock would change replies and break cached prefixes each day, and a fixed date would mislead the model.
-    return new Template(source.replaceAll("strftime_now", "unknown_date"));
+    const timeless = source.replaceAll("strftime_now", "unknown_date");
+    // The library cannot apply `string` to an object.
+    return new Template(timeless.replaceAll("(tool | string)", "(tool | tojson)"));
   } catch (error) {
     throw new CoppiceError(
       "model",
@@ -93,11 +114,22 @@ function templateOf(model: LlamaModel, name: string): Template {
 }
 
 /** Tool turns become plain text, which every template can hold. */
-function asTurn(message: Message): Turn {
-  if (message.role === "tool")
-    return { role: "user", content: `Result of tool call ${message.toolCallId}:\n${message.content}` };
+function asTurn(message: Message, format: ToolFormat): Turn {
+  const isTagged = format === "tagged";
+  if (message.role === "tool") {
+    const { toolCallId, content } = message;
+    return {
+      role: "user",
+      content: isTagged
+        ? `<tool_response>\n${content}\n</tool_response>`
+        : `Result of tool call ${toolCallId}:\n${content}`,
+    };
+  }
   const calls = message.role === "assistant" ? (message.toolCalls ?? []) : [];
-  const lines = [textOf(message), ...calls.map((call) => `Tool call ${call.id}: ${call.name}(${call.arguments})`)];
+  const lines = [
+    textOf(message),
+    ...calls.map((call) => (isTagged ? taggedCall(call) : `Tool call ${call.id}: ${call.name}(${call.arguments})`)),
+  ];
   return { role: message.role, content: lines.filter(Boolean).join("\n") };
 }
 

@@ -11,6 +11,7 @@ import type { Sampling } from "./native.ts";
 import { createPrompter } from "./prompt.ts";
 import { schemaGrammar } from "./schema-grammar.ts";
 import { watchFreeCores } from "./threads.ts";
+import { withTools } from "./tools.ts";
 import type { Preparing, Weights } from "./weights.ts";
 
 export interface LocalSettings extends Pick<ModelSettings, "reasoningEffort" | "reasoningMarkers"> {
@@ -69,12 +70,13 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
     }
   }
 
-  return async (request, { seeds, signal, keepBefore }) => {
+  const runtime: Runtime = async (request, { seeds, signal, keepBefore, onWriting }) => {
     const notes: string[] = [];
     const grammar = await grammarOf(request, notes);
     const { reasoningEffort = settings.reasoningEffort } = request;
     const { temperature = settings.sampling.temperature, topP = settings.sampling.topP } = request;
     const prompt = promptFor(request.messages, {
+      tools: request.tools,
       ...(reasoningEffort && { reasoning_effort: reasoningEffort }),
       ...((grammar || request.labels || reasoningEffort === "none") && { enable_thinking: false }),
     });
@@ -109,6 +111,7 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
         ...draw,
         grammar: grammar && new library.LlamaGrammarEvaluationState({ model, grammar }),
         force,
+        onWriting,
         stop: request.stop,
         markers: settings.reasoningMarkers,
       });
@@ -123,6 +126,7 @@ export async function loadRuntime(weights: Weights, settings: LocalSettings, pre
     generate(job, branches);
     return replies.map(({ promise }) => promise);
   };
+  return withTools(runtime, promptFor.toolFormat, name);
 }
 
 function deferred<T>() {

@@ -2,7 +2,7 @@ import { isRecord, type Json, type JsonObject } from "../../core/json.ts";
 import { integerGrammar } from "./integer-grammar.ts";
 
 /** White space is bounded, or a small model can spend its whole reply on it. */
-const JSON_RULES = String.raw`
+export const JSON_RULES = String.raw`
 ws ::= (" " | "\n" [ \t]{0,16})?
 char ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
 string ::= "\"" char* "\""
@@ -12,7 +12,8 @@ boolean ::= "true" | "false"
 null ::= "null"
 array ::= "[" ws (value ("," ws value)* ws)? "]"
 object ::= "{" ws (string ":" ws value ("," ws string ":" ws value)* ws)? "}"
-value ::= object | array | string | number | boolean | null`;
+value ::= object | array | string | number | boolean | null
+`;
 
 const UNENFORCED = [
   "pattern",
@@ -34,7 +35,13 @@ const MAX_REPEATS = 500;
  * A GBNF grammar for a JSON Schema, with the keywords that it leaves to validation. node-llama-cpp's own converter
  * makes every field required, and knows neither `anyOf` nor bounds.
  */
-export function schemaGrammar(root: JsonObject): { grammar: string; unenforced: string[] } {
+export function schemaGrammar(schema: JsonObject): { grammar: string; unenforced: string[] } {
+  const { rules, unenforced } = schemaRules(schema, "root");
+  return { grammar: `${rules}${JSON_RULES}`, unenforced };
+}
+
+/** The rule `start` and those that it needs, apart from `JSON_RULES`. */
+export function schemaRules(root: JsonObject, start: string): { rules: string; unenforced: string[] } {
   const rules: string[] = [];
   const names = new Map<JsonObject, string>();
   const unenforced = new Set<string>();
@@ -43,7 +50,7 @@ export function schemaGrammar(root: JsonObject): { grammar: string; unenforced: 
     if (!isRecord(schema)) return "value";
     const known = names.get(schema);
     if (known) return known;
-    const name = `rule-${names.size}`;
+    const name = `${start}-${names.size}`;
     names.set(schema, name);
     rules.push(`${name} ::= ${expressionFor(schema)}`);
     return name;
@@ -129,12 +136,12 @@ export function schemaGrammar(root: JsonObject): { grammar: string; unenforced: 
     return `{${Math.min(min, MAX_REPEATS)},${max > MAX_REPEATS ? "" : max}}`;
   }
 
-  const start = ruleFor(root);
-  return { grammar: `root ::= ${start}\n${rules.join("\n")}${JSON_RULES}\n`, unenforced: [...unenforced] };
+  const first = ruleFor(root);
+  return { rules: [`${start} ::= ${first}`, ...rules].join("\n"), unenforced: [...unenforced] };
 }
 
 /** JSON text holds no control characters, so quoting it once more gives a valid GBNF literal. */
-function literal(value: Json): string {
+export function literal(value: Json): string {
   return JSON.stringify(JSON.stringify(value));
 }
 
