@@ -1,100 +1,149 @@
-// 8 samples each of 4 GSM8K questions, to their natural ends: the embedded model against Ollama and llama-server.
-//   node bench/race-local.js [GSM8K.jsonl] [--rounds 3] [--peer ollama] [--peer llama-server]
-// Replies differ in length from engine to engine, so the figure is output tokens a second, prompt reading included.
+// The embedded model against llama-server: the same weights, prompt tokens, grammars and sampling, by wall time.
+//   node bench/race-local.js [--job NAME]... [--scale 0.25] [--rounds 3] [--model SOURCE] [--peer="FLAGS"]...
+// --scale multiplies each job's rows. Each --peer is a set-up of the server to try, and the fastest counts.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { subscribe } from "node:diagnostics_channel";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { selfConsistency, solve } from "../dist/index.js";
+import { getLlama } from "node-llama-cpp";
+import { batch } from "../dist/eval/index.js";
 import { answerRequest } from "../dist/methods/answer-step.js";
 import { localModel } from "../dist/models/local/model.js";
+import { createPrompter } from "../dist/models/local/prompt.js";
+import { schemaGrammar } from "../dist/models/local/schema-grammar.js";
 import { findWeights } from "../dist/models/local/weights.js";
-import { math } from "../dist/tasks/index.js";
-import { installLlamaServer, installOllama, startLlamaServer, startOllama } from "./support/model-servers.js";
+import { installLlamaServer, startLlamaServer } from "./support/llama-server.js";
+import { JOBS } from "./support/local-jobs.js";
 import { spread, target } from "./support/targets.js";
 
-const PEERS = {
-  "llama-server": { install: installLlamaServer, start: startLlamaServer, least: 1 },
-  ollama: { install: installOllama, start: startOllama, least: 2.5 },
-};
-const MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
-const SAMPLES = 8;
-const HELLO = [{ role: "user", content: "Hello." }];
-
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
+const REPLY_TOKENS = 512;
+const SAMPLING = { top_k: 40, top_p: 0.95, min_p: 0.05 };
+const { values } = parseArgs({
   options: {
+    job: { type: "string", multiple: true, default: Object.keys(JOBS) },
+    scale: { type: "string", default: "1" },
+    rounds: { type: "string", default: "1" },
+    model: { type: "string", default: "HuggingFaceTB/SmolLM3-3B" },
+    peer: { type: "string", multiple: true },
     ours: { type: "string" },
-    rounds: { type: "string", default: "3" },
-    peer: { type: "string", multiple: true, default: Object.keys(PEERS) },
   },
 });
-const file = positionals[0] ?? fileURLToPath(new URL("../../shared/data/math/gsm8k-test.jsonl", import.meta.url));
-const questions = readFileSync(file, "utf8")
-  .split("\n", 4)
-  .map((line) => JSON.parse(line).question);
 const { signal } = new AbortController();
-const shape = {
-  weights: await (await findWeights(MODEL)).prepare({ signal, onProgress() {} }),
-  slots: 8,
-  slotTokens: 1024,
-  replyTokens: 512,
-  sampling: { temperature: 0.7, top_k: 40, top_p: 0.95, min_p: 0.05 },
-};
+const weights = await (await findWeights(values.model)).prepare({ signal, onProgress() {} });
 
-async function tokensASecond(name, tokensFor) {
+function jobNamed(name) {
+  if (!JOBS[name]) throw new Error(`There is no job "${name}". There are: ${Object.keys(JOBS).join(", ")}.`);
+  const { load, rows, ...job } = JOBS[name];
+  return { name, temperature: 0.7, reason: false, ...job, ...load(Math.ceil(rows * Number(values.scale))) };
+}
+
+// Each side starts afresh, with its weights loaded and no prompt read. Coppice has no store, so it keeps no prefix.
+async function ours({ task, rows, reason, temperature, atOnce }, { samples, seed }) {
+  const settings = { temperature, replyTokens: REPLY_TOKENS, providerOptions: SAMPLING, concurrency: atOnce };
+  const model = await localModel(weights, settings);
+  await Promise.all(model.sample({ messages: [{ role: "user", content: "." }], maxTokens: 1 }, { seeds: [0], signal }));
+  let evaluated = 0;
+  subscribe("coppice:local:evaluate", ({ feeds }) => {
+    for (const { tokens } of feeds) evaluated += tokens.length;
+  });
+  const one = reason ? "cot" : "io";
+  const method = samples > 1 ? `self-consistency(samples=${samples},stop=none,repair=false,method=${one})` : one;
+  let right = 0;
+  const onRow = ({ input, answer }) => {
+    if (answer === input.label) right++;
+  };
   const start = performance.now();
-  const tokens = (await Promise.all(questions.map(tokensFor))).reduce((sum, count) => sum + count);
+  const { usage } = await batch(rows, { model, task, method, seed, concurrency: atOnce, onRow });
+  if (usage.calls < rows.length * samples) throw new Error(`Coppice made only ${usage.calls} calls.`);
+  return { seconds: (performance.now() - start) / 1000, evaluated, written: usage.outputTokens, right };
+}
+
+/** A process of its own gives the memory back before the peer runs. */
+function oursApart({ name }, draws) {
+  const flags = ["--job", name, "--scale", values.scale, "--model", weights, "--ours", JSON.stringify(draws)];
+  const args = [fileURLToPath(import.meta.url), ...flags];
+  return JSON.parse(execFileSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] }));
+}
+
+async function requestsOf({ task, rows, reason, temperature, samples }) {
+  const llama = await getLlama({ build: "never", skipDownload: true, gpu: false });
+  const promptFor = createPrompter(await llama.loadModel({ modelPath: weights, vocabOnly: true }), values.model);
+  return rows.map(({ question }) => {
+    const problem = { messages: [{ role: "user", content: question }] };
+    const { messages, labels, schema, grammar } = answerRequest({ task }, problem, { reason });
+    const listed =
+      labels && `root ::= "${labels.lead}" (${labels.names.map((one) => JSON.stringify(one)).join(" | ")})`;
+    return {
+      prompt: promptFor(messages, {}).tokens,
+      grammar: listed ?? grammar ?? (schema && schemaGrammar(schema).grammar),
+      n_cmpl: samples,
+      n_predict: REPLY_TOKENS,
+      temperature,
+      ...SAMPLING,
+    };
+  });
+}
+
+async function theirs(job, requests, flags) {
+  const slots = Number(flags.match(/-np (\d+)/)?.[1] ?? 1);
+  const [{ prompt: first }] = requests;
+  const shared = first.findIndex((token, i) => requests.some(({ prompt }) => prompt[i] !== token));
+  const context = flags.includes("-c ") ? [] : ["-c", slots * (first.length + 64 + REPLY_TOKENS)];
+  const server = await startLlamaServer(await installLlamaServer(), weights, [...flags.split(" "), ...context]);
+  const start = performance.now();
+  // Left alone, each slot would read the fixed start for itself. This has one read it, and the others share it.
+  if (slots > 1 && shared > 0) await server.complete({ prompt: first.slice(0, shared), n_cmpl: slots, n_predict: 1 });
+  const results = [];
+  const line = requests.entries();
+  const client = async () => {
+    for (const [i, request] of line) results[i] = await server.complete(request);
+  };
+  await Promise.all(Array.from({ length: job.atOnce ?? requests.length }, client));
   const seconds = (performance.now() - start) / 1000;
-  console.error(`${name}: ${tokens} tokens in ${seconds.toFixed(0)} s, ${(tokens / seconds).toFixed(1)} a second`);
-  return tokens / seconds;
+  const { read, refused } = await server.counters();
+  await server.stop();
+
+  const replies = results.flat();
+  if (replies.length !== requests.length * job.samples) throw new Error(`llama-server gave ${replies.length} replies.`);
+  const written = replies.reduce((sum, reply) => sum + reply.tokens_predicted, 0);
+  const right = results.filter((samples, i) => commonest(samples) === `Answer: ${job.rows[i].label}`).length;
+  // A reply's last token is never evaluated.
+  return { seconds, evaluated: read + refused + written - replies.length, written, right };
 }
 
-// Every side starts afresh in each round, with its weights loaded, its slots allocated and no prompt read.
-async function ours(seed) {
-  const model = await localModel(MODEL, { replyTokens: shape.replyTokens, concurrency: shape.slots });
-  await Promise.all(model.sample({ messages: HELLO }, { seeds: [0], signal, onProgress() {} }));
-  const method = selfConsistency({ samples: SAMPLES, stop: "none" });
-  return tokensASecond("Coppice", async (question) => {
-    const { usage, reason } = await solve(question, { model, task: math, method, seed });
-    if (usage.calls !== SAMPLES) throw new Error(reason);
-    return usage.outputTokens;
-  });
+function commonest(samples) {
+  const votes = (text) => samples.filter(({ content }) => content === text).length;
+  return samples.map(({ content }) => content).sort((a, b) => votes(b) - votes(a))[0];
 }
 
-async function theirs(name, folder) {
-  const { draw, stop } = await PEERS[name].start(folder, shape);
-  await draw(HELLO, 1);
-  const speed = await tokensASecond(name, (content) => {
-    const problem = { messages: [{ role: "user", content }] };
-    return draw(answerRequest({ task: math }, problem, { name: "cot", reason: true }).messages, SAMPLES);
-  });
-  await stop();
-  return speed;
+function report(job, side, { seconds, evaluated, written, right }) {
+  const accuracy = job.rows[0].label ? `, ${right} right` : "";
+  const tokens = `${evaluated} tokens evaluated, ${written} written`;
+  console.log(`${job.name}, ${job.rows.length} rows, ${side}: ${seconds.toFixed(1)} s, ${tokens}${accuracy}`);
+  return seconds;
 }
 
-/** A process of its own gives the memory back before a peer runs. */
-function oursApart(seed) {
-  const args = [fileURLToPath(import.meta.url), file, "--ours", String(seed)];
-  return Number(execFileSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] }));
-}
-
-async function race() {
-  const peers = [];
-  for (const name of values.peer) peers.push({ name, folder: await PEERS[name].install(), ratios: [] });
-  for (let round = 0; round < Number(values.rounds); round++) {
-    const sides = [{ name: "Coppice" }, ...peers];
-    const speeds = {};
-    for (const { name, folder } of round % 2 === 0 ? sides : sides.toReversed()) {
-      speeds[name] = folder ? await theirs(name, folder) : oursApart(round);
+async function race(job) {
+  const requests = await requestsOf(job);
+  const [ratios, voteCosts] = [[], []];
+  for (let seed = 0; seed < Number(values.rounds); seed++) {
+    const seconds = {};
+    const sides = ["Coppice", ...(values.peer ?? [job.peer])];
+    for (const side of seed % 2 === 0 ? sides : sides.toReversed()) {
+      seconds[side] =
+        side === "Coppice"
+          ? report(job, side, oursApart(job, { samples: job.samples, seed }))
+          : report(job, `llama-server ${side}`, await theirs(job, requests, side));
     }
-    for (const { name, ratios } of peers) ratios.push(speeds.Coppice / speeds[name]);
+    const { Coppice, ...peers } = seconds;
+    ratios.push(Math.min(...Object.values(peers)) / Coppice);
+    if (job.name !== "vote") continue;
+    voteCosts.push(Coppice / report(job, "Coppice with one sample", oursApart(job, { samples: 1, seed })));
   }
-  for (const { name, ratios } of peers) {
-    const { median, text } = spread(ratios);
-    target(`Coppice's speed over ${name}'s, ${text}`, median, { least: PEERS[name].least });
-  }
+  const { median, text } = spread(ratios);
+  target(`${job.name}: Coppice's speed over llama-server's, ${text}`, median, { least: job.least });
+  if (voteCosts.length > 0) target("vote: its time over one sample's", spread(voteCosts).median, { most: 1.5 });
 }
 
-if (values.ours === undefined) await race();
-else console.log(await ours(Number(values.ours)));
+if (values.ours) console.log(JSON.stringify(await ours(jobNamed(values.job[0]), JSON.parse(values.ours))));
+else for (const job of values.job.map(jobNamed)) await race(job);

@@ -67,3 +67,10 @@ export function checkText({ score, feedback }: Checked): string {
   const verdict = score === 0 ? "failed" : `scored ${Number(score.toFixed(3))}`;
   return feedback ? `${verdict}: ${brief(feedback, 300)}` : verdict;
 }
+
+/** "billing 91%, sales 8%". */
+export function likeliest(probabilities: Readonly<Record<string, number>>): string {
+  const ranked = Object.entries(probabilities).sort((a, b) => b[1] - a[1]);
+  const shown = ranked.slice(0, 5).filter(([, probability], rank) => rank === 0 || probability >= 0.01);
+  return shown.map(([label, probability]) => `${brief(label, 40)} ${Math.round(probability * 100)}%`).join(", ");
+}

@@ -4,7 +4,7 @@ import type { StoredSolve } from "../store/index.ts";
 import type { Card, Line } from "../viewer/api.ts";
 import { cardsOf } from "../viewer/cards.ts";
 import { episodesOf } from "../viewer/transcript.ts";
-import { brief, checkText, duration, spending, table, textOfAnswer } from "./format.ts";
+import { brief, checkText, duration, likeliest, spending, table, textOfAnswer } from "./format.ts";
 import { callText, tally } from "./run-progress.ts";
 
 const MOST_THOUGHTS = 200;
@@ -45,6 +45,7 @@ function factsText({ runId, status, header, summary, usage }: StoredSolve): stri
     ["Answer", summary && summary.answer !== null && textOfAnswer(summary.answer)],
     ["Check", summary?.check && checkText(summary.check)],
     ["Votes", summary?.votes && tally(summary.votes)],
+    ["Likeliest", summary?.probabilities && likeliest(summary.probabilities)],
     ["Evidence", summary?.ungrounded && "none: no observation supports this answer"],
     ["Evidence", summary?.evidence?.map(({ action }) => brief(action, 50)).join(", ")],
     ...(summary?.pending ?? []).map((call) => ["Pending", `${short(call.id)}  ${callText(call)}`] as const),

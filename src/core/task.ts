@@ -35,7 +35,7 @@ export interface AnswerType<A = unknown> {
   readonly format: string;
   /** The JSON Schema of a typed answer. */
   readonly schema?: JsonObject;
-  /** @internal Every answer that there can be, where they are listed. */
+  /** Every answer that there can be, where they are listed. */
   readonly labels?: (question: string) => readonly string[];
   /** Finds the final answer in the visible text of a finished reply, and normalises it. */
   read(text: string, question?: string): Reading<A> | Promise<Reading<A>>;

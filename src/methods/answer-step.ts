@@ -159,11 +159,13 @@ export function answerRequest(
   const closing = isFar && paragraphs(lead, reminderOf(instruction));
   // Told not to reason, small models reason all the same.
   const oneLine = !asking.reason && ["number", "math", "choice"].includes(type.kind);
+  const names = asking.reason || problem.tools?.length ? undefined : type.labels?.(questionOf(problem));
   return {
     messages: closing ? followedBy(messages, closing) : messages,
     temperature: asking.temperature,
     schema,
     grammar: oneLine ? ONE_LINE : undefined,
+    labels: names?.length ? { lead: "Answer: ", names } : undefined,
     tools: problem.tools,
     toolChoice: problem.toolChoice,
     oneCall: problem.oneCall,
@@ -187,11 +189,17 @@ function shown({ text, toolCalls = [] }: Reply): string {
 }
 
 function solutionOf(stated: Stated, reply: Reply): Solution {
-  const { reasoning, toolCalls, outputTokens } = reply;
+  const { reasoning, toolCalls, probabilities, outputTokens } = reply;
   const text = shown(reply);
   return {
     ...statedOf(stated),
-    reply: { text, ...(reasoning && { reasoning }), ...(toolCalls && { toolCalls }), outputTokens },
+    reply: {
+      text,
+      ...(reasoning && { reasoning }),
+      ...(toolCalls && { toolCalls }),
+      ...(probabilities && { probabilities }),
+      outputTokens,
+    },
   };
 }
 

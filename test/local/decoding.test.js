@@ -183,6 +183,18 @@ describe("labels", () => {
     expect(await weigh(CAPITAL, ["only"])).toMatchObject([{ text: "Answer: only", probabilities: { only: 1 } }]);
   });
 
+  test.each([
+    ["label", ["berlin", "paris"], CAPITAL, ["berlin", "paris"]],
+    ["choice", "choice", `${CAPITAL}\nA) Paris\nB) Rome\nC) Oslo`, ["A", "B", "C"]],
+  ])("the result of a %s task has them, alone or from a vote", async (name, answer, question, names) => {
+    const task = defineTask({ name, answer });
+    for (const method of ["io", "self-consistency(samples=4,method=io)"]) {
+      const result = await solve(question, { model, task, method });
+      expect(Object.keys(result.probabilities).sort()).toEqual(names);
+      expect(result.probabilities[result.answer]).toBeGreaterThan(0.02);
+    }
+  });
+
   test("1,000 samples are drawn by those probabilities, each as it is alone, for the cost of one", async () => {
     const open = await localModel(path, {
       contextTokens: 512,

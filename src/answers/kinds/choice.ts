@@ -20,6 +20,7 @@ const EXCLUDES = /\b(?:rule out|eliminate|exclude|reject)\b|\b(?:but|than)\W*$/;
 
 export const choiceAnswer = shortAnswer({
   kind: "choice",
+  labels: (question) => [...optionsOf(question).keys()],
   isClosed: true,
   format: 'End your reply with a line that starts with "Answer:" and gives only the letter of the right option.',
   missing: 'The reply picks no single option. End with a line that has "Answer:" and one option\'s letter.',

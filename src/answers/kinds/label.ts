@@ -52,6 +52,7 @@ export function labelAnswer(labels: readonly string[]): AnswerType<string> {
 
   return shortAnswer({
     kind: "label",
+    labels: () => labels,
     isClosed: true,
     format: `End your reply with a line that starts with "Answer:" and gives exactly one of these: ${listed}.`,
     missing: `The reply names no single label. End with a line that has "Answer:" and one of: ${listed}.`,

@@ -19,7 +19,7 @@ export interface Setting {
   readonly reply: string;
 }
 
-export interface ShortKind {
+export interface ShortKind extends Pick<AnswerType, "labels"> {
   readonly kind: string;
   readonly format: string;
   /** Why a reply has no vote, and what would give it one. */
@@ -35,10 +35,11 @@ export interface ShortKind {
 
 /** A kind whose answer is a few words: the last that the reply marks, or else what its closing words plainly give. */
 export function shortAnswer(reader: ShortKind): AnswerType<string> {
-  const { kind, format, missing } = reader;
+  const { kind, format, missing, labels } = reader;
   return {
     kind,
     format,
+    labels,
     read(text, asked = ""): Reading<string> {
       const found = findAnswer(reader, text, asked) ?? "unclear";
       if (typeof found === "object") return found;
