@@ -2,7 +2,17 @@ import { isApplied, NOT_REACHED } from "../config/edit.ts";
 import { type RunOptions, run } from "../config/run.ts";
 import type { Summary } from "../core/result.ts";
 import type { Flags } from "./flags.ts";
-import { brief, checkText, duration, printable, printJson, resumeCommand, spending, textOfAnswer } from "./format.ts";
+import {
+  brief,
+  checkText,
+  duration,
+  likeliest,
+  printable,
+  printJson,
+  resumeCommand,
+  spending,
+  textOfAnswer,
+} from "./format.ts";
 import { person } from "./interactive.ts";
 import { EXIT, interruption } from "./interrupt.ts";
 import { callText, runProgress, withRepliesInView } from "./run-progress.ts";
@@ -50,6 +60,7 @@ function printSummary(summary: Summary, flags: RunFlags): number {
   const hasAnswer = summary.thought !== undefined;
   const lines = [reason, ...grounds(summary), `${spending(usage)}, ${duration(seconds)}.`];
   if (check && status !== "failed-check") lines.unshift(`Check: ${checkText(check)}`);
+  if (summary.probabilities) lines.unshift(`Likeliest: ${likeliest(summary.probabilities)}`);
   if (summary.unit) lines.unshift(`Unit: ${summary.unit}`);
   if (oracle) lines.push("An oracle steered this run: its scorer works out the true answer.");
   process.stderr.write(`${printable([...lines, ...nextSteps(summary, flags)].join("\n"))}\n`);
