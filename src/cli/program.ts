@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import { flagOf } from "../config/settings.ts";
 import { readValue } from "../config/values.ts";
 import { CoppiceError } from "../core/errors.ts";
+import { VERSION } from "../files/version.ts";
 import { FLAGS, type Flag } from "./flags.ts";
 
 /** Takes the first argument, the flags and any other arguments, and resolves to the exit code. */
@@ -13,10 +13,9 @@ const LEFT_OUT = "all";
 
 /** Each command loads its code when it runs, so that `--help` is quick. */
 export function program(): Command {
-  const { version } = createRequire(import.meta.url)("../../package.json");
   const root = new Command("coppice")
     .description("Makes a language model reason better by spending calls well.")
-    .version(version)
+    .version(VERSION)
     .exitOverride();
 
   function add(usage: string, summary: string, load: () => Promise<{ default: Action }>, parent = root) {

@@ -44,9 +44,9 @@ export async function loadConfig(folder: string): Promise<Layer> {
   return { settings, objects };
 }
 
-/** Reads a file of settings: the config file, or a recipe. */
+/** Reads a file of settings: the config file, a recipe, or a saved plan or graph. */
 export function readJson(path: string): unknown {
-  checkSize(path, statSync(path).size, LIMIT);
+  if (existsSync(path)) checkSize(path, statSync(path).size, LIMIT);
   const config = parseJson(readText(path), path);
   if (isTooDeep(config)) throw new CoppiceError("input", `${path} nests more than ${DEEPEST_JSON} deep. Flatten it.`);
   return config;

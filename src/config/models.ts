@@ -2,7 +2,7 @@ import { CoppiceError } from "../core/errors.ts";
 import { hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
-import { nearest, unknownName } from "../core/suggest.ts";
+import { nearest } from "../core/suggest.ts";
 import { type ProviderName, providers } from "../models/providers.ts";
 import { fieldNames, settingsWhere } from "./settings.ts";
 import { address, text } from "./values.ts";
@@ -34,8 +34,7 @@ const adapted = new WeakMap<object, Map<string, Promise<Model>>>();
 export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
   const options = toOptions(choice);
   if (isModel(options)) return options;
-  const stray = Object.keys(options).find((field) => !FIELDS.includes(field));
-  if (stray) throw unknownName("model setting", stray, FIELDS);
+  refuseUnknown("model setting", Object.keys(options), FIELDS);
   const notText = TEXT_FIELDS.map(([, { model }]) => model).find(
     (field) => field && !["undefined", "string"].includes(typeof options[field]),
   );
@@ -57,11 +56,6 @@ export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
 }
 
 type Aliases = Readonly<Record<string, ModelRef>>;
-
-/** Resolves the models that a method names. */
-export function resolverBeside(main: ModelRef | undefined, aliases?: Aliases) {
-  return (model: ModelRef): Promise<Model> => resolveModel(choiceBeside(model, main, aliases));
-}
 
 /** A name at the main model's provider, or at none, shares its endpoint. */
 export function choiceBeside(model: ModelRef, main: ModelRef | undefined, aliases: Aliases = {}): ModelRef {

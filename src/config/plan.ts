@@ -3,24 +3,23 @@ import { CoppiceError, messageOf } from "../core/errors.ts";
 import { hash, isRecord, type Json } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Graph } from "../core/thought.ts";
-import { readText } from "../files/text.ts";
 import { got } from "../methods/got/index.ts";
 import { PLAN_STEP } from "../methods/got/plan/schema.ts";
+import { readJson } from "./file.ts";
 import { readGraph } from "./graph.ts";
 import type { CustomMethods } from "./methods.ts";
 
 /** `got` on a saved plan or a graph of operations. */
 export async function methodFromJsonFile(path: string, methods?: CustomMethods): Promise<Method> {
+  const json = Object(readJson(path));
   try {
-    const json = JSON.parse(readText(path));
     // With the hash in its name, an edited file is a different method in results.
     const name = `${basename(path)}@${hash(json).slice(0, 6)}`;
-    if (json?.operations !== undefined) return got({ graph: readGraph({ name, ...json }, { methods }) });
-    if (json?.steps !== undefined) return got({ plan: { name, ...json } });
+    if (json.operations !== undefined) return got({ graph: readGraph({ name, ...json }, { methods }) });
+    if (json.steps !== undefined) return got({ plan: { name, ...json } });
     throw new Error('It must hold a plan, with "steps", or a graph, with "operations".');
   } catch (error) {
-    const what = error instanceof SyntaxError ? "is not valid JSON" : "cannot be used as a method";
-    throw new CoppiceError("input", `${path} ${what}. ${messageOf(error)}`, { cause: error });
+    throw new CoppiceError("input", `${path} cannot be used as a method. ${messageOf(error)}`, { cause: error });
   }
 }
 

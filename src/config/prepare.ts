@@ -3,13 +3,13 @@ import type { Store } from "../core/events.ts";
 import type { Method, ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
 import type { Budget } from "../core/result.ts";
-import { unknownName } from "../core/suggest.ts";
+import { refuseUnknown } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { type Tools, toolsOf } from "../tools/tool-set.ts";
 import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
 import { openMemory } from "./memory.ts";
 import { type CustomMethods, methodFor } from "./methods.ts";
-import { type ModelChoice, resolveModel, resolverBeside } from "./models.ts";
+import { choiceBeside, type ModelChoice, resolveModel } from "./models.ts";
 import type { RunOptions } from "./run.ts";
 import { type Face, fieldNames, isTakenBy, type SettingsWith, settingsWhere } from "./settings.ts";
 import { resolveTask } from "./tasks.ts";
@@ -59,7 +59,7 @@ export async function prepare(choices: Choices): Promise<Prepared> {
   const memory = choices.memory === undefined ? undefined : await openMemory(choices.memory);
   const alias = typeof choices.model === "string" && Object.hasOwn(choices.models ?? {}, choices.model);
   const main = alias ? choices.models?.[choices.model as string] : choices.model;
-  const beside = resolverBeside(main, choices.models);
+  const beside = (ref: ModelRef) => resolveModel(choiceBeside(ref, main, choices.models));
   const model = priced(await resolveModel(main), budget, "--price IN,OUT (the model's price)");
   const others = new Map<ModelRef, Promise<Model>>();
   const resolveOther = (ref: ModelRef): Promise<Model> => {
@@ -86,8 +86,7 @@ export function optionNames(face: Face): string[] {
 /** Refuses an option that is not one of `names`, and a plain setting of the wrong kind. */
 export function checkOptions(caller: string, options: object, names: readonly string[]): void {
   if (Object(options) !== options) throw new CoppiceError("input", `The options of ${caller} are an object.`);
-  const stray = Object.keys(options).find((name) => !names.includes(name));
-  if (stray) throw unknownName(`option of ${caller}`, stray, names);
+  refuseUnknown(`option of ${caller}`, Object.keys(options), names);
   checkPlainOptions(options);
   checkBudget(Object(options).budget);
 }
@@ -109,8 +108,7 @@ export function checkBudget(budget: Budget = {}, option = "budget"): void {
     const given = JSON.stringify(budget);
     throw new CoppiceError("input", `${option} names its limits, as in { costUsd: 0.05 }. It cannot be ${given}.`);
   }
-  const stray = Object.keys(budget).find((name) => !fieldNames("budget").includes(name));
-  if (stray) throw unknownName(option, stray, fieldNames("budget"));
+  refuseUnknown(option, Object.keys(budget), fieldNames("budget"));
   for (const [, setting] of settingsWhere((one) => one.budget)) {
     const limit = Object(budget)[String(setting.budget)];
     if (limit !== Infinity)
@@ -118,7 +116,8 @@ export function checkBudget(budget: Budget = {}, option = "budget"): void {
   }
 }
 
-function priced(model: Model, { costUsd }: Budget, setting: string): Model {
+/** Refuses a model with no price under a money budget. `setting` says how to give one. */
+export function priced(model: Model, { costUsd }: Budget, setting: string): Model {
   if (model.price || costUsd === undefined) return model;
   throw new CoppiceError(
     "input",

@@ -1,4 +1,4 @@
-import { isRecord, type JsonObject } from "../core/json.ts";
+import { defined, isRecord, type JsonObject } from "../core/json.ts";
 import type { ModelRequest, ModelSettings } from "../core/model.ts";
 import type { Budget } from "../core/result.ts";
 import {
@@ -338,10 +338,6 @@ export function settingsOf(part: Part | "client", fields: object): Settings {
 
 export function fieldNames(part: Part | "client"): string[] {
   return Object.values(SETTINGS).flatMap((setting) => setting[part] ?? []);
-}
-
-export function defined<T extends object>(values: T): { -readonly [Key in keyof T]?: T[Key] } {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
 export const flagOf = (name: string): string => `--${name.replaceAll(/[A-Z]/g, "-$&").toLowerCase()}`;

@@ -56,3 +56,25 @@ export function parseStrictly(text: string): unknown {
 export function isLongInteger(value: unknown): value is string {
   return typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value) && String(Number(value)) !== value;
 }
+
+/** The fields that are not undefined. */
+export function defined<T extends object>(values: T): { -readonly [Key in keyof T]?: T[Key] } {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+/** A string as it is, and anything else as JSON. */
+export function stringOrJson(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

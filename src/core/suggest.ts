@@ -20,3 +20,8 @@ export function unknownName(what: string, name: string, valid: readonly string[]
   const choices = valid.length > 0 && valid.length <= LISTED ? ` Choose from: ${valid.join(", ")}.` : "";
   return new CoppiceError("input", `Unknown ${what} "${name.slice(0, 200)}".${hint}${choices}`);
 }
+
+/** Refuses the first of `names` that is not valid, since a misspelt option must not pass for no option. */
+export function refuseUnknown(what: string, names: readonly string[], valid: readonly string[]): void {
+  for (const name of names) if (!valid.includes(name)) throw unknownName(what, name, valid);
+}

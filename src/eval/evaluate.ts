@@ -10,7 +10,7 @@ import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS
 import type { Grader } from "./benchmark.ts";
 import { gradeByType } from "./grade.ts";
 import { type GradedTrial, type Grading, rowGrader } from "./graded-trial.ts";
-import { openData } from "./job/data.ts";
+import { openData, readingOf } from "./job/data.ts";
 import { type Job, type Solver, startJob } from "./job/job.ts";
 import { type Data, type JobOptions, readOptions } from "./job/options.ts";
 import { NOT_RUN, type Variant } from "./job/trial.ts";
@@ -50,9 +50,8 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const listed = given?.methods === undefined ? undefined : [given.methods].flat();
   const custom = listed?.filter(isFactory).filter((one) => !isBuiltIn(one));
   const options = await readOptions("evaluate", given && { ...given, methods: custom }, OPTIONS);
-  const { limit, offset, questionColumn, answerColumn, groupBy, decimal, seed = 0 } = options;
-  const reading = { labelled: true, limit, offset, questionColumn, answerColumn, groupBy, decimal };
-  const { dataset, task, benchmark } = await openData(data, options, reading);
+  const { groupBy, seed = 0 } = options;
+  const { dataset, task, benchmark } = await openData(data, options, { labelled: true, ...readingOf(options) });
   if (groupBy !== undefined) await checkGroups(dataset, groupBy);
   const input = typeof data === "string" ? data : undefined;
   const fieldsOf = (row: Row) => ({ question: row.shown ?? row.question });

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { CoppiceError } from "../core/errors.ts";
-import { isRecord } from "../core/json.ts";
+import { defined, isRecord } from "../core/json.ts";
 import type { Context, Method, ModelRef } from "../core/method.ts";
-import { unknownName } from "../core/suggest.ts";
+import { refuseUnknown, unknownName } from "../core/suggest.ts";
 import type { Problem } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { checkMethod, checkTraits, type KnownTraits, type Traits, traitsOf } from "./traits.ts";
@@ -79,9 +79,12 @@ export function defineMethod<Options extends z.ZodObject = z.ZodObject<Record<ne
     if (problem?.id) return (factory() as Method)(input as Context, problem);
     if (typeof input !== "object" || input === null)
       throw new CoppiceError("input", `${name} takes an object of options, not ${inSpec(input)}.`);
-    const set = Object.entries(input).filter(([, value]) => value !== undefined);
-    const stray = set.find(([key]) => !Object.hasOwn(shape, key));
-    if (stray) throw unknownName(`${name} option`, stray[0], Object.keys(shape));
+    const set = Object.entries(defined(input));
+    refuseUnknown(
+      `${name} option`,
+      set.map(([key]) => key),
+      Object.keys(shape),
+    );
     const given = Object.fromEntries(
       set.map(([key, value]) => [key, kindOf(shape[key]) === "method" ? called(value) : value]),
     );
@@ -125,8 +128,7 @@ function checkDefinition(definition: unknown): void {
   const refuse = (advice: string) => new CoppiceError("input", `defineMethod ${advice}.`);
   const fields = ["name", "options", "traits", "run"];
   if (!isRecord(definition)) throw refuse(`takes one object: { ${fields.join(", ")} }`);
-  const stray = Object.keys(definition).find((key) => !fields.includes(key));
-  if (stray) throw unknownName("field of a method", stray, fields);
+  refuseUnknown("field of a method", Object.keys(definition), fields);
   const { name, options, traits, run } = definition;
   if (typeof name !== "string" || !/^\p{L}[\p{L}\d_-]*$/u.test(name)) {
     throw refuse('needs a "name" that a spec can hold: a letter, then letters, digits, "-" or "_"');

@@ -10,8 +10,10 @@ import { clip, conversation, followedBy, numbered } from "./prompts.ts";
 /** The score of an answer that cannot be bettered. */
 export const PERFECT = 1;
 
+type CheckJudge = Extract<Judge<Pick<Solution, "answer">>, { score: unknown }>;
+
 /** The task's check as a judge, if it has one. */
-export function checkJudge(task: Task, problem: Problem): Judge<Pick<Solution, "answer">> | undefined {
+export function checkJudge(task: Task, problem: Problem): CheckJudge | undefined {
   if (!task.check) return undefined;
   const question = questionOf(problem);
   return {

@@ -3,7 +3,7 @@ import type { Ballot } from "../answers/voting/vote.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Context, Method } from "../core/method.ts";
 import { option } from "./define.ts";
-import { mean } from "./mean.ts";
+import { binomialTail, mean } from "./statistics.ts";
 import { traitsOf } from "./traits.ts";
 import type { Sample } from "./voting.ts";
 
@@ -48,14 +48,7 @@ export type StoppingRule = (standing: Standing) => boolean;
 
 /** The chance that the leader's true share is above the runner-up's, under a uniform prior. */
 export function betaProbability(a: number, b: number): number {
-  const n = a + b + 1;
-  let logTerm = -n * Math.LN2;
-  let tail = 0;
-  for (let k = 0; k <= b; k++) {
-    tail += Math.exp(logTerm);
-    logTerm += Math.log((n - k) / (k + 1));
-  }
-  return 1 - tail;
+  return 1 - binomialTail(b, a + b + 1);
 }
 
 export const never: StoppingRule = () => false;

@@ -1,5 +1,6 @@
 import { choiceBeside, resolveModel, splitName } from "../config/models.ts";
 import type { Choices } from "../config/prepare.ts";
+import { priced } from "../config/prepare.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
@@ -12,14 +13,11 @@ export interface Allowed {
 
 /** The only way from a name in a request to a model. Every name given in full is resolved now, so a fault shows at once. */
 export async function allowedModels(
-  { model = "local", models = {}, budget }: Choices,
+  { model = "local", models = {}, budget = {} }: Choices,
   allowModels: readonly string[] = [],
 ) {
   async function open(choice: ModelRef): Promise<Allowed> {
-    const opened = await resolveModel(choice);
-    if (opened.price || budget?.costUsd === undefined) return { model: opened, choice };
-    const advice = 'Give --price IN,OUT, or its price under "models".';
-    throw new CoppiceError("input", `The price of ${opened.name} is unknown, so a money limit cannot hold. ${advice}`);
+    return { model: priced(await resolveModel(choice), budget, '--price IN,OUT, or its price under "models"'), choice };
   }
 
   const main = await open(model);

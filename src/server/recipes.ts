@@ -3,8 +3,8 @@ import { choiceBeside, type ModelChoice } from "../config/models.ts";
 import { layered, type Recipe, type WithRecipe } from "../config/recipe.ts";
 import { recipeLayer } from "../config/recipe-file.ts";
 import { aliasesOf, modelOf } from "../config/resolve.ts";
-import { defined, fieldsOf, pickSettings, settingsOf } from "../config/settings.ts";
-import { isRecord } from "../core/json.ts";
+import { fieldsOf, pickSettings, settingsOf } from "../config/settings.ts";
+import { defined, isRecord } from "../core/json.ts";
 import type { Budget } from "../core/result.ts";
 
 /** What a request gets by naming it as its model: a method's spec, or a recipe, which may be over a recipe's file. */

@@ -1,7 +1,7 @@
 import { without } from "../config/layers.ts";
 import { resolveModel, withSettings } from "../config/models.ts";
-import { defined, fieldNames, fieldsOf, type Settings, settingsOf } from "../config/settings.ts";
-import { hash } from "../core/json.ts";
+import { fieldNames, fieldsOf, type Settings, settingsOf } from "../config/settings.ts";
+import { defined, hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model, ModelRequest } from "../core/model.ts";
 import type { Sampling } from "./client-request.ts";

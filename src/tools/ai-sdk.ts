@@ -1,3 +1,4 @@
+import { stringOrJson } from "../core/json.ts";
 import type { Tool, ToolUse } from "../core/tool.ts";
 import { checkApproval } from "./check.ts";
 import { parsingTool, type ToolPolicy } from "./define.ts";
@@ -87,7 +88,7 @@ async function lastOf(result: unknown, signal: AbortSignal): Promise<unknown> {
 }
 
 function observationOf({ type, value }: ModelOutput): unknown {
-  if (type.startsWith("error")) throw new Error(typeof value === "string" ? value : JSON.stringify(value));
+  if (type.startsWith("error")) throw new Error(stringOrJson(value));
   if (type !== "content" || !Array.isArray(value)) return value;
   return value.map((part) => part.text ?? `[${part.type}, not shown]`).join("\n");
 }

@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject } from "../core/json.ts";
-import { unknownName } from "../core/suggest.ts";
+import { refuseUnknown } from "../core/suggest.ts";
 import type { Tool, ToolUse } from "../core/tool.ts";
 import { checkTool } from "./check.ts";
 import { type ToolInput, toolInput } from "./input.ts";
@@ -43,9 +43,7 @@ const FIELDS = [
 export function defineTool<Schema extends StandardSchemaV1 | JsonObject = JsonObject, Context = unknown>(
   options: ToolOptions<Schema, Context>,
 ): Tool {
-  // A misspelt `requireApproval` must not pass in silence.
-  const stray = Object.keys(options ?? {}).find((field) => !FIELDS.includes(field));
-  if (stray) throw unknownName("tool field", stray, FIELDS);
+  refuseUnknown("tool field", Object.keys(options ?? {}), FIELDS);
   const { input, parameters, ...body } = { ...options };
   return parsingTool(body, toolInput(body.name, input ?? parameters, parameters));
 }

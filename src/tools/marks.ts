@@ -1,4 +1,4 @@
-import { unknownName } from "../core/suggest.ts";
+import { refuseUnknown } from "../core/suggest.ts";
 import type { Tool } from "../core/tool.ts";
 import { type Tools, toolsOf, withChanges } from "./tool-set.ts";
 
@@ -12,8 +12,7 @@ const MARKS = ["requireApproval", "readOnly"] as const;
 
 /** Requires approval for tools that you did not write, or vouches that they change nothing. It removes no mark. */
 export function markTools(given: Tools, marks: Marks): readonly Tool[] {
-  const stray = Object.keys(marks).find((key) => !MARKS.some((mark) => mark === key));
-  if (stray) throw unknownName("mark", stray, MARKS);
+  refuseUnknown("mark", Object.keys(marks), MARKS);
   const tools = toolsOf(given);
   const [asks, reads] = MARKS.map((mark) => toolsNamed(tools, marks[mark] ?? false));
   return tools.map((tool) => {
@@ -27,7 +26,6 @@ export function toolsNamed(tools: readonly Tool[], names: boolean | readonly str
   if (typeof names === "boolean") return names ? tools : [];
   const known = tools.map(({ name }) => name);
   const wanted = [names].flat();
-  const stray = wanted.find((name) => !known.includes(name));
-  if (stray !== undefined) throw unknownName("tool", stray, known);
+  refuseUnknown("tool", wanted, known);
   return tools.filter(({ name }) => wanted.includes(name));
 }

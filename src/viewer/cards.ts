@@ -1,7 +1,8 @@
-import { canonical, isRecord } from "../core/json.ts";
+import { canonical, groupBy, isRecord } from "../core/json.ts";
 import type { Vote } from "../core/result.ts";
 import type { Graph, Operation, Thought } from "../core/thought.ts";
 import { BY_RULE } from "../methods/correction/by-rule.ts";
+import { mean } from "../methods/statistics.ts";
 import type { Card, Kind, Standing } from "./api.ts";
 import { asText, oneLine } from "./text.ts";
 import { fieldsOf, isProblem, type Node, thoughtText } from "./thought-text.ts";
@@ -23,12 +24,10 @@ const KINDS: Readonly<Record<Operation, Kind>> = {
 /** Every thought and dead end of a graph. `answer` is the id of the thought that holds the run's answer. */
 export function cardsOf(graph: Graph, answer: string | undefined): Card[] {
   const standings = standingsOf(graph, answer);
-  const scores = new Map<string, number[]>();
-  for (const { thought, value } of graph.scores) scores.set(thought, [...(scores.get(thought) ?? []), value]);
+  const scores = groupBy(graph.scores, ({ thought }) => thought);
   return [...graph.thoughts, ...graph.deadEnds].map((node) => {
     const { id, step, index, parents, operation } = node;
     const fields = fieldsOf(node);
-    const marks = scores.get(id);
     return {
       id,
       kind: kindOf(node),
@@ -38,7 +37,7 @@ export function cardsOf(graph: Graph, answer: string | undefined): Card[] {
       standing: standings.get(id) ?? "failed",
       gist: operation === "fork" ? "" : oneLine(thoughtText(node), GIST),
       answer: fields.answer === undefined ? undefined : oneLine(asText(fields.answer), ANSWER),
-      score: marks && marks.reduce((sum, mark) => sum + mark) / marks.length,
+      score: mean(scores.get(id)?.map(({ value }) => value) ?? []),
       votes: votesOf(node)?.map(({ answer, count }) => ({ answer: oneLine(asText(answer), ANSWER), count })),
       edited: "edit" in node || undefined,
       poses: (operation === "derive" && isProblem(fields)) || undefined,

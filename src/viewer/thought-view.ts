@@ -1,4 +1,4 @@
-import type { Score } from "../core/thought.ts";
+import { groupBy } from "../core/json.ts";
 import type { Trace } from "../store/types.ts";
 import type { ThoughtView } from "./api.ts";
 import { kindOf } from "./cards.ts";
@@ -9,8 +9,7 @@ export function thoughtViews({ graph, calls }: Trace): (id: string) => ThoughtVi
   const nodes = new Map<string, Node>([...graph.thoughts, ...graph.deadEnds].map((node) => [node.id, node]));
   const callsByKey = new Map(calls.map((call) => [call.key, call]));
   const listing = new Set(graph.thoughts.filter(({ part }) => part).map(({ call }) => call));
-  const scores = new Map<string, Score[]>();
-  for (const score of graph.scores) scores.set(score.thought, [...(scores.get(score.thought) ?? []), score]);
+  const scores = groupBy(graph.scores, ({ thought }) => thought);
 
   function draftOf(node: Node): string | undefined {
     if ("edit" in node) return node.edit?.text;

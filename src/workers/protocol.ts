@@ -8,7 +8,6 @@
  * A *ticket* is one posting of a trial. BullMQ hands it to a worker, and to another if that one goes silent. Each of
  * these *attempts* has a higher number than the last, and Redis refuses the writes of any but the highest.
  */
-import { createRequire } from "node:module";
 import type { Settings } from "../config/settings.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { RunEvent } from "../core/events.ts";
@@ -17,8 +16,6 @@ import type { Model, ModelRequest, ModelSettings, Reply } from "../core/model.ts
 import type { Decision } from "../core/tool.ts";
 import type { Permit } from "../eval/job/job-budget.ts";
 import type { Trial, TrialInput, Variant } from "../eval/job/trial.ts";
-
-export const VERSION: string = createRequire(import.meta.url)("../../package.json").version;
 
 /** How often each side says that it is alive, and looks for the other. */
 export const HEARTBEAT_MS = 400;

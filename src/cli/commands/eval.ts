@@ -3,6 +3,7 @@ import { resolveMethod } from "../../config/methods.ts";
 import { isModulePath } from "../../config/modules.ts";
 import { choicesOf, methodOf } from "../../config/resolve.ts";
 import { evaluate } from "../../eval/evaluate.ts";
+import { readingOf } from "../../eval/job/data.ts";
 import type { Flags, JobFlags } from "../flags.ts";
 import { printJson } from "../format.ts";
 import { reportText } from "../report-text.ts";
@@ -15,7 +16,6 @@ export default async function evalCommand(data: string, flags: Flags & JobFlags)
 
 export async function runEval(command: JobCommand): Promise<number> {
   const { flags, setup } = command;
-  const { groupBy, answerColumn, decimal } = flags;
   const choices = await choicesOf(setup, warn);
   const named = flags.methods
     ? await Promise.all(flags.methods.map(async (typed) => ({ typed, method: await methodAsTyped(setup, typed) })))
@@ -31,9 +31,7 @@ export async function runEval(command: JobCommand): Promise<number> {
       grade,
       baseline: !flags.skipBaseline,
       report: pathOf(command, flags.report),
-      groupBy,
-      answerColumn,
-      decimal,
+      ...readingOf(flags),
     }),
   );
   if (command.json) printJson(report);

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { choicesOf } from "../../config/resolve.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { collectTrainingData, reportOf, type TrainingData, type TrainingDataOptions } from "../../eval/export/index.ts";
+import { readingOf } from "../../eval/job/data.ts";
 import { badOutput, checkOutput } from "../../eval/output/paths.ts";
 import type { RunStore } from "../../store/index.ts";
 import type { Flags } from "../flags.ts";
@@ -61,11 +62,9 @@ async function sourceOf(store: RunStore, id: string) {
   const setup = await setUpAgain({ folder, settings: { task: settings.task } }, {});
   // Only the task, so that no tool's server is started.
   const { task } = await choicesOf({ ...setup, objects: { task: setup.objects.task } });
-  const { limit, offset, questionColumn, answerColumn, groupBy, decimal } = flags;
-  const reading = { limit, offset, questionColumn, answerColumn, groupBy, decimal };
   const path = resolve(setup.folder, data);
   // What is not a path may be the name of a public set.
-  return { data: existsSync(path) ? path : data, task, grade: await graderOf({ setup, flags }), ...reading };
+  return { data: existsSync(path) ? path : data, task, grade: await graderOf({ setup, flags }), ...readingOf(flags) };
 }
 
 function isFile(out: string): boolean {

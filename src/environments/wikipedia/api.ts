@@ -1,7 +1,7 @@
-import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, EnvHttpProxyAgent, fetch } from "undici";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { VERSION } from "../../files/version.ts";
 import { isLoopback } from "../../http/loopback.ts";
 import { retryAfter } from "../../models/remote/retry-after.ts";
 import { type Fields, fields, parseJson, string } from "../../models/remote/untyped-json.ts";
@@ -27,8 +27,7 @@ type Api = (parameters: Readonly<Record<string, string>>, signal: AbortSignal) =
 
 /** MediaWiki's Action API, paced and identified as Wikimedia asks. */
 export function openApi({ url, contact, rate }: Site): Api {
-  const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
-  const headers = { "user-agent": `coppice/${version} (${contact}) node/${process.versions.node}` };
+  const headers = { "user-agent": `coppice/${VERSION} (${contact}) node/${process.versions.node}` };
   const dispatcher = isProxied(new URL(url)) ? new EnvHttpProxyAgent() : new Agent();
   const intervalMs = 60_000 / rate;
   let notBefore = 0;

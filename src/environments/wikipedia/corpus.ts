@@ -1,4 +1,5 @@
 import MiniSearch from "minisearch";
+import { groupBy } from "../../core/json.ts";
 import { MOST_SIMILAR, type Page, type PageSource } from "./source.ts";
 
 const QUALIFIER = /\s*\([^()]*\)$/;
@@ -9,8 +10,8 @@ const LONGEST_QUERY = 300;
 /** Pages in memory, whose titles are distinct. */
 export function corpusSource(pages: readonly Page[]): PageSource {
   const exact = new Map(pages.map((page) => [page.title, page]));
-  const byTitle = grouped(pages, ({ title }) => keyOf(title));
-  const bySubject = grouped(pages, ({ title }) => keyOf(title.replace(QUALIFIER, "")));
+  const byTitle = groupBy(pages, ({ title }) => keyOf(title));
+  const bySubject = groupBy(pages, ({ title }) => keyOf(title.replace(QUALIFIER, "")));
   let index: Promise<MiniSearch> | undefined;
 
   return {
@@ -53,15 +54,4 @@ function wordsOf(text: string): string[] {
 
 function keyOf(title: string): string {
   return wordsOf(title).join(" ").replace(/^the /, "") || title;
-}
-
-function grouped(pages: readonly Page[], keyFor: (page: Page) => string): Map<string, Page[]> {
-  const groups = new Map<string, Page[]>();
-  for (const page of pages) {
-    const key = keyFor(page);
-    const group = groups.get(key);
-    if (group) group.push(page);
-    else groups.set(key, [page]);
-  }
-  return groups;
 }

@@ -1,5 +1,5 @@
 import { CoppiceError } from "../../core/errors.ts";
-import { unknownName } from "../../core/suggest.ts";
+import { refuseUnknown } from "../../core/suggest.ts";
 import { quote } from "../../files/problem.ts";
 
 export interface WikipediaOptions {
@@ -27,8 +27,7 @@ export function settingsOf(owner: string, options: WikipediaOptions): { corpus: 
   const refuse = (name: string, wanted: string, value: unknown) =>
     new CoppiceError("input", `${owner}: ${name} must be ${wanted}, not ${quote(value)}.`);
   if (typeof options !== "object" || !options) throw refuse("its argument", "an object, such as { corpus }", options);
-  const stray = Object.keys(options).find((name) => !NAMES.includes(name));
-  if (stray !== undefined) throw unknownName(`option of ${owner}`, stray, NAMES);
+  refuseUnknown(`option of ${owner}`, Object.keys(options), NAMES);
 
   const { corpus, url = WIKIPEDIA, rate = RATE } = options;
   const contact = options.contact ?? (process.env.COPPICE_WIKIPEDIA_CONTACT?.trim() || undefined);

@@ -1,6 +1,7 @@
 import { readRating } from "../../answers/reading/judgements.ts";
 import type { Step } from "../../core/method.ts";
 import { found } from "../../methods/judges.ts";
+import { mean } from "../../methods/statistics.ts";
 import { endingsKept, faultsOf } from "../../tasks/writing.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { SHARE } from "../measures.ts";
@@ -38,7 +39,7 @@ export const writingBenchmark: Benchmark = {
   async judge(cx, problem, answer): Promise<Record<string, number>> {
     if (typeof answer !== "string") return {};
     const marks = await cx.generate(cx.derive(problem, "passage", answer), rateCoherence, { n: MARKS });
-    if (marks.length === 0) return {};
-    return { coherence: marks.reduce((sum, { value }) => sum + value, 0) / marks.length };
+    const coherence = mean(marks.map(({ value }) => value));
+    return coherence === undefined ? {} : { coherence };
   },
 };

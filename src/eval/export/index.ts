@@ -2,23 +2,22 @@ import { problemFor } from "../../config/problem.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { digest, type Json } from "../../core/json.ts";
 import { rootId } from "../../core/run.ts";
-import { unknownName } from "../../core/suggest.ts";
+import { refuseUnknown, unknownName } from "../../core/suggest.ts";
 import type { Row } from "../../data/dataset.ts";
 import type { RunStore, StoredSolve } from "../../store/types.ts";
 import type { Grader } from "../benchmark.ts";
 import type { EvaluateOptions } from "../evaluate.ts";
 import { gradeByType } from "../grade.ts";
-import { openData } from "../job/data.ts";
+import { openData, READING, type Reading } from "../job/data.ts";
 import type { Data } from "../job/options.ts";
 import type { MethodResult, Report } from "../report.ts";
 import { exampleOf, FORMATS, type Format, type TrainingExample } from "./chat-format.ts";
 import { transcriptOf } from "./transcript.ts";
 
-const READING = ["limit", "offset", "questionColumn", "answerColumn", "groupBy", "decimal"] as const;
 const OPTIONS = ["store", "data", "task", "grade", "method", "testShare", "format", ...READING];
 
 /** The store holds no label, so the rows, the task and the grader are given again, as they were to `evaluate`. */
-export interface TrainingDataOptions extends Pick<EvaluateOptions, "task" | "grade" | (typeof READING)[number]> {
+export interface TrainingDataOptions extends Pick<EvaluateOptions, "task" | "grade">, Reading {
   readonly store: RunStore;
   readonly data: Data;
   /** One method's name or spec in the report. The default is each that was asked for. */
@@ -116,8 +115,7 @@ function checkOptions(options: TrainingDataOptions): void {
   if (typeof options?.store?.graph !== "function" || options.data === undefined) {
     throw new CoppiceError("input", "An export needs the evaluation's store and its rows: { store, data }.");
   }
-  const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (stray) throw unknownName("option of trainingData", stray, OPTIONS);
+  refuseUnknown("option of trainingData", Object.keys(options), OPTIONS);
   const { format = "openai", testShare = 0 } = options;
   if (!FORMATS.includes(format)) throw unknownName("format", format, FORMATS);
   if (!(testShare >= 0 && testShare < 1)) {

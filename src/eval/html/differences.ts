@@ -1,4 +1,5 @@
 import type { Json } from "../../core/json.ts";
+import { stringOrJson } from "../../core/json.ts";
 import { plural, quantity } from "../format.ts";
 import type { DifferingRow, MainMetric, Report, RowAnswer, RowStatus } from "../report.ts";
 import { html, type Markup } from "./markup.ts";
@@ -54,5 +55,5 @@ function answerCell({ answer, correct, status }: RowAnswer): Markup {
 }
 
 function value(json: Json): Markup {
-  return html`<bdi class="verbatim">${typeof json === "string" ? json : JSON.stringify(json)}</bdi>`;
+  return html`<bdi class="verbatim">${stringOrJson(json)}</bdi>`;
 }

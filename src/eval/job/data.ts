@@ -8,6 +8,9 @@ import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
 import type { Data } from "./options.ts";
 
+export const READING = ["limit", "offset", "questionColumn", "answerColumn", "groupBy", "decimal"] as const;
+export type Reading = Pick<DatasetOptions, (typeof READING)[number]>;
+
 /** Opens the rows, and settles the task: the one named, or else the one that a published file is for. */
 export async function openData(data: Data, choices: Omit<Choices, "model">, options: DatasetOptions) {
   const given = choices.task === undefined ? undefined : resolveTask(choices.task);
@@ -28,4 +31,9 @@ export async function openData(data: Data, choices: Omit<Choices, "model">, opti
 function benchmarkOf({ name, answer }: Task): Benchmark | undefined {
   const benchmark = BENCHMARKS.find(({ task }) => task === name);
   return benchmark && resolveTask(name).answer.format === answer.format ? benchmark : undefined;
+}
+
+/** Of a job's options or flags, those that say how its rows are read. */
+export function readingOf(options: Reading): Reading {
+  return Object.fromEntries(READING.map((name) => [name, options[name]]));
 }

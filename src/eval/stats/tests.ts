@@ -1,3 +1,4 @@
+import { binomialTail } from "../../methods/statistics.ts";
 import type { PairedTest } from "../report.ts";
 
 /** Up to this many rows that differ, every pattern of signs is tried. */
@@ -9,14 +10,7 @@ const FEWEST_ROWS = 20;
 
 /** The exact two-sided McNemar test, from the rows that only one of two methods got right. */
 export function mcNemar(onlyA: number, onlyB: number): number {
-  const n = onlyA + onlyB;
-  let logTerm = -n * Math.LN2;
-  let tail = 0;
-  for (let k = 0; k <= Math.min(onlyA, onlyB); k++) {
-    tail += Math.exp(logTerm);
-    logTerm += Math.log((n - k) / (k + 1));
-  }
-  return Math.min(1, 2 * tail);
+  return Math.min(1, 2 * binomialTail(Math.min(onlyA, onlyB), onlyA + onlyB));
 }
 
 /** Holm's correction, which holds the chance of any false finding among these tests to that of one test. */

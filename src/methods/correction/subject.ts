@@ -24,7 +24,7 @@ export function wholeReplies({ task }: Context, problem: Problem): Subject<Solut
   return {
     text: ({ reply }) => reply.text,
     before: () => undefined,
-    check: (cx, thought) => (judge && "score" in judge ? judge.score(cx, thought) : undefined),
+    check: (cx, thought) => judge?.score(cx, thought),
     request: (cx, _, lead) =>
       answerRequest(cx, problem, { name: "correct", reason: true }, `${lead}\nWrite the whole reply again, corrected.`),
     read: solutionParser(task, problem),

@@ -22,13 +22,7 @@ export function unitsOf(text: string, unit: SplitUnit): string[] {
 
 /** The same, with any unit that is larger than `room` cut at finer places. */
 export function unitsWithin(text: string, unit: SplitUnit | undefined, room: number): string[] {
-  if (unit === undefined) {
-    const signs = Array.from(text);
-    const length = Math.max(1, Math.floor(room / 4));
-    return Array.from({ length: Math.ceil(signs.length / length) }, (_, i) =>
-      signs.slice(i * length, (i + 1) * length).join(""),
-    );
-  }
+  if (unit === undefined) return chunks([...text], Math.max(1, Math.floor(room / 4))).map((signs) => signs.join(""));
   const finer = UNITS[UNITS.indexOf(unit) + 1];
   return unitsOf(text, unit).flatMap((one) => (sizeOf(one) <= room ? [one] : unitsWithin(one, finer, room)));
 }
@@ -68,4 +62,8 @@ export function splitByTask({ graph, name }: Task, text: string, room: number): 
   }
   const filled = pieces.filter((piece) => piece.trim() !== "");
   return (filled.length > 0 ? filled : [text]).flatMap((piece) => splitText(piece, "paragraphs", room));
+}
+
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 }

@@ -1,4 +1,4 @@
-import { mean } from "../mean.ts";
+import { mean } from "../statistics.ts";
 
 /** A whole answer in the search tree. Its rewards run from 0 to 100, and it has at least one. */
 export interface Node {

@@ -2,6 +2,7 @@ import { readArguments } from "../../answers/tool-calls/tool-arguments.ts";
 import type { Move, Observed, Turn, World } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
+import { stringOrJson } from "../../core/json.ts";
 import { questionOf } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
 import type { Effect } from "../../core/tool.ts";
@@ -92,7 +93,7 @@ function namedAnswer({ cx }: Episode, written: string): string | undefined {
   const { answer, ...others } = readArguments(written, { properties: { answer: {} } }) ?? {};
   const isOwnField = "answer" in Object(cx.task.answer.schema?.properties);
   if (answer === undefined || isOwnField || Object.keys(others).length > 0) return undefined;
-  return typeof answer === "string" ? answer : JSON.stringify(answer);
+  return stringOrJson(answer);
 }
 
 async function inWorld(episode: Episode, world: World<unknown>, invocation: Invocation, state: unknown) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
-import { unknownName } from "../../core/suggest.ts";
+import { defined } from "../../core/json.ts";
+import { refuseUnknown } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
 import { correctionOptions } from "../correction/settings.ts";
 import { option } from "../define.ts";
@@ -89,12 +90,11 @@ export function checkFinisher({ name, tree }: Task): void {
 }
 
 function hintedSettings({ name, tree }: Task): TreeSettings {
-  const hints = Object.entries(tree ?? {}).filter(([, value]) => value !== undefined);
-  const stray = hints.find(([field]) => !Object.hasOwn(hintsSchema.shape, field));
-  if (stray) throw unknownName("tree hint", stray[0], Object.keys(hintsSchema.shape));
+  const hints = defined(tree ?? {});
+  refuseUnknown("tree hint", Object.keys(hints), Object.keys(hintsSchema.shape));
   const [issue] = hintsSchema.safeParse(tree ?? {}).error?.issues ?? [];
   if (issue) {
     throw new CoppiceError("input", `Correct tree.${issue.path.join(".")} in the task "${name}". ${issue.message}.`);
   }
-  return Object.fromEntries(hints.filter(([field]) => Object.hasOwn(searchOptions, field)));
+  return Object.fromEntries(Object.entries(hints).filter(([field]) => Object.hasOwn(searchOptions, field)));
 }

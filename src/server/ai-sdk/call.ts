@@ -1,5 +1,6 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { stringOrJson } from "../../core/json.ts";
 import type { Message, Part, ToolCall } from "../../core/model.ts";
 import { type Fields, fields, list, string } from "../../models/remote/untyped-json.ts";
 import { type ClientRequest, replySchema, type Sampling } from "../client-request.ts";
@@ -108,7 +109,7 @@ function resultOf(part: Fields): Message {
 
 function outputOf({ type, value, reason }: Fields): string {
   if (type === "execution-denied") return `The call was refused. ${string(reason)}`.trim();
-  if (type !== "content") return typeof value === "string" ? value : JSON.stringify(value);
+  if (type !== "content") return stringOrJson(value);
   const parts = list(value).map(fields);
   if (parts.some((part) => part.type !== "text")) throw unsupported("a file in a tool's result");
   return parts.map((part) => string(part.text)).join("\n");

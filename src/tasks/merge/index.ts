@@ -1,7 +1,8 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { AnswerType } from "../../core/task.ts";
-import { atTop, chunks, countOf, graphWriter } from "../../methods/got/graph/shapes.ts";
+import { atTop, countOf, graphWriter } from "../../methods/got/graph/shapes.ts";
 import type { GraphSettings, OperationGraph } from "../../methods/got/hints.ts";
+import { chunks } from "../../methods/got/split.ts";
 import { defineTask } from "../define.ts";
 import { documentsIn, readMerged, withDocuments } from "./documents.ts";
 import { GOAL, steps } from "./prompts.ts";

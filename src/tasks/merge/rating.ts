@@ -2,7 +2,7 @@ import type { Context, Judge } from "../../core/method.ts";
 import type { Thought } from "../../core/thought.ts";
 import { withinContext } from "../../methods/got/fit.ts";
 import type { State } from "../../methods/got/hints.ts";
-import { mean } from "../../methods/mean.ts";
+import { mean } from "../../methods/statistics.ts";
 import { ratingRequest } from "./prompts.ts";
 
 const OPINIONS = 3;

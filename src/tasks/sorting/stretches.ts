@@ -1,5 +1,5 @@
-import { chunks } from "../../methods/got/graph/shapes.ts";
 import type { State } from "../../methods/got/hints.ts";
+import { chunks } from "../../methods/got/split.ts";
 import { differences, type List, surplus, written } from "./lists.ts";
 import { descents, listIn, sortingErrors } from "./problem.ts";
 

@@ -1,5 +1,5 @@
 import { CoppiceError } from "../../core/errors.ts";
-import { unknownName } from "../../core/suggest.ts";
+import { refuseUnknown } from "../../core/suggest.ts";
 import type { Task } from "../../core/task.ts";
 import { nativeEnvironment, serverEnvironment } from "../../environments/webshop/index.ts";
 import type { Purchase } from "../../environments/webshop/shop.ts";
@@ -23,8 +23,7 @@ const LONGEST_TIMEOUT_SECONDS = 300;
 
 /** Buy what an instruction asks for, on the original WebShop server or in a native shop. */
 export function webshop(options: WebShopOptions = {}): Task<Purchase> {
-  const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (stray) throw unknownName("option of webshop", stray, OPTIONS);
+  refuseUnknown("option of webshop", Object.keys(options), OPTIONS);
   return { name: "webshop", answer: purchase, environment: environmentOf(options) };
 }
 

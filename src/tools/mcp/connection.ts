@@ -1,10 +1,10 @@
-import { createRequire } from "node:module";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
 import { unquoteIntegers } from "../../answers/tool-calls/tool-arguments.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
+import { VERSION } from "../../files/version.ts";
 import type { Sdk } from "./sdk.ts";
 import type { Server } from "./server.ts";
 import { type Link, stdioLink } from "./stdio.ts";
@@ -22,8 +22,7 @@ const GOODBYE_MS = 2000;
 
 export async function connect(sdk: Sdk, server: Server): Promise<Connection> {
   const { title, command, url = "", headers, startSeconds, hide } = server;
-  const { version } = createRequire(import.meta.url)("../../../package.json");
-  const client = new sdk.Client({ name: "coppice", version });
+  const client = new sdk.Client({ name: "coppice", version: VERSION });
   const link: Link = command
     ? stdioLink(sdk, command, server)
     : new sdk.StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: mcpFetch });

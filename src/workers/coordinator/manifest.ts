@@ -7,10 +7,11 @@ import { CoppiceError } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import type { RemoteJob } from "../../eval/job/remote.ts";
 import type { Variant } from "../../eval/job/trial.ts";
+import { VERSION } from "../../files/version.ts";
 import { called } from "../../methods/define.ts";
 import { methodsWithin, traitsOf } from "../../methods/traits.ts";
 import { codePrint, dataPrint, digestsOf, methodPrint, taskPrint } from "../fingerprint.ts";
-import { type Manifest, type Source, VERSION } from "../protocol.ts";
+import type { Manifest, Source } from "../protocol.ts";
 
 /** How the user named the parts of a job, and set up its queue. */
 export interface ManifestOptions extends Pick<Manifest, "models" | "stallMs" | "callsPerMinute" | "needsPrices"> {

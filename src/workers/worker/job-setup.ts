@@ -11,9 +11,10 @@ import { judgeMethod } from "../../eval/graded-trial.ts";
 import { withSample } from "../../eval/job/budget-guard.ts";
 import type { Variant } from "../../eval/job/trial.ts";
 import { rowsAtOnce } from "../../eval/job/variants.ts";
+import { VERSION } from "../../files/version.ts";
 import { methodPrint, taskPrint } from "../fingerprint.ts";
 import { namedModel } from "../models.ts";
-import { type Manifest, type NamedModel, type Ticket, VERSION } from "../protocol.ts";
+import type { Manifest, NamedModel, Ticket } from "../protocol.ts";
 import { type OwnFiles, refusal } from "./files.ts";
 
 /** What a worker has of its own: its flags, its config file and its keys. */

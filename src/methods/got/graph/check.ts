@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CoppiceError } from "../../../core/errors.ts";
-import { unknownName } from "../../../core/suggest.ts";
+import { defined } from "../../../core/json.ts";
+import { refuseUnknown, unknownName } from "../../../core/suggest.ts";
 import { option } from "../../define.ts";
 import type { GraphOperation, OperationGraph } from "../hints.ts";
 import { inOrder, MOST_OPERATIONS } from "./order.ts";
@@ -58,8 +59,7 @@ const refuse = (message: string) => new CoppiceError("input", `The graph cannot 
 export function checkGraph(graph: OperationGraph): void {
   const operations = graph?.operations;
   if (!Array.isArray(operations) || operations.length === 0) throw refuse('It needs a list of "operations".');
-  const stray = Object.keys(graph).find((key) => !["name", "operations"].includes(key));
-  if (stray) throw unknownName("field of a graph", stray, ["name", "operations"]);
+  refuseUnknown("field of a graph", Object.keys(graph), ["name", "operations"]);
   if (graph.name !== undefined && typeof graph.name !== "string") throw refuse('Its "name" must be text.');
   if (operations.length > MOST_OPERATIONS) {
     throw refuse(`It has ${operations.length} operations, and the limit is 1,000.`);
@@ -84,7 +84,7 @@ function checkFields(operation: GraphOperation, place: string): void {
   if (op === "groundTruth") throw refuse("No method sees a label. Use groundTruth from coppice/eval on the result.");
   if (!Object.hasOwn(FIELDS, op)) throw unknownName(`"op" of ${place}:`, op, Object.keys(FIELDS));
   const fields: Record<string, z.ZodType> = { ...COMMON, ...FIELDS[operation.op] };
-  const given = new Map<string, unknown>(Object.entries(operation).filter(([, value]) => value !== undefined));
+  const given = new Map<string, unknown>(Object.entries(defined(operation)));
   for (const [key, value] of given) {
     if (!Object.hasOwn(fields, key)) throw unknownName(`field of ${place} (${op}):`, key, Object.keys(fields));
     const issue = fields[key]?.safeParse(value).error?.issues[0];

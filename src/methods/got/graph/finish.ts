@@ -44,7 +44,7 @@ export async function conclude(
 /** The task's check, held against the real question whatever the thought's own input. */
 export function wholeCheck(cx: Context, problem: Problem): Judge<State> | undefined {
   const check = checkJudge(cx.task, problem);
-  if (!check || !("score" in check)) return undefined;
+  if (!check) return undefined;
   return {
     ...check,
     score: (inner, thought) => check.score(inner, { ...thought, value: { answer: thought.value.answer } }),

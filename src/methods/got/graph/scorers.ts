@@ -4,8 +4,8 @@ import { unknownName } from "../../../core/suggest.ts";
 import type { Task } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
 import { checkJudge, found } from "../../judges.ts";
-import { mean } from "../../mean.ts";
 import { conversation } from "../../prompts.ts";
+import { mean } from "../../statistics.ts";
 import { withinContext } from "../fit.ts";
 import type { Scorer, Scoring, State } from "../hints.ts";
 import type { QuestionSlot } from "../question-slot.ts";
@@ -44,9 +44,8 @@ function codeJudge(name: string, task: Task, slot: QuestionSlot): Judge<State> {
     oracle: task.oracle,
     score(cx, thought) {
       const { answer, input } = thought.value;
-      const check = checkJudge(task, slot.pose(input));
-      if (answer === undefined || !check || !("score" in check)) return undefined;
-      return check.score(cx, { ...thought, value: { answer } });
+      if (answer === undefined) return undefined;
+      return checkJudge(task, slot.pose(input))?.score(cx, { ...thought, value: { answer } });
     },
   };
 }

@@ -1,5 +1,6 @@
 import { CoppiceError } from "../../../core/errors.ts";
 import type { GraphOperation, GraphSettings, GraphStep, Scorer, State } from "../hints.ts";
+import { chunks } from "../split.ts";
 
 type DrawSpec<A> = Extract<GraphOperation<A>, { op: "generate" | "aggregate" }>;
 
@@ -65,10 +66,6 @@ export function pairwise(
       return passes ? (group[0] ?? "") : join(`${level}.${i + 1}`, group, groups.length === 1);
     });
   }
-}
-
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 }
 
 /** The same step, with its thoughts held to the whole question, so that a part lost on the way up counts against them. */

@@ -1,3 +1,4 @@
+import { stringOrJson } from "../../../core/json.ts";
 import { unknownName } from "../../../core/suggest.ts";
 import { numbered } from "../../prompts.ts";
 import type { State } from "../hints.ts";
@@ -7,7 +8,7 @@ const PLACEHOLDER = /\{\{(\w+)\}\}|\{([a-z]+)\}/g;
 
 /** What a thought says: its reply, its answer, or else the input that it stands for. */
 export function textOfState({ text, answer, input }: State): string {
-  return text ?? (answer === undefined ? input : typeof answer === "string" ? answer : JSON.stringify(answer));
+  return text ?? (answer === undefined ? input : stringOrJson(answer));
 }
 
 export function checkTemplate(template: string, place: string): void {
