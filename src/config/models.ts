@@ -2,7 +2,7 @@ import { CoppiceError } from "../core/errors.ts";
 import { hash } from "../core/json.ts";
 import type { ModelRef } from "../core/method.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
-import { nearest } from "../core/suggest.ts";
+import { nearest, refuseUnknown } from "../core/suggest.ts";
 import { type ProviderName, providers } from "../models/providers.ts";
 import { fieldNames, settingsWhere } from "./settings.ts";
 import { address, text } from "./values.ts";

@@ -1,7 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
-import { alfworld } from "../tasks/alfworld/index.ts";
+import { alfworld } from "../tasks/alfworld.ts";
 import { choice, general } from "../tasks/basic.ts";
 import { crossword } from "../tasks/crossword/index.ts";
 import { fever } from "../tasks/fever.ts";

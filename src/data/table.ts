@@ -1,16 +1,17 @@
 import { stat } from "node:fs/promises";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import { listDocuments } from "../files/documents.ts";
+import { listDocuments, readDocument } from "../files/documents.ts";
 import { problem } from "../files/problem.ts";
 import { filledLines, firstChunk, openText, readBytes, type SizeLimit, type TextFile } from "../files/text.ts";
 import { countUsualNames, isNameLike } from "./columns.ts";
 import { openCsv } from "./csv.ts";
 import { findHeader, type Header } from "./csv-header.ts";
-import { openFolder } from "./folder.ts";
 import { isGame, openGame, openGames } from "./games.ts";
 import { openJsonTable } from "./json.ts";
 import type { Table, TableOptions } from "./types.ts";
+
+const FAULTS_SHOWN = 20;
 
 /** Opens a data file, or a folder of documents or games. The content decides the format; the extension only breaks ties. */
 export async function openTable(
@@ -71,6 +72,25 @@ function questionPerLine(file: TextFile): Table {
     columns: ["question"],
     async *records() {
       for await (const { line, text } of filledLines(file)) yield { line, fields: { question: text } };
+    },
+  };
+}
+
+/** One row for each document. Files that cannot be read are refused, all in one message. */
+async function openFolder(folder: string, files: readonly string[]): Promise<Table> {
+  const faults: string[] = [];
+  for (const file of files) await readDocument(join(folder, file)).catch((error) => faults.push(messageOf(error)));
+  if (faults.length > 0) {
+    const causes = faults.slice(0, FAULTS_SHOWN).join("\n  ");
+    throw problem(folder, `${faults.length} of ${files.length} files cannot be read. Fix or move each.\n  ${causes}`);
+  }
+  return {
+    columns: ["file", "question"],
+    place: ({ fields }) => join(folder, String(fields.file)),
+    async *records() {
+      for (const [at, file] of files.entries()) {
+        yield { line: at + 1, fields: { file, question: await readDocument(join(folder, file)) } };
+      }
     },
   };
 }

@@ -15,11 +15,10 @@ import { type Job, type Solver, startJob } from "./job/job.ts";
 import { type Data, type JobOptions, readOptions } from "./job/options.ts";
 import { NOT_RUN, type Variant } from "./job/trial.ts";
 import { variantsOf } from "./job/variants.ts";
-import { checkOverlap } from "./knowledge-overlap.ts";
 import { EVALUATED_LAYOUT, type EvaluatedRow, evaluatedRow } from "./output/evaluated-row.ts";
 import { reportFile } from "./output/report-file.ts";
 import { rowFile } from "./output/rows.ts";
-import { checkGroups, checkLabels } from "./preflight.ts";
+import { checkGroups, checkLabels, checkOverlap } from "./preflight.ts";
 import type { MethodResult, Report } from "./report.ts";
 import { collector } from "./results/collect.ts";
 

@@ -1,9 +1,15 @@
 import { CoppiceError } from "../core/errors.ts";
+import type { Retriever } from "../core/knowledge.ts";
 import type { AnswerType } from "../core/task.ts";
 import { isTextList } from "../data/alternatives.ts";
 import type { Dataset } from "../data/dataset.ts";
 import { quote } from "../files/problem.ts";
+import { termsOf } from "../files/terms.ts";
 import { whyUnmatchable } from "./grade.ts";
+
+const ROWS_CHECKED = 10_000;
+/** A question this long is not inside a passage by chance. */
+const DISTINCTIVE_TERMS = 4;
 
 const LABELS_CHECKED = 1000;
 const MOST_GROUPS = 200;
@@ -44,4 +50,21 @@ export async function checkGroups(dataset: Dataset, column: string): Promise<voi
     const message = `--group-by ${quote(column)} has more values than the limit of ${MOST_GROUPS}.`;
     throw new CoppiceError("input", `${message} Name a column of categories.`);
   }
+}
+
+/** A warning about test questions that the knowledge base holds word for word, whatever their case and punctuation. */
+export async function checkOverlap(dataset: Dataset, retrieve: Retriever): Promise<string | undefined> {
+  const words = (text: string) => ` ${termsOf(text).join(" ")} `;
+  const held: string[] = [];
+  let checked = 0;
+  for await (const { id, question } of dataset.rows()) {
+    const asked = words(question);
+    const mayBeInside = termsOf(question).length >= DISTINCTIVE_TERMS;
+    const nearest = (await retrieve(question, 5)).map(({ text }) => words(text));
+    if (nearest.some((text) => (mayBeInside ? text.includes(asked) : text === asked))) held.push(id);
+    if (++checked === ROWS_CHECKED) break;
+  }
+  if (held.length === 0) return undefined;
+  const among = checked < dataset.count ? `the first ${checked}` : `the ${checked}`;
+  return `The knowledge base holds ${held.length} of ${among} test questions, such as row ${held[0]}. A method that retrieves from it may be shown their answers. Take them out of it.`;
 }

@@ -1,4 +1,4 @@
-export { alfworld } from "./alfworld/index.ts";
+export { alfworld } from "./alfworld.ts";
 export { choice, general } from "./basic.ts";
 export { crossword } from "./crossword/index.ts";
 export { fever } from "./fever.ts";

@@ -1,15 +1,38 @@
-import { Hono } from "hono";
+import { Hono, type HonoRequest } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { z } from "zod";
 import type { RunOptions } from "../config/run.ts";
+import { SETTINGS } from "../config/settings.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { RunStore } from "../store/types.ts";
 import type { Offer, Question, RunPage } from "./api.ts";
 import { pageDocument } from "./document.ts";
 import { requireToken } from "./guard.ts";
-import { bodyOf, EDIT, QUESTION } from "./requests.ts";
 import type { Runner } from "./runner.ts";
 import { toolsCalledAfter } from "./tool-calls.ts";
 import { openViews } from "./views.ts";
+
+const formFields = Object.entries(SETTINGS).flatMap(([name, { form }]) =>
+  form
+    ? [
+        [
+          name,
+          z
+            .string()
+            .max(10_000, { abort: true })
+            .regex(form.accepts, `${form.refusal} Give any other to coppice view.`)
+            .optional(),
+        ] as const,
+      ]
+    : [],
+);
+
+const QUESTION = z.strictObject({
+  ...Object.fromEntries(formFields),
+  question: z.string().refine((text) => text.trim() !== "", "Write a question first."),
+});
+
+const EDIT = z.strictObject({ thought: z.string().min(1), text: z.string() });
 
 const PAGE_ROWS = 50;
 const BODY_MB = 20;
@@ -77,4 +100,16 @@ export function viewerApp(
     return c.json({ error: messageOf(error) }, isCallers ? 400 : 500);
   });
   return app;
+}
+
+async function bodyOf<T>(request: HonoRequest, schema: z.ZodType<T>): Promise<T> {
+  const json = await request.json().catch(() => {
+    throw new CoppiceError("input", "The request's body is not JSON.");
+  });
+  const { data, error } = schema.safeParse(json);
+  if (!error) return data;
+  const problems = error.issues.map(({ code, path, message }) =>
+    code === "invalid_type" && path.length > 0 ? `${path.join(".")}: ${message}.` : message,
+  );
+  throw new CoppiceError("input", problems.join(" "));
 }

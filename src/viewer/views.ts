@@ -1,12 +1,12 @@
 import { CoppiceError } from "../core/errors.ts";
+import { groupBy } from "../core/json.ts";
 import { questionOf } from "../core/task.ts";
 import { renderHtml } from "../eval/html/page.ts";
 import type { Report } from "../eval/report.ts";
 import type { RunStore, StoredJob, StoredSolve, Trace } from "../store/types.ts";
-import type { JobView, RunView, SolveView, ThoughtView } from "./api.ts";
-import { cardsOf } from "./cards.ts";
-import { spansOf } from "./spans.ts";
-import { thoughtViews } from "./thought-view.ts";
+import type { JobView, RunView, SolveView, Span, ThoughtView } from "./api.ts";
+import { cardsOf, kindOf } from "./cards.ts";
+import { fieldsOf, moveOf, type Node, thoughtText } from "./thought-text.ts";
 import { episodesOf } from "./transcript.ts";
 
 /** Enough for two runs side by side, in two tabs. */
@@ -88,4 +88,72 @@ function solveView({ header, ...listing }: StoredSolve, trace: Trace, revision: 
 function jobView({ header: _header, result, ...listing }: StoredJob, revision: string): JobView {
   const report = listing.kind === "eval" && result ? renderHtml(result as unknown as Report) : undefined;
   return { ...listing, revision, report };
+}
+
+/** Gives a function that finds all that is known of one thought or dead end. */
+function thoughtViews({ graph, calls }: Trace): (id: string) => ThoughtView | undefined {
+  const nodes = new Map<string, Node>([...graph.thoughts, ...graph.deadEnds].map((node) => [node.id, node]));
+  const callsByKey = new Map(calls.map((call) => [call.key, call]));
+  const listing = new Set(graph.thoughts.filter(({ part }) => part).map(({ call }) => call));
+  const scores = groupBy(graph.scores, ({ thought }) => thought);
+
+  function draftOf(node: Node): string | undefined {
+    if ("edit" in node) return node.edit?.text;
+    const entry = callsByKey.get(node.call ?? "")?.entry;
+    if (!entry?.reply || entry.stop) return undefined;
+    // A reply that lists several thoughts, or calls a tool, is not the text of this one.
+    return listing.has(node.call) || moveOf(node) ? thoughtText(node) : entry.reply.text;
+  }
+
+  function beforeOf(node: Node): string | undefined {
+    const parent = nodes.get(node.parents[0] ?? "");
+    if (!parent || "cause" in node || kindOf(node) !== "refine" || "critique" in fieldsOf(node)) return undefined;
+    // A critique carries the reply that it is about.
+    const { of } = fieldsOf(parent);
+    return typeof of === "string" ? of : thoughtText(parent);
+  }
+
+  return (id) => {
+    const node = nodes.get(id);
+    if (!node) return undefined;
+    const common = { id, call: callsByKey.get(node.call ?? ""), scores: scores.get(id) ?? [], draft: draftOf(node) };
+    if ("cause" in node) return { ...common, text: thoughtText(node), cause: node.cause };
+    const text = node.edit?.text ?? thoughtText(node);
+    return { ...common, text, value: node.value, before: beforeOf(node), replaces: node.edit?.of };
+  };
+}
+
+/** Every call to a model or a tool, in the order in which they started. */
+function spansOf({ graph, calls, times }: Trace, began: number): Span[] {
+  const nodes = [...graph.thoughts, ...graph.deadEnds];
+  const written = new Map<string | undefined, Node>(nodes.toReversed().map((node) => [node.call, node]));
+
+  const modelCalls = calls.flatMap(({ key, entry, cached, startedAt, endedAt }): Span[] => {
+    // The first was made by an earlier attempt alone, and the second was refused before it was sent.
+    if (startedAt === undefined || (entry?.stop && !entry.reply)) return [];
+    const node = written.get(key);
+    const end = endedAt ?? (node && times.get(node.id)) ?? (entry && startedAt);
+    const reply = entry?.reply;
+    return [
+      {
+        step: node?.step ?? (entry ? "unused reply" : "no reply yet"),
+        kind: node ? kindOf(node) : "generate",
+        start: startedAt - began,
+        end: end && end - began,
+        thought: node?.id,
+        tokens: reply ? reply.inputTokens + reply.outputTokens : 0,
+        costUsd: reply ? (entry.costUsd ?? null) : 0,
+        // A resumed run takes its own replies from the journal, with no event.
+        stored: cached || (reply && endedAt === undefined && node !== undefined) || undefined,
+      },
+    ];
+  });
+
+  const toolCalls = nodes
+    .filter(({ operation }) => operation === "act")
+    .map(({ id, step, parents: [parent = ""] }): Span => {
+      const [start = began, end = began] = [times.get(parent), times.get(id)];
+      return { step, kind: "tool", start: start - began, end: end - began, thought: id, tokens: 0, costUsd: 0 };
+    });
+  return [...modelCalls, ...toolCalls].sort((a, b) => a.start - b.start);
 }

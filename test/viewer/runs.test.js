@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { pageRuns } from "../../src/cli/page-runs.ts";
+import { pageRuns } from "../../src/cli/commands/view.ts";
 import { run } from "../../src/config/run.ts";
 import { mcpTools } from "../../src/tools/mcp/tools.ts";
 import { startEndpoint } from "../support/endpoint.js";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
+import { asFloat } from "../../src/environments/webshop/catalogue.ts";
 import { readPage } from "../../src/environments/webshop/html.ts";
 import { enter, navigate } from "../../src/environments/webshop/navigation.ts";
 import { itemPage, linksOf, listingOf, render, resultsPage } from "../../src/environments/webshop/page.ts";
-import { asFloat } from "../../src/environments/webshop/python.ts";
 import { reward } from "../../src/environments/webshop/reward.ts";
 import { evaluate } from "../../src/eval/index.ts";
 import { webshop } from "../../src/tasks/webshop/index.ts";

@@ -2,16 +2,25 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Setup } from "../../config/layers.ts";
+import { flagsLayer, over, type Setup, storedSetup } from "../../config/layers.ts";
 import { methodCatalog } from "../../config/methods.ts";
+import { prepare } from "../../config/prepare.ts";
+import { problemFor } from "../../config/problem.ts";
+import { choicesLoader } from "../../config/resolve.ts";
 import { type SettingName, settingsWhere } from "../../config/settings.ts";
+import { seedOf } from "../../config/solve.ts";
+import { newRunId } from "../../core/run.ts";
+import type { RunStore } from "../../store/index.ts";
 import type { Offer } from "../../viewer/api.ts";
+import type { ViewerOptions } from "../../viewer/app.ts";
 import { startViewer } from "../../viewer/index.ts";
 import type { Flags } from "../flags.ts";
 import { printJson, resumeCommand } from "../format.ts";
 import { EXIT, interruption } from "../interrupt.ts";
-import { pageRuns } from "../page-runs.ts";
-import { setUp, storeFolder, storeOf } from "../setup.ts";
+import { prepareEdit } from "../prepare-edit.ts";
+import { setUp, storeFolder, storeOf, warn } from "../setup.ts";
+
+type Preparers = Pick<ViewerOptions, "prepareQuestion" | "prepareEdit">;
 
 /** The tasks whose questions a person can type. */
 const TYPED_TASKS = ["general", "math", "choice", "game24", "writing", "sorting", "keywords", "hotpotqa", "fever"];
@@ -75,4 +84,24 @@ function openInBrowser(url: string, folder: string): void {
     // With no desktop, the address that was printed is enough.
     .on("error", () => {})
     .unref();
+}
+
+/** What the page's questions and edits run. Nothing is loaded before the first, so that runs can be read with no key. */
+export function pageRuns(started: Setup, flags: Flags, store: RunStore): Preparers {
+  const choicesOf = choicesLoader(warn);
+  return {
+    async prepareQuestion({ question, ...chosen }) {
+      const asked = over(started, flagsLayer(chosen));
+      const prepared = await prepare(await choicesOf(asked));
+      const runId = newRunId();
+      const seed = asked.settings.seed ?? seedOf(runId);
+      const problem = problemFor(prepared.task, question);
+      return { ...prepared, problem, runId, seed, recipe: storedSetup(asked, prepared.model) };
+    },
+    prepareEdit(id, thought, text) {
+      // The price of one model says nothing of another, and a money limit would rest on it.
+      const isOtherModel = flags.model !== undefined && flags.model !== store.get(id).model;
+      return prepareEdit(store, id, thought, text, isOtherModel ? { ...flags, price: undefined } : flags, choicesOf);
+    },
+  };
 }

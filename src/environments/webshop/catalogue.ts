@@ -2,7 +2,6 @@ import { z } from "zod";
 import { problem, quote } from "../../files/problem.ts";
 import type { Listing, OptionGroups } from "./page.ts";
 import { priceWithin } from "./prices.ts";
-import { asFloat } from "./python.ts";
 
 export interface Product extends Listing {
   /** What is charged, which lies within the range that `price` shows. */
@@ -107,4 +106,9 @@ function optionsOf({ customization_options }: Entry): OptionGroups {
     const names = (choices ?? []).map(({ value }) => oneLine(value).replaceAll("/", " | ").toLowerCase());
     return names.length > 0 ? [[group.toLowerCase(), names] as const] : [];
   });
+}
+
+/** A number as the original's Python prints it, where 100 is "100.0". */
+export function asFloat(value: number): string {
+  return Number.isInteger(value) ? value.toFixed(1) : String(value);
 }

@@ -1,8 +1,15 @@
 import MiniSearch from "minisearch";
-import { type Product, readCatalogue } from "./catalogue.ts";
-import { readShopFile } from "./files.ts";
+import { openJson, readMembers } from "../../files/json.ts";
+import { problem } from "../../files/problem.ts";
+import { openText } from "../../files/text.ts";
+import { type Product, readCatalogue, type Source } from "./catalogue.ts";
 import { SAMPLE_ATTRIBUTES, SAMPLE_PRODUCTS } from "./sample-products.ts";
 import { isContentWord, wordsOf } from "./words.ts";
+
+const LIMIT = {
+  megabytes: 256,
+  advice: "The native shop holds it in memory. Use a part of it, or the original server with url=.",
+};
 
 /** A catalogue with its search index, which every shopper shares. */
 export interface SearchIndex {
@@ -49,4 +56,18 @@ function indexedText({ title, description, bullets, options }: Product): string 
 /** A plural finds its singular. */
 function termOf(word: string): string | undefined {
   return isContentWord(word) ? word.replace(/(?<=..[^s])s$/, "") : undefined;
+}
+
+/** Products as a list, whether the file is one or is JSON Lines, or attributes as an object. */
+async function readShopFile(path: string): Promise<Source> {
+  const file = await openText(path, LIMIT);
+  if (file.head.trim() === "") throw problem(path, "the file is empty.");
+  const json = await openJson(file);
+  if (json.shape === "object") {
+    const members = await readMembers(json);
+    return { name: path, value: "asin" in members ? [members] : members };
+  }
+  const products: unknown[] = [];
+  for await (const { value } of json.parts()) products.push(value);
+  return { name: path, value: products };
 }

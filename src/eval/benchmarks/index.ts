@@ -1,13 +1,11 @@
 import type { Benchmark } from "../benchmark.ts";
 import { alfworldBenchmark } from "./alfworld.ts";
+import { intersectionBenchmark, keywordsBenchmark, sortingBenchmark } from "./counted-errors.ts";
 import { crosswordBenchmark } from "./crossword.ts";
 import { feverBenchmark } from "./fever.ts";
 import { game24Benchmark } from "./game24.ts";
 import { hotpotqaBenchmark } from "./hotpotqa.ts";
-import { intersectionBenchmark } from "./intersection.ts";
-import { keywordsBenchmark } from "./keywords.ts";
 import { mergeBenchmark } from "./merge.ts";
-import { sortingBenchmark } from "./sorting.ts";
 import { webshopBenchmark } from "./webshop.ts";
 import { writingBenchmark } from "./writing.ts";
 

@@ -1,6 +1,7 @@
 import { duration, money, percent, quantity } from "../format.ts";
 import { isField } from "../measures.ts";
-import type { Estimate, Interval, MethodResult } from "../report.ts";
+import type { Estimate, Interval, MethodResult, Report } from "../report.ts";
+import { BEST_NOTE, setsGrid } from "../results/sets.ts";
 import { html, type Markup } from "./markup.ts";
 import { type Column, spec, stacked, table } from "./table.ts";
 
@@ -111,4 +112,21 @@ function countsCell({ correct, n, unanswered, failed, notRun }: MethodResult): M
     failed > 0 && html`<small class="bad">${quantity(failed)} failed</small>`,
     notRun > 0 && html`<small class="warn">${quantity(notRun)} not run</small>`,
   ]}`;
+}
+
+export function setsTable(report: Report): Markup | undefined {
+  if (!report.overSets) return undefined;
+  const { headings, rows } = setsGrid(report);
+  const scores = headings.map((heading, column) => ({
+    heading: html`<bdi>${heading}</bdi>`,
+    cell({ cells }: (typeof rows)[number]) {
+      const cell = cells[column];
+      if (!cell) return undefined;
+      return cell.set === undefined ? percent(cell.accuracy) : stacked(percent(cell.accuracy), `set ${cell.set}`);
+    },
+  }));
+  return html`${table(rows, [
+    { heading: "Method", text: true, cell: ({ name, statistic }) => stacked(spec(name), statistic) },
+    ...scores,
+  ])}<p class="note">${BEST_NOTE}</p>`;
 }

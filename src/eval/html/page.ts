@@ -4,10 +4,9 @@ import type { Ending, Group, MethodResult, Report } from "../report.ts";
 import { type Chart, drawChart } from "./chart/chart.ts";
 import { differences } from "./differences.ts";
 import { type Content, html, type Markup, render } from "./markup.ts";
-import { accuracyWithInterval, methodNotes, methodsTable, metricsTable } from "./methods.ts";
+import { accuracyWithInterval, methodNotes, methodsTable, metricsTable, setsTable } from "./methods.ts";
 import { pairs } from "./pairs.ts";
 import { agreementChart, costChart, keyOf, samplesChart, withCurve } from "./plots.ts";
-import { setsTable } from "./sets.ts";
 import { PAGE_STYLE } from "./style.ts";
 import { spec, table, withSpecs } from "./table.ts";
 

@@ -1,10 +1,9 @@
 import { readItems } from "../../answers/reading/judgements.ts";
 import { defineTask } from "../define.ts";
-import { expressionAnswer } from "./answer.ts";
 import { checkMove, expressionOf, isMove, numbersLeft } from "./moves.ts";
 import { examples, instructions, proposePrompt, valuePrompt } from "./prompts.ts";
 import { lastMove, repairMove } from "./repair.ts";
-import { checkExpression, puzzleOf, TARGET } from "./rules.ts";
+import { checkExpression, expressionAnswer, puzzleOf, TARGET } from "./rules.ts";
 
 /** Make 24 from four numbers. The model makes all three moves. Code checks them, and joins them into an expression. */
 export const game24 = defineTask({

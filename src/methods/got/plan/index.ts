@@ -1,14 +1,31 @@
 import { autoAnswer } from "../../../answers/kinds/auto.ts";
-import type { Context } from "../../../core/method.ts";
+import { jsonValues } from "../../../answers/typed/json.ts";
+import { isRecord } from "../../../core/json.ts";
+import type { Context, Step } from "../../../core/method.ts";
+import type { Message } from "../../../core/model.ts";
 import type { Problem } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
+import { clip } from "../../prompts.ts";
 import { conclude, type FinishOptions, toSolution } from "../graph/finish.ts";
 import { runGraph } from "../graph/runner.ts";
 import type { Action, GraphOperation, State } from "../hints.ts";
 import { type QuestionSlot, questionSlot } from "../question-slot.ts";
-import { askForPlan } from "./planner.ts";
-import { partRequest, TOO_HARD, toAssemble, toSolvePart, toSubProblem } from "./prompts.ts";
-import { PLAN_STEP, type Plan } from "./schema.ts";
+import {
+  partRequest,
+  planRequest,
+  TOO_HARD,
+  toAssemble,
+  toPlan,
+  toRepairPlan,
+  toSolvePart,
+  toSubProblem,
+} from "./prompts.ts";
+import { PLAN_STEP, type Plan, readPlan } from "./schema.ts";
+
+/** How much of a bad plan is shown back to the model. */
+const QUOTED = 2000;
+
+type Draft = { readonly plan: Plan } | { readonly error: string; readonly text: string };
 
 export interface PlanOptions extends FinishOptions {
   readonly plan?: Plan;
@@ -112,4 +129,25 @@ async function attempt(
   const givenUp = replies.filter(({ value }) => TOO_HARD.test(value.text));
   cx.prune(givenUp);
   return givenUp.length > 0 ? [] : replies;
+}
+
+/** Has the model plan `question`. A bad plan is repaired once, and stays in the graph as the parent of its repair. */
+async function askForPlan(cx: Context, slot: QuestionSlot, from: Thought, question: string) {
+  const request = planRequest(cx.task, slot.pose(toPlan(question)));
+  const parse: Step<unknown, Draft>["parse"] = ({ text, finish }) => {
+    const values = jsonValues(text);
+    const reading = readPlan(values.find(isRecord) ?? (values[0] && { steps: values[0] }), "model");
+    if ("plan" in reading) return [reading];
+    return [{ error: finish === "length" ? "It was too long." : reading.error, text: clip(text, QUOTED) }];
+  };
+  const [first] = await cx.generate(from, { name: "draft plan", partial: true, prompt: () => request, parse });
+  if (!first || "plan" in first.value) return first;
+
+  const complaint: Message[] = [
+    { role: "assistant", content: first.value.text || "(nothing)" },
+    { role: "user", content: toRepairPlan(first.value.error) },
+  ];
+  const prompt = () => ({ ...request, messages: [...request.messages, ...complaint] });
+  const [repaired] = await cx.refine(first, { name: "repair plan", partial: true, prompt, parse });
+  return repaired ?? first;
 }

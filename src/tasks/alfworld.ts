@@ -1,5 +1,5 @@
-import type { AnswerType, Task } from "../../core/task.ts";
-import { alfworldEnvironment } from "../../environments/alfworld/index.ts";
+import type { AnswerType, Task } from "../core/task.ts";
+import { alfworldEnvironment } from "../environments/alfworld/index.ts";
 
 /** Only the game can say that it is won, so no reply is ever read as an answer. */
 const outcome: AnswerType<string> = {
