@@ -11,7 +11,7 @@ import { queueAddress } from "../workers/address.ts";
 import { connect } from "../workers/connection.ts";
 import { type CoordinatorOptions, coordinate } from "../workers/coordinator/coordinator.ts";
 import { checkPortable } from "../workers/coordinator/manifest.ts";
-import { namedModel, nameOf, standIn } from "../workers/models.ts";
+import { namedModel, nameOf, placeholderModel } from "../workers/models.ts";
 import type { JobFlags } from "./flags.ts";
 
 const STALL_SECONDS = 15;
@@ -72,7 +72,7 @@ export async function openQueue(
   if (unused.length > 0) say(`Under --queue, each worker has its own ${unused.join(" and ")}. None is passed on.`);
   return {
     address: address.shown,
-    models: models.map(standIn),
+    models: models.map(placeholderModel),
     remote: (job) => coordinate(job, { ...options, connection, store, say }),
     close: connection.close,
   };

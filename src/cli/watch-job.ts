@@ -116,7 +116,10 @@ function lazyStore(setup: Setup): RunStore {
 }
 
 /** Says how to go on where rows are left, and gives the exit code. */
-export function leave({ setup }: JobCommand, { runId, status, reason, error }: Outcome & { runId: string }): number {
+export function reportEnding(
+  { setup }: JobCommand,
+  { runId, status, reason, error }: Outcome & { runId: string },
+): number {
   if (reason !== undefined) {
     const resume = resumeCommand(runId, setup.settings.store);
     process.stderr.write(`${printable(reason)}\nTo run only the rows that are left: ${resume}\n`);

@@ -36,11 +36,11 @@ export function digestsOf(file: string, found = new Map<string, string>()): Map<
 }
 
 /** Workers' config files differ in their keys and addresses, so of a method there only its own function is compared. */
-export function methodPrint({ definition }: MethodFactory): string {
+export function methodFingerprint({ definition }: MethodFactory): string {
   return hash([Object.keys(definition.options), definition.source.replaceAll(/\s+/g, " ")]);
 }
 
-export function codePrint(digests: ReadonlyMap<string, string>): string {
+export function codeFingerprint(digests: ReadonlyMap<string, string>): string {
   return hash([...digests.values()]);
 }
 
@@ -48,16 +48,16 @@ export function codePrint(digests: ReadonlyMap<string, string>): string {
  * The contents of the files and folders in a built-in task's options, as in `hotpotqa(corpus=pages)`. An environment's
  * own id will not do, since it holds paths and dates, which differ between machines.
  */
-export async function dataPrint(folder: string, spec: string): Promise<string> {
-  const prints: Record<string, string> = {};
+export async function dataFingerprint(folder: string, spec: string): Promise<string> {
+  const fingerprints: Record<string, string> = {};
   for (const [option, { name }] of (spec.includes("(") && parseSpec(spec).options) || []) {
     const path = resolve(folder, name);
-    if (name && existsSync(path)) prints[option] = await contentPrint(path);
+    if (name && existsSync(path)) fingerprints[option] = await contentFingerprint(path);
   }
-  return hash(prints);
+  return hash(fingerprints);
 }
 
-async function contentPrint(path: string): Promise<string> {
+async function contentFingerprint(path: string): Promise<string> {
   const listed = isFile(path) ? [""] : readdirSync(path, { recursive: true, encoding: "utf8" });
   const names = listed.map((name) => name.replaceAll(sep, "/")).filter((name) => !/(?:^|\/)\./.test(name));
   const sha = createHash("sha256");
@@ -69,7 +69,7 @@ async function contentPrint(path: string): Promise<string> {
 }
 
 /** What a task shows of itself once loaded. It tells apart equal code that read other data, or was given other tools. */
-export function taskPrint({ instructions, examples, answer, tools = [] }: Task): string {
+export function taskFingerprint({ instructions, examples, answer, tools = [] }: Task): string {
   const described = tools.map((tool) => [
     tool.sourceHash,
     tool.name,

@@ -8,7 +8,7 @@ export const JOBS = "coppice:jobs";
 
 /** It holds the id of the job's round. The coordinator keeps setting it to expire in `KEPT_MS`, so its age needs no clock. */
 export function heartbeatKey(job: string): string {
-  return `coppice:job:${job}:pulse`;
+  return `coppice:job:${job}:heartbeat`;
 }
 
 export function roundKeys(round: string) {
@@ -29,7 +29,7 @@ export function roundKeys(round: string) {
     turn: `${prefix}:turn`,
     journal: (ticket: string) => `${prefix}:journal:${ticket}`,
     /** A stream of the coordinator's answers to one worker's orders. */
-    mail: (worker: string) => `${prefix}:mail:${worker}`,
+    grants: (worker: string) => `${prefix}:grants:${worker}`,
   };
 }
 

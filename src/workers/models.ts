@@ -35,7 +35,7 @@ export function nameOf(choice: ModelChoice): string {
 }
 
 /** What the coordinator has in place of a model. It needs no key, and loads nothing. */
-export function standIn({ name, id, settings }: NamedModel): Model {
+export function placeholderModel({ name, id, settings }: NamedModel): Model {
   return {
     name,
     id,

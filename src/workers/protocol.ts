@@ -3,9 +3,9 @@
  *
  * The coordinator's store is the truth, and Redis only carries work that is under way. A *round* is one coordinator's
  * use of one life of Redis. Whenever either may have lost something, the coordinator takes in what workers sent, erases
- * the round, and posts its open trials again in a new one. So no state in Redis ever needs repair.
+ * the round, and enqueues its open trials again in a new one. So no state in Redis ever needs repair.
  *
- * A *ticket* is one posting of a trial. BullMQ hands it to a worker, and to another if that one goes silent. Each of
+ * A *ticket* is one trial on the queue. BullMQ hands it to a worker, and to another if that one goes silent. Each of
  * these *attempts* has a higher number than the last, and Redis refuses the writes of any but the highest.
  */
 import type { Settings } from "../config/settings.ts";
@@ -23,7 +23,7 @@ export const HEARTBEAT_MS = 400;
 /** A built-in's name, or the path of a file, with a fingerprint of that file, or of the data in the built-in's options. */
 export interface Source {
   readonly name: string;
-  readonly print?: string;
+  readonly fingerprint?: string;
 }
 
 /** A model as the coordinator knows it. */

@@ -8,7 +8,7 @@ import { general } from "../../src/tasks/basic.ts";
 import { documentSearch } from "../../src/tools/document-search.ts";
 import { queueAddress } from "../../src/workers/address.ts";
 import { checkPortable } from "../../src/workers/coordinator/manifest.ts";
-import { codePrint, dataPrint, digestsOf, taskPrint } from "../../src/workers/fingerprint.ts";
+import { codeFingerprint, dataFingerprint, digestsOf, taskFingerprint } from "../../src/workers/fingerprint.ts";
 import { namedModel } from "../../src/workers/models.ts";
 import { ownFiles } from "../../src/workers/worker/files.ts";
 import { loadJobSetup } from "../../src/workers/worker/job-setup.ts";
@@ -59,7 +59,7 @@ test("what exists only as code is refused", () => {
 
 test("a module matches across line ends, and not when an import differs or changed after it was loaded", () => {
   const files = { "task.ts": 'import "./lib/rule.js";\nexport default {};\n', "lib/rule.ts": 'import "../task.ts";\n' };
-  const sourceIn = (here) => ({ name: "task.ts", print: codePrint(digestsOf(join(here, "task.ts"))) });
+  const sourceIn = (here) => ({ name: "task.ts", fingerprint: codeFingerprint(digestsOf(join(here, "task.ts"))) });
   const source = sourceIn(write(files));
   const here = write({ ...files, "task.ts": `\uFEFF${files["task.ts"].replaceAll("\n", "\r\n")}` });
   const { moduleFor } = ownFiles(here);
@@ -74,7 +74,10 @@ test("a module matches across line ends, and not when an import differs or chang
 
 test("a built-in task's corpus matches by its contents, wherever it is", async () => {
   const pages = { "lib/a.md": "Oslo is in Norway.", "lib/b.md": "Bern is not." };
-  const wanted = { name: "hotpotqa(corpus=lib)", print: await dataPrint(write(pages), "hotpotqa(corpus=lib)") };
+  const wanted = {
+    name: "hotpotqa(corpus=lib)",
+    fingerprint: await dataFingerprint(write(pages), "hotpotqa(corpus=lib)"),
+  };
   const elsewhere = `hotpotqa(corpus="${join(write(pages), "lib")}")`;
   const here = write({ ...pages, "lib/b.md": "Bern is too." });
   const taskUnder = (ownTask) => ownFiles(here, ownTask).taskFor(wanted);
@@ -88,14 +91,15 @@ test("a worker's own --task that was changed after it started is not taken for t
   const here = write({ "task.ts": "export default { check: () => true };" });
   const { taskFor } = ownFiles(here, "task.ts");
   writeFileSync(join(here, "task.ts"), "export default { check: () => false };");
-  const print = codePrint(digestsOf(join(here, "task.ts")));
-  await expect(taskFor({ name: "task.ts", print })).rejects.toThrow(/has changed since this worker loaded it/);
+  const fingerprint = codeFingerprint(digestsOf(join(here, "task.ts")));
+  await expect(taskFor({ name: "task.ts", fingerprint })).rejects.toThrow(/has changed since this worker loaded it/);
 });
 
 test("a task is the same only where its tools search the same documents", async () => {
-  const printOf = async (text) => taskPrint({ ...general, tools: [await documentSearch(write({ "leave.md": text }))] });
-  expect(await printOf("20 days")).toBe(await printOf("20 days"));
-  expect(await printOf("20 days")).not.toBe(await printOf("25 days"));
+  const fingerprintOf = async (text) =>
+    taskFingerprint({ ...general, tools: [await documentSearch(write({ "leave.md": text }))] });
+  expect(await fingerprintOf("20 days")).toBe(await fingerprintOf("20 days"));
+  expect(await fingerprintOf("20 days")).not.toBe(await fingerprintOf("25 days"));
 });
 
 test("of what a job says, a worker takes only the settings that are sent to workers", async () => {
@@ -106,15 +110,15 @@ test("of what a job says, a worker takes only the settings that are sent to work
   expect(config.modelFor(model, true).choice).toEqual({ name: "a", baseUrl, replyTokens: 9, contextTokens: 99 });
 
   const instructions = "Be brief.";
-  const print = await dataPrint(setup.folder, "general");
+  const fingerprint = await dataFingerprint(setup.folder, "general");
   const manifest = {
     version: VERSION,
-    task: { name: "general", title: "general", print, traits: taskPrint({ ...general, instructions }) },
+    task: { name: "general", title: "general", fingerprint, traits: taskFingerprint({ ...general, instructions }) },
     settings: { instructions, tools: ["calculator"] },
     methods: [],
     customMethods: [],
     models: [model],
   };
-  // A tool would change the task's print, and the job would be refused.
+  // A tool would change the task's fingerprint, and the job would be refused.
   await expect(loadJobSetup(manifest, config, ownFiles(setup.folder))).resolves.toMatchObject({ slots: 16 });
 });

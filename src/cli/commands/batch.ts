@@ -6,7 +6,7 @@ import { printJson } from "../format.ts";
 import { EXIT } from "../interrupt.ts";
 import { batchText } from "../report-text.ts";
 import { setUp, warn } from "../setup.ts";
-import { type JobCommand, leave, ownFlags, watchJob } from "../watch-job.ts";
+import { type JobCommand, ownFlags, reportEnding, watchJob } from "../watch-job.ts";
 
 export default async function batchCommand(data: string, flags: Flags & JobFlags): Promise<number> {
   if (flags.out === undefined) {
@@ -26,5 +26,5 @@ export async function runBatch(command: JobCommand): Promise<number> {
   if (command.json) printJson(summary);
   else process.stdout.write(`${batchText(summary)}\n`);
   // A script has to be able to tell that rows are missing.
-  return leave(command, summary) || (summary.rows.failed > 0 ? EXIT.noAnswer : EXIT.done);
+  return reportEnding(command, summary) || (summary.rows.failed > 0 ? EXIT.noAnswer : EXIT.done);
 }

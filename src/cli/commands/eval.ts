@@ -8,7 +8,7 @@ import type { Flags, JobFlags } from "../flags.ts";
 import { printJson } from "../format.ts";
 import { reportText } from "../report-text.ts";
 import { setUp, warn } from "../setup.ts";
-import { graderOf, type JobCommand, leave, ownFlags, pathOf, watchJob } from "../watch-job.ts";
+import { graderOf, type JobCommand, ownFlags, pathOf, reportEnding, watchJob } from "../watch-job.ts";
 
 export default async function evalCommand(data: string, flags: Flags & JobFlags): Promise<number> {
   return runEval({ data, flags: ownFlags(flags), setup: await setUp(flags), json: flags.json });
@@ -36,7 +36,7 @@ export async function runEval(command: JobCommand): Promise<number> {
   );
   if (command.json) printJson(report);
   else process.stdout.write(`${reportText(report)}\n`);
-  return leave(command, report);
+  return reportEnding(command, report);
 }
 
 /** A method from a file goes by its path, so that the recommendation can be pasted. */

@@ -24,13 +24,17 @@ interface AssignmentOptions {
   /** What a worker knows the variant's method by. */
   readonly method: string;
   readonly jobBudget?: JobBudget;
-  readonly mail: (worker: string, grant: Grant) => void;
+  readonly sendGrant: (worker: string, grant: Grant) => void;
 }
 
 export type Assignment = ReturnType<typeof openAssignment>;
 
 /** The coordinator's side of one trial, over all its tickets and attempts. */
-export function openAssignment(variant: Variant, input: TrialInput, { method, jobBudget, mail }: AssignmentOptions) {
+export function openAssignment(
+  variant: Variant,
+  input: TrialInput,
+  { method, jobBudget, sendGrant }: AssignmentOptions,
+) {
   const { problem, root, seed, runId, store, rowCalls, approve } = input;
   const recorder = openRunRecorder(store, input.onEvent);
   /** What each reply that was drawn for this trial cost, by its key. */
@@ -49,7 +53,7 @@ export function openAssignment(variant: Variant, input: TrialInput, { method, jo
   function begin({ attempt: number, worker }: Report): Attempt {
     drop();
     attempts++;
-    const workerBudget = jobBudget && openWorkerBudget(jobBudget, variant.model, (grant) => mail(worker, grant));
+    const workerBudget = jobBudget && openWorkerBudget(jobBudget, variant.model, (grant) => sendGrant(worker, grant));
     return { number, worker, workerBudget, reports: 0 };
   }
 

@@ -40,18 +40,18 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
     if (!isOver) job.fail(connection.failure(error));
   }
 
-  function mail(worker: string, grant: Grant): void {
-    round?.mail(worker, grant).catch(fail);
+  function sendGrant(worker: string, grant: Grant): void {
+    round?.sendGrant(worker, grant).catch(fail);
   }
 
-  /** Between rounds it does nothing, since the next one posts all that is waiting. */
-  function post(assignment: Assignment): void {
+  /** Between rounds it does nothing, since the next one enqueues all that is waiting. */
+  function enqueue(assignment: Assignment): void {
     const current = round;
     const send = async () => {
       const ticket = await assignment.ticket();
       if (round !== current) return;
       tickets.set(ticket.id, assignment);
-      await current?.post(ticket);
+      await current?.enqueue(ticket);
     };
     if (current) send().catch((error: unknown) => round === current && fail(error));
   }
@@ -62,7 +62,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
     const outcome = await assignment?.take(report);
     if (!assignment || !outcome) return;
     tickets.delete(report.ticket);
-    if (outcome === "again") return post(assignment);
+    if (outcome === "again") return enqueue(assignment);
     waiting.get(assignment)?.(outcome);
     waiting.delete(assignment);
   }
@@ -87,7 +87,7 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
   async function nextRound(takeIn: (report: Report) => Promise<void>): Promise<void> {
     await endRound(takeIn);
     round = await openRound(connection, key, manifest);
-    for (const assignment of waiting.keys()) post(assignment);
+    for (const assignment of waiting.keys()) enqueue(assignment);
   }
 
   async function beat(current: Round): Promise<void> {
@@ -155,11 +155,11 @@ export async function coordinate(job: RemoteJob, options: CoordinatorOptions): P
       const assignment = openAssignment(variant, input, {
         method: methodNameOf(variant, options),
         jobBudget: job.jobBudget,
-        mail,
+        sendGrant,
       });
       return new Promise((resolve) => {
         waiting.set(assignment, resolve);
-        post(assignment);
+        enqueue(assignment);
       });
     },
     rowsAtOnce: () => Math.max(FEWEST_ROWS, ROWS_A_SLOT * registry.slots()),

@@ -10,7 +10,7 @@ import type { Variant } from "../../eval/job/trial.ts";
 import { VERSION } from "../../files/version.ts";
 import { called } from "../../methods/define.ts";
 import { methodsWithin, traitsOf } from "../../methods/traits.ts";
-import { codePrint, dataPrint, digestsOf, methodPrint, taskPrint } from "../fingerprint.ts";
+import { codeFingerprint, dataFingerprint, digestsOf, methodFingerprint, taskFingerprint } from "../fingerprint.ts";
 import type { Manifest, Source } from "../protocol.ts";
 
 /** How the user named the parts of a job, and set up its queue. */
@@ -75,16 +75,16 @@ export async function manifestOf(
     variants.flatMap((variant) => methodsWithin(variant.method)).map((method) => traitsOf(method).name),
   );
   const named = sourceOf(folder, settings.task ?? task.name);
-  const print = named.print ?? (await dataPrint(folder, named.name));
+  const fingerprint = named.fingerprint ?? (await dataFingerprint(folder, named.name));
   return {
     version: VERSION,
     jobId: id,
     stallMs,
-    task: { name: named.name, print, title: task.name, traits: taskPrint(task) },
+    task: { name: named.name, fingerprint, title: task.name, traits: taskFingerprint(task) },
     methods: [...methods].map((name) => sourceOf(folder, name)),
     customMethods: (options.customMethods ?? [])
       .filter(({ definition }) => used.has(definition.name))
-      .map((factory) => ({ name: factory.definition.name, print: methodPrint(factory) })),
+      .map((factory) => ({ name: factory.definition.name, fingerprint: methodFingerprint(factory) })),
     models,
     settings: pickSettings(settings, ({ sentToWorkers, model }) => sentToWorkers && !model),
     knowledge: knowledge && {
@@ -105,7 +105,7 @@ export function methodNameOf({ method, spec }: Variant, { folder, methodFiles }:
 
 function sourceOf(folder: string, name: string): Source {
   if (!isFileName(name)) return { name };
-  return { name: portable(folder, name), print: codePrint(digestsOf(resolve(folder, name))) };
+  return { name: portable(folder, name), fingerprint: codeFingerprint(digestsOf(resolve(folder, name))) };
 }
 
 function portable(folder: string, path: string): string {

@@ -34,11 +34,11 @@ export async function openRound(connection: Connection, job: string, manifest: O
     id,
     inbox: keys.inbox,
 
-    async post(ticket: Ticket): Promise<void> {
+    async enqueue(ticket: Ticket): Promise<void> {
       await Promise.all([redis.hset(keys.holders, ticket.id, 0), queue.add("trial", ticket)]);
     },
 
-    mail: (worker: string, grant: Grant) => redis.xadd(keys.mail(worker), "*", "json", JSON.stringify(grant)),
+    sendGrant: (worker: string, grant: Grant) => redis.xadd(keys.grants(worker), "*", "json", JSON.stringify(grant)),
 
     /**
      * Says that the coordinator lives. The round is "lost" when Redis may have lost, or gone back on, what it was told,

@@ -6,14 +6,14 @@ import type { Grant, WorkerMessage } from "../protocol.ts";
 export type WorkerBudget = ReturnType<typeof openWorkerBudget>;
 
 /** What one attempt on a worker has asked of the job's budget, and holds of it. `model` is the trial's stand-in. */
-export function openWorkerBudget(jobBudget: JobBudget, model: Model, mail: (grant: Grant) => void) {
+export function openWorkerBudget(jobBudget: JobBudget, model: Model, sendGrant: (grant: Grant) => void) {
   const held = new Map<string, Permit>();
   const unfilled = new Set<string>();
   const closing = new AbortController();
 
   function refuse(order: string): void {
     unfilled.delete(order);
-    mail({ order, permits: [] });
+    sendGrant({ order, permits: [] });
   }
 
   function hold(permit: Permit): Grant["permits"][number] {
@@ -38,7 +38,7 @@ export function openWorkerBudget(jobBudget: JobBudget, model: Model, mail: (gran
         grant(permits) {
           left -= permits.length;
           if (left === 0) unfilled.delete(order);
-          mail({ order, permits: permits.map(hold) });
+          sendGrant({ order, permits: permits.map(hold) });
         },
         refuse: () => refuse(order),
       });

@@ -1,7 +1,7 @@
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { isFileName } from "../../config/modules.ts";
 import { CoppiceError } from "../../core/errors.ts";
-import { codePrint, dataPrint, digestsOf, isFile } from "../fingerprint.ts";
+import { codeFingerprint, dataFingerprint, digestsOf, isFile } from "../fingerprint.ts";
 import type { Source } from "../protocol.ts";
 
 export type OwnFiles = ReturnType<typeof ownFiles>;
@@ -19,14 +19,14 @@ export function ownFiles(folder: string, ownTask?: string) {
   }
 
   /** The path of a module that is the same as the coordinator's. It is compared before any of it is run. */
-  function moduleFor(part: "task" | "method", { name, print }: Source, given?: string): string {
+  function moduleFor(part: "task" | "method", { name, fingerprint }: Source, given?: string): string {
     const path = given === undefined ? inFolder(name) : resolve(folder, given);
     if (!isFile(path)) {
       const flag = part === "task" ? ", or name the copy with --task" : "";
       throw refusal(`The job's ${part} is ${name}, and there is no file at ${path}. Copy it there${flag}.`);
     }
     const digests = digestsOf(path);
-    if (codePrint(digests) !== print) {
+    if (codeFingerprint(digests) !== fingerprint) {
       throw refusal(
         `The ${part} module ${path}, or a file that it imports, differs from the coordinator's ${name}. Copy the coordinator's.`,
       );
@@ -36,10 +36,10 @@ export function ownFiles(folder: string, ownTask?: string) {
   }
 
   /** The spec of a built-in task whose data is the same as the coordinator's. */
-  async function builtInFor({ name, print }: Source, given = name): Promise<string> {
+  async function builtInFor({ name, fingerprint }: Source, given = name): Promise<string> {
     if (given.split("(")[0] !== name.split("(")[0]) throw otherTask(given, name);
-    const own = await dataPrint(folder, given);
-    if (own !== print) {
+    const own = await dataFingerprint(folder, given);
+    if (own !== fingerprint) {
       throw refusal(
         `The data of its task ${given} is missing, or differs from the coordinator's. Name a copy in --task.`,
       );
@@ -48,11 +48,11 @@ export function ownFiles(folder: string, ownTask?: string) {
     return given;
   }
 
-  function pin(what: string, print: string): void {
-    if ((loaded.get(what) ?? print) !== print) {
+  function pin(what: string, fingerprint: string): void {
+    if ((loaded.get(what) ?? fingerprint) !== fingerprint) {
       throw new CoppiceError("input", `${what} has changed since this worker loaded it. Start the worker again.`);
     }
-    loaded.set(what, print);
+    loaded.set(what, fingerprint);
   }
 
   /** The path or the spec under which this worker has the job's task. */

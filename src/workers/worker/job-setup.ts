@@ -12,7 +12,7 @@ import { withSample } from "../../eval/job/budget-guard.ts";
 import type { Variant } from "../../eval/job/trial.ts";
 import { rowsAtOnce } from "../../eval/job/variants.ts";
 import { VERSION } from "../../files/version.ts";
-import { methodPrint, taskPrint } from "../fingerprint.ts";
+import { methodFingerprint, taskFingerprint } from "../fingerprint.ts";
 import { namedModel } from "../models.ts";
 import type { Manifest, NamedModel, Ticket } from "../protocol.ts";
 import { type OwnFiles, refusal } from "./files.ts";
@@ -39,10 +39,11 @@ export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfi
   }
   const loaded = await loadParts(manifest, workerConfig, files);
   const { task, models: aliases, methods: custom } = loaded;
-  for (const { name, print } of manifest.customMethods) {
+  for (const { name, fingerprint } of manifest.customMethods) {
     const own = methodCatalog(custom).get(name);
     if (!own) throw refusal(`The job runs the method ${name}. Add it to "methods" in this worker's config file.`);
-    if (methodPrint(own) !== print) throw refusal(`Its method ${name} differs from the coordinator's. Copy that one.`);
+    if (methodFingerprint(own) !== fingerprint)
+      throw refusal(`Its method ${name} differs from the coordinator's. Copy that one.`);
   }
   const methods = new Map<string, Method | string | undefined>();
   for (const source of manifest.methods) {
@@ -105,7 +106,7 @@ async function loadParts(
   const sent = pickSettings(settings, ({ sentToWorkers }) => sentToWorkers);
   const loaded = await workerConfig.load({ ...sent, task: source, knowledge: path });
   const task = { ...taskOf(loaded), name: wanted.title };
-  if (taskPrint(task) !== wanted.traits) {
+  if (taskFingerprint(task) !== wanted.traits) {
     throw refusal(
       `Its task ${wanted.name} differs from the coordinator's in its instructions, examples, answer or tools. Give it the same data and tools.`,
     );

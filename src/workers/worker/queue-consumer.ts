@@ -17,19 +17,19 @@ import { type ChannelAddress, openReportChannel } from "./report-channel.ts";
 /** A ticket whose workers went silent this often may be what killed them. */
 const STALLS_OF_A_SUSPECT = 2;
 const REST_MS = { first: 250, most: 30_000 };
-const MAIL_WAIT_MS = 5000;
+const GRANT_WAIT_MS = 5000;
 
 export interface ConsumerOptions {
   readonly connection: Connection;
   readonly address: ChannelAddress;
   readonly manifest: Manifest;
   readonly jobSetup: JobSetup;
-  /** These two hold over all of the process's shifts. */
+  /** These two hold over all of the process's rounds. */
   readonly admit: Quarantine;
   readonly share: (model: Model) => Model;
   readonly onTrial: () => void;
   readonly onProgress: (message: string) => void;
-  /** Hears of an error that every trial on this worker would meet. The shift is then leaving. */
+  /** Hears of an error that every trial on this worker would meet. The consumer is then leaving. */
   readonly onFailure: (error: unknown) => void;
 }
 
@@ -88,16 +88,16 @@ export function startConsumer(options: ConsumerOptions) {
     runRetryDelay: 1000,
   }).on("error", ignore);
 
-  const mailbox = hasBudget ? connection.another() : undefined;
-  async function readMail(): Promise<void> {
-    while (mailbox && !leaving.signal.aborted)
-      await consume(mailbox, keys.mail(address.worker), permits.hear, MAIL_WAIT_MS);
+  const grantReader = hasBudget ? connection.another() : undefined;
+  async function readGrants(): Promise<void> {
+    while (grantReader && !leaving.signal.aborted)
+      await consume(grantReader, keys.grants(address.worker), permits.hear, GRANT_WAIT_MS);
   }
-  readMail().catch(retire);
+  readGrants().catch(retire);
 
   function close(isForced: boolean): Promise<void> {
     leaving.abort();
-    mailbox?.disconnect();
+    grantReader?.disconnect();
     closed ??= worker.close(isForced);
     return closed;
   }
