@@ -184,13 +184,13 @@ redisTest("a worker with another task or knowledge base refuses, and the coordin
 });
 
 redisTest("a worker refuses another version's job, and erases one that nobody resumed", async (redis) => {
-  const pulse = heartbeatKey("job");
-  await redis.client.set(pulse, "round", "PX", 7 * 86_400_000);
+  const heartbeat = heartbeatKey("job");
+  await redis.client.set(heartbeat, "round", "PX", 7 * 86_400_000);
   await redis.client.xadd(roundKeys("r").inbox, "*", "json", "{}");
   await redis.client.hset(JOBS, "job", JSON.stringify({ version: "99.0.0", jobId: "j", round: "r", stallMs: 60_000 }));
   const { said } = await startWorker(redis, doubler());
   await until(() => expect(text(said)).toMatch(/refuses j\. It runs Coppice .*, and the coordinator 99\.0\.0/));
-  await redis.client.del(pulse);
+  await redis.client.del(heartbeat);
   await until(async () => expect(await redis.keys()).toEqual([]));
 });
 
