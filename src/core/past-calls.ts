@@ -1,5 +1,5 @@
 import type { Entry } from "./journal.ts";
-import { digest, isRecord, type Json } from "./json.ts";
+import { digest, groupBy, isRecord, type Json } from "./json.ts";
 
 /** The journal entry of a run that changed the world and then came to its end. */
 export const FINISHED = { key: "finished", effect: { state: "finished" } } as const;
@@ -97,15 +97,9 @@ export function callsToInherit(others: readonly (readonly Entry[])[], own: reado
     return state === undefined ? 0 : state === "started" ? 1 : 2;
   };
   const best = new Map<string, Entry[]>();
-  for (const [key, entries] of others.flatMap((run) => [...byKey(run)])) {
+  for (const [key, entries] of others.flatMap((run) => [...groupBy(run, ({ key }) => key)])) {
     if (progress(entries) >= progress(best.get(key))) best.set(key, entries);
   }
-  const known = byKey(worldChanges(own));
+  const known = groupBy(worldChanges(own), ({ key }) => key);
   return [...best].flatMap(([key, entries]) => (progress(entries) > progress(known.get(key)) ? entries : []));
-}
-
-function byKey(entries: readonly Entry[]): Map<string, Entry[]> {
-  const groups = new Map<string, Entry[]>();
-  for (const entry of entries) groups.set(entry.key, [...(groups.get(entry.key) ?? []), entry]);
-  return groups;
 }

@@ -51,7 +51,7 @@ export const writing = defineTask({
 });
 
 /** The sentences of a question: one a line, or else as their punctuation divides them. */
-export function sentencesIn(question: string): string[] {
+function sentencesIn(question: string): string[] {
   const lines = linesOf(question);
   const parts =
     lines.length > 1 ? lines : question.split(/(?<=[.!?]["”’]?)(?<!\b(?:Mrs?|Ms|Dr|St)\.)\s+|(?<=[。！？])/);

@@ -1,7 +1,6 @@
 import type { SubmitEvent } from "react";
 import type { Field, Offer } from "../api.ts";
-import { focused, submitOnControlEnter } from "./forms.ts";
-import { useAction, useData } from "./hooks.ts";
+import { focused, submitOnControlEnter, useAction, useData } from "./hooks.ts";
 import { Notice } from "./parts.tsx";
 import { go } from "./route.ts";
 import { post } from "./source.ts";

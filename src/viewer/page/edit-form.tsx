@@ -1,6 +1,5 @@
 import { type SubmitEvent, useState } from "react";
-import { focused, submitOnControlEnter } from "./forms.ts";
-import { useAction, useData } from "./hooks.ts";
+import { focused, submitOnControlEnter, useAction, useData } from "./hooks.ts";
 import { Notice } from "./parts.tsx";
 import { go } from "./route.ts";
 import { post, runPath } from "./source.ts";

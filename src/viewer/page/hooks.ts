@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { type KeyboardEvent, useEffect, useState } from "react";
 import { messageOf } from "../../core/errors.ts";
 import type { RunView } from "../api.ts";
 import { get, runPath, snapshot } from "./source.ts";
@@ -89,4 +89,14 @@ export function useTitle(title: string): void {
   useEffect(() => {
     document.title = `${title.slice(0, 80)} · Coppice`;
   }, [title]);
+}
+
+/** Enter alone makes a new line in a text area, so Ctrl or Command sends its form. */
+export function submitOnControlEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
+}
+
+/** A ref for the field of a form that the user has just asked for. */
+export function focused(element: HTMLElement | null): void {
+  element?.focus();
 }

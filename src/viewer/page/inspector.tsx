@@ -7,8 +7,8 @@ import { Changes } from "./changes.tsx";
 import { EditForm } from "./edit-form.tsx";
 import { nowAndThen, useData } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
+import type { Selecting } from "./parts.tsx";
 import { KIND_NAMES, Loading, Notice, Tally, Verbatim } from "./parts.tsx";
-import type { Selecting } from "./selection.ts";
 import { runPath, snapshot } from "./source.ts";
 
 const MOST_LINKS = 50;

@@ -2,8 +2,16 @@ import { type ReactNode, useState } from "react";
 import type { Vote } from "../../core/result.ts";
 import { duration, plural } from "../../eval/format.ts";
 import type { RunStatus } from "../../store/types.ts";
-import type { Kind } from "../api.ts";
+import type { Kind, SolveView } from "../api.ts";
 import { Icon, type IconName } from "./icon.tsx";
+
+/** What each view of a run is given. */
+export interface Selecting {
+  readonly run: SolveView;
+  /** The id of the thought that is open. */
+  readonly selected?: string;
+  readonly onSelect: (thought?: string) => void;
+}
 
 const LONG_TEXT = 20_000;
 

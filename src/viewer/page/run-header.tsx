@@ -65,7 +65,7 @@ export function Facts({ run }: { run: RunView }) {
   );
 }
 
-export function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
+function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
   if (summary?.thought !== undefined) {
     const answer = `${asText(summary.answer).slice(0, 2000)}${summary.unit ? ` (${summary.unit})` : ""}`;
     return (

@@ -2,8 +2,8 @@ import { money, plural, quantity } from "../../eval/format.ts";
 import { useNow } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
 import { mostAtOnce, type Track, ticksUpTo, tracksOf } from "./lanes.ts";
+import type { Selecting } from "./parts.tsx";
 import { Empty, timeText } from "./parts.tsx";
-import type { Selecting } from "./selection.ts";
 import { snapshot } from "./source.ts";
 
 const LANE = 14;

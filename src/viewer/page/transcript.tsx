@@ -1,7 +1,7 @@
 import type { Line } from "../api.ts";
 import { Icon, type IconName } from "./icon.tsx";
+import type { Selecting } from "./parts.tsx";
 import { Verbatim } from "./parts.tsx";
-import type { Selecting } from "./selection.ts";
 
 const ICONS: Readonly<Record<Line["role"], IconName>> = {
   Thought: "generate",

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "react";
 import { Icon } from "../icon.tsx";
+import type { Selecting } from "../parts.tsx";
 import { Empty, KIND_NAMES } from "../parts.tsx";
-import type { Selecting } from "../selection.ts";
 import { Canvas } from "./canvas.tsx";
 import { type Folding, fold, type Item } from "./fold.ts";
 
