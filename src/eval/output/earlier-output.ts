@@ -49,15 +49,24 @@ export interface Line extends LineKeys {
   readonly cells: string;
 }
 
+/** Most cells are single-spaced ASCII that starts with a letter, which no spreadsheet rewrites unless it is a boolean. */
+const REWRITABLE = /^[^a-z]|[^ -~]| {2}| $|^(?:true|false)$/i;
+
 /** Spreadsheets rewrite numbers, booleans and line breaks when they save, which is nobody's correction. */
 function plainText(value: unknown): string {
+  if (value === null || (typeof value === "string" && !REWRITABLE.test(value))) return value ?? "";
   const text = cellText(value).replace(/^'/, "").replace(/\s+/g, " ").trim().normalize();
   if (/^(?:true|false)$/i.test(text)) return text.toLowerCase();
   return /^-?[\d.]{1,15}(?:e[-+]?\d+)?$/i.test(text) && Number.isFinite(Number(text)) ? String(Number(text)) : text;
 }
 
+/** FNV-1a, in six characters. Every cell gets one, and a digest takes several times as long. */
 export function checksum(column: string, value: unknown): string {
-  return digest(`${column}\n${plainText(value)}`).slice(0, 8);
+  let sum = 0x811c9dc5;
+  for (const text of [column, "\n", plainText(value)]) {
+    for (let at = 0; at < text.length; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
+  }
+  return (((sum ^ (sum >>> 29)) & (2 ** 29 - 1)) + 2 ** 29).toString(36);
 }
 
 export function keyOf(fields: Fields, columns: readonly string[]): string {
@@ -69,8 +78,8 @@ export function keysOf(fields: Fields, layout: Layout): LineKeys {
   return {
     question,
     variant: question + keyOf(fields, layout.variant ?? []),
-    identity: keyOf(fields, layout.identity),
-    tag: fields[layout.runId] ? keyOf(fields, [layout.runId]) : question,
+    identity: keyOf(fields, [...layout.question, ...(layout.variant ?? []), ...layout.identity]),
+    tag: plainText(fields[layout.runId]) || question,
     rank: layout.ranks.findIndex((statuses) => statuses.includes(String(fields[layout.status]))) + 1,
   };
 }
@@ -135,7 +144,7 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
   const counts = { finished: 0, missing: 0, corrected: 0, better: 0 };
   const questions = new Set(fresh.map(({ question }) => question));
   const paired = new Set<number>();
-  const exactly = finder(fresh, (line) => line.variant + line.identity, paired);
+  const exactly = finder(fresh, (line) => line.identity, paired);
   const unpaired: Fields[] = [];
   let isLossy = false;
   let dropped = 0;
@@ -196,16 +205,19 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
 
 /** Gives a function that pairs a line with the first free one that has its key. */
 function finder(lines: readonly Line[], key: (line: LineKeys) => string, paired: Set<number>) {
-  const free = new Map<string, number[]>();
+  const first = new Map<string, number | undefined>();
+  const next = new Array<number | undefined>(lines.length);
   for (let at = lines.length - 1; at >= 0; at--) {
     const own = key(lines[at] as Line);
-    if (!free.get(own)?.push(at)) free.set(own, [at]);
+    next[at] = first.get(own);
+    first.set(own, at);
   }
   return (line: LineKeys): number | undefined => {
-    const places = free.get(key(line));
-    let at = places?.pop();
-    while (at !== undefined && paired.has(at)) at = places?.pop();
-    if (at !== undefined) paired.add(at);
+    let at = first.get(key(line));
+    while (at !== undefined && paired.has(at)) at = next[at];
+    if (at === undefined) return undefined;
+    first.set(key(line), at);
+    paired.add(at);
     return at;
   };
 }

@@ -111,19 +111,21 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     const ours = new Set([...layout.columns, ...(checksums.columns ?? [])]);
     const storedAnswers = new Map<string, string>();
     const answered = new Set<string>();
+    const isSameInput = input !== undefined && input === checksums.input;
     let isOurs = false;
     for await (const fields of read(final)) {
       if (!fields) continue;
       const hasMarks = layout.status in fields && layout.runId in fields;
       isOurs = hasMarks && Object.keys(fields).every((name) => ours.has(name));
       if (!isOurs) break;
+      if (isSameInput && checksums.lines.has(String(fields[layout.runId]))) continue;
       const { tag, question, rank } = keysOf(fields, layout);
       if (rank > 0) answered.add(question);
       const run = rank > 0 && !checksums.lines.has(tag) && storedRun(String(fields[layout.runId]));
       if (run) storedAnswers.set(tag, checksum(layout.answer, run.answer));
     }
     if (!isOurs) throw badOutput("--out", path, NOT_OURS);
-    if (input !== undefined && input === checksums.input) return { storedAnswers, isOtherInput: false };
+    if (isSameInput) return { storedAnswers, isOtherInput: false };
 
     // An input that is no longer where it was may be this one, renamed.
     const isOtherInput = checksums.input !== undefined && existsSync(checksums.input);
@@ -166,9 +168,10 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     if (isLossy)
       warn(`The earlier ${path} holds rows or changes that the new one lacks, so it is kept as ${keepCopy(final)}.`);
     // Both sets of checksums stand until the rename, so that a kill here makes no cell look corrected.
-    appendFileSync(checksumFile, `\n${checksums.join("")}`);
+    const written = checksums.join("");
+    appendFileSync(checksumFile, `\n${written}`);
     renameSync(partial, final);
-    writeFileSync(checksumFile, checksumHead + checksums.join(""));
+    writeFileSync(checksumFile, checksumHead + written);
     if (corrected > 0) warn(`${path} keeps ${plural(corrected, "cell")} that had been changed by hand.`);
     if (better > 0)
       warn(`${path} keeps the earlier result of ${plural(better, "row")} on which this attempt did worse.`);
