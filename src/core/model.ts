@@ -117,6 +117,10 @@ export interface SampleOptions {
   readonly stalls?: number;
   /** The start of a stored run's problem. What stands before it in a prompt may be kept on disk, and nothing else. */
   readonly keepBefore?: string;
+  /** How long an outage is worth waiting out, which may change while a call is under way. */
+  readonly outageMs?: () => number;
+  /** Hears the reply to a request that only tested whether the model is up, since that is paid for too. */
+  readonly onProbe?: (reply: Reply) => void;
   readonly onProgress?: (progress: Progress) => void;
   /** @internal Called as a reply grows, with its seed's index and a way to read it so far. */
   readonly onWriting?: (index: number, text: () => string) => void;

@@ -95,7 +95,14 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
   const journal = { runId, history, replay, abort, append, emit };
   const keepBefore = store && problem.messages.map(textOf).find((text) => text.trim());
-  const scheduler = new CallScheduler({ ...journal, keepBefore, deadline, tracker, preferred: edit?.runId });
+  const scheduler = new CallScheduler({
+    ...journal,
+    keepBefore,
+    deadline,
+    tracker,
+    isJobRow: !!parent,
+    preferred: edit?.runId,
+  });
   const effects = openEffects({ ...journal, stops: scheduler.stops, context, approve, rowCalls: options.rowCalls });
   const editor = openEditor({ ...journal, stops: scheduler.stops, review: replay ? undefined : options.review });
   const shared = { root: id, scheduler, effects, editor, emit, resolveModel, knowledge };

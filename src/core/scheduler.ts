@@ -11,6 +11,8 @@ const MAX_REFUSING_TURNS = 1000;
 const CALLS_A_TURN = 512;
 /** How often a request that hangs is sent again, before its sample is lost. */
 const RESENDS = 2;
+/** How long an outage is waited out. A job runs unattended, while somebody waits for a single run. */
+const OUTAGE_MS = { job: 600_000, single: 30_000 };
 
 interface Call extends Caller {
   readonly key: string;
@@ -39,6 +41,7 @@ interface SchedulerOptions {
   /** Repeat this run's refusals and losses too, and fail on a call that it never made. */
   readonly replay: boolean;
   readonly deadline: number | undefined;
+  readonly isJobRow: boolean;
   readonly keepBefore?: string;
   readonly tracker: BudgetTracker;
   readonly abort: RunAbort;
@@ -57,6 +60,8 @@ export class CallScheduler {
   /** This run's calls, ended or not. The same key is the same draw. */
   readonly #calls = new Map<string, Entry | Promise<Entry>>();
   readonly #cache = new Map<string, Entry>();
+  /** The requests that have a reply, with which a single run goes on where further samples meet an outage. */
+  readonly #answered = new Set<string>();
   readonly #inFlight = new Map<Pending, Sent>();
   #waiting: (Pending | undefined)[] = [];
   #next = 0;
@@ -86,6 +91,7 @@ export class CallScheduler {
     const known = this.#calls.get(call.key);
     if (known) {
       if (!(known instanceof Promise) && known.stop) this.stops.add(known.stop);
+      if (!(known instanceof Promise) && known.reply) this.#answered.add(call.requestKey);
       return known;
     }
     const { key, model, request, requestKey, caller, keepBack } = call;
@@ -187,9 +193,9 @@ export class CallScheduler {
   }
 
   #send(batch: readonly [Pending, ...Pending[]]): void {
-    const { abort, deadline, keepBefore, emit } = this.#run;
+    const { abort, deadline, keepBefore, isJobRow, tracker, runId, emit } = this.#run;
     if (abort.stop) return;
-    const [{ model, request, stalls }] = batch;
+    const [{ model, request, requestKey, key, stalls }] = batch;
     const maxTokens = this.#inFlight.get(batch[0])?.reservation.maxTokens;
     try {
       const replies = model.sample(maxTokens === undefined ? request : { ...request, maxTokens }, {
@@ -198,6 +204,8 @@ export class CallScheduler {
         deadline,
         stalls,
         keepBefore,
+        outageMs: () => (isJobRow ? OUTAGE_MS.job : this.#answered.has(requestKey) ? 0 : OUTAGE_MS.single),
+        onProbe: (reply) => tracker.charge({ runId, key, reply, costUsd: costOf(reply, model.price) }, false),
         onProgress: (progress) => emit({ type: "progress", progress }),
       });
       for (const [index, call] of batch.entries()) {
@@ -247,6 +255,7 @@ export class CallScheduler {
     const { reply, costUsd, seconds, stop, lost } = outcome;
     const entry = { runId, key: call.key, reply, costUsd, seconds, stop, lost };
     if (entry.stop && !this.#closed) this.stops.add(entry.stop);
+    if (reply) this.#answered.add(call.requestKey);
     tracker.charge(entry, cached);
     this.#ended.push([call, entry]);
     this.#schedule();

@@ -46,13 +46,14 @@ test("a request that sends only keep-alives is sent again, and one that streams 
 });
 
 test.each([
-  ["solve", "Row 0?"],
-  ["batch", "rows.csv", "--out", "out.csv"],
-])("%s waits out a minute of 503s, and says so", async (...args) => {
+  ["solve", 20, "Row 0?"],
+  ["batch", 60, "rows.csv", "--out", "out.csv"],
+])("%s waits out %i s of 503s, and says so", async (command, seconds, ...args) => {
   const { coppice, model, endpoint } = await project(
-    (_, { request }) => (request.at < endpoint.requests[0].at + 3000 ? failure(503, "Overloaded") : "Answer: 4"),
+    (_, { request }) =>
+      request.at < endpoint.requests[0].at + seconds * 50 ? failure(503, "Overloaded") : "Answer: 4",
     files,
   );
-  const { code, stderr } = await coppice([...args, "--method", "io", ...model], FAST);
+  const { code, stderr } = await coppice([command, ...args, "--method", "io", ...model], FAST);
   expect([code, stderr]).toEqual([0, expect.stringMatching(/503: Overloaded.*Waiting out the outage/)]);
 });

@@ -132,12 +132,48 @@ test.each([
   expect(result.said.split("\n").length).toBeLessThan(20);
 });
 
-test("the server holds a request through an outage", async () => {
-  const { model } = await remote(({ now }) => now < 120 && status(503));
+test.each([3, 5, 20, 22, 120])(
+  "a job loses no row to an outage of %i s, and pays for its rows alone",
+  async (seconds) => {
+    let paid = 0;
+    const { model } = await remote(({ now }) => (now < seconds ? status(503, { "retry-after": "5" }) : paid++));
+    const result = await timed((options) => batch(rows(20), { ...options, model, budget: { calls: 20 } }));
+    expect([result.rows.answered, paid]).toEqual([20, 20]);
+  },
+);
+
+test.each([
+  ["503s", () => status(503), "model"],
+  ["a request to wait five minutes", () => status(503, { "retry-after": "300" }), "quota"],
+])("a single run that meets only %s fails within a minute", async (_, fault, error) => {
+  const { model } = await remote(fault);
+  const result = await timed((options) => solve("2 + 2?", { ...options, method: "self-consistency", model }));
+  expect([result.error, result.took < 60]).toEqual([error, true]);
+});
+
+test("a vote with one sample when the model goes down ends soon, and claims no agreement", async () => {
+  const { model, requests } = await remote(() => requests.length > 1 && status(503));
+  const result = await timed((options) => solve("2 + 2?", { ...options, method: "self-consistency", model }));
+  expect([result.answer, result.agreement < 0.5, result.took < 20]).toEqual(["4", true, true]);
+});
+
+test("a probe that is answered is counted, and stays within the budget", async () => {
+  let paid = 0;
+  const { model } = await remote(({ prompt }) => (prompt.includes("Row 0?") ? status(503) : paid++));
+  const { usage } = await timed((options) => batch(rows(8), { ...options, model, budget: { calls: 4 } }));
+  expect([usage.calls, paid]).toEqual([4, 4]);
+});
+
+test.each([
+  [20, 200],
+  [120, 424],
+])("the server answers a request in an outage of %i s with a %i", async (seconds, expected) => {
+  const { model } = await remote(({ now }) => now < seconds && status(503));
   const handler = await createHandler({ model });
   const body = JSON.stringify({ model: "io", messages: [{ role: "user", content: "2 + 2?" }] });
   const request = new Request("http://localhost/v1/chat/completions", { method: "POST", body });
-  expect((await timed(() => handler(request).then((response) => response.json()))).coppice.answer).toBe("4");
+  const result = await timed(() => handler(request).then((response) => ({ status: response.status })));
+  expect([result.status, result.took < 60]).toEqual([expected, true]);
 });
 
 test("an outage of over ten minutes ends the job, and not one row after another", async () => {
@@ -170,10 +206,10 @@ test.each([
 
 test("a deadline and an interruption each end the wait for an outage", async () => {
   const { model } = await remote(() => status(503));
-  const late = await timed((options) => solve("2 + 2?", { ...options, model, budget: { seconds: 90 } }));
-  expect([late.reason, late.took <= 90]).toEqual([expect.stringContaining("503"), true]);
+  const late = await timed((options) => solve("2 + 2?", { ...options, model, budget: { seconds: 25 } }));
+  expect([late.reason, late.took <= 25]).toEqual([expect.stringContaining("503"), true]);
   const controller = new AbortController();
-  void after(100).then(() => controller.abort());
+  void after(20).then(() => controller.abort());
   const stopped = await timed((options) => solve("2 + 2?", { ...options, model, signal: controller.signal }));
-  expect([stopped.status, stopped.took < 101]).toEqual(["interrupted", true]);
+  expect([stopped.status, stopped.took < 21]).toEqual(["interrupted", true]);
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CoppiceError } from "../../core/errors.ts";
-import type { SampleOptions } from "../../core/model.ts";
+import type { Reply, SampleOptions } from "../../core/model.ts";
 import type { Backend } from "./backend.ts";
 import { Failure, type FailureKind, quote } from "./failure.ts";
 import { createSlots } from "./slots.ts";
@@ -8,8 +8,8 @@ import { createSlots } from "./slots.ts";
 const ATTEMPTS: Partial<Record<FailureKind, number>> = { "rate-limit": 10, transient: 5, unreachable: 5, malformed: 3 };
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 15_000;
-/** The longest outage that is waited out and, without a deadline, the longest wait that a provider may ask for. */
-const LONGEST_WAIT_MS = 600_000;
+/** Without a deadline, a provider may ask for this wait, or for as long as an outage is waited out. */
+const LONGEST_WAIT_MS = 120_000;
 /** These say that the server cannot answer for now. From one that has never replied, other faults suggest a wrong setup. */
 const UNAVAILABLE: readonly (number | undefined)[] = [429, 502, 503, 504, 529];
 const PROBE_MS = 60_000;
@@ -19,33 +19,34 @@ const QUIET_MS = { retry: 5000, outage: 30_000 };
 /** When each endpoint may next be called. A rate limit binds every model in the process, so this is shared. */
 const pausedUntil = new Map<string, number>();
 
-type Limits = Pick<SampleOptions, "signal" | "deadline" | "onProgress">;
+type Limits = Pick<SampleOptions, "signal" | "deadline" | "outageMs" | "onProbe" | "onProgress">;
 type Attempt<T> = (controller: AbortController) => Promise<T>;
 
 /** The one retry layer. The function that it returns runs `attempt` in a slot until it succeeds or cannot. */
-export function createRetry(backend: Backend, concurrency: number, probe: (signal: AbortSignal) => Promise<unknown>) {
+export function createRetry(backend: Backend, concurrency: number, probe: (signal: AbortSignal) => Promise<Reply>) {
   const { endpoint, label } = backend;
   const slots = createSlots(concurrency);
   let hasAnswered = false;
   let successes = 0;
   const announcedAt = { retry: -Infinity, outage: -Infinity };
 
-  function announce({ onProgress }: Limits, failure: Failure, waitMs: number, downSince?: number): void {
-    const topic = downSince === undefined ? "retry" : "outage";
+  function announce({ onProgress }: Limits, failure: Failure, waitMs: number, giveUpAt?: number): void {
+    const topic = giveUpAt === undefined ? "retry" : "outage";
     if (Date.now() < announcedAt[topic] + QUIET_MS[topic] || Date.now() < announcedAt.outage + QUIET_MS.outage) return;
     announcedAt[topic] = Date.now();
     const said = cite(failure, backend);
-    const left = Math.ceil(((downSince ?? 0) + LONGEST_WAIT_MS - Date.now()) / 60_000);
+    const left = inWords((giveUpAt ?? 0) - Date.now());
     const what = failure.kind === "rate-limit" ? "is rate limited" : "gave no reply";
     const message =
       topic === "outage"
-        ? `${label} is unavailable ${said}. Waiting out the outage and trying again, for up to ${left} min more.`
+        ? `${label} is unavailable ${said}. Waiting out the outage and trying again, for up to ${left} more.`
         : `${label} ${what} ${said}. Trying again in ${Math.ceil(waitMs / 1000)} s.`;
     onProgress?.({ stage: "retry", message });
   }
 
   /** How long the endpoint's pause has to run. Throws when that is too long to wait. */
-  function pauseLeft(deadline: number | undefined): number {
+  function pauseLeft(limits: Limits): number {
+    const { deadline } = limits;
     const until = pausedUntil.get(endpoint) ?? 0;
     const left = until - Date.now();
     if (left <= 0) {
@@ -59,22 +60,27 @@ export function createRetry(backend: Backend, concurrency: number, probe: (signa
         `${asked}, which passes the run's deadline. Resume later, or raise --timeout.`,
       );
     }
-    if (deadline === undefined && left > LONGEST_WAIT_MS) {
+    if (deadline === undefined && left > Math.max(LONGEST_WAIT_MS, outageMs(limits))) {
       throw new CoppiceError("quota", `${asked}. Resume later, or set a --timeout long enough to wait it out.`);
     }
     return left;
   }
 
-  function enter({ signal, deadline }: Limits): Promise<void> {
-    pauseLeft(deadline);
-    return slots.acquire(signal);
+  function enter(limits: Limits): Promise<void> {
+    pauseLeft(limits);
+    return slots.acquire(limits.signal);
   }
 
   /** Makes one attempt in the slot that `enter` took, and gives the slot back. */
-  async function once<T>({ signal, deadline }: Limits, attempt: Attempt<T>, tries: number) {
+  async function once<T>(
+    limits: Limits,
+    attempt: Attempt<T>,
+    tries: number,
+    onFailure: (failure: Failure) => Promise<void>,
+  ) {
     try {
-      const result = await slots.follow(signal, async (own) => {
-        for (let left = pauseLeft(deadline); left > 0; left = pauseLeft(deadline)) {
+      const result = await slots.follow(limits.signal, async (own) => {
+        for (let left = pauseLeft(limits); left > 0; left = pauseLeft(limits)) {
           await sleep(Math.min(left, LONGEST_WAIT_MS), undefined, { signal: own.signal });
         }
         return attempt(own);
@@ -90,56 +96,69 @@ export function createRetry(backend: Backend, concurrency: number, probe: (signa
         const until = Date.now() + (error.details.waitMs ?? backoff(tries));
         pausedUntil.set(endpoint, Math.max(until, pausedUntil.get(endpoint) ?? 0));
       }
+      await onFailure(error);
       return error;
     } finally {
       slots.release();
     }
   }
 
-  function mayBeOutage({ kind, details }: Failure): boolean {
-    return kind in ATTEMPTS && kind !== "malformed" && (successes > 0 || UNAVAILABLE.includes(details.status));
+  function mayBeOutage(failure: Failure, limits: Limits): boolean {
+    return (
+      outageMs(limits) > 0 && isPassing(failure) && (successes > 0 || UNAVAILABLE.includes(failure.details.status))
+    );
   }
 
   /** Whether a trivial request fails too. If it does not, the fault is the prompt's, and waiting will not mend it. */
-  async function isDown(limits: Limits): Promise<boolean> {
-    await enter(limits);
-    const timed: Attempt<unknown> = (own) => {
+  function isDown({ signal, onProbe }: Limits): Promise<boolean> {
+    return slots.follow(signal, async (own) => {
       const timer = setTimeout(() => own.abort(), PROBE_MS);
-      return probe(own.signal)
-        .catch((error) => Promise.reject(own.signal.aborted ? new Failure("transient", "no reply") : error))
-        .finally(() => clearTimeout(timer));
-    };
-    const result = await once(limits, timed, 1);
-    return result instanceof Failure && result.kind in ATTEMPTS && result.kind !== "malformed";
+      try {
+        const reply = await probe(own.signal);
+        onProbe?.(reply);
+        return false;
+      } catch (error) {
+        signal.throwIfAborted();
+        return own.signal.aborted || (error instanceof Failure && isPassing(error));
+      } finally {
+        clearTimeout(timer);
+      }
+    });
   }
 
   async function persist<T>(limits: Limits, attempt: Attempt<T>): Promise<T> {
     const { signal, deadline = Infinity } = limits;
     /** Failures that no outage explains. */
     let strikes = 0;
-    let isPromptsFault = false;
-    let outage: { readonly since: number; readonly successes: number } | undefined;
+    let firstStrikeAt = 0;
+    /** The count of successes when an outage was found. It is over once that has grown. */
+    let downAt: number | undefined;
+    const isOut = (failure: Failure) => strikes >= (ATTEMPTS[failure.kind] ?? 1);
+    // The probe follows the last failure at once, or an outage that ended between them would pass for the prompt's fault.
+    // A probe that is answered thus ends the call, and is paid from the room that the budget held for it.
+    async function onFailure(failure: Failure): Promise<void> {
+      if (downAt === successes && mayBeOutage(failure, limits)) return;
+      downAt = undefined;
+      if (strikes++ === 0) firstStrikeAt = Date.now();
+      if (!isOut(failure) || !mayBeOutage(failure, limits) || !(await isDown(limits))) return;
+      [downAt, strikes] = [successes, 0];
+    }
+
     for (let tries = 1; ; tries++) {
-      const result = await once(limits, attempt, tries);
+      const result = await once(limits, attempt, tries, onFailure);
       if (!(result instanceof Failure)) return result;
-      const most = ATTEMPTS[result.kind] ?? 1;
-      if (outage?.successes !== successes) outage = undefined;
-      if (++strikes >= most - 1 && !isPromptsFault && mayBeOutage(result)) {
-        isPromptsFault = !(await isDown(limits));
-        strikes = isPromptsFault ? most - 1 : 0;
-        outage = isPromptsFault ? undefined : (outage ?? { since: Date.now(), successes });
-      }
-      if (outage && mayBeOutage(result) && Date.now() > outage.since + LONGEST_WAIT_MS) {
-        const lasted = `${label} has been unavailable for over ${LONGEST_WAIT_MS / 60_000} minutes`;
+      const giveUpAt = downAt === undefined ? undefined : firstStrikeAt + outageMs(limits);
+      if (giveUpAt !== undefined && Date.now() > giveUpAt) {
+        const lasted = `${label} has been unavailable for over ${inWords(outageMs(limits))}`;
         throw new CoppiceError("model", `${lasted} ${cite(result, backend)}. Resume when it is back.`);
       }
       const neverThere = result.kind === "unreachable" && !hasAnswered;
       // A server that asks for short waits is not asked at that rate for minutes.
-      const delay = pausesEndpoint(result) && !outage ? 0 : backoff(tries);
-      if (neverThere || strikes >= most || (delay > 0 && Date.now() + delay > deadline)) {
+      const delay = pausesEndpoint(result) && giveUpAt === undefined ? 0 : backoff(tries);
+      if (neverThere || isOut(result) || (delay > 0 && Date.now() + delay > deadline)) {
         throw await slots.follow(signal, (own) => explain(result, backend, { tries, neverThere, signal: own.signal }));
       }
-      announce(limits, result, delay || pauseLeft(limits.deadline), outage?.since);
+      announce(limits, result, delay || pauseLeft(limits), giveUpAt);
       if (delay > 0) await slots.follow(signal, (own) => sleep(delay, undefined, { signal: own.signal }));
       await enter(limits);
     }
@@ -149,6 +168,11 @@ export function createRetry(backend: Backend, concurrency: number, probe: (signa
   return async <T>(limits: Limits, attempt: Attempt<T>): Promise<T> =>
     enter(limits).then(() => persist(limits, attempt));
 }
+
+const outageMs = (limits: Limits): number => limits.outageMs?.() ?? 0;
+const isPassing = ({ kind }: Failure): boolean => kind in ATTEMPTS && kind !== "malformed";
+const inWords = (ms: number): string =>
+  ms > 60_000 ? `${Math.ceil(ms / 60_000)} minutes` : `${Math.ceil(ms / 1000)} s`;
 
 function pausesEndpoint({ kind, details }: Failure): boolean {
   return kind === "rate-limit" || (kind in ATTEMPTS && details.waitMs !== undefined);

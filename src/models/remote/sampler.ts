@@ -15,7 +15,10 @@ const PROBE: ModelRequest = { messages: [{ role: "user", content: "Say OK." }], 
 /** A model's `sample`: as many replies as were asked for, in as few requests as the server allows. */
 export function createSampler(backend: Backend, settings: ModelSettings, pricing: Pricing): Model["sample"] {
   const parameters = createParameters(backend, settings);
-  const probe = (signal: AbortSignal) => backend.send(parameters.plan(PROBE, 1), signal);
+  async function probe(signal: AbortSignal): Promise<Reply> {
+    const call = parameters.plan(PROBE, 1);
+    return toReplies(call, await backend.send(call, signal), settings, pricing)[0] as Reply;
+  }
   const retry = createRetry(backend, settings.concurrency ?? DEFAULT_CONCURRENCY, probe);
   const send = createStallWatch(backend);
 
