@@ -70,7 +70,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   let rowsCounted = 0;
 
   const twins = variants.some(mayAct) ? await rowsByText(dataset, options) : undefined;
-  const out = await plan.openOut?.((runId) => store?.lookUp?.(runId));
+  const out = await plan.openOut?.((runId) => store?.lookUp?.(runId), options.runId);
   let stored: ReturnType<typeof claimJob>;
   try {
     stored = claimJob(plan, options, store);

@@ -60,8 +60,11 @@ export interface RowFile {
   release(): Promise<void>;
 }
 
-/** `storedRun` finds the run that an earlier output's line names. */
-export type OpenRowFile = (storedRun: (runId: string) => { answer: unknown } | undefined) => Promise<RowFile>;
+/** `storedRun` finds the run that an earlier output's line names, and `resumed` is the id of a job that goes on. */
+export type OpenRowFile = (
+  storedRun: (runId: string) => { answer: unknown } | undefined,
+  resumed?: string,
+) => Promise<RowFile>;
 
 /** Checks an output's path, and gives the function that locks it and checks what it holds before anything is spent. */
 export function rowFile(path: string, source: RowSource): OpenRowFile {
@@ -105,7 +108,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
   }
 
   /** Refuses any file but an earlier output of these rows, and notes the stored answers before this job changes them. */
-  async function inspect(storedRun: Parameters<OpenRowFile>[0]) {
+  async function inspect(...[storedRun, resumed]: Parameters<OpenRowFile>) {
     if (!checkOutput("--out", path, source.input)) return undefined;
     const checksums = readChecksums(checksumFile);
     const ours = new Set([...layout.columns, ...(checksums.columns ?? [])]);
@@ -120,7 +123,8 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       if (!isOurs) break;
       if (isSameInput && checksums.lines.has(String(fields[layout.runId]))) continue;
       const { tag, question, rank } = keysOf(fields, layout);
-      if (rank > 0) answered.add(question);
+      // The job's own lines are this input's, even where an earlier version made other questions of its columns.
+      if (rank > 0 && !(resumed && tag.endsWith(`-${resumed}`))) answered.add(question);
       const run = rank > 0 && !checksums.lines.has(tag) && storedRun(String(fields[layout.runId]));
       if (run) storedAnswers.set(tag, checksum(layout.answer, run.answer));
     }
@@ -178,7 +182,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     return true;
   }
 
-  return async (storedRun) => {
+  return async (storedRun, resumed) => {
     let isLockLost = false;
     const deadline = Date.now() + STALE_LOCK_MS + 2000;
     const unlock = await lockFile(checksumFile, {
@@ -190,7 +194,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
         isLockLost = true;
       },
     });
-    const known = await inspect(storedRun).catch(async (error) => {
+    const known = await inspect(storedRun, resumed).catch(async (error) => {
       await unlock();
       throw error;
     });
