@@ -43,6 +43,9 @@ interface Drawn {
   readonly abstentions: Abstention[];
 }
 
+/** After this many, the provider is down, and each further wave would only wait for it in vain. */
+const MOST_LOST_IN_A_ROW = 3;
+
 /** Draws samples in waves, and returns the answer that most of them give. */
 export const selfConsistency = defineMethod({
   name: "self-consistency",
@@ -54,6 +57,7 @@ export const selfConsistency = defineMethod({
     const { passed, failed, abstentions }: Drawn = { passed: [], failed: [], abstentions: [] };
     let ballot: Ballot | undefined;
     let drawn = 0;
+    let lostInARow = 0;
 
     for (let wave = nextWave({ drawn, passed, failed }); wave > 0; wave = nextWave({ drawn, passed, failed, ballot })) {
       const results = await Promise.all(cx.fork(problem, wave, drawn).map((fork) => draw(cx, fork, settings)));
@@ -64,7 +68,8 @@ export const selfConsistency = defineMethod({
       for (const [i, sample] of samples.entries()) (scores[i]?.value === 0 ? failed : passed).push(sample);
       ballot = await votes.count(passed);
       if (ballot) cx.report(ballot.votes);
-      if (cx.stopped) break;
+      for (const result of results) lostInARow = result === "lost" ? lostInARow + 1 : 0;
+      if (cx.stopped || lostInARow >= MOST_LOST_IN_A_ROW) break;
     }
 
     if (ballot) cx.prune(failed);

@@ -151,10 +151,10 @@ test.each([
   expect([result.error, result.took < 60]).toEqual([error, true]);
 });
 
-test("a vote with one sample when the model goes down ends soon, and claims no agreement", async () => {
+test("a vote with one sample when the model goes down ends soon, and counts the lost ones", async () => {
   const { model, requests } = await remote(() => requests.length > 1 && status(503));
   const result = await timed((options) => solve("2 + 2?", { ...options, method: "self-consistency", model }));
-  expect([result.answer, result.agreement < 0.5, result.took < 20]).toEqual(["4", true, true]);
+  expect([result.answer, result.agreement, result.took < 20]).toEqual(["4", 1 / 4, true]);
 });
 
 test("a probe that is answered is counted, and stays within the budget", async () => {
