@@ -1,17 +1,16 @@
 import { isRecord, type Json, type JsonObject } from "../../core/json.ts";
 import { integerGrammar } from "./integer-grammar.ts";
 
-/** White space is bounded, or a small model can spend its whole reply on it. */
+/** White space is fixed, so that all between two values is forced, and is read where it would be written. */
 export const JSON_RULES = String.raw`
-ws ::= (" " | "\n" [ \t]{0,16})?
 char ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
 string ::= "\"" char* "\""
 unsigned ::= ("0" | [1-9] [0-9]{0,15}) ("." [0-9]{1,16})? ([eE] [-+]? [0-9]{1,2})?
 number ::= "-"? unsigned
 boolean ::= "true" | "false"
 null ::= "null"
-array ::= "[" ws (value ("," ws value)* ws)? "]"
-object ::= "{" ws (string ":" ws value ("," ws string ":" ws value)* ws)? "}"
+array ::= "[" (value (", " value)*)? "]"
+object ::= "{" (string ": " value (", " string ": " value)*)? "}"
 value ::= object | array | string | number | boolean | null
 `;
 
@@ -103,32 +102,32 @@ export function schemaRules(root: JsonObject, start: string): { rules: string; u
 
   function objectExpression({ properties, required, additionalProperties, propertyNames }: JsonObject): string {
     const fields = Object.entries(isRecord(properties) ? properties : {}).map(([key, schema]) => ({
-      text: `${literal(key)} ":" ws ${ruleFor(schema)}`,
+      text: `${literal(key)} ": " ${ruleFor(schema)}`,
       required: isList(required) && required.includes(key),
     }));
     if (fields.length === 0) {
-      if (additionalProperties === false) return `"{" ws "}"`;
+      if (additionalProperties === false) return `"{" "}"`;
       if (isList(required) && required.length > 0) unenforced.add("required");
       const key = isRecord(propertyNames) ? ruleFor({ type: "string", ...propertyNames }) : "string";
-      const entry = `${key} ":" ws ${ruleFor(additionalProperties)}`;
-      return `"{" ws (${entry} ("," ws ${entry})* ws)? "}"`;
+      const entry = `${key} ": " ${ruleFor(additionalProperties)}`;
+      return `"{" (${entry} (", " ${entry})*)? "}"`;
     }
     // Fields keep their order. Any field up to the first required one may come first, and so without a comma.
     const firstRequired = fields.findIndex((field) => field.required);
-    const later = fields.map(({ text, required }) => `("," ws ${text})${required ? "" : "?"}`);
+    const later = fields.map(({ text, required }) => `(", " ${text})${required ? "" : "?"}`);
     const openers = firstRequired < 0 ? fields : fields.slice(0, firstRequired + 1);
-    const bodies = openers.map(({ text }, i) => [text, ...later.slice(i + 1), "ws"].join(" "));
-    return `"{" ws (${bodies.join(" | ")})${firstRequired < 0 ? "?" : ""} "}"`;
+    const bodies = openers.map(({ text }, i) => [text, ...later.slice(i + 1)].join(" "));
+    return `"{" (${bodies.join(" | ")})${firstRequired < 0 ? "?" : ""} "}"`;
   }
 
   function arrayExpression(schema: JsonObject): string {
     const tuple = schema.prefixItems ?? schema.items;
-    if (isList(tuple)) return `"[" ws ${tuple.map(ruleFor).join(' "," ws ')} ws "]"`;
+    if (isList(tuple)) return `"[" ${tuple.map(ruleFor).join(' ", " ')} "]"`;
     const min = numberIn(schema.minItems) ?? 0;
     const max = numberIn(schema.maxItems) ?? Infinity;
-    if (max === 0) return `"[" ws "]"`;
+    if (max === 0) return `"[" "]"`;
     const item = ruleFor(schema.items);
-    return `"[" ws (${item} ("," ws ${item})${repeats(Math.max(0, min - 1), max - 1, "number of items")} ws)${min ? "" : "?"} "]"`;
+    return `"[" (${item} (", " ${item})${repeats(Math.max(0, min - 1), max - 1, "number of items")})${min ? "" : "?"} "]"`;
   }
 
   function repeats(min = 0, max = Infinity, what: string): string {
