@@ -1,5 +1,6 @@
 import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/tool-calls/calls.ts";
 import { withToolCalls } from "../answers/tool-calls/written-calls.ts";
+import { inDigits } from "../answers/values/quantity.ts";
 import { statedOf } from "../answers/voting/vote.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
@@ -108,9 +109,21 @@ function restatement(cx: Context, problem: Problem, unread: Unread, reply: Solut
     async parse({ text }) {
       const reading = text.toUpperCase().includes(NO_ANSWER) ? unread : await type.read(text, question);
       if ("error" in reading || type.isOpen?.(reading.answer)) throw new Error(unread.error);
+      // Whatever it is told, a small model solves the question where the reply has not.
+      if (type.kind !== "label" && addsNumber(String(reading.answer), unread.invalid)) throw new Error(unread.error);
       return [{ ...statedOf(reading), reply }];
     },
   };
+}
+
+/** Whether the answer has a number that the reply lacks. Separators and scale vary by language, so they do not count. */
+function addsNumber(answer: string, reply: string): boolean {
+  const hasOtherDigits = /[^\P{Nd}0-9]/u.test(reply);
+  const figuresOf = (number: string) => number.replace(/\D/g, "").replace(/^0+|0+$/g, "");
+  const written = [/\d+(?:[.,'’]\d+|\s\d{3}\b)*/g, /\d+(?:[.,]\d+)*/g, /\d+/g].flatMap(
+    (number) => inDigits(reply).match(number)?.map(figuresOf) ?? [],
+  );
+  return !hasOtherDigits && (answer.match(/\d+(?:\.\d+)?/g) ?? []).some((one) => !written.includes(figuresOf(one)));
 }
 
 /** The task's kind of answer, with which a call of the caller's tools competes. */

@@ -7,6 +7,7 @@ import { type Solution, withItsUnit } from "../core/result.ts";
 import { type Problem, questionOf } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { answerTypeFor } from "./answer-step.ts";
+import { turns } from "./got/graph/prompts.ts";
 import { clip } from "./prompts.ts";
 
 export type Sample = Thought<Solution>;
@@ -88,12 +89,26 @@ export function outcomeOf(samples: readonly Sample[], ballot: Ballot, drawn: num
   } satisfies Solution;
 }
 
+function toCompare(question: string, answers: readonly string[]): string {
+  const lines = answers.map((answer, i) => `${i + 1}. ${answer}`).join("\n");
+  return `Question:\n${question}\n\nAnswers:\n${lines}\n\nWhich of these say the same thing?`;
+}
+
+/** Without them, a small model can take opposites for the same when their other words match. */
+const EXAMPLES = turns(
+  [toCompare("Where do I park?", ["Park inside the gate", "Park outside the gate"]), "Same: none"],
+  [
+    toCompare("What became of the plan?", ["It was approved", "It was postponed", "They gave it the go-ahead"]),
+    "Same: 1, 3",
+  ],
+);
+
 function askWhichAreSame(cx: Context, question: string, samples: readonly Sample[], doubts: readonly Doubt[]) {
   const each = Math.max(2, Math.floor(MOST_TEXTS_COMPARED / doubts.length));
   const items = doubts
     .slice(0, MOST_TEXTS_COMPARED / 2)
     .flatMap(({ field, texts }) => texts.slice(0, each).map((text) => ({ field, text })));
-  const lines = items.map(({ field, text }, i) => `${i + 1}. ${field && `${field}: `}${clip(text, 600)}`);
+  const lines = items.map(({ field, text }) => `${field && `${field}: `}${clip(text, 600)}`);
   const number = `(${items.map((_, i) => `"${i + 1}"`).join(" | ")})`;
   return cx.aggregate(samples, {
     name: "same-meaning",
@@ -102,12 +117,10 @@ function askWhichAreSame(cx: Context, question: string, samples: readonly Sample
         {
           role: "system",
           content:
-            'You compare numbered answers to a question. Answers are the same only if they state the same facts and the same conclusion in other words. For each set of answers that are the same, write one line: "Same:" and their numbers. If no two are the same, write "Same: none". Do not judge which is right.',
+            'You compare numbered answers to a question. Answers are the same only if they state the same facts and the same conclusion in other words. One word can make them differ. For each set of answers that are the same, write one line: "Same:" and their numbers. If no two are the same, write "Same: none". Do not judge which is right.',
         },
-        {
-          role: "user",
-          content: `Question:\n${clip(question, QUESTION_SHOWN)}\n\nAnswers:\n${lines.join("\n")}\n\nWhich of these say the same thing?`,
-        },
+        ...EXAMPLES,
+        { role: "user", content: toCompare(clip(question, QUESTION_SHOWN), lines) },
       ],
       temperature: 0,
       grammar: `root ::= "Same: none" | set ("\\n" set){0,5}\nset ::= "Same: " ${number} (", " ${number}){1,${items.length - 1}}`,

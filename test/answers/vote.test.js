@@ -93,6 +93,17 @@ test.each([["Answer: at least 4"], ["I am not sure."], [{ text: "Let me count. T
   },
 );
 
+test.each([
+  ["To find this, multiply 6 by 7 using the times table.", "42", null],
+  ["Man muss dazu 9 und 4 addieren. Soll ich das tun?", "13", null],
+  ["On multiplie 6 par 7, ce qui donne quarante-trois.", "42", null],
+  ["Il en reste 12 500 sur 20 000, pas 3.", "12500", "12500"],
+  ["Das sind 2,5 Millionen, bei 3 Werken und 4 Jahren.", "2500000", "2500000"],
+])("a follow-up can give only a number that the reply has: %s", async (reply, restated, answer) => {
+  const result = await voteOn({ answer: "number" }, [reply], { followUp: `Answer: ${restated}` });
+  expect([result.answer, result.prompts.length]).toEqual([answer, 2]);
+});
+
 test("a follow-up is held to the budget", async () => {
   const model = mockModel("A fair few, by my count.");
   const result = await solve("How many?", { model, method: "cot", budget: { calls: 1 } });

@@ -21,18 +21,25 @@ const TURNS = {
   none: 'Each reply is one line: "Action:" with one action. The observation is then sent to you.',
 };
 
+const BRIEFLY =
+  "Keep any thought to one short sentence. Never guess what an action would return. Finish as soon as you have seen what you need, with the bare answer.";
+
 /** What the agent is told before the examples. `turns` says what a reply looks like. */
 export function instructionsOf(episode: Episode, turns = TURNS[episode.thoughts]): string {
   const { cx, world, tools, answers, protocol, thoughts } = episode;
   const parts = [world?.instructions];
   if (protocol === "native") {
-    parts.push("Use the tools to find things out. Never guess what one would return.");
+    parts.push(
+      "Use the tools to find things out. Never guess what one would return, nor say that you cannot know before you have tried them.",
+    );
     parts.push(thoughts === "none" ? "Write nothing beside a call." : "Before a call, say briefly why you make it.");
     if (answers) parts.push(`When you can answer, reply with no call. ${cx.task.answer.format}`);
   } else {
     const actions = [...tools.map(describe), ...(world ? [] : [finishFor(episode)])];
     if (actions.length > 0) parts.push(`You can ${world ? "also " : ""}take these actions:\n${actions.join("\n")}`);
     parts.push(turns);
+    // With no examples to follow, a small model muses on what it cannot know, and then confirms what it has found.
+    if (!world && protocol === "text") parts.push(BRIEFLY);
   }
   return parts.filter(Boolean).join("\n\n");
 }
