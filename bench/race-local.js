@@ -65,14 +65,21 @@ function oursApart({ name }, draws) {
   return JSON.parse(execFileSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] }));
 }
 
+/** Texts as a tree of their characters, which llama.cpp follows faster than a flat list. */
+function oneOf(texts) {
+  const firsts = [...new Set(texts.map((text) => text.slice(0, 1)))];
+  const rests = (first) => texts.filter((text) => text.startsWith(first)).map((text) => text.slice(1));
+  const ways = firsts.map((first) => (first ? `${JSON.stringify(first)} ${oneOf(rests(first))}` : ""));
+  return ways.length > 1 ? `(${ways.join(" | ")})` : ways[0];
+}
+
 async function requestsOf({ task, rows, reason, temperature, samples }) {
   const llama = await getLlama({ build: "never", skipDownload: true, gpu: false });
   const promptFor = createPrompter(await llama.loadModel({ modelPath: weights, vocabOnly: true }), values.model);
   return rows.map(({ question }) => {
     const problem = { messages: [{ role: "user", content: question }] };
     const { messages, labels, schema, grammar } = answerRequest({ task }, problem, { reason });
-    const listed =
-      labels && `root ::= "${labels.lead}" (${labels.names.map((one) => JSON.stringify(one)).join(" | ")})`;
+    const listed = labels && `root ::= "${labels.lead}" ${oneOf(labels.names)}`;
     return {
       prompt: promptFor(messages, {}).tokens,
       grammar: listed ?? grammar ?? (schema && schemaGrammar(schema).grammar),

@@ -54,6 +54,8 @@ export interface Store {
   readonly journal: Journal;
   /** @internal May hold events back, but writes a run's start and end before it returns. Throws on failure. */
   record(event: RunEvent): void;
+  /** @internal The user chose to keep this run's text on this machine's disk. A journal in memory is no such choice. */
+  readonly onDisk?: boolean;
   /** A run never closes its store. That is for whoever opened it. */
   close?(): void;
 }

@@ -94,7 +94,7 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   const tracker = new BudgetTracker(budget, model);
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
   const journal = { runId, history, replay, abort, append, emit };
-  const keepBefore = store && problem.messages.map(textOf).find((text) => text.trim());
+  const keepBefore = store?.onDisk ? problem.messages.map(textOf).find((text) => text.trim()) : undefined;
   const scheduler = new CallScheduler({
     ...journal,
     keepBefore,

@@ -76,6 +76,7 @@ export function openStore(dir: string): RunStore {
   }
 
   return {
+    onDisk: true,
     journal: {
       async read(root) {
         recorder.reportFailure();

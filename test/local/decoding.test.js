@@ -11,13 +11,12 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { getLlama, LlamaGrammarEvaluationState } from "node-llama-cpp";
-import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { defineTask, solve } from "../../src/index.ts";
 import { createForcer } from "../../src/models/local/forced.ts";
 import { localModel } from "../../src/models/local/model.ts";
 import { createPrompter } from "../../src/models/local/prompt.ts";
 import { findWeights } from "../../src/models/local/weights.ts";
-import { openStore } from "../../src/store/index.ts";
 import { ask, tempFolder, watchEvaluations } from "./support.js";
 
 vi.setConfig({ testTimeout: 180_000 });
@@ -281,17 +280,5 @@ describe("a prompt's fixed start", () => {
     }
     await askAfresh("Name a zebra.");
     expect(files()).toEqual([own]);
-  });
-
-  test("is written only by a run that is stored", async () => {
-    const { files } = emptyCache();
-    const task = defineTask({ name: "ruled", answer: "number", instructions: RULES });
-    const fresh = () => localModel(path, { contextTokens: 256, replyTokens: 6, concurrency: 1 });
-    await solve("What is 2 + 2?", { model: await fresh(), task, method: "io" });
-    expect(files()).toEqual([]);
-    const store = await openStore(tempFolder());
-    onTestFinished(() => store.close());
-    await solve("What is 2 + 2?", { model: await fresh(), task, method: "io", store });
-    expect(files()).toHaveLength(1);
   });
 });

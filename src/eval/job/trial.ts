@@ -103,7 +103,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     rowCalls,
     approve,
     ...modelsThrough(guarded, variant),
-    store: { journal: view, record: (event) => store.record(event) },
+    store: { journal: view, onDisk: store.onDisk, record: (event) => store.record(event) },
     signal: own.signal,
     onEvent(event) {
       clock.hear(event);
