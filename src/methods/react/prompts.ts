@@ -21,8 +21,24 @@ const TURNS = {
   none: 'Each reply is one line: "Action:" with one action. The observation is then sent to you.',
 };
 
-const BRIEFLY =
-  "Keep any thought to one short sentence. Never guess what an action would return. Finish as soon as you have seen what you need, with the bare answer.";
+const STEPS = [
+  {
+    thought: "I need to look up when the depot opens.",
+    action: "some_tool[depot opening time]",
+    observation: "The depot opens at 7.",
+  },
+  { thought: "The observation gives the answer.", action: "finish[7]" },
+];
+
+/** An agent with only tools is shown the manner of an episode, or a small model muses on what it cannot know. */
+function mannerOf({ thoughts }: Episode): string {
+  const lines = STEPS.flatMap(({ thought, action, observation }) => [
+    ...(thoughts === "dense" ? [`Thought: ${thought}`] : []),
+    `Action: ${action}`,
+    ...(observation ? [`Observation: ${observation}`] : []),
+  ]);
+  return `Be as brief as this example, and finish as soon as you have seen what you need.\n\nWhen does the depot open?\n${lines.join("\n")}`;
+}
 
 /** What the agent is told before the examples. `turns` says what a reply looks like. */
 export function instructionsOf(episode: Episode, turns = TURNS[episode.thoughts]): string {
@@ -38,8 +54,7 @@ export function instructionsOf(episode: Episode, turns = TURNS[episode.thoughts]
     const actions = [...tools.map(describe), ...(world ? [] : [finishFor(episode)])];
     if (actions.length > 0) parts.push(`You can ${world ? "also " : ""}take these actions:\n${actions.join("\n")}`);
     parts.push(turns);
-    // With no examples to follow, a small model muses on what it cannot know, and then confirms what it has found.
-    if (!world && protocol === "text") parts.push(BRIEFLY);
+    if (!world && protocol === "text") parts.push(mannerOf(episode));
   }
   return parts.filter(Boolean).join("\n\n");
 }
