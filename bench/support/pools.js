@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { answerType } from "../../dist/answers/types.js";
+import { withUnit } from "../../dist/answers/values/quantity.js";
 
 export const math = answerType("math");
 
@@ -29,7 +30,7 @@ function toSamples(answers, gold) {
   const seen = new Map();
   function read(written) {
     const text = written === null || written === "" ? "" : math.write(String(written));
-    if (!readings.has(text)) readings.set(text, math.read(text).answer);
+    if (!readings.has(text)) readings.set(text, withUnit(math.read(text)));
     const answer = readings.get(text);
     if (answer === undefined) return { text, meaning: undefined, right: 0 };
     const known = meanings.find((other) => math.same(other, answer));

@@ -54,6 +54,7 @@ export function plainWords(text: string): string {
   // In an address, a path or code, every sign counts.
   if (/[@/\\=<>{}[\]|*^$%#~]/.test(phrase)) return phrase;
   const words = phrase
+    .replace(/(?<=\b\p{Lu})\. (?=\p{Lu}\.)/gu, ".")
     .replace(/^(?:[Tt]he|[Aa]n?|THE) (?=\p{L}{2})(?!and |or )/u, "")
     .replace(/(?<=(?<![\p{L}\d])\p{L})\.(?=\p{L}(?!\p{L}))|(?<=\p{L})[.!?]+(?= |$)|["“”`]|(?<=\p{L})'(?![('])/gu, "")
     .replace(/(?<=\p{L})[-_](?=\p{L})|(?<=\p{L})[,;:](?= )|(?<=\d)(?=\p{L})/gu, " ")

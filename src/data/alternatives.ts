@@ -1,4 +1,4 @@
-import { isRecord, type Json, type JsonObject } from "../core/json.ts";
+import { isRecord, type Json, type JsonObject, parseStrictly } from "../core/json.ts";
 import { isList } from "../files/json.ts";
 import { plainName, textOf } from "./columns.ts";
 import type { Alternative } from "./types.ts";
@@ -14,12 +14,18 @@ const OTHER_ASSERTION =
 
 /** The right answers that a label stands for, where the file shows that it is not itself the answer. */
 export function alternativesOf(label: Json, column: string, listsAreAliases: boolean): Alternative[] | undefined {
-  if (isRecord(label)) return inPublishedLayout(label);
+  if (isRecord(label))
+    return inPublishedLayout({ value: label.Value as Json, aliases: label.Aliases as Json, ...label });
   if (isTextList(label)) return listsAreAliases || ALTERNATIVES_COLUMN.test(plainName(column)) ? [...label] : undefined;
   if (isList(label) && label.length > 0 && label.every((each) => isRecord(each) && "answer_start" in each)) {
     return label.map((each) => textOf((each as JsonObject).text));
   }
   if (typeof label !== "string") return undefined;
+  // A spreadsheet holds a list as text, in JSON's quotes or Python's.
+  const listed =
+    ALTERNATIVES_COLUMN.test(plainName(column)) &&
+    (parseStrictly(label) ?? parseStrictly(label.replace(/(?<=[[ ])'|'(?=[,\]])/g, '"')));
+  if (isTextList(listed as Json)) return [...(listed as string[])];
   if (MIDNIGHT.test(label)) return [label, label.slice(0, 10)];
   return column.startsWith("__expected") ? inAssertion(label) : undefined;
 }

@@ -1,4 +1,6 @@
-import { isTyped } from "../answers/kinds/schema.ts";
+import { optionsOf } from "../answers/kinds/choice.ts";
+import { isTyped, shapeFor } from "../answers/kinds/schema.ts";
+import { readQuestion } from "../answers/reading/question.ts";
 import { ANY_SHAPE, sameJson } from "../answers/typed/equal.ts";
 import type { Shape } from "../answers/typed/shape.ts";
 import { plainNumber } from "../answers/values/quantity.ts";
@@ -15,7 +17,10 @@ const SINGLE_VALUED = ["text", "number", "label", "choice"];
 export async function gradeByType(type: AnswerType, attempt: Attempt): Promise<Grade> {
   const { label, answer } = attempt;
   if (label === undefined) return { correct: false };
-  const alternatives = await alternativesFor(type, label, attempt.alternatives);
+  // Where the question asks for all the options that apply, its label lists them, and is one answer.
+  const isOneList =
+    Array.isArray(label) && optionsOf(attempt.question).size > 0 && readQuestion(attempt.question).order === "any";
+  const alternatives = isOneList ? undefined : await alternativesFor(type, label, attempt.alternatives);
   if (!alternatives) return gradeValue(type, label, attempt);
   if (answer === null) return { correct: false };
   for (const each of alternatives) {
@@ -50,7 +55,12 @@ async function gradeValue(type: AnswerType, label: Json, { question, answer, uni
   const isByField =
     isRecord(value) && !type.isUsers && (isTyped(type) || (type.kind === "auto" && !("answer" in value)));
   if (isByField)
-    return gradeFields(value, asData(answer), await validated(type, value), isTyped(type) ? type.shape : ANY_SHAPE);
+    return gradeFields(
+      value,
+      asData(answer),
+      await validated(type, value),
+      isTyped(type) ? shapeFor(type.shape, question) : ANY_SHAPE,
+    );
   if (answer === null) return { correct: false };
   let hasThrown = false;
   const same = comparer(type, question, () => {

@@ -1,3 +1,5 @@
+import { isForeign } from "../answers/reading/wording.ts";
+import { linesOf } from "../answers/text.ts";
 import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/tool-calls/calls.ts";
 import { withToolCalls } from "../answers/tool-calls/written-calls.ts";
 import { inDigits } from "../answers/values/quantity.ts";
@@ -118,7 +120,10 @@ function restatement(cx: Context, problem: Problem, unread: Unread, reply: Solut
 
 /** Whether the answer has a number that the reply lacks. Separators and scale vary by language, so they do not count. */
 function addsNumber(answer: string, reply: string): boolean {
-  const hasOtherDigits = /[^\P{Nd}0-9]/u.test(reply);
+  // Code cannot tell what a number comes to in other digits, in another language's words, or in several of ours.
+  const hasOtherDigits =
+    /[^\P{Nd}0-9]|\b(?:hundred|thousand|dozen|half|quarter)\b/u.test(reply) ||
+    (isForeign(reply) && !/\d/.test(linesOf(reply).at(-1) ?? ""));
   const figuresOf = (number: string) => number.replace(/\D/g, "").replace(/^0+|0+$/g, "");
   const written = [/\d+(?:[.,'’]\d+|\s\d{3}\b)*/g, /\d+(?:[.,]\d+)*/g, /\d+/g].flatMap(
     (number) => inDigits(reply).match(number)?.map(figuresOf) ?? [],

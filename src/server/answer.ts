@@ -1,4 +1,5 @@
 import { isTyped, typedJson } from "../answers/kinds/schema.ts";
+import { withoutTokens } from "../answers/reading/reply.ts";
 import { withToolCalls } from "../answers/tool-calls/written-calls.ts";
 import { type RunOptions, run } from "../config/run.ts";
 import { seedOf } from "../config/solve.ts";
@@ -7,6 +8,7 @@ import type { Store } from "../core/events.ts";
 import { canonical } from "../core/json.ts";
 import type { Reply } from "../core/model.ts";
 import type { Result, Summary } from "../core/result.ts";
+import { questionOf } from "../core/task.ts";
 import { isChainStep } from "../methods/chain.ts";
 import { splitReasoning } from "../models/split-reasoning.ts";
 import { HttpError } from "./errors.ts";
@@ -77,7 +79,11 @@ function winner(job: Job, { reply, answer }: Result, replies: Map<string, Reply>
     return { ...(written ?? reply), finish: "tool-calls" };
   }
   // The model's text wraps a typed answer in its reasoning.
-  const written = { text: reply.text, reasoning: reply.reasoning, finish: "stop" } as const;
+  const written = {
+    text: withoutTokens(reply.text, questionOf(job.problem)),
+    reasoning: reply.reasoning,
+    finish: "stop",
+  } as const;
   const type = job.task.answer;
   return isTyped(type) ? { ...written, text: typedJson(answer, type.shape, reply.text) } : cutAt(written, job.stop);
 }

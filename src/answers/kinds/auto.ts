@@ -47,7 +47,10 @@ export const autoAnswer: AnswerType<string> = {
     const { wants } = readQuestion(question);
     if (whole !== "" && wants === "writing" && optionsOf(question).size === 0) return { answer: whole };
     const isWrapped = wrappedAnswer(whole) !== undefined;
-    const json = isWrapped || wants === "output" ? undefined : wholeJson(whole);
+    const json =
+      isWrapped || wants === "output" || (optionsOf(question).size > 0 && whole.endsWith("]"))
+        ? undefined
+        : wholeJson(whole);
     if (json !== undefined) return { answer: json };
     // A marker inside code is code.
     const outside = isWrapped ? whole : whole.replace(FENCE, (block, language) => (language ? "\n```\n" : block));
@@ -92,13 +95,21 @@ function marked(found: Marked, setting: Setting): Found {
     if (typeof choice === "object") return choice;
     const isWorking = found.by === "box" && markedAnswers(reply).some(({ by }) => by === "label");
     if (isWorking) return undefined;
+    if (needsTranslating(setting)) return "unclear";
   }
   const said = { ...found, text: statedText(found.text) };
   if (said.text === "") return undefined;
   const plain = wholeJson(found.text) ?? /^\(?([A-Z])\)$/.exec(said.text)?.[1];
   if (plain !== undefined) return { answer: plain };
   const isNumeric = question.wants === "number" || CALCULATION.test(said.text) || (!asked && /\$\d/.test(said.text));
-  return asAmount(said.text, setting) ?? asFormula(said, setting) ?? (isNumeric ? asResult : asWords)(said, setting);
+  const amount = asAmount(said.text, setting);
+  if (!amount && /^\S{0,3} ?\d/.test(said.text) && needsTranslating(setting)) return "unclear";
+  return amount ?? asFormula(said, setting) ?? (isNumeric ? asResult : asWords)(said, setting);
+}
+
+/** Whether the reply is in another language, and not yet in the form that we ask for. */
+function needsTranslating({ reply, question }: Setting): boolean {
+  return (question.isForeign || isForeign(reply)) && !/\banswer\b|\\boxed/i.test(reply);
 }
 
 function asAmount(text: string, setting: Setting): Found {
@@ -127,7 +138,7 @@ function asWords({ text, by }: Marked, { question }: Setting): Found {
   const answer = yesOrNo(text) ?? completion(text, question);
   if (answer !== undefined) return { answer };
   const isExplanation = question.wants === "explanation";
-  if (by === "phrase" && (isExplanation || countWords(text) > 4)) return undefined;
+  if (by === "phrase" && (isExplanation || (countWords(text) > 4 && question.order !== "matters"))) return undefined;
   return isExplanation && isProse(text) ? WHOLE : { answer: text };
 }
 
@@ -185,6 +196,6 @@ function endsCalculation(sentence: string, { reply, asked }: Setting): boolean {
 function yesOrNo(text: string): string | undefined {
   const [, verdict, rest = ""] = /^(?:(?:so|therefore|thus),? )?(yes|no)((?:[,.!:;] | - ).*|[.!]?)$/is.exec(text) ?? [];
   const isConditional =
-    /^\. \d|^\W*(?:if|provided|as long as|when|only|except|until|sometimes|usually|on|for|with)\b/i.test(rest);
+    /^\. \d|^\W*(?:if|provided|as long as|when|only|except|until|sometimes|usually|on|at|for|with)\b/i.test(rest);
   return verdict && !isConditional && claimOf(verdict + rest, /[,:;]| - /) ? verdict.toLowerCase() : undefined;
 }

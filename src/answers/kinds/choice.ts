@@ -16,6 +16,8 @@ const INTRODUCES = new RegExp(
   "iu",
 );
 const REJECTS = /^ ?(?:is|are) (?:not|wrong|incorrect|false)|^ ?(?:is|does|can)n't/;
+const RIVAL =
+  /(?:^|[,;/\n]|\b(?:and|[Oo]r|maybe|possibly|perhaps|also|but|be|pick|is))\W*(?:option )?[A-Z](?![\w'])(?! (?!is also|or\b|and\b)[a-z])|\bor \W?…/;
 const EXCLUDES = /\b(?:rule out|eliminate|exclude|reject)\b|\b(?:but|than)\W*$/;
 
 export const choiceAnswer = shortAnswer({
@@ -68,6 +70,8 @@ export function closingChoices(setting: Setting): Found {
     leads(last) ? last : sentencesOf(last).at(-1),
     lines.filter(leads).length === 1 && leads(lines[0]) && lines[0],
   ];
+  // An opening letter is the answer, and what follows it the explanation, unless that ends on a letter too.
+  if (places[1] && String(places[0]).search(LETTER) < 0) places.reverse();
   const readable = places
     .filter((place) => typeof place === "string")
     .filter((place) => leads(place) || !isForeign(place));
@@ -81,7 +85,10 @@ export function closingChoices(setting: Setting): Found {
 export function choicesIn(phrase: string, { asked, question }: Setting): Found {
   const options = optionsOf(asked);
   const spelt = (text: string) => [...options].filter(([, one]) => one && samePhrase(bare(text), one, question));
-  const text = bare(withoutEmphasis(phrase).replace(/\\(?:text|math)\w*|[{}$]|\\[()]/g, "")).slice(0, 2_000);
+  const text = bare(withoutEmphasis(phrase).replace(/\\(?:text|math)\w*|[{}$]|\\[()]|^\[(?=")|"\]$|"/g, "")).slice(
+    0,
+    2_000,
+  );
   const [, lead, rest = ""] = /^(?:option |choice )?[([]?([A-Z])(?:[)\].:,-]+ ?| - | \(|$)(.*)/is.exec(text) ?? [];
   const letter = lead?.toUpperCase() ?? "";
   const isOffered = (one: string) => options.size === 0 || options.has(one);
@@ -90,6 +97,8 @@ export function choicesIn(phrase: string, { asked, question }: Setting): Found {
   const [only, another] = [...new Set([...spelt(phrase), ...spelt(text)].map(([one]) => one))];
   if (only && !another) return { answer: only };
   if (lead && rest === "") return "none";
+  if (lead && isOffered(lead) && !text.startsWith(`${lead},`) && isExplanation(rest, letter, options))
+    return { answer: letter };
 
   const claim = claimOf(/^[A-Z]{2,9}$/.test(text) && question.order === "any" ? [...text].join(", ") : text);
   if (claim === undefined) return "none";
@@ -117,6 +126,29 @@ export function choicesIn(phrase: string, { asked, question }: Setting): Found {
   if (/\bor\b|\//.test(between)) return "none";
   const isList = INTRODUCES.test(before) && !/[\p{L}\d]/u.test(between);
   return isList ? { answer: (question.order === "matters" ? picked : picked.toSorted()).join(", ") } : "unclear";
+}
+
+/** Whether the words after an option's letter only explain it, and neither add another option nor contradict it. */
+function isExplanation(rest: string, letter: string, options: ReadonlyMap<string, string>): boolean {
+  if (
+    /^(?:both|neither|all of|none of)\b/i.test(options.get(letter) ?? "") &&
+    /^(?:both|neither|all|none)\b/i.test(rest)
+  )
+    return true;
+  const { words, quoted } = withoutOptions(rest, options);
+  const namesOther = /^\W*…(?! ?[-+×*/=])/.test(words)
+    ? quoted[0] !== letter || /… ?(?:,|or|and|\/) ?…/.test(words)
+    : false;
+  const opening = words
+    .replace(/^[\W…]*/, "")
+    .split(" ", 2)
+    .join(" ");
+  return (
+    !namesOther &&
+    !RIVAL.test(words) &&
+    !HEDGE.test(opening.split(" ")[0] ?? "") &&
+    !/^(?:or|is|are|not sure)\b/i.test(opening)
+  );
 }
 
 /** The phrase with each option's own words blanked, longest first, and the letters of those that it held. */

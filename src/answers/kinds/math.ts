@@ -6,6 +6,7 @@ import type { Question } from "../reading/question.ts";
 import { claimOf, HEDGE, NEGATION } from "../reading/wording.ts";
 import { bare, countWords, linesOf, sentencesOf, withoutEmphasis } from "../text.ts";
 import { type Quantity, quantityOf, sameQuantity } from "../values/quantity.ts";
+import { isUnit } from "../values/units.ts";
 import { closingSentence, numberIn } from "./number.ts";
 import { type Found, type Setting, shortAnswer } from "./short.ts";
 
@@ -38,6 +39,9 @@ export function markedMath({ text, by }: Marked, setting: Setting): Found {
     return resultOf(text, setting) ?? "unclear";
   const claim = bare(claimOf(text) ?? text);
   if (wordsOutsideFormulas(claim) === 0) return resultOf(/[a-z]/i.test(claim) ? claim : lastSide(claim), setting);
+  // A formula with its unit, as in "3\\sqrt{13} units".
+  const [, formula, unit = ""] = /^([^ ]*\\[a-z][^ ]*) ([a-z ]+)$/.exec(claim) ?? [];
+  if (formula && isUnit(unit, setting.question)) return resultOf(claim, setting);
   const found = inSentence(claim, setting);
   if (found === "none" || (!found && by === "label" && countWords(claim) <= 3 && !/\d/.test(claim)))
     return { answer: claim };

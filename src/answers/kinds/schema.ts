@@ -4,6 +4,7 @@ import { canonical, isLongInteger, isRecord, parseStrictly } from "../../core/js
 import type { AnswerType, Reading } from "../../core/task.ts";
 import { boundedMap } from "../memo.ts";
 import { markedAnswers } from "../reading/markers.ts";
+import { readQuestion } from "../reading/question.ts";
 import { searchable, withoutThinking } from "../reading/reply.ts";
 import { bare, isProse, linesOf } from "../text.ts";
 import { sameJson } from "../typed/equal.ts";
@@ -58,11 +59,16 @@ export function schemaAnswer(validator: StandardSchemaV1): TypedAnswer {
       return failure ?? { error: "The reply holds no complete JSON value. Reply with the JSON alone." };
     },
     write: (answer) => typedJson(inputs.get(canonical(answer)) ?? answer, shape),
-    same: (a, b) => sameJson(a, b, shape),
+    same: (a, b, question) => sameJson(a, b, shapeFor(shape, question)),
     isOpen: (answer) => typeof answer === "string" && !shape.isLabel && isProse(answer),
     shape,
     validate,
   };
+}
+
+/** A list of labels is a set, unless the question asks for an order. */
+export function shapeFor(shape: Shape, question?: string): Shape {
+  return readQuestion(question).order === "matters" ? shape.ordered : shape;
 }
 
 /** JSON in which a long integer is a number again, unless the schema, or else `source`, makes it a string. */
@@ -95,7 +101,11 @@ function candidates(text: string, shape: Shape): unknown[] {
   const whole = /^[{[]/.test(text) ? undefined : parseStrictly(text);
   if (whole !== undefined) return typeof whole === "string" ? [whole] : [whole, text];
   // Only the last object or list counts: an earlier one is a draft, and the repair prompt should be about the last.
-  const values = jsonValues(text);
+  const all = jsonValues(text);
+  // A "{}" in the prose after an answer is no answer.
+  const values = all.filter(
+    (value) => canonical(value).length > 2 || all.every((other) => canonical(other).length <= 2),
+  );
   const last = values.filter((value) => value === values.find(isRecord) || value === values.find(Array.isArray));
   const fitting = last.filter((value) => shape.allows(Array.isArray(value) ? "array" : "object") || isWrapper(value));
   const isScalar = (["string", "number", "boolean"] as const).some((type) => shape.allows(type));

@@ -53,9 +53,12 @@ export function statedText(marked: string): string {
 /** "Paris", from "The capital of France is Paris.", when the words before it only repeat the question. */
 export function completion(sentence: string, { ask }: Question): string | undefined {
   const [, subject, rest] = /^(.{3,200}?) (?:is|are|was|were) (.{1,80})$/.exec(sentence) ?? [];
-  // Where the question offers alternatives, the subject is the answer.
-  if (subject === undefined || rest === undefined || countWords(rest) > 4 || / or |\n\W?[ab][.)] /.test(ask))
-    return undefined;
+  if (subject === undefined || rest === undefined || countWords(rest) > 4) return undefined;
+  const offered = ask.match(/\p{L}+(?= or )|(?<= or )\p{L}+/gu) ?? ([] as string[]);
+  const isOffered = (words: string) => offered.includes(textKey(words));
+  // Among alternatives or options, it may be the subject that is the answer.
+  if (/ or |\n\W?[ab][.)] /.test(ask))
+    return isOffered(rest) && !isOffered(subject) && /^(?:the|it|this)\b/i.test(subject) ? bare(rest) : undefined;
   const wordsOf = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const asked = new Set(wordsOf(ask));
   const repeats = (text: string) => wordsOf(textKey(text)).every((word) => asked.has(word));

@@ -25,7 +25,8 @@ const ENOUGH_DIGITS = 6;
 const ENOUGH_PLACES = 4;
 /** Dates, scores and telephone numbers are not subtractions or divisions. */
 const NOT_ARITHMETIC = /^\d+(?:(?:-\d+)+|(?:\/\d+){2,})$/;
-const NO_UNIT = /^ (?:[ap]\.? ?m\b|[eijkxyz]$)|\b(?:or|and|to|not|than|over|if|is|are|least|most)\b/i;
+const NO_UNIT =
+  /^ (?:[ap]\.? ?m\b|[eijkxyz]$)|\b(?:or|and|to|not|than|over|if|is|are|least|most|minimum|maximum|max)\b/i;
 const FACTORS = new Map([
   ["%", rational(0.01)],
   ["°", inexact(Math.PI / 180)],

@@ -18,15 +18,17 @@ export interface Marked {
 
 const ANSWER =
   anyOf(`answer, respuesta(?: final)?, réponse(?: finale)?, antwort, resposta(?: final)?, risposta, antwoord,
-  jawaban, jibu, cevap, odpowiedź, svar, đáp án, ответ, उत्तर, الجواب, 정답, 답변`);
+  jawaban, jibu, cevap, odpowiedź, svar, đáp án, ответ, उत्तर, উত্তর, คำตอบ, సమాధానం, الإجابة, الجواب, 정답, 답변`);
 const LABEL = String.raw`(?:${ANSWER}|答案|答え)[*_} ]{0,4}:|答案[是为]:?|^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}$|^#### ?(?=[-$\\]{0,2}\d\S*(?: [a-z]+)? *$)|<answer>|^(?:final )?answer (?:=|- )`;
-const PHRASE = String.raw`\b(?:the|my|our|final|correct) answer (?:is|would be|should be|must be)\b(?! ${anyOf(`(?:in)?correct, right, wrong,
+const PHRASE = String.raw`\b(?:the|my|our|final|correct) answer (?:is|would be|should be|must be)\b(?! ${anyOf(`not, (?:in)?correct, right, wrong,
   based, derived, obtained, found, given, rounded, in, to, that, consistent, reasonable, indeed correct`)})[*_]{0,2}:?`;
 const MARKER = new RegExp(`(${LABEL})|${PHRASE}`, "gimu");
 /** The last line of a solution in the form "Q: … A: …". After other lettered lines, it is an option. */
 const SHORT_LABEL = /(?:^|\n)A: ([^\n]+)$/;
-const SUPPOSING = /\b(?:if|whether|unless|sure|suppose|wrong|incorrect)\b[^.!?,\n]*$|\bif\b[^.!?\n]*$|n't think $/i;
+const SUPPOSING =
+  /\b(?:if|whether|unless|sure|hope|suppose|wrong|incorrect)\b[^.!?,\n]*$|\bif\b[^.!?\n]*$|n't think $/i;
 const CHECKING = /\b(?:check|checking|verify|verifying|wrong|incorrect)(?: (?:the|our|my|your|this))? $/i;
+const CORRECTS = /\b(?:no,|wait|actually|oops|correct|final|mistake|missed|so,? the|therefore|thus)/i;
 const EXPLAINED = /^[\s#*]*(?:explanation|reason(?:ing)?|solution|working|steps)\b/i;
 const BOX = /\\(?:boxed|fbox) ?(?:\{|(-?[\w.]+))/g;
 const FIRST_MARKER = new RegExp(`${MARKER.source}|${BOX.source}|^A: `, "imu");
@@ -36,15 +38,22 @@ const AFTER_BOX = /^(?:\$|\\\))?(?: |\\text\{ ?|\\ )*(or [^\s\\$]+|°?[\p{L}%]+(
 const BETWEEN_BOXES = /^(?:[\s$,;]|\\[()[\], ]|\\q?quad|\\text\{|\}|\b(?:and|or)\b|\b[a-z](?:_\{?\w\}?)? ?=)*$/i;
 const DISPLAY = /^(?:\$\$[\s\S]*?\$\$|\\\[[\s\S]*?\\\]|\\begin\{(\w+\*?)\}[\s\S]*?\\end\{\1\})/;
 const LIST = /^(?:(?:[-*•]|\(?(?:\d\d?|[A-Za-z])[.)]) [^\n]+(?:\n *|$)){2,}/;
-const NEXT_QUESTION = /\n[#*\s]{0,8}(?:Question|Q|Problem|User|Human)(?: ?\d+)?\**:\**\s*/g;
+const NEXT_QUESTION =
+  /(?:\n[#*\s]{0,8}|(?<=\.) )(?:Question|Q|Problem|User|Human|Instruction)(?: ?\d+)?\**:\**\s*|\nuser\n|\n\n(?=[^\n]{0,300}\d[^\n]{0,300}\?\s+Answer:)/g;
 /** Fields that a model adds to explain itself. */
-export const BESIDE_ANSWER = /^(?:reason(?:ing)?|explanation|rationale|thoughts?|thinking|steps|working|confidence)$/i;
+export const BESIDE_ANSWER =
+  /^(?:reason(?:ing)?|explanation|rationale|thoughts?|thinking|steps|working|confidence|answer.text)$/i;
 const LONGEST = 10_000;
 const MOST_MARKERS = 50;
 
 /** Every place where a reply marks an answer, the last one first. */
 export function markedAnswers(text: string): Marked[] {
-  const labels = labelled(text);
+  const labels = labelled(text).filter(({ by, at }, i, all) => {
+    // After "Answer:", a passing "the answer is" counts only as a correction.
+    const earlier = by === "phrase" ? all.slice(0, i).findLast((one) => one.by === "label") : undefined;
+    const between = earlier ? text.slice(earlier.at, at + 20) : "";
+    return !between.includes("\n") || CORRECTS.test(between.slice(between.indexOf("\n")));
+  });
   const [short, said] = (labels.length === 0 && !/^B: /m.test(text) && SHORT_LABEL.exec(text)) || [];
   if (short && said) labels.push(mark(said, "label", text.length - short.length));
   // "Answer: \boxed{3}" is one answer, and the box says exactly where it ends.
@@ -68,7 +77,10 @@ export function withoutRunOn(text: string, question: string): string {
   const ours = question === "" ? -1 : text.lastIndexOf(question.slice(0, 40));
   const isNew = ({ 0: heading, index }: RegExpExecArray) =>
     index > answered && index > ours && !(/\d/.test(heading) && question.includes(heading.trim()));
-  return answered < 0 ? text : text.slice(0, headings.find(isNew)?.index);
+  // A reply may also work through questions of its own from the start.
+  return answered < 0 || /^\W*(?:Question|Q) ?1\b|\?\s*$/m.test(text.slice(0, answered))
+    ? text
+    : text.slice(0, headings.find(isNew)?.index);
 }
 
 /** The answer of a reply that ends in `{"reasoning": …, "answer": …}`, whose quotes a model often leaves unescaped. */

@@ -27,7 +27,8 @@ export function withoutThinking(reply: string, question = ""): string {
   return withoutTokens(text, question);
 }
 
-function withoutTokens(text: string, question: string): string {
+/** The text without a chat template's tokens, but for those that the question has, and without what follows its turn. */
+export function withoutTokens(text: string, question = ""): string {
   if (text.startsWith("<|channel|>analysis")) return "";
   const isText = (token: string) => question.includes(token);
   for (const { 0: token, index } of text.matchAll(TEMPLATE_TOKEN)) {

@@ -48,7 +48,7 @@ function offersAnother(sentence: string): boolean {
 
 /** Whether a reply goes on, after its answer, to say that it was wrong. */
 export function isWithdrawn(after: string): boolean {
-  return /\n\W*(?:wait|actually|oops|correction|no,)[^\n]*\b(?:wrong|mistake|error|should|incorrect|instead)\b/i.test(
+  return /\n\W*(?:wait|actually|oops|correction|no,)[^\n]*\b(?:wrong|(?:my|made an?) (?:mistake|error)|should be|incorrect|instead)\b/i.test(
     after,
   );
 }

@@ -49,8 +49,8 @@ const ANSWER_LABEL = /^\W{0,8}(?:final )?answer\W{0,3}:/im;
 const INVENTED_RESULT = /^\W{0,8}(?:observation|result|tool.(?:response|result|output))/i;
 
 const NAME_FIELDS = ["name", "tool", "tool_name", "function", "action"];
-const ARGUMENT_FIELDS = ["arguments", "parameters", "args", "input", "action_input", "tool_input"];
-const OTHER_FIELDS = ["id", "tool_call_id", "type", "thought"];
+const ARGUMENT_FIELDS = ["arguments", "parameters", "params", "args", "input", "action_input", "tool_input"];
+const OTHER_FIELDS = ["id", "tool_call_id", "type", "thought", "description"];
 /** Each can cost a search to the end of the text. */
 const MOST_FALSE_STARTS = 20;
 
@@ -90,7 +90,11 @@ export function writtenCalls(text: string, tools: readonly string[]): WrittenCal
     if (close > bracket) starts.lastIndex = close + 1;
     if (isSuspect || run.calls.length > 1 || (close <= bracket && !opening.startsWith("`"))) falseStarts++;
   }
-  return undefined;
+  // A reply that opens as a call of one of the tools is no answer, even if the call cannot be read.
+  const [, inJson, inXml] =
+    /^\s*(?:\{\s*"name": ?"([\w.-]+)",\s*"(?:arguments|parameters)"|<([\w.-]+)>\s*<)/.exec(text) ?? [];
+  const isBroken = tools.includes(inXml ?? "") || (tools.includes(inJson ?? "") && jsonValues(text).length === 0);
+  return isBroken ? { before: "", calls: [{ name: "", arguments: text }] } : undefined;
 }
 
 /** Whether calls are made or only quoted, by where they stand. Where that is not certain, the model has to say. */

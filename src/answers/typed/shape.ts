@@ -9,7 +9,10 @@ export class Shape {
   readonly #parts: Part[] = [];
   readonly #children = new Map<string | number, Shape>();
 
-  constructor(root: unknown, schemas: readonly unknown[] = [root]) {
+  readonly #hasSets: boolean;
+
+  constructor(root: unknown, schemas: readonly unknown[] = [root], hasSets = true) {
+    this.#hasSets = hasSets;
     this.#root = root;
     const seen = new Set<unknown>(schemas);
     for (const schema of seen) {
@@ -25,9 +28,14 @@ export class Shape {
   at(key: string | number): Shape {
     const isShared = typeof key === "number" ? !this.#parts.some((part) => part.prefixItems) : !this.declares(key);
     const slot = isShared ? (typeof key === "number" ? -1 : -2) : key;
-    const child = this.#children.get(slot) ?? new Shape(this.#root, this.#parts.map(schemaAt(key)));
+    const child = this.#children.get(slot) ?? new Shape(this.#root, this.#parts.map(schemaAt(key)), this.#hasSets);
     this.#children.set(slot, child);
     return child;
+  }
+
+  /** The same shape, in which every list has an order. */
+  get ordered(): Shape {
+    return new Shape(this.#root, this.#parts, false);
   }
 
   /** The fields that the schema names. */
@@ -70,7 +78,7 @@ export class Shape {
 
   /** Whether this is a list of labels, whose order means nothing. */
   get isSet(): boolean {
-    return !this.#parts.some((part) => part.prefixItems) && this.at(0).isLabel;
+    return this.#hasSets && !this.#parts.some((part) => part.prefixItems) && this.at(0).isLabel;
   }
 
   #resolve(reference: string): Part {

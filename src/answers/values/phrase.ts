@@ -63,6 +63,8 @@ export function sameText(a: string, b: string): boolean {
 
 function sameWord(a: string, b: string): boolean {
   if (a === b) return true;
+  // In a link, and in a genotype such as "Aa", the case is the meaning.
+  if (/:\/\/.+\/./.test(a) || [a, b].every((word) => /^(?:(\p{L})\1)+$/iu.test(word))) return false;
   // Where two codes mix their cases, as "aB3" and "Ab3" do, the case was meant.
   if (
     [a, b].every((word) => /\p{Lu}/u.test(word) && /\p{Ll}/u.test(word) && /\d/.test(word)) &&

@@ -67,6 +67,7 @@ function readQuantity(phrase: string, question: Question): Quantity | undefined 
     return undefined;
   const tail = numeral.after
     .replace(ROUNDED, "")
+    .replace(/^-(\p{L}+)/u, (joined, word) => (isMeasure(word) ? word : joined))
     .trim()
     .replace(/^\((.+)\)$/, (aside, inner) => (isMeasure(inner) || isMoney(inner) ? inner : aside));
   return tail === "" || isUnit(tail, question) ? quantity(numeral, tail) : undefined;

@@ -18,7 +18,7 @@ const symbols = (names: Readonly<Record<string, string>>) =>
 
 const PREFIXES = symbols({ n: "nano", µ: "micro", m: "milli", c: "centi", k: "kilo", M: "mega", G: "giga", T: "tera" });
 const PREFIXED = new RegExp(`^(${[...PREFIXES.keys()].join("|")})(.+)`);
-const METRIC = /^[nµμmckMGT]?(?:[mgslLWVAJNBbΩ]|Wh|Pa|Hz|iB|bps|mol|cal|eV|mHg|atm)$/;
+const METRIC = /^[nµμmckMGT]?(?:[mgslLWVAJNBbΩ]|Wh|Pa|Hz|iB|bps|mol|cal|eV|mHg|atm)$|^[nµμm]M$/;
 const MONEY = symbols({
   $: "$ dollar buck",
   "$ us": "usd us$",
@@ -186,7 +186,13 @@ function singularOf(word: string): string {
  * for, as in "how much a day", goes without saying.
  */
 export function unitsAgree(a = "", b = "", { ask }: Question): boolean {
-  if (a === b || a === "" || b === "") return true;
+  if (a === b) return true;
+  if (a === "" || b === "") {
+    // To "how many minutes", a bare 2 is not 2 hours.
+    const [, named = ""] = /\bhow many (\p{L}+)/u.exec(ask) ?? [];
+    const [given = ""] = unitWords(a + b);
+    return !symbolOf(named) || !symbolOf(wordsOf(a + b)[0] ?? "") || given.split(/[/^]/)[0] === unitWords(named)[0];
+  }
   const asked = unitWords(ask.replace(/\bin (?:one|1) /g, "per ").replace("annual ", "annually ")).join(" ");
   const isImplied = (head: string, per: string) =>
     `${asked} `.includes(`/${per} `) &&

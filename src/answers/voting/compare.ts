@@ -7,7 +7,10 @@ import { withUnit } from "../values/quantity.ts";
 /** A user's own word on which answers are the same. */
 export type Sameness<A> = Partial<Pick<AnswerType<A>, "same" | "key">>;
 
-export type Compare<A> = (a: Stated<A>, b: Stated<A>) => boolean | Promise<boolean>;
+export interface Compare<A> {
+  (a: Stated<A>, b: Stated<A>): boolean | Promise<boolean>;
+  readonly question?: string;
+}
 
 /** The type with a user's `same` or `key` in place of all that it knew about comparing. */
 export function withSameness<A>(type: Omit<AnswerType<A>, "same">, { same, key }: Sameness<A>): AnswerType<A> {
@@ -19,10 +22,11 @@ export function withSameness<A>(type: Omit<AnswerType<A>, "same">, { same, key }
 /** Compares answers to one question, and asks the task at most once about each. One that it throws on stays apart. */
 export function comparer<A>(type: AnswerType<A>, question: string, onError: (error: unknown) => void): Compare<A> {
   if (!type.isUsers) {
-    return (a, b) =>
+    const compare: Compare<A> = (a, b) =>
       isCalls(a.answer) || isCalls(b.answer)
         ? canonical(a.answer) === canonical(b.answer)
         : type.same(withUnit(a) as A, withUnit(b) as A, question);
+    return Object.assign(compare, { question });
   }
   const known = new Map<string, Promise<unknown>>();
   function once(about: unknown, ask: () => unknown): Promise<unknown> {

@@ -1,7 +1,7 @@
 import { canonical, isRecord } from "../../core/json.ts";
 import type { Vote } from "../../core/result.ts";
 import type { AnswerType, Stated } from "../../core/task.ts";
-import { isTyped } from "../kinds/schema.ts";
+import { isTyped, shapeFor } from "../kinds/schema.ts";
 import { isProse } from "../text.ts";
 import { isCalls } from "../tool-calls/calls.ts";
 import { ANY_SHAPE, columnsOf, sameJson, sameString } from "../typed/equal.ts";
@@ -58,7 +58,14 @@ export async function vote<A>(
   const answers = samples.map(({ answer }) => answer);
   const hasCalls = answers.some(isCalls);
   const isText = type.kind === "auto" || type.kind === "text";
-  const shape = type.isUsers || hasCalls ? undefined : isTyped(type) ? type.shape : isText ? ANY_SHAPE : undefined;
+  const shape =
+    type.isUsers || hasCalls
+      ? undefined
+      : isTyped(type)
+        ? shapeFor(type.shape, compare.question)
+        : isText
+          ? ANY_SHAPE
+          : undefined;
   const fields = shape && isTyped(type) && answers.every(isRecord) ? await fieldsOf(answers, [], shape) : [];
   const spelling = ({ answer, unit = "" }: Stated<A>) =>
     `${unit}\n${typeof answer === "string" ? answer : canonical(answer)}`;

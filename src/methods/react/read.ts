@@ -1,3 +1,4 @@
+import { withoutTokens } from "../../answers/reading/reply.ts";
 import { closingBracket } from "../../answers/tool-calls/written-calls.ts";
 import type { Move } from "../../core/environment.ts";
 import type { Episode, History } from "./episode.ts";
@@ -24,7 +25,8 @@ interface Section {
  * Reads the first action or answer of a reply, and the thought before it. All that follows is thrown away, since the
  * model can only have invented it. Text with neither is a thought.
  */
-export function readMove(reply: string): Move {
+export function readMove(written: string): Move {
+  const reply = withoutTokens(written);
   const sections = sectionsOf(reply);
   const at = sections.findIndex(({ label }) => ["action", "final answer", "answer", "observation"].includes(label));
   const thought = joined(at < 0 ? sections : sections.slice(0, at));
