@@ -8,6 +8,7 @@
  * A *ticket* is one trial on the queue. BullMQ hands it to a worker, and to another if that one goes silent. Each of
  * these *attempts* has a higher number than the last, and Redis refuses the writes of any but the highest.
  */
+
 import type { Settings } from "../config/settings.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { RunEvent } from "../core/events.ts";
@@ -16,6 +17,7 @@ import type { Model, ModelRequest, ModelSettings, Reply } from "../core/model.ts
 import type { Decision } from "../core/tool.ts";
 import type { Permit } from "../eval/job/job-budget.ts";
 import type { Trial, TrialInput, Variant } from "../eval/job/trial.ts";
+import { VERSION } from "../files/version.ts";
 
 /** How often each side says that it is alive, and looks for the other. */
 export const HEARTBEAT_MS = 400;
@@ -35,6 +37,9 @@ export interface NamedModel {
   /** A fingerprint of the settings that only a config file can hold, if there are any. */
   readonly configured?: string;
 }
+
+/** Raise the protocol's number when a ticket or a manifest changes shape, since a clone changes between releases. */
+export const WORKER_VERSION = `${VERSION} (protocol 2)`;
 
 /** What a worker must know, and match, before it takes any of a job's trials. Every version reads the first four. */
 export interface Manifest {

@@ -280,3 +280,7 @@ test.each([
   ["Answer: other (closest is billing)", undefined],
   ["This is not about billing.", undefined],
 ])("as a label, %j gives %s", (reply, answer) => expect(read(["billing", "shipping"], reply)).toBe(answer));
+
+test("an accent does not end a word", () => {
+  expect(read("number", "Cuestan 7,5 y son 2, así que pagas quince euros.", "¿Cuánto pago?")).toBeUndefined();
+});

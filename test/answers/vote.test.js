@@ -345,7 +345,10 @@ test.each(["cot", "self-consistency(samples=2)", "best-of(samples=2)", "mctsr(ro
 );
 
 test("a list of labels has an order when the question asks for one", async () => {
-  const replies = [["a", "b"], ["b", "a"]].map((order) => ({ order }));
+  const replies = [
+    ["a", "b"],
+    ["b", "a"],
+  ].map((order) => ({ order }));
   const answer = z.object({ order: z.array(z.enum(["a", "b"])) });
   expect((await voteOn({ answer }, replies, { question: "Rank a and b." })).agreement).toBe(0.5);
 });

@@ -13,7 +13,8 @@ const LAYERS = [
   ["environments"],
   ["methods"],
   ["tools"],
-  ["answers", "models", "store"],
+  ["models", "store"],
+  ["answers"],
   ["files", "http"],
   ["core"],
 ];

@@ -40,10 +40,12 @@ const runOn = (piece, length) => `{${piece.repeat(length / piece.length)}}\nScor
 describe.each(Object.entries(STEPS))("%s", (name, [method, kind, prompts, example]) => {
   const { task, question, says } = KINDS[kind];
 
+  const isStep = ({ prompt, request }) => prompts.test(name === "typed answers" ? request.messages[0].content : prompt);
+
   async function expectToSurvive(text, finish) {
-    const model = mockModel(({ prompt, seed }) => (prompts.test(prompt) ? { text, finish } : `Try ${seed}.\n${says}`));
+    const model = mockModel((call) => (isStep(call) ? { text, finish } : `Try ${call.seed}.\n${says}`));
     const result = await solve(question, { task, method, model, seed: 1 });
-    expect(model.calls.some(({ prompt }) => prompts.test(prompt))).toBe(true);
+    expect(model.calls.some(isStep)).toBe(true);
     expect(["answered", "no-answer"], result.reason).toContain(result.status);
     // A parser that crashes leaves a dead end too, with the runtime's words for a reason.
     const crashes = result.graph.deadEnds.filter(({ detail = "" }) =>

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const PACKAGE = /(?:\bfrom |\bimport\(|\brequire\(|^import )"((?:@[\w-]+\/)?\w[\w.-]*)(?:\/[^"]*)?"[;)]/gm;
+const PACKAGE = /(?:\bfrom |\bimport\(|\brequire\(|\.url\)\(|^import )"((?:@[\w-]+\/)?\w[\w.-]*)(?:\/[^"]*)?"[;)]/gm;
 
 // A clone has the development packages too, so a missing dependency would fail only for users, and only when loaded.
 test("the built package imports exactly the dependencies and peers that it declares", () => {

@@ -2,7 +2,6 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workerConfigOf } from "../../src/cli/commands/worker.ts";
-import { VERSION } from "../../src/files/version.ts";
 import { selfConsistency } from "../../src/methods/self-consistency.ts";
 import { general } from "../../src/tasks/basic.ts";
 import { documentSearch } from "../../src/tools/document-search.ts";
@@ -10,6 +9,7 @@ import { queueAddress } from "../../src/workers/address.ts";
 import { checkPortable } from "../../src/workers/coordinator/manifest.ts";
 import { codeFingerprint, dataFingerprint, digestsOf, taskFingerprint } from "../../src/workers/fingerprint.ts";
 import { namedModel } from "../../src/workers/models.ts";
+import { WORKER_VERSION } from "../../src/workers/protocol.ts";
 import { ownFiles } from "../../src/workers/worker/files.ts";
 import { loadJobSetup } from "../../src/workers/worker/job-setup.ts";
 import { folder } from "../eval/support.js";
@@ -112,7 +112,7 @@ test("of what a job says, a worker takes only the settings that are sent to work
   const instructions = "Be brief.";
   const fingerprint = await dataFingerprint(setup.folder, "general");
   const manifest = {
-    version: VERSION,
+    version: WORKER_VERSION,
     task: { name: "general", title: "general", fingerprint, traits: taskFingerprint({ ...general, instructions }) },
     settings: { instructions, tools: ["calculator"] },
     methods: [],

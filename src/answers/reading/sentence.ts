@@ -56,7 +56,7 @@ const ENDS_UNIT = new RegExp(
 const ASIDE =
   / \((?=[^()]*\d[^()]* [^()]*\)|(?:rounded|to the|after|in (?![mb]illions|thousands)|for )[^()]*\))|; | [-—] (?=\p{L})/u;
 const CONCLUDES =
-  /,? \b(?:so|therefore|thus|hence|thereby|it's(?= \W?\d)|which (?:means|gives|makes|rounds|is(?= \W?\d(?![^,.]* than))))\b/i;
+  /,? \b(?:so|therefore|thus|hence|thereby|it's(?= \W?\d)|which (?:means|gives|makes|rounds|is(?= \W?\d(?![^,.]* than))))(?!\p{L})/iu;
 const DIRECTION = /\b(?:(?:north|south)(?:-?(?:east|west))?|east|west|profit|loss|(?:in|de)crease)\b/i;
 
 /**

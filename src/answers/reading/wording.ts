@@ -25,7 +25,7 @@ const RETRACTION = new RegExp(
   `^\\W*${anyOf("or, but, however, actually, wait, alternatively, though, only if, no(?=,)")}`,
   "iu",
 );
-const EXPLANATION = /,? (?=because\b|since(?: \S+){3})|, (?=(?:as(?! well)|which|not)\b)/;
+const EXPLANATION = /,? (?=because\b|since(?: \S+){3})|, (?=(?:as(?! well)|which|not) )/;
 
 export function isRefusal(text: string): boolean {
   return text.length < 200 && REFUSAL.test(text);

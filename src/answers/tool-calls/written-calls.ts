@@ -154,6 +154,8 @@ function callsInJson(value: unknown, needNoArguments: readonly string[]): Call[]
   const name = value[fields.find((field) => NAME_FIELDS.includes(field)) ?? ""];
   const input = value[fields.find((field) => ARGUMENT_FIELDS.includes(field)) ?? ""];
   if (typeof name !== "string" || fields.length > (input === undefined ? 1 : 2)) return [];
+  // A tool's definition has a schema where a call has its arguments.
+  if ("description" in value && Object(input).type === "object") return [];
   if (input === undefined && !needNoArguments.includes(name)) return [];
   return [
     {

@@ -131,7 +131,10 @@ async function group<T>(
     for (const candidate of same ? groups : []) {
       let fits = !home || candidate.members.length > home.members.length;
       // "5" is both "5 kg" and "5 g", so matching one member is not enough.
-      for (const other of candidate.items) fits &&= (await same?.(other, item)) === true;
+      for (const other of candidate.items) {
+        const verdict = fits && same?.(other, item);
+        fits = verdict instanceof Promise ? await verdict : verdict === true;
+      }
       if (fits) home = candidate;
     }
     if (home) {

@@ -61,6 +61,8 @@ export async function localModel(source: string | undefined, settings: ModelSett
       return options.seeds.map(async (_, index) => {
         try {
           const reply = await (await started)[index];
+          // A reply that a grammar forces whole is done before the batch looks at its signal.
+          options.signal.throwIfAborted();
           if (!reply) throw new Error(`${name} gave no reply.`);
           const notice = await weights.notice?.();
           return notice ? { ...reply, notes: [...(reply.notes ?? []), notice] } : reply;

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { LlamaGrammar } from "node-llama-cpp";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import type { ModelRequest, ModelSettings, Reply, SampleOptions } from "../../core/model.ts";
+import type { ModelRequest, ModelSettings, Reply } from "../../core/model.ts";
 import { createBatch, type Job } from "./batch.ts";
 import { createForcer } from "./forced.ts";
 import { type Draw, writeReplies } from "./generation.ts";
@@ -11,7 +11,7 @@ import type { Sampling } from "./native.ts";
 import { createPrompter } from "./prompt.ts";
 import { schemaGrammar } from "./schema-grammar.ts";
 import { watchFreeCores } from "./threads.ts";
-import { withTools } from "./tools.ts";
+import { type Runtime, withTools } from "./tools.ts";
 import type { Preparing, Weights } from "./weights.ts";
 
 export interface LocalSettings extends Pick<ModelSettings, "reasoningEffort" | "reasoningMarkers"> {
@@ -22,9 +22,6 @@ export interface LocalSettings extends Pick<ModelSettings, "reasoningEffort" | "
   readonly slots: number;
   readonly threads?: number;
 }
-
-/** Checks a request, and starts one reply for each seed. */
-export type Runtime = (request: ModelRequest, options: SampleOptions) => Promise<Promise<Reply>[]>;
 
 const INSTALL = "npm install node-llama-cpp@3.21.1";
 

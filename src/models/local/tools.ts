@@ -1,8 +1,10 @@
 import { withToolCalls } from "../../answers/tool-calls/written-calls.ts";
 import { CoppiceError } from "../../core/errors.ts";
-import type { ModelRequest, Reply, ToolCall } from "../../core/model.ts";
-import type { Runtime } from "./runtime.ts";
+import type { ModelRequest, Reply, SampleOptions, ToolCall } from "../../core/model.ts";
 import { JSON_RULES, literal, schemaRules } from "./schema-grammar.ts";
+
+/** Checks a request, and starts one reply for each seed. */
+export type Runtime = (request: ModelRequest, options: SampleOptions) => Promise<Promise<Reply>[]>;
 
 /** How a chat template has a model call tools. `tagged` is JSON in `<tool_call>` tags, as in SmolLM3 and Qwen. */
 export type ToolFormat = "tagged" | "other" | "none";

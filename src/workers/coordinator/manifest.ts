@@ -7,11 +7,10 @@ import { CoppiceError } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import type { RemoteJob } from "../../eval/job/remote.ts";
 import type { Variant } from "../../eval/job/trial.ts";
-import { VERSION } from "../../files/version.ts";
 import { called } from "../../methods/define.ts";
 import { methodsWithin, traitsOf } from "../../methods/traits.ts";
 import { codeFingerprint, dataFingerprint, digestsOf, methodFingerprint, taskFingerprint } from "../fingerprint.ts";
-import type { Manifest, Source } from "../protocol.ts";
+import { type Manifest, type Source, WORKER_VERSION } from "../protocol.ts";
 
 /** How the user named the parts of a job, and set up its queue. */
 export interface ManifestOptions extends Pick<Manifest, "models" | "stallMs" | "callsPerMinute" | "needsPrices"> {
@@ -77,7 +76,7 @@ export async function manifestOf(
   const named = sourceOf(folder, settings.task ?? task.name);
   const fingerprint = named.fingerprint ?? (await dataFingerprint(folder, named.name));
   return {
-    version: VERSION,
+    version: WORKER_VERSION,
     jobId: id,
     stallMs,
     task: { name: named.name, fingerprint, title: task.name, traits: taskFingerprint(task) },

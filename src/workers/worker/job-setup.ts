@@ -11,10 +11,10 @@ import { judgeMethod } from "../../eval/graded-trial.ts";
 import { withSample } from "../../eval/job/budget-guard.ts";
 import type { Variant } from "../../eval/job/trial.ts";
 import { rowsAtOnce } from "../../eval/job/variants.ts";
-import { VERSION } from "../../files/version.ts";
 import { methodFingerprint, taskFingerprint } from "../fingerprint.ts";
 import { namedModel } from "../models.ts";
 import type { Manifest, NamedModel, Ticket } from "../protocol.ts";
+import { WORKER_VERSION } from "../protocol.ts";
 import { type OwnFiles, refusal } from "./files.ts";
 
 /** What a worker has of its own: its flags, its config file and its keys. */
@@ -34,8 +34,10 @@ export type JobSetup = Awaited<ReturnType<typeof loadJobSetup>>;
 
 /** Builds a job's task, methods and models from what this worker has. It throws where they would not be the same. */
 export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfig, files: OwnFiles) {
-  if (manifest.version !== VERSION) {
-    throw refusal(`It runs Coppice ${VERSION}, and the coordinator ${manifest.version}. Install the same on both.`);
+  if (manifest.version !== WORKER_VERSION) {
+    throw refusal(
+      `It runs Coppice ${WORKER_VERSION}, and the coordinator ${manifest.version}. Install the same on both.`,
+    );
   }
   const loaded = await loadParts(manifest, workerConfig, files);
   const { task, models: aliases, methods: custom } = loaded;
