@@ -284,3 +284,8 @@ test.each([
 test("an accent does not end a word", () => {
   expect(read("number", "Cuestan 7,5 y son 2, así que pagas quince euros.", "¿Cuánto pago?")).toBeUndefined();
 });
+
+test("with no task, working in brackets is left out only when it comes to the same number", () => {
+  expect(read("auto", "Answer: 180 (45 * 4)", "What does it come to?")).toBe("180");
+  expect(read("auto", "Answer: 2 (3 + 4)", "Simplify it.")).toBe("2 (3 + 4)");
+});

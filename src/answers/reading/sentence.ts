@@ -1,3 +1,4 @@
+import { sameMath } from "../math/equal.ts";
 import { bare } from "../text.ts";
 import {
   inDigits,
@@ -86,11 +87,15 @@ export function statedQuantity(statement: string, question: Question): Quantity 
   return quantity(found, unitAfter(found, question));
 }
 
-/** "3/4 or 0.75", "0.25 (25%)". */
+/** "3/4 or 0.75", "0.25 (25%)", "180 (45 * 4)". */
 export function restatedQuantity(text: string, question: Question): Quantity | undefined {
-  const forms = text.split(/,? or | \((?:or )?|\)$/).filter(Boolean);
-  const [first, ...others] = forms.length > 1 ? forms.map((form) => quantityOf(form, question)) : [];
-  return first && others.every((other) => other && sameQuantity(first, other, question)) ? first : undefined;
+  const [lead = "", ...others] = text.split(/,? or | \((?:or )?|\)$/).filter(Boolean);
+  const first = others.length > 0 ? quantityOf(lead, question) : undefined;
+  function restates(form: string, given: Quantity): boolean {
+    const other = quantityOf(form, question);
+    return other ? sameQuantity(given, other, question) : sameMath(`(${form.replace(/ x /g, "*")})`, given.answer);
+  }
+  return first && others.every((form) => restates(form, first)) ? first : undefined;
 }
 
 /** The result of a calculation, or else the only number, or the only one that the question does not give. */
