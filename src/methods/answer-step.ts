@@ -1,8 +1,5 @@
-import { isForeign } from "../answers/reading/wording.ts";
-import { linesOf } from "../answers/text.ts";
 import { type CallingType, readCalls, withCalls, writeCalls } from "../answers/tool-calls/calls.ts";
 import { withToolCalls } from "../answers/tool-calls/written-calls.ts";
-import { inDigits } from "../answers/values/quantity.ts";
 import { statedOf } from "../answers/voting/vote.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Context, Step } from "../core/method.ts";
@@ -10,7 +7,8 @@ import { type Message, type ModelRequest, type Reply, type ToolOffer, textOf } f
 import type { Solution } from "../core/result.ts";
 import { type AnswerType, type Example, type Problem, questionOf, type Stated, type Task } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
-import { clip, conversation, followedBy, reminderOf } from "./prompts.ts";
+import { conversation, followedBy, ONE_LINE, reminderOf } from "./prompts.ts";
+import { restatement } from "./restate.ts";
 
 export interface Asking {
   /** The step's name in the graph. */
@@ -34,10 +32,7 @@ interface Unread {
   readonly reply?: Solution["reply"];
 }
 
-export const RESTATE = "restate";
-const NO_ANSWER = "NO ANSWER";
 const LONG_QUESTION = 4_000;
-const ONE_LINE = 'root ::= "Answer: " [^\\n]{1,120}';
 
 /** Asks for the answer in one call. A reply that code cannot use gets one follow-up, to repair it or to restate it. */
 export async function askForAnswer(cx: Context, problem: Thought<Problem>, asking: Asking) {
@@ -71,7 +66,7 @@ export async function askForAnswer(cx: Context, problem: Thought<Problem>, askin
   if (!first || "answer" in first.value) return first as Thought<Solution> | undefined;
   const unread = first.value;
   const followUp = unread.reply
-    ? restatement(cx, problem.value, unread, unread.reply)
+    ? restatement(cx, problem.value, unread.reply, unread.error)
     : repair(cx, problem.value, unread, request);
   return (await cx.refine(first, followUp))[0];
 }
@@ -89,46 +84,6 @@ function repair(cx: Context, problem: Problem, unread: Unread, request: ModelReq
     prompt: () => ({ ...request, messages: [...request.messages, ...turns] }),
     parse: solutionParser(cx.task, problem),
   };
-}
-
-/** Asks what a reply's answer is. The reply stays the model's own, with its working. */
-function restatement(cx: Context, problem: Problem, unread: Unread, reply: Solution["reply"]): Step<unknown, Solution> {
-  const type = cx.task.answer;
-  const question = questionOf(problem);
-  const room = Math.min(8_000, Math.floor((cx.model.contextTokens ?? 32_000) / 2));
-  const rules = `You restate the final answer that a reply gives, in one line. Never solve the question yourself, and never change the answer. Keep its unit, sign and any bound. Write numbers in digits, with no thousands separator and with a full stop for decimals. ${type.format} If the reply gives no final answer, write "Answer: ${NO_ANSWER}".`;
-  const content = `Question:\n${clip(question, room)}\n\nReply:\n${clip(unread.invalid, room)}\n\nWhat final answer does this reply give?`;
-  return {
-    name: RESTATE,
-    prompt: () => ({
-      messages: [
-        { role: "system", content: rules },
-        { role: "user", content },
-      ],
-      temperature: 0,
-      grammar: ONE_LINE,
-    }),
-    async parse({ text }) {
-      const reading = text.toUpperCase().includes(NO_ANSWER) ? unread : await type.read(text, question);
-      if ("error" in reading || type.isOpen?.(reading.answer)) throw new Error(unread.error);
-      // Whatever it is told, a small model solves the question where the reply has not.
-      if (type.kind !== "label" && addsNumber(String(reading.answer), unread.invalid)) throw new Error(unread.error);
-      return [{ ...statedOf(reading), reply }];
-    },
-  };
-}
-
-/** Whether the answer has a number that the reply lacks. Separators and scale vary by language, so they do not count. */
-function addsNumber(answer: string, reply: string): boolean {
-  // Code cannot tell what a number comes to in other digits, in another language's words, or in several of ours.
-  const hasOtherDigits =
-    /[^\P{Nd}0-9]|\b(?:hundred|thousand|dozen|half|quarter)\b/u.test(reply) ||
-    (isForeign(reply) && !/\d/.test(linesOf(reply).at(-1) ?? ""));
-  const figuresOf = (number: string) => number.replace(/\D/g, "").replace(/^0+|0+$/g, "");
-  const written = [/\d+(?:[.,'’]\d+|\s\d{3}\b)*/g, /\d+(?:[.,]\d+)*/g, /\d+/g].flatMap(
-    (number) => inDigits(reply).match(number)?.map(figuresOf) ?? [],
-  );
-  return !hasOtherDigits && (answer.match(/\d+(?:\.\d+)?/g) ?? []).some((one) => !written.includes(figuresOf(one)));
 }
 
 /** The task's kind of answer, with which a call of the caller's tools competes. */

@@ -48,3 +48,14 @@ export function afterNote(problem: Problem, note: string, acknowledgement: strin
   const question = problem.messages.findLastIndex(({ role }) => role === "user");
   return { ...problem, messages: problem.messages.toSpliced(question, 0, ...turns) };
 }
+
+/** Worked examples as chat turns. They come before anything that varies, so that a model can cache them. */
+export function turns(...examples: readonly (readonly [asked: string, reply: string])[]): Message[] {
+  return examples.flatMap(([asked, reply]): Message[] => [
+    { role: "user", content: asked },
+    { role: "assistant", content: reply },
+  ]);
+}
+
+/** A grammar for a reply that is only its answer. */
+export const ONE_LINE = 'root ::= "Answer: " [^\\n]{1,120}';

@@ -7,8 +7,7 @@ import { type Solution, withItsUnit } from "../core/result.ts";
 import { type Problem, questionOf } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { answerTypeFor } from "./answer-step.ts";
-import { turns } from "./got/graph/prompts.ts";
-import { clip } from "./prompts.ts";
+import { clip, turns } from "./prompts.ts";
 
 export type Sample = Thought<Solution>;
 

@@ -13,7 +13,7 @@ import {
 } from "../values/quantity.ts";
 import { CHANGES_NUMBER, isUnit } from "../values/units.ts";
 import { mentions, type Question } from "./question.ts";
-import { anyOf, claimOf, HEDGE, hasEnglish, isForeign, NEGATION } from "./wording.ts";
+import { anyOf, claimOf, FOREIGN_NEGATION, HEDGE, hasEnglish, isForeign, NEGATION } from "./wording.ts";
 
 const AT_LEAST = anyOf("at least, (?:a )?minimum(?: of)?, no (?:less|fewer) than");
 const AT_MOST = anyOf("at most, (?<!(?:adds?|sums?|comes?|added|makes?) )up to, (?:a )?maximum(?: of)?, no more than");
@@ -42,7 +42,6 @@ const NUMBER_BEFORE = /\ban? \p{L}+ and $|\d(?: ?(?!(?:is|are|was|has|costs?) )\
 const NUMBER_AFTER =
   /^(?! (?:in|for|on|at|after|over|from|with) )(?: ?\p{L}+)?(?:,|,? and)? (?:\p{Sc}?\d|an? (?:half|third|quarter|(?:fif|six|eigh|ten)th))/u;
 const RESULT = /(?<![<>!])[=≈] ?$/;
-const FOREIGN_NEGATION = /[不没]|\b(?:nicht|no|pas|non|não|niet)\b|не /iu;
 /** What comes before a result in any language. */
 const COPULA = new RegExp(
   `(?:[=≈:是は]|为|${anyOf("is, are, was, be, equals, total of, es, son, ist, sind, est, sont, è, sono, é, são, zijn, равно, составляет")})(?: about| approximately)? ?$`,

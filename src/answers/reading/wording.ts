@@ -14,6 +14,7 @@ export const NEGATION = new RegExp(
   `n't\\b|${anyOf("not, no, never, none, neither, nor, cannot, without, except, unable, impossible, wrong, incorrect")}`,
   "iu",
 );
+export const FOREIGN_NEGATION = /[不没]|\b(?:nicht|no|pas|non|não|niet)\b|не /iu;
 const REFUSAL = new RegExp(
   `^(?:(?:i'm |i am )?sorry|unfortunately|hm+|well)?[,. ]*(?:but )?` +
     anyOf(`i(?:'m| am) (?:not (?:sure|certain)|unsure|unable), i (?:really )?(?:do not|don't) know, (?:i have )?no idea,

@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../../core/model.ts";
-import { turns } from "../../methods/got/graph/prompts.ts";
 import type { GraphStep, State } from "../../methods/got/hints.ts";
 import { found } from "../../methods/judges.ts";
+import { turns } from "../../methods/prompts.ts";
 import { type Counts, readCounts, written } from "./counts.ts";
 
 const toCount = (text: string) =>

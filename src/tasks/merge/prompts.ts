@@ -1,9 +1,8 @@
 import type { ModelRequest } from "../../core/model.ts";
-import { turns } from "../../methods/got/graph/prompts.ts";
 import { textOfState } from "../../methods/got/graph/template.ts";
 import type { GraphStep } from "../../methods/got/hints.ts";
 import { found } from "../../methods/judges.ts";
-import { numbered } from "../../methods/prompts.ts";
+import { numbered, turns } from "../../methods/prompts.ts";
 import { readMerged, tagged } from "./documents.ts";
 
 export const GOAL = "Merge the documents into one. Keep all their information, and say nothing twice.";

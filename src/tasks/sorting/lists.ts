@@ -1,9 +1,9 @@
 import { withoutThinking } from "../../answers/reading/reply.ts";
 import type { AnswerType } from "../../core/task.ts";
-import { turns } from "../../methods/got/graph/prompts.ts";
 import { countOf } from "../../methods/got/graph/shapes.ts";
 import type { GraphSettings, GraphStep } from "../../methods/got/hints.ts";
 import { chunks } from "../../methods/got/split.ts";
+import { turns } from "../../methods/prompts.ts";
 
 /** The length of the lists that the paper's graphs start from. */
 const CHUNK = 16;

@@ -1,4 +1,3 @@
-import type { Message } from "../../../core/model.ts";
 import { numbered } from "../../prompts.ts";
 import type { State } from "../hints.ts";
 import { textOfState } from "./template.ts";
@@ -16,14 +15,6 @@ export function toCombine(input: string, attempts: readonly State[]): string {
 export function toReview(input: string, draft: string, feedback?: string): string {
   const verdict = feedback ? `A check found this wrong with it: ${feedback}` : "Check it for mistakes and omissions.";
   return `${input}\n\nA first reply was:\n${draft}\n\n${verdict} Then give the whole answer again, corrected if need be.`;
-}
-
-/** Worked examples as chat turns. They come before anything that varies, so that a model can cache them. */
-export function turns(...examples: readonly (readonly [asked: string, reply: string])[]): Message[] {
-  return examples.flatMap(([asked, reply]): Message[] => [
-    { role: "user", content: asked },
-    { role: "assistant", content: reply },
-  ]);
 }
 
 /** A few lines, so that a small model cannot run on. */

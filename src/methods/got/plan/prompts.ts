@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../../../core/model.ts";
 import type { Problem, Task } from "../../../core/task.ts";
-import { conversation } from "../../prompts.ts";
-import { linesGrammar, turns } from "../graph/prompts.ts";
+import { conversation, turns } from "../../prompts.ts";
+import { linesGrammar } from "../graph/prompts.ts";
 import type { State } from "../hints.ts";
 
 const MOST_STEPS = 6;
