@@ -93,7 +93,7 @@ function isWritten(node: Thought | DeadEnd): boolean {
 /** Replays the original with the edit in it. A replay calls no model and no tool, and ends at the first new call. */
 async function rehearse(store: RunStore, { runId, header }: StoredSolve, change: Edit, options: RunOptions) {
   const history = await store.journal.read(header.root);
-  const withEdit = [...history, { runId, key: change.thought, review: { text: change.text } }];
+  const withEdit = [...history, { runId, key: change.thought, review: { text: change.text, isNew: true } }];
   const scratch: Store = { journal: { read: async () => withEdit, append: async () => {} }, record() {} };
   const { graph, reason } = await run({ ...options, runId, store: scratch, replay: true });
   if (isApplied(change, graph)) return;

@@ -6,7 +6,7 @@ import type { Changes, Context, DrawOptions, Extensions, Judge, Method, ModelRef
 import type { Model } from "./model.ts";
 import type { Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
-import type { DeadEnd, Operation, Score, Thought } from "./thought.ts";
+import type { Choice, DeadEnd, Operation, Score, Thought } from "./thought.ts";
 import type { Effect } from "./tool.ts";
 
 /** What a run gives its contexts. */
@@ -136,7 +136,7 @@ class RunContext implements Context {
       .map((thought, i) => ({ thought, value: scores[i]?.value ?? -Number.MAX_VALUE }))
       .sort((a, b) => b.value - a.value)
       .map(({ thought }) => thought);
-    this.prune(ranked.slice(n));
+    this.prune(ranked.slice(n), `${n === 1 ? "Not the best" : `Not among the best ${n}`} by ${judge.name}.`);
     return ranked.slice(0, n);
   }
 
@@ -144,8 +144,16 @@ class RunContext implements Context {
     return (await this.keep(thoughts, judge, 1))[0];
   }
 
-  prune(thoughts: readonly Thought[]): void {
-    if (thoughts.length > 0) this.#shared.emit({ type: "pruned", thoughts: ids(thoughts) });
+  prune(thoughts: readonly Thought[], reason?: string): void {
+    if (thoughts.length > 0) this.#shared.emit({ type: "pruned", thoughts: ids(thoughts), reason });
+  }
+
+  choose<T>(outcome: Thought<T>, candidates: readonly Thought[], won: readonly Thought[], fields?: Choice["fields"]) {
+    const winners = new Set(ids(won));
+    const losers = ids(candidates).filter((id) => !winners.has(id));
+    const choice = { thought: outcome.id, winners: [...winners], losers, ...(fields && { fields }) };
+    this.#shared.emit({ type: "choice", choice });
+    return outcome;
   }
 
   async run(method: Method, problem: Thought<Problem>): ReturnType<Method> {

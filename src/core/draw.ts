@@ -1,4 +1,4 @@
-import type { Editor } from "./edits.ts";
+import type { Editor, Reader } from "./edits.ts";
 import { messageOf } from "./errors.ts";
 import type { EventBody } from "./events.ts";
 import type { Entry } from "./journal.ts";
@@ -119,12 +119,15 @@ function nodesOf<I, O>(
 }
 
 /** Reads a person's text as one value of this step. */
-function readerOf<I, O>({ step, input }: Draw<I, O>): (text: string) => Promise<O> {
-  return async (text) => {
+function readerOf<I, O>({ step, input }: Draw<I, O>): Reader<O> {
+  return async (text, isNew) => {
+    if (isNew) step.checkEdit?.(text);
     if (step.edit) return step.edit(text, input);
     const reply: Reply = { text, finish: "stop", inputTokens: 0, outputTokens: 0 };
-    const [value] = await step.parse(reply, input);
+    const [value, ...more] = await step.parse(reply, input);
     if (value === undefined) throw new Error(`It does not read as a reply to the step "${step.name}".`);
+    if (isNew && more.length > 0)
+      throw new Error(`It holds ${more.length + 1} steps, and a thought is one. Write one.`);
     return value;
   };
 }

@@ -22,6 +22,9 @@ export interface Review {
 /** Gives text to put in a thought's place, or nothing to accept it. It is asked about one thought at a time. */
 export type Reviewer = (review: Review) => string | undefined | Promise<string | undefined>;
 
+/** Makes a thought's value from a person's text, or throws. Text that a run has already taken is never held to more. */
+export type Reader<T> = (text: string, isNew: boolean) => Promise<T>;
+
 interface EditOptions {
   readonly runId: string;
   readonly history: readonly Entry[];
@@ -49,28 +52,29 @@ export function openEditor({ runId, history, abort, stops, review, append }: Edi
   const reviewed = history.filter((entry) => entry.runId === runId && entry.review);
   if (reviewed.length === 0 && !review) return undefined;
   const texts = new Map(reviewed.map((entry) => [entry.key, entry.review?.text]));
+  const unchecked = new Set(reviewed.filter((entry) => entry.review?.isNew).map(({ key }) => key));
   let queue: Promise<unknown> = Promise.resolve();
 
-  async function rewrite<T>(node: Thought<T> | DeadEnd, text: string, read: (text: string) => Promise<T>) {
+  async function rewrite<T>(node: Thought<T> | DeadEnd, text: string, read: Reader<T>) {
     const { operation, step, parents, index, part } = node;
-    const value = await read(text);
+    const value = await read(text, unchecked.has(node.id));
     const id = hash(["edit", node.id, text]);
     return { id, operation, step, parents, index, ...(part && { part }), edit: { of: node.id, text }, value };
   }
 
-  async function ask<T>(thought: Thought<T> | DeadEnd, reply: string, read: (text: string) => Promise<T>) {
+  async function ask<T>(thought: Thought<T> | DeadEnd, reply: string, read: Reader<T>) {
     let error: string | undefined;
     while (!texts.has(thought.id)) {
       const text = await abort.race(() => review?.({ thought, text: reply, error }));
-      error = text === undefined ? undefined : await read(text).then(() => undefined, messageOf);
+      error = text === undefined ? undefined : await read(text, true).then(() => undefined, messageOf);
       if (error !== undefined) continue;
       await append([{ runId, key: thought.id, review: { text } }]);
       texts.set(thought.id, text);
     }
   }
 
-  /** `read` makes a thought's value from a person's text, or throws. A judge's thoughts are not put up for review. */
-  return async function edited<T>(node: Thought<T> | DeadEnd, reply: string, read: (text: string) => Promise<T>) {
+  /** A judge's thoughts are not put up for review. */
+  return async function edited<T>(node: Thought<T> | DeadEnd, reply: string, read: Reader<T>) {
     let current = node;
     try {
       if (review && node.operation !== "score") {

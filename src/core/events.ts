@@ -4,7 +4,7 @@ import type { JsonObject } from "./json.ts";
 import type { ModelRequest, Progress } from "./model.ts";
 import type { Budget, Summary, Usage, Vote } from "./result.ts";
 import type { Problem } from "./task.ts";
-import type { DeadEnd, Score, Thought } from "./thought.ts";
+import type { Choice, DeadEnd, Score, Thought } from "./thought.ts";
 
 /** What a run was asked to do. */
 export interface RunHeader {
@@ -40,7 +40,8 @@ export type EventBody =
   | { readonly type: "thought"; readonly thought: Thought }
   | { readonly type: "dead-end"; readonly deadEnd: DeadEnd }
   | { readonly type: "score"; readonly score: Score }
-  | { readonly type: "pruned"; readonly thoughts: readonly string[] }
+  | { readonly type: "pruned"; readonly thoughts: readonly string[]; readonly reason?: string }
+  | { readonly type: "choice"; readonly choice: Choice }
   | { readonly type: "votes"; readonly votes: readonly Vote[] }
   | { readonly type: "warning"; readonly message: string }
   | { readonly type: "run-finished"; readonly summary: Summary };

@@ -1,5 +1,5 @@
 import type { EventBody } from "./events.ts";
-import type { DeadEnd, Graph, Lineage, Score, Thought } from "./thought.ts";
+import type { Choice, DeadEnd, Graph, Lineage, Score, Thought } from "./thought.ts";
 
 export interface GraphBuilder {
   /** Returns false for an event that says what the graph already holds. */
@@ -8,27 +8,33 @@ export interface GraphBuilder {
 }
 
 const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+const byKey = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => compare(a, b));
 
 /** Folds events, live or stored, into a graph. */
 export function graphBuilder(): GraphBuilder {
   const nodes = new Map<string, Thought | DeadEnd>();
   const scores = new Map<string, Score>();
-  const pruned = new Set<string>();
+  const pruned = new Map<string, string | undefined>();
+  const choices = new Map<string, Choice>();
   return {
     add(event) {
       if (event.type === "thought") return put(nodes, event.thought.id, event.thought);
       if (event.type === "dead-end") return put(nodes, event.deadEnd.id, event.deadEnd);
       if (event.type === "score") return put(scores, `${event.score.thought} ${event.score.judge}`, event.score);
-      if (event.type === "pruned") for (const id of event.thoughts) pruned.add(id);
+      if (event.type === "choice") return put(choices, event.choice.thought, event.choice);
+      if (event.type === "pruned") for (const id of event.thoughts) pruned.set(id, pruned.get(id) ?? event.reason);
       return true;
     },
     build() {
       const ordered = inLayers(nodes.values());
+      const reasons = byKey(pruned).filter((entry): entry is [string, string] => entry[1] !== undefined);
       return {
         thoughts: ordered.filter((node): node is Thought => !("cause" in node)),
         deadEnds: ordered.filter((node): node is DeadEnd => "cause" in node),
-        scores: [...scores].sort(([a], [b]) => compare(a, b)).map(([, score]) => score),
-        pruned: [...pruned].sort(),
+        scores: byKey(scores).map(([, score]) => score),
+        pruned: [...pruned.keys()].sort(),
+        ...(reasons.length > 0 && { reasons: Object.fromEntries(reasons) }),
+        ...(choices.size > 0 && { choices: byKey(choices).map(([, choice]) => choice) }),
       };
     },
   };

@@ -42,7 +42,7 @@ export interface Entry {
       }
     | { readonly state: "finished" };
   /** @internal Not a call: a person rewrote the thought whose id is `key`, or with no text accepted it. */
-  readonly review?: { readonly text?: string };
+  readonly review?: { readonly text?: string; readonly isNew?: boolean };
   /** @internal Not a call: what an extension read from outside the run, as it was when the run began. */
   readonly recalled?: unknown;
 }

@@ -2,7 +2,7 @@ import type { Retriever } from "./knowledge.ts";
 import type { Message, Model, ModelRequest, Reply } from "./model.ts";
 import type { Solution, Vote } from "./result.ts";
 import type { Problem, Task } from "./task.ts";
-import type { Score, Thought } from "./thought.ts";
+import type { Choice, Score, Thought } from "./thought.ts";
 import type { Effect } from "./tool.ts";
 
 /** A model, or anything that `solve` accepts in its place, such as a name. */
@@ -29,6 +29,8 @@ export interface Step<Input, Output> {
   readonly partial?: boolean;
   /** Reads a person's text in place of one value. The default is to parse it as a reply. */
   edit?(text: string, input: Input): Output | Promise<Output>;
+  /** @internal Throws when `edit` would leave out part of a person's text. */
+  checkEdit?(text: string): void;
 }
 
 /** The same step on the same thought is the same draw. To draw again, give other samples or a `key`. */
@@ -107,8 +109,15 @@ export interface Context {
   /** The `n` highest scored, best first. Ties go to the earlier thought. */
   keep<T>(thoughts: readonly Thought<T>[], judge: Judge<T>, n: number): Promise<Thought<T>[]>;
   best<T>(thoughts: readonly Thought<T>[], judge: Judge<T>): Promise<Thought<T> | undefined>;
-  /** Marks thoughts that the method has given up on by a rule of its own. */
-  prune(thoughts: readonly Thought[]): void;
+  /** Marks thoughts that the method has given up on by a rule of its own, and says why in a sentence. */
+  prune(thoughts: readonly Thought[], reason?: string): void;
+  /** Records which of `candidates` won the vote or decision that `outcome` holds, and returns `outcome`. */
+  choose<T>(
+    outcome: Thought<T>,
+    candidates: readonly Thought[],
+    winners: readonly Thought[],
+    fields?: Choice["fields"],
+  ): Thought<T>;
 
   /** Runs an inner method. One that runs only once can be called directly instead, and may then change the world. */
   run(method: Method, problem: Thought<Problem>): Promise<Thought<Solution> | undefined>;

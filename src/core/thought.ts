@@ -41,6 +41,16 @@ export interface Score {
   readonly oracle?: boolean;
 }
 
+/** How a vote or a judge settled among thoughts, by their ids. */
+export interface Choice {
+  /** The thought that holds the outcome. */
+  readonly thought: string;
+  readonly winners: readonly string[];
+  readonly losers: readonly string[];
+  /** In a vote on objects, each field's tally, by dotted path. The winner's value comes first. */
+  readonly fields?: Readonly<Record<string, readonly { readonly answer: unknown; readonly count: number }[]>>;
+}
+
 /** Everything that a run thought, in an order that does not depend on timing. Parents come before children. */
 export interface Graph {
   readonly thoughts: readonly Thought[];
@@ -48,4 +58,8 @@ export interface Graph {
   readonly scores: readonly Score[];
   /** The ids of thoughts that lost a selection. */
   readonly pruned: readonly string[];
+  /** Why, by id, where the method said. */
+  readonly reasons?: Readonly<Record<string, string>>;
+  /** Absent when the method recorded none. */
+  readonly choices?: readonly Choice[];
 }

@@ -40,7 +40,7 @@ export const escalate = defineMethod({
       cx.warn(`No answer is given, because ${doubt} and ${stronger.model.name} gave none.`);
       return undefined;
     }
-    if (cheap) cx.prune([cheap]);
+    if (cheap) cx.prune([cheap], `Escalated, because ${doubt}.`);
     const decision = `Escalated to ${stronger.model.name}, because ${doubt}.`;
     return cx.derive(cheap ? [second, cheap] : second, "escalate", { ...second.value, decision });
   },

@@ -18,6 +18,7 @@ import {
   counter,
   describeAbstentions,
   outcomeOf,
+  recordVote,
   type Sample,
 } from "./voting.ts";
 
@@ -72,7 +73,7 @@ export const selfConsistency = defineMethod({
       if (cx.stopped || lostInARow >= MOST_LOST_IN_A_ROW) break;
     }
 
-    if (ballot) cx.prune(failed);
+    if (ballot) cx.prune(failed, "It failed the task's check.");
     ballot ??= await votes.count(failed);
     return ballot && elect(cx, problem.value, votes, ballot, { passed, failed, abstentions });
   },
@@ -124,13 +125,15 @@ async function elect(cx: Context, problem: Problem, votes: Counter, counted: Bal
       `The answers could not be matched, so the model picked the most consistent of ${voters.length}`,
     );
     const { answer, unit, reply, evidence } = chosen.value;
-    return cx.derive<Solution>([pick, chosen], "vote", { answer, unit, reply, evidence, decision });
+    const picked = cx.derive<Solution>([pick, chosen], "vote", { answer, unit, reply, evidence, decision });
+    return cx.choose(picked, voters, [chosen]);
   }
   const decision = because(
     `${ballot.winners.length} of ${total} samples agree${ballot.fields ? " on every field" : ""}`,
     ballot.tie && "a tie, which goes to the first seen",
   );
-  return cx.derive<Solution>([...voters, ...asked], "vote", { ...outcomeOf(voters, ballot, total), decision });
+  const outcome = cx.derive<Solution>([...voters, ...asked], "vote", { ...outcomeOf(voters, ballot, total), decision });
+  return recordVote(cx, outcome, voters, ballot);
 }
 
 function checkRepair({ task: { name, repair } }: MethodSetup): void {

@@ -88,6 +88,12 @@ export function outcomeOf(samples: readonly Sample[], ballot: Ballot, drawn: num
   } satisfies Solution;
 }
 
+/** Records that the samples in `group` won the vote that `outcome` holds. */
+export function recordVote(cx: Context, outcome: Sample, samples: readonly Sample[], ballot: Ballot, group?: Group) {
+  const winners = (group ?? ballot.winners).map((i) => samples[i] as Sample);
+  return cx.choose(outcome, samples, winners, !group || group === ballot.winners ? ballot.tallies : undefined);
+}
+
 function toCompare(question: string, answers: readonly string[]): string {
   const lines = answers.map((answer, i) => `${i + 1}. ${answer}`).join("\n");
   return `Question:\n${question}\n\nAnswers:\n${lines}\n\nWhich of these say the same thing?`;

@@ -60,6 +60,7 @@ export function openStore(dir: string): RunStore {
       case "dead-end":
       case "score":
       case "pruned":
+      case "choice":
         recorder.add(event);
     }
   }

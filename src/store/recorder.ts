@@ -10,7 +10,7 @@ import { type End, type Runs, type Start, takenAway } from "./runs.ts";
 type Body<Type> = Extract<EventBody, { type: Type }>;
 
 export type StoredEvent = { readonly at: number } & (
-  | Body<"request" | "thought" | "dead-end" | "score" | "pruned">
+  | Body<"request" | "thought" | "dead-end" | "score" | "pruned" | "choice">
   | Omit<Body<"reply">, "usage">
 );
 
@@ -152,6 +152,8 @@ function stored(event: KeptEvent): StoredEvent {
     case "score":
       return { type, at, score: event.score };
     case "pruned":
-      return { type, at, thoughts: event.thoughts };
+      return { type, at, thoughts: event.thoughts, reason: event.reason };
+    case "choice":
+      return { type, at, choice: event.choice };
   }
 }

@@ -40,7 +40,7 @@ export async function repairedByRule(cx: Context, problem: Problem, sample: Thou
   if (!repaired || !check) return repaired ?? sample;
   const [before, after] = await Promise.all([subject.check(cx, sample), subject.check(cx, repaired)]);
   if (markOf(after) >= markOf(before)) return repaired;
-  cx.prune([repaired]);
+  cx.prune([repaired], "The repair did worse in the task's check than the original.");
   return sample;
 }
 

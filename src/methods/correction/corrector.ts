@@ -22,6 +22,8 @@ interface Corrector<T> {
   learn(): void;
 }
 
+const NO_BETTER = "The correction scored no better than the original.";
+
 /** For a search that corrects its own steps: its settings over its forest's, and the context to draw steps in. */
 export async function correcting(outer: Context, options: CorrectionSettings) {
   const correction = { ...outer.extensions.forest?.correction, ...correctionIn(options) };
@@ -55,7 +57,7 @@ export function corrector<T>(
     if (!repaired) return undefined;
     // With its one known fault gone, it is the better version, unless code can still find something against it.
     if (((await assess.inCode(repaired))?.value ?? Infinity) > score.value) return repaired;
-    cx.prune([repaired]);
+    cx.prune([repaired], NO_BETTER);
     return undefined;
   }
 
@@ -78,7 +80,7 @@ export function corrector<T>(
     const second = await assess.score(repaired);
     if (second && second.value < correctBelow) note(repaired, second.feedback);
     if (second && second.value > score.value) return repaired;
-    cx.prune([repaired]);
+    cx.prune([repaired], NO_BETTER);
     return undefined;
   }
 
@@ -91,7 +93,7 @@ export function corrector<T>(
       note(thought, cause);
       const ruled = fault?.repaired === undefined ? undefined : await byRule(thought, fault.repaired, score);
       const better = ruled ?? (await byModel(thought, cause, score));
-      if (better) cx.prune([thought]);
+      if (better) cx.prune([thought], "Its correction took its place.");
       return better ?? thought;
     },
     learn() {

@@ -7,7 +7,7 @@ import type { Thought } from "../../core/thought.ts";
 import { checkJudge, found, ratingJudge, roomFor } from "../judges.ts";
 import { clip, conversation, followedBy, numbered } from "../prompts.ts";
 import { REASON } from "../tot/prompts.ts";
-import { type Counter, describeAbstentions, outcomeOf } from "../voting.ts";
+import { type Counter, describeAbstentions, outcomeOf, recordVote } from "../voting.ts";
 import { isAccepted, type Tree } from "./grow.ts";
 import type { Settings } from "./settings.ts";
 
@@ -51,7 +51,7 @@ export async function decide(
   const decision = `${why} ${[count, ...inactive].join("; ")}.${lost}`;
   const { votes: tally, fieldAgreement } = outcome;
   const value = { ...(picked ?? outcome), votes: tally, fieldAgreement, decidedBy, decision };
-  return cx.derive<Solution>([...from, ...asked], "decision", value);
+  return recordVote(cx, cx.derive<Solution>([...from, ...asked], "decision", value), answers, ballot, group);
 }
 
 async function choose(
@@ -89,7 +89,10 @@ async function choose(
   const pick = await askExpert(await cx.with({ model: expert }), problem, rivals);
   const chosen = pick && rivals[pick.value];
   if (!chosen) return byVote("The expert gave no choice. ");
-  cx.prune(rivals.filter((rival) => rival !== chosen));
+  cx.prune(
+    rivals.filter((rival) => rival !== chosen),
+    "The expert chose another answer.",
+  );
   const lead = rule === "consensus" ? "There was no majority, so the" : "The";
   return {
     decidedBy: "expert",

@@ -59,7 +59,7 @@ export async function growTree(
 
   /** The graph says why. */
   function inactive(reason: string, answer?: Thought<Solution>): Abstention {
-    cx.prune([root, cx.derive(answer ? [root, answer] : root, "inactive", { tree: index + 1, reason }, index)]);
+    cx.prune([root, cx.derive(answer ? [root, answer] : root, "inactive", { tree: index + 1, reason }, index)], reason);
     return answer ? "failed-check" : abstention(cx);
   }
 

@@ -94,7 +94,10 @@ async function search(outer: Context, problem: Thought<Problem>, settings: z.out
   // A check says the same each time, so more visits are no reason to prefer an answer.
   const best = highest(nodes, (node) => (check ? quality(node) : merit(node, explore)));
   if (!best) return undefined;
-  cx.prune(nodes.filter((node) => node !== best).map(({ answer }) => answer));
+  cx.prune(
+    nodes.filter((node) => node !== best).map(({ answer }) => answer),
+    "Another answer had a higher quality.",
+  );
   const worth = `a quality of ${Number(quality(best).toFixed(1))} out of 100`;
   const decision = `The best of ${nodes.length} after ${done} ${done === 1 ? "rollout" : "rollouts"}, with ${worth}.`;
   return selfCorrected(cx, cx.derive(best.answer, "best", { ...best.answer.value, decision }));

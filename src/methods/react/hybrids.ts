@@ -66,5 +66,6 @@ function traits({ samples, ...settings }: z.output<typeof options>): Traits {
 
 function backedOff(cx: Context, from: readonly [Thought<Solution>, ...Thought[]], why: string): Thought<Solution> {
   const [{ value }] = from;
-  return cx.derive(from, "back-off", { ...value, decision: `${why} ${value.decision}` });
+  const outcome = cx.derive(from, "back-off", { ...value, decision: `${why} ${value.decision}` });
+  return cx.choose(outcome, from, [from[0]]);
 }

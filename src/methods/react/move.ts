@@ -5,7 +5,7 @@ import { chat } from "./chat.ts";
 import type { Episode, History } from "./episode.ts";
 import { fittingRequest } from "./fit.ts";
 import { paper } from "./paper.ts";
-import { readEdit } from "./read.ts";
+import { checkOneMove, readEdit } from "./read.ts";
 
 const CUT_SHORT = "A reply was cut short before its action or answer ended. Raise --reply-tokens (replyTokens).";
 
@@ -33,6 +33,7 @@ async function ask(episode: Episode, history: History, after: readonly Thought[]
       return [move];
     },
     edit: (text) => readEdit(episode, history, text),
+    checkEdit: checkOneMove,
   };
   const [only, ...others] = after;
   const moves =

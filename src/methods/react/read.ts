@@ -57,6 +57,21 @@ export function readEdit({ thoughts }: Episode, history: History, text: string):
   return wantsAction ? { ...(acts ? move : { action: actionIn(text) }), thought: history.thought } : move;
 }
 
+/** `readMove` stops at the first action, which would silently drop the rest of what a person wrote. */
+export function checkOneMove(text: string): void {
+  const sections = sectionsOf(text);
+  if (sections.some(({ label }) => label === "observation")) {
+    throw new Error("It holds an observation, which only a tool can give. Leave that out.");
+  }
+  const { action, final } = readMove(text);
+  const at = sections.findIndex(({ label }) => label === "action" || label.endsWith("answer"));
+  const later = at < 0 ? [] : sections.slice(at + 1).map(({ label }) => label);
+  const goesOn = later.some((label) => NEXT_STEP.includes(label) || (!final && /^action$|answer$/.test(label)));
+  const bare = text.split("\n").some((line) => BRACKETED.test(line.trim()) && action?.includes(line.trim()) === false);
+  if (goesOn || bare)
+    throw new Error("It holds more than one step. Write one thought, with one action or answer at most.");
+}
+
 export function startsWithThought(reply: string): boolean {
   const [first] = sectionsOf(reply).filter(({ label, text }) => label || text);
   return first?.label === "thought" || first?.label === "think" || /^\s*think\[/i.test(reply);

@@ -71,7 +71,8 @@ export function answers(cx: Context, problem: Thought<Problem>, settings: Settin
     const [score] = best && check ? await cx.score([best], check) : [];
     const winner = score && score.value <= 0 ? undefined : best;
     const source = winner && sources.get(winner);
-    cx.prune([...ends, ...found, ...(draft ? [draft] : [])].filter((one) => one !== winner && one !== source));
+    const losers = [...ends, ...found, ...(draft ? [draft] : [])].filter((one) => one !== winner && one !== source);
+    cx.prune(losers, winner ? "The tree chose another answer." : "The tree found no answer that stands.");
     if (!winner) {
       // A forest goes on without this tree, and says so itself.
       if (cx.extensions.forest) return undefined;

@@ -1,6 +1,6 @@
 import type { Context } from "../../core/method.ts";
 import type { Settings } from "./settings.ts";
-import { byValue, type Frontier, grow, statesOf, type Tree, type Valued } from "./tree.ts";
+import { byValue, type Frontier, grow, HOPELESS, statesOf, type Tree, type Valued } from "./tree.ts";
 
 /** The paper's algorithm 1: expand the beam, evaluate the children, keep the best. */
 export async function breadthFirst(
@@ -17,7 +17,11 @@ export async function breadthFirst(
     const open = viable.filter(({ state }) => !tree.isFinished(state));
     const ranked = select === "greedy" ? byValue(open) : sampleByValue(cx, open);
     const kept = solved ? [] : ranked.slice(0, width);
-    cx.prune(statesOf([...children.filter((child) => tree.isHopeless(child)), ...ranked.slice(kept.length)]));
+    cx.prune(statesOf(children.filter((child) => tree.isHopeless(child))), HOPELESS);
+    cx.prune(
+      statesOf(ranked.slice(kept.length)),
+      solved ? "The search had its answer." : `It fell outside the beam of ${width}.`,
+    );
 
     // A layer that the budget cut off says nothing against the beam before it.
     if (cx.stopped && kept.length === 0) break;

@@ -1,6 +1,16 @@
 import type { Context } from "../../core/method.ts";
 import type { Settings } from "./settings.ts";
-import { byValue, type Frontier, grow, type State, statesOf, type Tree, type Valued } from "./tree.ts";
+import {
+  byValue,
+  type Frontier,
+  grow,
+  HOPELESS,
+  REPEAT,
+  type State,
+  statesOf,
+  type Tree,
+  type Valued,
+} from "./tree.ts";
 
 /** The paper's algorithm 2: follow the best child, prune the hopeless, and backtrack. */
 export async function depthFirst(
@@ -33,7 +43,7 @@ export async function depthFirst(
       // Answers that are paid for already still compete.
       const ends = untried.filter((other) => tree.isFinished(other.state) && !tree.isHopeless(other));
       await tree.submit(ends);
-      cx.prune(statesOf(untried.filter((other) => !ends.includes(other))));
+      cx.prune(statesOf(untried.filter((other) => !ends.includes(other))), "The search ended before it was tried.");
       return true;
     }
     return cx.stopped;
@@ -42,7 +52,8 @@ export async function depthFirst(
   /** Whether the search is over. */
   async function visit(child: Valued): Promise<boolean> {
     const { state } = child;
-    if (!isRevisit(state)) {
+    const isRepeat = isRevisit(state);
+    if (!isRepeat) {
       visited.push(state);
       if (!tree.isHopeless(child)) {
         anyViable = true;
@@ -51,7 +62,7 @@ export async function depthFirst(
         if (state.value.steps.length < depth && (await explore(state))) return true;
       }
     }
-    cx.prune([state]);
+    cx.prune([state], isRepeat ? REPEAT : tree.isHopeless(child) ? HOPELESS : "Nothing below it led to an answer.");
     return visited.length >= visits;
   }
 

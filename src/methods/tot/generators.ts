@@ -46,7 +46,7 @@ export function generator(
     const candidates = correction.correct ? await Promise.all(written.map(review)) : written;
     const refused = candidates.filter(({ value }) => value.error !== undefined);
     await cx.score(refused, moveJudge);
-    cx.prune(refused);
+    cx.prune(refused, "It breaks the task's rules.");
     return candidates.filter(({ value }) => value.error === undefined);
   }
 
@@ -56,7 +56,7 @@ export function generator(
 
   async function propose(state: State): Promise<State[]> {
     const ranked = byWeight(cx, await legal(await cx.generate(state, step, { n: settings.proposals })));
-    cx.prune(ranked.slice(settings.branches));
+    cx.prune(ranked.slice(settings.branches), `Only ${settings.branches} of the proposed steps are tried.`);
     return ranked.slice(0, settings.branches).map(playedOut);
   }
 

@@ -60,6 +60,9 @@ export function byValue(children: readonly Valued[]): Valued[] {
   return children.toSorted((a, b) => (b.value ?? -Number.MAX_VALUE) - (a.value ?? -Number.MAX_VALUE));
 }
 
+export const HOPELESS = "It was judged to lead nowhere.";
+export const REPEAT = "It repeats another state, which stands for both.";
+
 export function statesOf(children: readonly Valued[]): State[] {
   return children.map(({ state }) => state);
 }
@@ -69,7 +72,7 @@ export function firstOfEach<S extends State>(cx: Context, states: readonly S[], 
   const firsts = new Map<string, S>();
   for (const state of states) {
     const name = key(state);
-    if (firsts.has(name)) cx.prune([state]);
+    if (firsts.has(name)) cx.prune([state], REPEAT);
     else firsts.set(name, state);
   }
   return [...firsts.values()];

@@ -83,7 +83,10 @@ export async function mergeToFit(
 function withoutBlanks(cx: Context, notes: readonly Note[]): Note[] {
   const useful = notes.filter(({ value }) => textOfState(value) !== NOTHING);
   const kept = new Set(useful.length > 0 ? useful : notes.slice(0, 1));
-  cx.prune(notes.filter((note) => !kept.has(note)));
+  cx.prune(
+    notes.filter((note) => !kept.has(note)),
+    "It found nothing that bears on the question.",
+  );
   return [...kept];
 }
 

@@ -87,14 +87,17 @@ export function ranked(items: readonly Item[], higherIsBetter = true): Item[] {
 export function keepBestN(cx: Context, items: readonly Item[], n: number, higherIsBetter?: boolean): Item[] {
   const distinct = [...new Map(items.map((item) => [item.thought.id, item])).values()];
   const order = ranked(distinct, higherIsBetter);
-  cx.prune(thoughtsOf(order.slice(n)));
+  cx.prune(
+    thoughtsOf(order.slice(n)),
+    n === 1 ? "Not the best by its score." : `Not among the best ${n} by its score.`,
+  );
   return order.slice(0, n);
 }
 
 export function keepValid(cx: Context, items: readonly Item[]): Item[] {
   if (items.some(({ valid }) => valid === undefined))
     cx.warn("keepValid let through thoughts that were not validated.");
-  cx.prune(thoughtsOf(items.filter(({ valid }) => valid === false)));
+  cx.prune(thoughtsOf(items.filter(({ valid }) => valid === false)), "It was found invalid.");
   return items.filter(({ valid }) => valid !== false);
 }
 

@@ -127,7 +127,7 @@ async function attempt(
     parse: (reply, state) => (reply.text.trim() ? [{ ...state, text: reply.text.trim() }] : []),
   });
   const givenUp = replies.filter(({ value }) => TOO_HARD.test(value.text));
-  cx.prune(givenUp);
+  cx.prune(givenUp, "The model found this part too hard to answer in one step.");
   return givenUp.length > 0 ? [] : replies;
 }
 
