@@ -148,10 +148,10 @@ class RunContext implements Context {
     if (thoughts.length > 0) this.#shared.emit({ type: "pruned", thoughts: ids(thoughts), reason });
   }
 
-  choose<T>(outcome: Thought<T>, candidates: readonly Thought[], won: readonly Thought[], fields?: Choice["fields"]) {
+  choose<T>(outcome: Thought<T>, candidates: readonly Thought[], won: readonly Thought[], tally?: Choice["tally"]) {
     const winners = new Set(ids(won));
     const losers = ids(candidates).filter((id) => !winners.has(id));
-    const choice = { thought: outcome.id, winners: [...winners], losers, ...(fields && { fields }) };
+    const choice = { thought: outcome.id, winners: [...winners], losers, ...(tally && { tally }) };
     this.#shared.emit({ type: "choice", choice });
     return outcome;
   }

@@ -116,7 +116,7 @@ export interface Context {
     outcome: Thought<T>,
     candidates: readonly Thought[],
     winners: readonly Thought[],
-    fields?: Choice["fields"],
+    tally?: Choice["tally"],
   ): Thought<T>;
 
   /** Runs an inner method. One that runs only once can be called directly instead, and may then change the world. */

@@ -47,8 +47,13 @@ export interface Choice {
   readonly thought: string;
   readonly winners: readonly string[];
   readonly losers: readonly string[];
-  /** In a vote on objects, each field's tally, by dotted path. The winner's value comes first. */
-  readonly fields?: Readonly<Record<string, readonly { readonly answer: unknown; readonly count: number }[]>>;
+  /** Set by the built-in votes. */
+  readonly tally?: {
+    /** Which of the outcome's `votes` is the winner's. */
+    readonly place: number;
+    /** In a vote on objects, each field's votes, by dotted path. The winner's value comes first. */
+    readonly fields?: Readonly<Record<string, readonly { readonly answer: unknown; readonly count: number }[]>>;
+  };
 }
 
 /** Everything that a run thought, in an order that does not depend on timing. Parents come before children. */

@@ -89,9 +89,16 @@ export function outcomeOf(samples: readonly Sample[], ballot: Ballot, drawn: num
 }
 
 /** Records that the samples in `group` won the vote that `outcome` holds. */
-export function recordVote(cx: Context, outcome: Sample, samples: readonly Sample[], ballot: Ballot, group?: Group) {
-  const winners = (group ?? ballot.winners).map((i) => samples[i] as Sample);
-  return cx.choose(outcome, samples, winners, !group || group === ballot.winners ? ballot.tallies : undefined);
+export function recordVote(
+  cx: Context,
+  outcome: Sample,
+  samples: readonly Sample[],
+  ballot: Ballot,
+  group = ballot.winners,
+) {
+  const winners = group.map((i) => samples[i] as Sample);
+  const fields = ballot.talliesFor?.(group[0]);
+  return cx.choose(outcome, samples, winners, { place: ballot.groups.indexOf(group), ...(fields && { fields }) });
 }
 
 function toCompare(question: string, answers: readonly string[]): string {

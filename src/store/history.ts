@@ -6,7 +6,7 @@ import type { Rereadable } from "./log.ts";
 import { unpack } from "./pieces.ts";
 import type { EventLog, StoredEvent } from "./recorder.ts";
 import type { RunRow } from "./runs.ts";
-import type { StoredCall } from "./types.ts";
+import type { StoredCall, Trace } from "./types.ts";
 
 /** A lazy trace holds this much text. Past it, a long value stays on disk, and is read again on each use. */
 const HELD_CHARACTERS = 8_000_000;
@@ -49,14 +49,16 @@ export function traceOf(run: RunRow, log: EventLog, journal: JournalTable, { laz
       attach(event.thought, "value", source, valueIn);
     }
   }
+  const charges: Trace["charges"][number][] = [];
   for (const source of journal.entriesOf(run.number, run.id)) {
-    const { key, reply } = source.value;
+    const { key, reply, costUsd = null } = source.value;
+    if (reply) charges.push({ key, tokens: reply.inputTokens + reply.outputTokens, costUsd });
     const call = calls.get(key) ?? (reply && { key });
     if (!call) continue;
     calls.set(key, call);
     attach(call, "entry", source, (entry: Entry) => entry);
   }
-  return { graph: builder.build(), calls: [...calls.values()], times };
+  return { graph: builder.build(), calls: [...calls.values()], times, charges };
 }
 
 const requestIn = (event: StoredEvent) => (event.type === "request" ? event.request : undefined);

@@ -54,6 +54,9 @@ export function openStore(dir: string): RunStore {
         recorder.start({ id, kind: "solve", parent: header.parent ?? null, root: header.root, caption, header, at });
         break;
       }
+      case "progress":
+        recorder.setActivity(id, { ...event.progress, at });
+        break;
       case "request":
       case "reply":
       case "thought":

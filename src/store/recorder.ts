@@ -6,6 +6,7 @@ import { type Log, ROW_CHARACTERS } from "./log.ts";
 import { HEARTBEAT_MS } from "./owner.ts";
 import { type Item, packer } from "./pieces.ts";
 import { type End, type Runs, type Start, takenAway } from "./runs.ts";
+import type { RunListing } from "./types.ts";
 
 type Body<Type> = Extract<EventBody, { type: Type }>;
 
@@ -27,6 +28,9 @@ interface OpenRun {
   items: string[];
   characters: number;
   usage?: Usage;
+  activity?: RunListing["activity"];
+  /** Its activity has changed since it was last written. */
+  isStale?: boolean;
   /** Another process has resumed or deleted it, which must not fail the other runs here. */
   lost?: boolean;
 }
@@ -58,10 +62,20 @@ export function openRecorder(db: Database, runs: Runs, log: EventLog) {
   function add(event: KeptEvent): void {
     const run = opened(event.runId);
     if (run.lost) throw takenAway(run.id);
-    if (event.type === "reply") run.usage = event.usage;
+    if (event.type === "reply") [run.usage, run.activity] = [event.usage, undefined];
     run.pack(JSON.stringify(stored(event)));
     if (run.characters >= ROW_CHARACTERS) flush([run]);
-    else timer ??= setTimeout(() => inBackground(flushWaiting), FLUSH_MS).unref();
+    else flushSoon();
+  }
+
+  /** Only the latest is kept, since a download reports many times a second. */
+  function setActivity(id: string, activity: RunListing["activity"]): void {
+    Object.assign(opened(id), { activity, isStale: true });
+    flushSoon();
+  }
+
+  function flushSoon(): void {
+    timer ??= setTimeout(() => inBackground(flushWaiting), FLUSH_MS).unref();
   }
 
   function finish(id: string, end: End): void {
@@ -92,7 +106,7 @@ export function openRecorder(db: Database, runs: Runs, log: EventLog) {
     if (due.length === 0) return;
     db.write(() => {
       for (const run of due) {
-        if (runs.update(run.id, status, { usage: run.usage }, Date.now())) writeItems(run);
+        if (runs.update(run.id, status, { usage: run.usage, activity: run.activity }, Date.now())) writeItems(run);
         else run.lost = true;
       }
     });
@@ -100,13 +114,14 @@ export function openRecorder(db: Database, runs: Runs, log: EventLog) {
     for (const run of due) {
       run.items = [];
       run.characters = 0;
+      run.isStale = false;
     }
   }
 
   function flushWaiting(): void {
     clearTimeout(timer);
     timer = undefined;
-    flush([...open.values()].filter((run) => run.items.length > 0));
+    flush([...open.values()].filter((run) => run.items.length > 0 || run.isStale));
   }
 
   function inBackground(write: () => void): void {
@@ -134,7 +149,7 @@ export function openRecorder(db: Database, runs: Runs, log: EventLog) {
     if (lost) throw takenAway(lost.id);
   }
 
-  return { start, add, finish, flushWaiting, reportFailure, close, runOf: (id: string) => open.get(id) };
+  return { start, add, setActivity, finish, flushWaiting, reportFailure, close, runOf: (id: string) => open.get(id) };
 }
 
 /** Field by field: this is the stored format, and a spread would take several times as long. */

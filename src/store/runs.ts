@@ -5,7 +5,7 @@ import { matching } from "./search.ts";
 import type { JobStatus, ListOptions, RunListing, RunStatus, StoredRun } from "./types.ts";
 
 type Caption = Pick<RunListing, "method" | "model" | "question">;
-type Progress = Partial<Pick<RunListing, "answer" | "usage" | "seconds">>;
+type Progress = Partial<Pick<RunListing, "answer" | "usage" | "seconds" | "activity">>;
 
 export interface RunRow {
   readonly number: number;
@@ -61,8 +61,10 @@ export function openRuns(db: Database) {
 
   function listing(run: RunRow): RunListing {
     const status = statusOf(run);
-    const { answer = null, usage = null, seconds = null } = run.progress;
-    return { runId: run.id, kind: run.kind, status, ...run.caption, answer, usage, startedAt: run.startedAt, seconds };
+    const { answer = null, usage = null, seconds = null, activity } = run.progress;
+    const { id: runId, kind, caption, startedAt } = run;
+    const waits = status === "running" && activity && { activity };
+    return { runId, kind, status, ...caption, answer, usage, startedAt, seconds, ...waits };
   }
 
   function find(prefix: string): RunRow {

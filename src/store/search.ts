@@ -10,6 +10,11 @@ interface Condition {
 }
 
 const CAPTION = "(caption ->> 'method') || ' ' || (caption ->> 'model') || ' ' || (caption ->> 'question')";
+/** A caption has only the start of a long question, and then ends with an ellipsis. */
+const IS_CUT = `instr(caption, '…"') > 0`;
+const QUESTION = `SELECT group_concat(atom, ' ') FROM json_tree((
+  SELECT value FROM json_each(header, '$.problem.messages') WHERE value ->> 'role' = 'user' ORDER BY key DESC LIMIT 1
+)) WHERE key IN ('content', 'text')`;
 const ANSWER = "progress ->> 'answer'";
 const STATUS = "iif(number IN (SELECT value FROM json_each(?)), 'interrupted', status)";
 
@@ -33,8 +38,17 @@ export function matching(search: string, died: () => readonly number[]): Conditi
       holds(status, word),
       joined("AND", [mayHold("caption", word), holds(plain(CAPTION), word)]),
       joined("AND", [mayHold("progress", word), holds(plain(ANSWER), word)]),
+      inLongQuestion(word),
     ]);
   return joined("AND", words.map(found));
+}
+
+function inLongQuestion(word: string): Condition {
+  const { sql, values } = joined("AND", [mayHold("header", word), holds(plain(QUESTION), word)]);
+  return {
+    sql: `(${IS_CUT} AND EXISTS (SELECT 1 FROM details WHERE details.number = runs.number AND ${sql}))`,
+    values,
+  };
 }
 
 function tellsLiveFromDead(word: string): boolean {

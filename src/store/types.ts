@@ -1,7 +1,7 @@
 import type { RunHeader, Store } from "../core/events.ts";
 import type { Entry } from "../core/journal.ts";
 import type { Json, JsonObject } from "../core/json.ts";
-import type { ModelRequest } from "../core/model.ts";
+import type { ModelRequest, Progress } from "../core/model.ts";
 import type { Status, Summary, Usage } from "../core/result.ts";
 import type { Graph } from "../core/thought.ts";
 
@@ -66,6 +66,8 @@ export interface RunListing {
   readonly startedAt: number;
   /** How long its latest attempt took. Null until that ends. */
   readonly seconds: number | null;
+  /** @internal What a running run has waited for since its last reply, and when that was said. */
+  readonly activity?: Progress & { readonly at: number };
 }
 
 export interface StoredSolve extends RunListing {
@@ -103,7 +105,7 @@ export interface ListOptions {
   readonly limit?: number;
   /** Lists the rows of the evaluation or batch that has this whole id, in place of the top-level runs. */
   readonly parent?: string;
-  /** Words that must all be in a run's id, kind, status, method, model, answer or the start of its question. */
+  /** Words that must all be in a run's id, kind, status, method, model, answer or question. */
   readonly search?: string;
   /** The id of the last run of the page before. */
   readonly after?: string;
@@ -115,6 +117,8 @@ export interface Trace {
   readonly calls: readonly StoredCall[];
   /** When each thought and dead end came about, by its id, in milliseconds since the epoch. */
   readonly times: ReadonlyMap<string, number>;
+  /** Every reply that counts toward the run's usage, from all its attempts, oldest first. A key can have several. */
+  readonly charges: readonly { readonly key: string; readonly tokens: number; readonly costUsd: number | null }[];
 }
 
 /** Ids and prefixes that match no run, or several, are an "input" error. */

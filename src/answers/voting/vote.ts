@@ -21,8 +21,8 @@ export interface Ballot<A = unknown> {
   readonly tie: boolean;
   /** How many samples share each field of the winner, by dotted path. */
   readonly fields?: Record<string, number>;
-  /** Each field's tally, with the winner's value first. */
-  readonly tallies?: Record<string, Vote[]>;
+  /** Each field's tally, with this sample's value first. */
+  readonly talliesFor?: (sample: number) => Record<string, Vote[]>;
   /** The groups of each thing that early stopping waits on: the answer, or each field but prose. */
   readonly settling: (readonly Group[])[];
   /** The answers are mostly prose that no other sample repeats. */
@@ -96,7 +96,8 @@ export async function vote<A>(
     tie: runnerUp?.length === winners.length && (fields.length === 0 || support(runnerUp) === support(winners)),
     ...(fields.length > 0 && {
       fields: Object.fromEntries(columns.map((column) => [column.field, groupOf(column, winners[0])?.length ?? 0])),
-      tallies: Object.fromEntries(columns.map((column) => [column.field, tallyOf(column, winners[0])])),
+      talliesFor: (sample: number) =>
+        Object.fromEntries(columns.map((column) => [column.field, tallyOf(column, sample)])),
     }),
     settling: counted.length > 0 ? counted.map((column) => column.groups) : [groups],
     open: !hasMajority && answers.filter(isOpen).length > samples.length / 2,
