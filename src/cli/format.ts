@@ -1,4 +1,4 @@
-import type { Checked, Usage } from "../core/result.ts";
+import type { Checked, Summary, Usage } from "../core/result.ts";
 import { money, plural } from "../eval/format.ts";
 
 export { duration, money, plural } from "../eval/format.ts";
@@ -66,6 +66,11 @@ export function checkText({ score, feedback }: Checked): string {
   if (score >= 1) return "passed";
   const verdict = score === 0 ? "failed" : `scored ${Number(score.toFixed(3))}`;
   return feedback ? `${verdict}: ${brief(feedback, 300)}` : verdict;
+}
+
+export function verdictText({ accepted, confidence }: Pick<Summary, "accepted" | "confidence">): string {
+  const chance = typeof confidence === "number" ? ` (confidence ${Math.floor(confidence * 100)}%)` : "";
+  return `${accepted ? "yes" : "no, so review it"}${chance}`;
 }
 
 /** "billing 91%, sales 8%". */

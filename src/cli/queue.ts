@@ -72,7 +72,7 @@ export async function openQueue(
   if (unused.length > 0) say(`Under --queue, each worker has its own ${unused.join(" and ")}. None is passed on.`);
   return {
     address: address.shown,
-    models: models.map(placeholderModel),
+    models: models.map((model, index) => placeholderModel(model, modelOf(setup, selection.models[index]))),
     remote: (job) => coordinate(job, { ...options, connection, store, say }),
     close: connection.close,
   };

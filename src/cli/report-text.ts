@@ -1,3 +1,4 @@
+import { acceptedText } from "../eval/accepted-rows.ts";
 import type { BatchSummary } from "../eval/batch.ts";
 import { percent, quantity } from "../eval/format.ts";
 import { isField, rankingNote } from "../eval/measures.ts";
@@ -31,6 +32,7 @@ export function batchText(summary: BatchSummary): string {
   const lines = [
     `${data.name}: ${plural(data.rows, "row")} under ${method} on ${model} (batch ${runId}, ${summary.status})`,
     `${counts.join(", ")}${out ? `; in ${out}` : ""}`,
+    summary.acceptance && acceptedText(summary.acceptance, data.rows),
     `${spending(usage)}, ${duration(seconds)}`,
     rows["not-run"] > 0 &&
       projected &&

@@ -4,7 +4,7 @@ import type { StoredSolve } from "../store/index.ts";
 import type { Card, Line } from "../viewer/api.ts";
 import { cardsOf } from "../viewer/cards.ts";
 import { episodesOf } from "../viewer/transcript.ts";
-import { brief, checkText, duration, likeliest, spending, table, textOfAnswer } from "./format.ts";
+import { brief, checkText, duration, likeliest, spending, table, textOfAnswer, verdictText } from "./format.ts";
 import { callText, tally } from "./run-progress.ts";
 
 const MOST_THOUGHTS = 200;
@@ -43,6 +43,7 @@ function factsText({ runId, status, header, summary, usage }: StoredSolve): stri
     ["Method", `${header.method} on ${header.model}, task ${header.task}, seed ${header.seed}`],
     ["Question", brief(questionOf(header.problem), 600)],
     ["Answer", summary && summary.answer !== null && textOfAnswer(summary.answer)],
+    ["Accepted", summary?.accepted !== undefined && verdictText(summary)],
     ["Check", summary?.check && checkText(summary.check)],
     ["Votes", summary?.votes && tally(summary.votes)],
     ["Likeliest", summary?.probabilities && likeliest(summary.probabilities)],

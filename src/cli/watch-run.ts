@@ -12,6 +12,7 @@ import {
   resumeCommand,
   spending,
   textOfAnswer,
+  verdictText,
 } from "./format.ts";
 import { person } from "./interactive.ts";
 import { EXIT, interruption } from "./interrupt.ts";
@@ -61,6 +62,7 @@ function printSummary(summary: Summary, flags: RunFlags): number {
   const lines = [reason, ...grounds(summary), `${spending(usage)}, ${duration(seconds)}.`];
   if (check && status !== "failed-check") lines.unshift(`Check: ${checkText(check)}`);
   if (summary.probabilities) lines.unshift(`Likeliest: ${likeliest(summary.probabilities)}`);
+  if (summary.accepted !== undefined) lines.unshift(`Accepted: ${verdictText(summary)}`);
   if (summary.unit) lines.unshift(`Unit: ${summary.unit}`);
   if (oracle) lines.push("An oracle steered this run: its scorer works out the true answer.");
   process.stderr.write(`${printable([...lines, ...nextSteps(summary, flags)].join("\n"))}\n`);

@@ -57,6 +57,11 @@ export async function resolveModel(choice: ModelRef = "local"): Promise<Model> {
 
 type Aliases = Readonly<Record<string, ModelRef>>;
 
+/** The main model, where its name may be one of the aliases. */
+export function mainChoice({ model, models = {} }: { model?: ModelRef; models?: Aliases }): ModelRef | undefined {
+  return typeof model === "string" && Object.hasOwn(models, model) ? models[model] : model;
+}
+
 /** A name at the main model's provider, or at none, shares its endpoint. */
 export function choiceBeside(model: ModelRef, main: ModelRef | undefined, aliases: Aliases = {}): ModelRef {
   if (typeof model !== "string") return model;
@@ -78,11 +83,11 @@ export function isModelOptions(choice: unknown): choice is ModelOptions {
   return typeof choice === "object" && choice !== null && !isModel(choice) && !("specificationVersion" in choice);
 }
 
-function isModel(options: object): options is Model {
+export function isModel(options: object): options is Model {
   return "sample" in options && typeof options.sample === "function";
 }
 
-function toOptions(choice: ModelRef): ModelOptions {
+export function toOptions(choice: ModelRef): ModelOptions {
   const isOptions = Object(choice) === choice && !("specificationVersion" in Object(choice));
   const options: ModelOptions = isOptions ? Object(choice) : { name: choice as string | AiSdkModel };
   const { name = "" } = options;

@@ -6,10 +6,11 @@ import type { Budget } from "../core/result.ts";
 import { refuseUnknown } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { type Tools, toolsOf } from "../tools/tool-set.ts";
+import { acceptanceOf } from "./certificate.ts";
 import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
 import { openMemory } from "./memory.ts";
 import { type CustomMethods, methodFor } from "./methods.ts";
-import { choiceBeside, type ModelChoice, resolveModel } from "./models.ts";
+import { choiceBeside, type ModelChoice, mainChoice, resolveModel } from "./models.ts";
 import type { RunOptions } from "./run.ts";
 import { type Face, fieldNames, isTakenBy, type SettingsWith, settingsWhere } from "./settings.ts";
 import { resolveTask } from "./tasks.ts";
@@ -43,7 +44,7 @@ export interface WithRowBudget {
 
 export type Prepared = Pick<
   RunOptions,
-  "model" | "task" | "method" | "budget" | "resolveModel" | "knowledge" | "memory"
+  "model" | "task" | "method" | "budget" | "resolveModel" | "knowledge" | "memory" | "acceptance"
 >;
 
 /**
@@ -57,8 +58,7 @@ export async function prepare(choices: Choices): Promise<Prepared> {
   checkBudget(budget);
   const knowledge = resolveKnowledge(choices.knowledge);
   const memory = choices.memory === undefined ? undefined : await openMemory(choices.memory);
-  const alias = typeof choices.model === "string" && Object.hasOwn(choices.models ?? {}, choices.model);
-  const main = alias ? choices.models?.[choices.model as string] : choices.model;
+  const main = mainChoice(choices);
   const beside = (ref: ModelRef) => resolveModel(choiceBeside(ref, main, choices.models));
   const model = priced(await resolveModel(main), budget, "--price IN,OUT (the model's price)");
   const others = new Map<ModelRef, Promise<Model>>();
@@ -68,7 +68,8 @@ export async function prepare(choices: Choices): Promise<Prepared> {
     return other;
   };
   await Promise.all(method.models?.map(resolveOther) ?? []);
-  return { task, method, budget, knowledge, memory, model, resolveModel: resolveOther };
+  const prepared = { task, method, budget, knowledge, memory, model, resolveModel: resolveOther };
+  return { ...prepared, acceptance: acceptanceOf(choices, prepared) };
 }
 
 /** The task, with all that the other choices add to it. */

@@ -1,9 +1,10 @@
 import type { LimitNames } from "../core/ending.ts";
 import type { Retriever } from "../core/knowledge.ts";
-import type { Result } from "../core/result.ts";
+import type { Result, Summary } from "../core/result.ts";
 import { type EngineOptions, runEngine } from "../core/run.ts";
 import { type FailureMemory, lessonsFrom } from "../methods/correction/lessons.ts";
 import { checkMethod } from "../methods/traits.ts";
+import { type Acceptance, losing, signalsOf, verdictOn } from "./acceptance.ts";
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
 const UNUSED_TOOLS = "The tools are unused, since this method never acts. Use react, alone or as in fot(tree=react).";
@@ -16,7 +17,8 @@ export const LIMIT_NAMES: LimitNames = {
   reply: "--reply-tokens (the model's replyTokens)",
 };
 
-export interface RunOptions extends Omit<EngineOptions, "extensions" | "limitNames"> {
+export interface RunOptions extends Omit<EngineOptions, "extensions" | "limitNames" | "assess"> {
+  readonly acceptance?: Acceptance;
   readonly memory?: FailureMemory;
 }
 
@@ -39,6 +41,21 @@ export async function run(options: RunOptions): Promise<Result> {
     if (task.tools?.length && method.acts === false) warn(UNUSED_TOOLS);
   }
 
-  const extensions = [{ finish: warnOfUnused }, lessonsFrom(replay ? undefined : memory)];
-  return runEngine({ ...options, knowledge, extensions, limitNames: LIMIT_NAMES });
+  const acceptance = losing(options.acceptance, unlikeTunedRuns(options));
+  const assess = acceptance && ((summary: Summary) => verdictOn(signalsOf(summary), acceptance));
+  function warnOfLoss(warn: (message: string) => void): void {
+    // A job says it once, before its first row.
+    if (acceptance?.lost && !(parent && options.acceptance?.lost)) warn(acceptance.lost);
+  }
+
+  const extensions = [{ finish: warnOfUnused }, { finish: warnOfLoss }, lessonsFrom(replay ? undefined : memory)];
+  return runEngine({ ...options, knowledge, extensions, assess, limitNames: LIMIT_NAMES });
+}
+
+function unlikeTunedRuns({ acceptance, problem, edit, review, memory }: RunOptions): string | undefined {
+  if (edit || review) return "a person could rewrite this run's thoughts";
+  if (memory) return "a memory of failures adds to the prompt";
+  if (problem.tools?.length) return "this problem offers tools";
+  const isConversation = problem.messages.length > 1 && !acceptance?.rule.conversations;
+  return isConversation ? "it was tuned on lone questions, and this problem has other messages too" : undefined;
 }

@@ -1,6 +1,7 @@
 import { defined, isRecord, type JsonObject } from "../core/json.ts";
 import type { ModelRequest, ModelSettings } from "../core/model.ts";
 import type { Budget } from "../core/result.ts";
+import { acceptanceRule } from "./acceptance.ts";
 import {
   address,
   amount,
@@ -276,6 +277,8 @@ const SCHEMA = {
     ofOneModel: true,
   },
   providerOptions: { ...json<JsonObject>("an object of fields", isRecord), model: "providerOptions", ofOneModel: true },
+
+  acceptance: { ...acceptanceRule, option: true },
 
   mcpServers: {
     ...named<object>(

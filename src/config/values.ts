@@ -105,7 +105,9 @@ export function readValue<T>(kind: Kind<T>, value: unknown, source: string): T {
 
 /** Checks a value from code, where a number is not given as text. */
 export function checkValue(kind: Kind, value: unknown, source: string): void {
-  if (value === undefined || (isScalar(value) && typeof kind.read?.(String(value)) === typeof value)) return;
+  if (value !== undefined && !kind.read) readValue(kind, value, source);
+  if (value === undefined || !kind.read || (isScalar(value) && typeof kind.read?.(String(value)) === typeof value))
+    return;
   throw new CoppiceError(
     "input",
     `${source} must be ${kind.expects}, not ${typeof value === "string" ? quote(value) : value}.`,

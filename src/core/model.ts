@@ -140,6 +140,8 @@ export interface Model {
   readonly textOnly?: boolean;
   /** @internal With `textOnly`: tools may be offered all the same, and it refuses them itself if it must. */
   readonly mayTakeTools?: boolean;
+  /** @internal Under a queue, the choice of model that workers call in its place. */
+  readonly standsFor?: string | object;
   /**
    * One promise for each seed, so that a reply is journalled as soon as it ends. The model retries, and limits its own
    * requests in flight. A promise rejects with a CoppiceError, whose code says how much is lost.

@@ -38,7 +38,7 @@ export interface Vote<A = unknown> extends Stated<A> {
 export interface Solution<A = unknown> extends Stated<A> {
   /** The winning reply, as the model wrote it or the task's rule repaired it. */
   readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls" | "probabilities"> &
-    Partial<Pick<Reply, "outputTokens">>;
+    Partial<Pick<Reply, "outputTokens" | "logprob">>;
   /** The winner's share of all the samples drawn. It is not the chance of being right. */
   readonly agreement?: number;
   /** The same share for each field of an object. */
@@ -79,6 +79,10 @@ export interface Summary<A = unknown>
   readonly error?: ErrorCode;
   readonly answer: A | null;
   readonly agreement: number | null;
+  /** Under a tuned recipe: whether the answer may be used unread, at the recipe's error rate. */
+  readonly accepted?: boolean;
+  /** Under a tuned recipe: how often labelled rows that scored alike were right. Null with no answer or certificate. */
+  readonly confidence?: number | null;
   /** The embedded model's probability of each label, where it answered at once. It is not the chance of being right. */
   readonly probabilities?: Reply["probabilities"];
   /** The verdict of the task's check on the answer. Absent without one, and when time ran out or the run was interrupted. */

@@ -44,6 +44,8 @@ export interface EngineOptions extends Pick<RunHeader, "problem" | "seed" | "rec
   readonly knowledge?: Retriever;
   readonly extensions: readonly Extension[];
   readonly limitNames: LimitNames;
+  /** Says whether the run's answer is accepted, before the summary is stored. */
+  readonly assess?: (summary: Summary) => Pick<Summary, "accepted" | "confidence">;
   /** Handed to tools, and never stored. */
   readonly context?: unknown;
   readonly approve?: Approver;
@@ -147,16 +149,18 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
     usage,
     limitNames,
   };
-  const summarise = (): Summary => ({
-    runId,
-    ...ending({ ...facts, error: abort.error }),
-    ...findings(last, built),
-    check: last && check,
-    warnings: [...warnings],
-    ...names,
-    seconds: Math.round(performance.now() - began) / 1000,
-    usage,
-  });
+  const assessed = (summary: Summary): Summary => ({ ...summary, ...options.assess?.(summary) });
+  const summarise = (): Summary =>
+    assessed({
+      runId,
+      ...ending({ ...facts, error: abort.error }),
+      ...findings(last, built),
+      check: last && check,
+      warnings: [...warnings],
+      ...names,
+      seconds: Math.round(performance.now() - began) / 1000,
+      usage,
+    });
   emit({ type: "run-finished", summary: summarise() });
   close();
   // Again, because recording the end can itself fail.

@@ -3,6 +3,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
 import type { Row } from "../data/dataset.ts";
+import { type AcceptedRows, acceptanceTally } from "./accepted-rows.ts";
 import { openData } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
 import { type Data, type JobOptions, type JobProgress, readOptions } from "./job/options.ts";
@@ -26,6 +27,9 @@ export interface BatchRow<A = unknown> {
   readonly status: RowStatus;
   readonly answer: A | null;
   readonly agreement: number | null;
+  /** Under a tuned recipe: whether the answer may be used unread, and how often answers like it were right. */
+  readonly accepted?: boolean;
+  readonly confidence?: number | null;
   /** The answer's score by the task's check, from 0 to 1. */
   readonly check: number | null;
   readonly costUsd: number | null;
@@ -46,6 +50,8 @@ export interface BatchSummary extends Outcome {
   readonly out?: string;
   /** How many rows ended in each way. */
   readonly rows: Readonly<Record<RowStatus, number>>;
+  /** Under a tuned recipe. */
+  readonly acceptance?: AcceptedRows;
   /** A scorer that works out the true answer steered some rows. */
   readonly oracle: boolean;
   readonly usage: Usage;
@@ -54,7 +60,17 @@ export interface BatchSummary extends Outcome {
   readonly seconds: number;
 }
 
-const OURS = ["status", "answer", "agreement", "check", "costUsd", "reason", "runId"] as const;
+const OURS = [
+  "status",
+  "answer",
+  "accepted",
+  "confidence",
+  "agreement",
+  "check",
+  "costUsd",
+  "reason",
+  "runId",
+] as const;
 
 /** Answers every row, or every document of a folder. It throws on bad input, before any call. */
 export async function batch<A = string>(data: Data, given: BatchOptions<A> = {}): Promise<BatchSummary> {
@@ -62,15 +78,15 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const { limit, offset, questionColumn, method, model, seed = 0 } = options;
   const { dataset, task } = await openData(data, options, { labelled: false, limit, offset, questionColumn });
   const named = (column: (typeof OURS)[number]) => freeName(column, dataset.columns);
-  const added = OURS.filter((column) => column !== "check" || task.check).map(
-    (column) => [column, named(column)] as const,
-  );
+  const { acceptance: rule } = options;
+  const absent = { check: !task.check, accepted: !rule, confidence: !rule };
+  const added = OURS.filter((column) => !Object(absent)[column]).map((column) => [column, named(column)] as const);
   const columns = [...dataset.columns, ...added.map(([, name]) => name)];
   const layout = {
     columns,
     question: dataset.questionColumns,
     identity: dataset.columns,
-    incidental: (["agreement", "costUsd", "runId"] as const).map(named),
+    incidental: (["accepted", "confidence", "agreement", "costUsd", "runId"] as const).map(named),
     status: named("status"),
     answer: named("answer"),
     runId: named("runId"),
@@ -89,11 +105,13 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   }
   const rows = { answered: 0, "failed-check": 0, "no-answer": 0, stopped: 0, failed: 0, "not-run": dataset.count };
   let oracle = false;
+  const tally = variant.acceptance && acceptanceTally(variant.acceptance, health.warn);
 
   function rowOf({ fields }: Row, trial: Trial): BatchRow<A> {
     const { status, agreement, check = null, reason = null, runId, usage } = trial;
     const answer = trial.answer as A | null;
-    return { input: fields, status, answer, agreement, check, costUsd: usage.costUsd, reason, runId };
+    const verdict = rule && { accepted: trial.accepted ?? false, confidence: trial.confidence ?? null };
+    return { input: fields, status, answer, ...verdict, agreement, check, costUsd: usage.costUsd, reason, runId };
   }
 
   await job.pass(dataset.rows(), {
@@ -106,10 +124,12 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
       health.count(variant, trial);
       rows["not-run"]--;
       rows[trial.status]++;
+      tally?.add(trial);
       oracle ||= trial.oracle;
       options.onRow?.(rowOf(row, trial));
     },
   });
+  const acceptance = tally?.close();
   const isWritten = await job.close();
 
   const { usage, projected } = progressTracker.progress();
@@ -123,6 +143,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
     model: variant.model.name,
     out: isWritten ? options.out : undefined,
     rows,
+    acceptance,
     oracle,
     usage,
     projected,

@@ -22,3 +22,8 @@ export function duration(seconds: number): string {
   const minutes = Math.round(seconds / 60);
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+/** A share for a sentence: "73%", "2.5%", "99.7%". */
+export function roundPercent(share: number): string {
+  return `${quantity(share * 100, share > 0.99 ? 3 : 2)}%`;
+}

@@ -52,8 +52,9 @@ function failureOf({ error, status, reason, warnings, graph }: Result): CoppiceE
 }
 
 /** What a client is told about the run, beside the protocol's own fields. Each is as in `solve`'s result. */
-export function coppiceField({ runId, status, reason, answer, unit, agreement, usage, warnings }: Summary) {
-  return { runId, status, reason, answer, unit, agreement, usage, warnings };
+export function coppiceField(summary: Summary) {
+  const { runId, status, reason, answer, unit, agreement, accepted, confidence, usage, warnings } = summary;
+  return { runId, status, reason, answer, unit, agreement, accepted, confidence, usage, warnings };
 }
 
 /** A result holds only part of a reply, so the whole of each is kept on its way to the journal. */

@@ -1,6 +1,7 @@
 import { withCalls } from "../answers/tool-calls/calls.ts";
 import { jsonSchema } from "../answers/typed/json-schema.ts";
 import { answerType } from "../answers/types.ts";
+import { losing } from "../config/acceptance.ts";
 import type { Setup } from "../config/layers.ts";
 import type { Prepared } from "../config/prepare.ts";
 import { problemFor } from "../config/problem.ts";
@@ -31,7 +32,7 @@ export interface Job extends Target, Pick<ClientRequest, "stop" | "seed" | "warn
 }
 
 export function passingThrough(target: Target): Target {
-  return { ...target, task: general, knowledge: undefined, passes: true };
+  return { ...target, task: general, knowledge: undefined, acceptance: undefined, passes: true };
 }
 
 /** Finds all that cannot be honoured, before any call. */
@@ -54,7 +55,9 @@ export async function jobFor(target: Target, ask: ClientRequest): Promise<Job> {
   const task = passes ? target.task : taskFor(target.task, problem, ask);
   const known = settings && !schema ? target.setup : undefined;
   const setup = known && { ...known, settings: { ...known.settings, ...settings } };
-  return { ...target, method, model, task, problem, stop, seed, warnings, setup };
+  const differs = schema ? "a response format" : model.id !== target.model.id && "its own sampling settings";
+  const acceptance = losing(target.acceptance, differs && `the request has ${differs}`);
+  return { ...target, method, model, task, problem, acceptance, stop, seed, warnings, setup };
 }
 
 function problemOf({ messages, tools, toolChoice, oneCall }: ClientRequest): Problem {

@@ -18,7 +18,9 @@ export function setupUnder(server: Setup, given: ServedRecipe): Setup {
   const layer = { settings, objects: defined(without(objects, ["models"])), unconfirmed };
   const base =
     settings.model === undefined && objects.model === undefined ? server : onOtherModel(server, settings.model);
-  return limitedTo(over(base, layer), fieldsOf("budget", server.settings));
+  // The server's own rule of acceptance was certified for its own recipe.
+  const untuned = { ...base, settings: without(base.settings, ["acceptance"]) };
+  return limitedTo(over(untuned, layer), fieldsOf("budget", server.settings));
 }
 
 /** The model's settings belong to the main model. Another shares at most its endpoint. */

@@ -1,3 +1,4 @@
+import { acceptanceOf } from "../config/certificate.ts";
 import { resolveKnowledge } from "../config/knowledge.ts";
 import type { Setup } from "../config/layers.ts";
 import { type CustomMethods, methodCatalog, methodFor } from "../config/methods.ts";
@@ -47,7 +48,8 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
         throw new Error(`The documents cannot be read again. ${messageOf(cause)}`, { cause });
       });
       const knowledge = setup.settings.knowledge ? resolveKnowledge(choices.knowledge) : target.knowledge;
-      return { ...target, task: taskOf(choices), knowledge };
+      const now = { ...target, task: taskOf(choices), knowledge };
+      return { ...now, acceptance: acceptanceOf(choices, now) };
     };
   }
 
@@ -85,7 +87,8 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
       ...(await usualNow()),
       method,
       resolveModel,
-      setup: { ...server, settings: { ...server.settings, method: method.spec } },
+      acceptance: undefined,
+      setup: { ...server, settings: { ...server.settings, method: method.spec, acceptance: undefined } },
     };
   }
 

@@ -35,11 +35,12 @@ export function nameOf(choice: ModelChoice): string {
 }
 
 /** What the coordinator has in place of a model. It needs no key, and loads nothing. */
-export function placeholderModel({ name, id, settings }: NamedModel): Model {
+export function placeholderModel({ name, id, settings }: NamedModel, standsFor?: ModelChoice): Model {
   return {
     name,
     id,
     price: settings.price,
+    standsFor,
     sample() {
       throw new CoppiceError("model", `Under --queue, only workers can call ${name}.`);
     },

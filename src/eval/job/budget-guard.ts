@@ -18,8 +18,8 @@ interface Sample {
 
 /** The same model, drawn from in another way. Field by field, since a user's model may be an instance of a class. */
 export function withSample(model: Model, sample: Model["sample"]): Model {
-  const { name, id, price, contextTokens, replyTokens, textOnly } = model;
-  return { name, id, price, contextTokens, replyTokens, textOnly, sample };
+  const { name, id, price, contextTokens, replyTokens, textOnly, standsFor } = model;
+  return { name, id, price, contextTokens, replyTokens, textOnly, standsFor, sample };
 }
 
 /**

@@ -1,3 +1,4 @@
+import { type Signals, signalsOf } from "../../config/acceptance.ts";
 import type { Prepared } from "../../config/prepare.ts";
 import { run } from "../../config/run.ts";
 import type { RowCalls } from "../../core/effects.ts";
@@ -30,12 +31,13 @@ export interface Variant extends Prepared {
 }
 
 /** How one row went under one variant. It is plain JSON, and knows nothing of the label. */
-export interface Trial {
+export interface Trial extends Pick<Result, "accepted" | "confidence"> {
   readonly status: RowStatus;
   readonly runId: string | null;
   readonly answer: unknown;
   readonly unit?: string;
   readonly agreement: number | null;
+  readonly signals?: Signals;
   readonly decidedBy?: Result["decidedBy"];
   /** The answer's score by the task's check. */
   readonly check?: number;
@@ -111,7 +113,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     },
   }).finally(() => signal.removeEventListener("abort", stop));
 
-  const { answer, unit, agreement, decidedBy, check, error, usage, warnings, graph } = result;
+  const { answer, unit, agreement, accepted, confidence, decidedBy, check, error, usage, warnings, graph } = result;
   const status = statusOf(result);
   if (status === "not-run") return { ...NOT_RUN, usage };
   const reason = status === "answered" ? undefined : inRowTerms(result.reason);
@@ -123,6 +125,9 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     answer,
     unit,
     agreement,
+    accepted,
+    confidence,
+    signals: signalsOf(result),
     decidedBy,
     check: check?.score,
     reason,

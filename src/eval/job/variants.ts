@@ -1,3 +1,4 @@
+import { acceptanceOf } from "../../config/certificate.ts";
 import { resolveKnowledge } from "../../config/knowledge.ts";
 import { methodFor } from "../../config/methods.ts";
 import { type ModelChoice, resolveModel, withSettings } from "../../config/models.ts";
@@ -65,6 +66,7 @@ export async function variantsOf(
       variants.push({
         ...prepared,
         ...shared,
+        acceptance: acceptanceOf({ ...common, model }, prepared),
         budget: rowBudget,
         name,
         spec,
@@ -93,7 +95,8 @@ function isPlainVote(method: Method): boolean {
 /** Another method on the same model as `variant`. */
 export function variantBeside(variant: Variant, method: Method, name: string): Variant {
   const spec = method.spec ?? name;
-  return { ...variant, method, name, spec, key: hash([name, variant.model.id]), votes: isPlainVote(method) };
+  const key = hash([name, variant.model.id]);
+  return { ...variant, method, name, spec, key, votes: isPlainVote(method), acceptance: undefined };
 }
 
 /** A row has at least one call waiting, so as many rows as a model has slots keep it full. */

@@ -85,8 +85,9 @@ export function openAssignment(
     async ticket(): Promise<Ticket> {
       const history = usableBy(runId, await store.journal.read(root));
       storedBefore ??= new Set(history.filter(isUsable).map(({ key }) => key));
-      const { name, spec, key, votes, budget, judged } = variant;
-      const described = { variant: { name, spec, key, votes, budget, judged }, method, model: variant.model.id };
+      const { name, spec, key, votes, budget, judged, acceptance } = variant;
+      const sent = { name, spec, key, votes, budget, judged, acceptance };
+      const described = { variant: sent, method, model: variant.model.id };
       // Only the first ticket carries decisions, or a call that was approved and cut off would be made again unasked.
       const waiting = attempts === 0 ? waitingCalls(runId, history) : [];
       const decisions = await Promise.all(waiting.map(async (call) => ({ ...call, allowed: await approve?.(call) })));
