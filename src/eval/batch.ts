@@ -11,6 +11,7 @@ import type { Trial, Variant } from "./job/trial.ts";
 import { variantsOf } from "./job/variants.ts";
 import { rowFile } from "./output/rows.ts";
 import type { Outcome, RowStatus } from "./report.ts";
+import { formIn } from "./review/topic.ts";
 
 export interface BatchOptions<A = unknown> extends JobOptions<A> {
   /** A method, or its spec. The default is self-consistency, over any knowledge base, or `react` with tools. */
@@ -99,7 +100,8 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const [variant] = variants as [Variant];
 
   const job = await startJob({ kind: "batch", dataset, variants, rowsAtOnce, input, openOut }, options);
-  const { health, progressTracker, out } = job;
+  const { health, progressTracker, out, table } = job;
+  table.describe([variant], { columns: dataset.columns, form: formIn(options.store, task), hasCheck: !!task.check });
   for (const [column, name] of out ? added : []) {
     if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
   }
@@ -121,6 +123,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
       return [{ ...row.fields, ...Object.fromEntries(added.map(([column, name]) => [name, ours[column]])) }];
     },
     take(row, trial) {
+      table.add(row, [trial]);
       health.count(variant, trial);
       rows["not-run"]--;
       rows[trial.status]++;

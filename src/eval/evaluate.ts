@@ -86,12 +86,14 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
     ...new Set([...asked, ...[...matches.values()].flatMap((match) => ("variant" in match ? match.variant : []))]),
   ];
   const results = collector(variants, asked.length, matches, (options.grade ? undefined : benchmark) ?? {});
+  job.table.describe(variants);
 
   await job.pass(dataset.rows(), {
     work: (row, solve) => grades.of(row, variants, solve),
     lines: (row, trials) => variants.map((variant, index) => evaluatedRow(row, variant, trials[index] ?? NOT_RUN)),
     take(row, trials) {
       results.add(row, trials);
+      job.table.add(row, trials);
       for (const [index, variant] of variants.entries()) {
         const trial = trials[index] ?? NOT_RUN;
         health.count(variant, trial);

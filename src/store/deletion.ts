@@ -1,6 +1,8 @@
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Database } from "./database.ts";
+import { eraseTable } from "./job-rows.ts";
 import { openLog } from "./log.ts";
+import { eraseLoneReviews } from "./reviews.ts";
 import { eraseRowRun } from "./row-runs.ts";
 import { openRuns, RUN_JSON, type RunRow, type Runs, stillRunning } from "./runs.ts";
 
@@ -33,6 +35,8 @@ const EXPIRED = `
 type Logs = readonly { clear(run: number): void }[];
 
 function remove(db: Database, logs: Logs, numbers: readonly number[]): number {
+  const tables = numbers.filter((number) => eraseTable(db, number));
+  if (tables.length > 0) eraseLoneReviews(db);
   for (const number of numbers) {
     eraseRowRun(db, number);
     for (const log of logs) log.clear(number);

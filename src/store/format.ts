@@ -49,5 +49,31 @@ export const MIGRATIONS: readonly string[] = [
     SELECT id, status IN ('answered', 'no-answer') FROM runs
     WHERE parent IS NOT NULL AND number IN (SELECT id >> 32 FROM journal WHERE instr(body, '"state":"started"'));
   DELETE FROM journal WHERE id >> 32 NOT IN (SELECT number FROM runs);
+
+  CREATE TABLE store.job_tables (number INTEGER PRIMARY KEY, about TEXT NOT NULL, progress TEXT);
+  -- Ids are as in the journal. Sorting and filtering read every row of a job, so long text is kept apart.
+  CREATE TABLE store.job_rows (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    status TEXT NOT NULL,
+    doubtful INTEGER NOT NULL,
+    score REAL,
+    correct INTEGER,
+    run TEXT,
+    label TEXT,
+    answer TEXT NOT NULL,
+    rest TEXT NOT NULL
+  );
+  CREATE TABLE store.job_inputs (id INTEGER PRIMARY KEY, question TEXT NOT NULL, rest TEXT NOT NULL);
+
+  CREATE TABLE store.topics (form TEXT PRIMARY KEY, topic TEXT NOT NULL, traits TEXT NOT NULL);
+  CREATE TABLE store.reviews (
+    topic TEXT NOT NULL,
+    key TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    sampled INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (topic, key)
+  ) WITHOUT ROWID;
   `,
 ];

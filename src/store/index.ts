@@ -6,9 +6,12 @@ import { openDatabase } from "./database.ts";
 import { openDeletion } from "./deletion.ts";
 import { storeError } from "./errors.ts";
 import { graphOf, traceOf } from "./history.ts";
+import { openRowQueries } from "./job-row-queries.ts";
+import { openRowWriter } from "./job-rows.ts";
 import { openJournal } from "./journal.ts";
 import { openLog } from "./log.ts";
 import { type EventLog, openRecorder } from "./recorder.ts";
+import { openReviews } from "./reviews.ts";
 import { openRowRuns } from "./row-runs.ts";
 import { openRuns, placeOf } from "./runs.ts";
 import type { RunStore } from "./types.ts";
@@ -97,6 +100,8 @@ export function openStore(dir: string): RunStore {
     get: (id) => query(() => runs.get(id)),
     lookUp: (id) => query(() => runs.byId(id) && runs.get(id)),
     rowRuns: openRowRuns(db, runs, journal),
+    jobRows: { ...openRowWriter(db, runs), ...openRowQueries(db, runs) },
+    reviews: openReviews(db, runs),
     graph: (id) => query(() => graphOf(runs.find(id), events)),
     calls: (id) => query(() => traceOf(runs.find(id), events, journal, { lazy: false }).calls),
     trace: (id) => query(() => traceOf(runs.find(id), events, journal, { lazy: true })),

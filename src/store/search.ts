@@ -18,16 +18,27 @@ const QUESTION = `SELECT group_concat(atom, ' ') FROM json_tree((
 const ANSWER = "progress ->> 'answer'";
 const STATUS = "iif(number IN (SELECT value FROM json_each(?)), 'interrupted', status)";
 
-/** Holds where every word of `search` is found, in either case. `died` lists the runs that only seem to be running. */
-export function matching(search: string, died: () => readonly number[]): Condition {
+function wordsOf(search: string): string[] {
   const words = search
     .toWellFormed()
     .split(/[\s\0]+/)
     .filter(Boolean);
-  if (words.length === 0) return { sql: "true", values: [] };
   if (words.length > MOST_WORDS || words.some((word) => word.length > LONGEST_WORD)) {
     throw new CoppiceError("input", `A search may have ${MOST_WORDS} words of ${LONGEST_WORD} characters. Shorten it.`);
   }
+  return words;
+}
+
+/** Holds where every word of `search` is in one of these SQL texts, in either case. */
+export function hasWords(search: string, texts: readonly string[]): Condition {
+  const found = (word: string) => texts.map((text) => holds(plain(text), word));
+  return joined("AND", [plain("true"), ...wordsOf(search).map((word) => joined("OR", found(word)))]);
+}
+
+/** Holds where every word of `search` is found, in either case. `died` lists the runs that only seem to be running. */
+export function matching(search: string, died: () => readonly number[]): Condition {
+  const words = wordsOf(search);
+  if (words.length === 0) return { sql: "true", values: [] };
   // Finding them reads every row, and most searches do not depend on them.
   const dead = words.some(tellsLiveFromDead) ? JSON.stringify(died()) : undefined;
   const status = dead === undefined ? plain("status") : { sql: STATUS, values: [dead] };

@@ -21,6 +21,7 @@ import { trackProgress } from "./progress.ts";
 import type { Remote } from "./remote.ts";
 import { openRowCalls, rowsByText } from "./row-calls.ts";
 import { paidBy } from "./row-journal.ts";
+import { rowTable } from "./row-table.ts";
 import { claimJob, type JobWork } from "./stored-job.ts";
 import { isFinished, NOT_RUN, runTrial, type Trial, type TrialInput, type Variant } from "./trial.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
@@ -61,7 +62,10 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const cannotRetrieve = ({ method }: Variant) => traitsOf(method).retrieves === false;
   if (first.knowledge && variants.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
   if (first.task.tools?.length && variants.every(({ method }) => method.acts === false)) health.warn(UNUSED_TOOLS);
-  const progressTracker = trackProgress(dataset.count, options.onProgress);
+  const progressTracker = trackProgress(dataset.count, (progress) => {
+    table.note(progress);
+    options.onProgress?.(progress);
+  });
   const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
   const jobBudget = bounded ? openJobBudget(budget, first.model, health.reach) : undefined;
   const rootOf = (question: string) => rootId(problemFor(first.task, question), seed);
@@ -81,6 +85,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const { id: jobId, epoch } = stored;
   const file = plan.input === undefined ? null : basename(plan.input);
   const graded = plan.kind === "eval";
+  const table = rowTable(store?.jobRows, jobId, dataset, { apart: graded && stored.earlierResult !== undefined });
   const place = { id: jobId, file, hasIds: dataset.idColumn !== undefined, offset: options.offset };
   const rowCalls = twins && openRowCalls({ ...place, twins, table: store?.rowRuns, epoch, graded, repeat });
 
@@ -184,6 +189,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     health,
     progressTracker,
     out,
+    table,
     earlierResult: stored.earlierResult,
 
     /** Works through the rows, each under one variant after another, so that each reuses the last one's samples. */
@@ -235,7 +241,9 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       clearTimeout(timer);
       options.signal?.removeEventListener("abort", health.interrupt);
       try {
-        stored.finish(health.outcome().status, result, progressTracker.progress().usage);
+        table.close(result.runId, () =>
+          stored.finish(health.outcome().status, result, progressTracker.progress().usage),
+        );
       } catch (error) {
         health.warn(`The result could not be stored. ${messageOf(error)}`);
       }
