@@ -81,6 +81,10 @@ export interface Reply {
   readonly inputTokens: number;
   /** Reasoning included. */
   readonly outputTokens: number;
+  /** The parts of those two counts that the provider reported apart. Like the prompt, they go to a request's first reply. */
+  readonly cacheReadTokens?: number;
+  readonly cacheWriteTokens?: number;
+  readonly reasoningTokens?: number;
   /** The token counts are ours, because the provider's were missing or wrong. */
   readonly estimated?: boolean;
   /** Set when it is known better than price times tokens: reported by the provider, or with a cache discount. */

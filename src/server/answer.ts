@@ -11,6 +11,7 @@ import type { Result, Summary } from "../core/result.ts";
 import { questionOf } from "../core/task.ts";
 import { isChainStep } from "../methods/chain.ts";
 import { splitReasoning } from "../models/split-reasoning.ts";
+import { asInstructed } from "./bare-answer.ts";
 import { HttpError } from "./errors.ts";
 import type { Job } from "./job.ts";
 
@@ -18,6 +19,8 @@ import type { Job } from "./job.ts";
 export interface Outcome {
   readonly reply: Pick<Reply, "text" | "reasoning" | "toolCalls" | "opaque" | "finish">;
   readonly summary: Summary;
+  /** The parts of the summary's tokens that are billed at prices of their own. */
+  readonly tokens: { readonly cacheRead: number; readonly cacheWrite: number; readonly reasoning: number };
 }
 
 type Hooks = Pick<RunOptions, "store" | "recipe" | "signal" | "onEvent"> & { readonly runId: string };
@@ -33,8 +36,19 @@ export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
   const { graph: _graph, ...summary } = result;
   const reply =
     result.status === "failed" ? undefined : (winner(job, result, replies) ?? replyWithoutAnswer(job, result, replies));
-  if (reply) return { reply, summary: { ...summary, warnings: [...(job.warnings ?? []), ...summary.warnings] } };
-  throw failureOf(result);
+  if (!reply) throw failureOf(result);
+  const warnings = [...(job.warnings ?? []), ...summary.warnings];
+  return { reply, summary: { ...summary, warnings }, tokens: tokensApart(replies.values()) };
+}
+
+function tokensApart(replies: Iterable<Reply>): Outcome["tokens"] {
+  const tokens = { cacheRead: 0, cacheWrite: 0, reasoning: 0 };
+  for (const { cacheReadTokens = 0, cacheWriteTokens = 0, reasoningTokens = 0 } of replies) {
+    tokens.cacheRead += cacheReadTokens;
+    tokens.cacheWrite += cacheWriteTokens;
+    tokens.reasoning += reasoningTokens;
+  }
+  return tokens;
 }
 
 function unapproved({ reason, runId }: Result, resumable: boolean): HttpError {
@@ -72,7 +86,7 @@ function collectingReplies(job: Job, replies: Map<string, Reply>, store: Store |
   };
 }
 
-function winner(job: Job, { reply, answer }: Result, replies: Map<string, Reply>): Outcome["reply"] | undefined {
+function winner(job: Job, { reply, answer, unit }: Result, replies: Map<string, Reply>): Outcome["reply"] | undefined {
   if (!reply || job.passes) return undefined;
   if (reply.toolCalls?.length) {
     const calls = canonical(reply.toolCalls);
@@ -86,7 +100,8 @@ function winner(job: Job, { reply, answer }: Result, replies: Map<string, Reply>
     finish: "stop",
   } as const;
   const type = job.task.answer;
-  return isTyped(type) ? { ...written, text: typedJson(answer, type.shape, reply.text) } : cutAt(written, job.stop);
+  if (isTyped(type)) return { ...written, text: typedJson(answer, type.shape, reply.text) };
+  return cutAt({ ...written, ...asInstructed(written, { answer, unit }, job.task, job.problem.messages) }, job.stop);
 }
 
 /**

@@ -31,12 +31,21 @@ export function toReplies(call: Call, completion: Completion, settings: ModelSet
       finish: finishOf(choice, stopped),
       inputTokens: index === 0 ? input : 0,
       outputTokens: outputs.counts[index] ?? 0,
+      ...(index === 0 && tokensApart(usage)),
       ...(estimated && { estimated }),
       ...(costs && { costUsd: costs[index] }),
       ...(choice.logprob !== undefined && { logprob: choice.logprob }),
       ...(notes.length > 0 && { notes }),
     };
   });
+}
+
+function tokensApart({ cacheRead, cacheWrite, reasoning }: ReportedUsage): Partial<Reply> {
+  return {
+    ...(cacheRead && { cacheReadTokens: cacheRead }),
+    ...(cacheWrite && { cacheWriteTokens: cacheWrite }),
+    ...(reasoning && { reasoningTokens: reasoning }),
+  };
 }
 
 function finishOf({ finish, toolCalls }: Choice, stopped: boolean): Reply["finish"] {

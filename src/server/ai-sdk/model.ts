@@ -126,11 +126,15 @@ function callsOf({ reply: { toolCalls = [] } }: Outcome): object[] {
   }));
 }
 
-function endingOf({ reply: { finish }, summary }: Outcome) {
+function endingOf({ reply: { finish }, summary, tokens }: Outcome) {
   const { inputTokens, outputTokens } = summary.usage;
+  const { cacheRead, cacheWrite, reasoning } = tokens;
   return {
     finishReason: { unified: finish === "refusal" ? "content-filter" : finish, raw: finish },
-    usage: { inputTokens: { total: inputTokens }, outputTokens: { total: outputTokens } },
+    usage: {
+      inputTokens: { total: inputTokens, cacheRead, cacheWrite },
+      outputTokens: { total: outputTokens, reasoning },
+    },
     providerMetadata: { coppice: coppiceField(summary) },
   };
 }

@@ -1,5 +1,4 @@
 import type { ToolCall } from "../../core/model.ts";
-import type { Usage } from "../../core/result.ts";
 import { coppiceField, type Outcome } from "../answer.ts";
 import { errorBody } from "../errors.ts";
 import { chatRequest, clientRequestOf } from "./chat-request.ts";
@@ -29,7 +28,7 @@ export const chat: Protocol = {
   },
 };
 
-function completion(head: Head, { reply, summary }: Outcome) {
+function completion(head: Head, { reply, summary, tokens }: Outcome) {
   const { text, reasoning, toolCalls, finish } = reply;
   const message = {
     role: "assistant",
@@ -42,7 +41,7 @@ function completion(head: Head, { reply, summary }: Outcome) {
     ...head,
     object: "chat.completion",
     choices: [{ index: 0, message, logprobs: null, finish_reason: FINISH[finish] }],
-    usage: usageOf(summary.usage),
+    usage: usageOf(summary, tokens),
     coppice: coppiceField(summary),
   };
 }
@@ -53,13 +52,13 @@ function chunks(head: Head, events: EventStream, withUsage: boolean): StreamWrit
   send({ choices: choices({ role: "assistant" }) });
   return {
     think: (text) => send({ choices: choices({ reasoning_content: text }) }),
-    finish({ reply: { text, toolCalls = [], finish }, summary }) {
+    finish({ reply: { text, toolCalls = [], finish }, summary, tokens }) {
       const coppice = coppiceField(summary);
       if (text) send({ choices: choices({ content: text }) });
       for (const [index, call] of toolCalls.entries())
         send({ choices: choices({ tool_calls: [{ index, ...callOf(call) }] }) });
       send({ choices: choices({}, FINISH[finish]), coppice });
-      if (withUsage) send({ choices: [], usage: usageOf(summary.usage), coppice });
+      if (withUsage) send({ choices: [], usage: usageOf(summary, tokens), coppice });
       events.send("[DONE]");
     },
     fail(error) {
@@ -73,6 +72,12 @@ function callOf({ id, name, arguments: text }: ToolCall) {
   return { id, type: "function", function: { name, arguments: text } };
 }
 
-function usageOf({ inputTokens, outputTokens }: Usage) {
-  return { prompt_tokens: inputTokens, completion_tokens: outputTokens, total_tokens: inputTokens + outputTokens };
+function usageOf({ usage: { inputTokens, outputTokens } }: Outcome["summary"], tokens: Outcome["tokens"]) {
+  return {
+    prompt_tokens: inputTokens,
+    prompt_tokens_details: { cached_tokens: tokens.cacheRead, cache_write_tokens: tokens.cacheWrite },
+    completion_tokens: outputTokens,
+    completion_tokens_details: { reasoning_tokens: tokens.reasoning },
+    total_tokens: inputTokens + outputTokens,
+  };
 }

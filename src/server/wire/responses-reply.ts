@@ -1,4 +1,3 @@
-import type { Usage } from "../../core/result.ts";
 import { coppiceField, type Outcome } from "../answer.ts";
 import type { EventStream } from "./event-stream.ts";
 import type { Replying, StreamWriter } from "./protocol.ts";
@@ -33,12 +32,12 @@ export function replyingTo(
     output: [],
   };
 
-  function ended({ reply, summary }: Outcome, thinking: string | undefined) {
+  function ended({ reply, summary, tokens }: Outcome, thinking: string | undefined) {
     const output = [...(thinking ? [reasoningItem(token, thinking)] : []), ...outputItems(token, reply)];
     const reason = INCOMPLETE[reply.finish];
     keep(output);
     const ending = reason ? { status: "incomplete", incomplete_details: { reason } } : { status: "completed" };
-    return { ...begun, ...ending, output, usage: usageOf(summary.usage), coppice: coppiceField(summary) };
+    return { ...begun, ...ending, output, usage: usageOf(summary, tokens), coppice: coppiceField(summary) };
   }
 
   function stream(events: EventStream): StreamWriter {
@@ -113,13 +112,12 @@ function outputItems(token: string, { text, toolCalls = [], finish }: Outcome["r
   return [...(text || calls.length === 0 ? [message] : []), ...calls];
 }
 
-/** The details are required by typed clients. A run does not count them. */
-function usageOf({ inputTokens, outputTokens }: Usage) {
+function usageOf({ usage: { inputTokens, outputTokens } }: Outcome["summary"], tokens: Outcome["tokens"]) {
   return {
     input_tokens: inputTokens,
-    input_tokens_details: { cached_tokens: 0 },
+    input_tokens_details: { cached_tokens: tokens.cacheRead, cache_write_tokens: tokens.cacheWrite },
     output_tokens: outputTokens,
-    output_tokens_details: { reasoning_tokens: 0 },
+    output_tokens_details: { reasoning_tokens: tokens.reasoning },
     total_tokens: inputTokens + outputTokens,
   };
 }
