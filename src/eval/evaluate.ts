@@ -6,7 +6,7 @@ import { mustBePlayed, type Task } from "../core/task.ts";
 import type { Dataset, DatasetOptions, Row } from "../data/dataset.ts";
 import { called, isFactory, type MethodFactory } from "../methods/define.ts";
 import { methodsWithin, traitsOf } from "../methods/traits.ts";
-import { largeBaselines, type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
+import { type Match, matchBaselines, mayNeedBaseline, PILOT_ROWS } from "./baselines.ts";
 import type { Grader } from "./benchmark.ts";
 import { gradeByType } from "./grade.ts";
 import { type GradedTrial, type Grading, rowGrader } from "./graded-trial.ts";
@@ -81,7 +81,6 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const grades = gradeCache(grading);
   const wantsBaselines = options.baseline !== false && !mustBePlayed(task) && asked.some(mayNeedBaseline);
   const matches = wantsBaselines ? await pilot(job, dataset, asked, grades) : new Map<Variant, Match>();
-  if (!health.isEnding()) for (const message of largeBaselines(matches, dataset.count)) health.warn(message);
   const variants = [
     ...new Set([...asked, ...[...matches.values()].flatMap((match) => ("variant" in match ? match.variant : []))]),
   ];
@@ -179,7 +178,7 @@ async function pilot(job: Job, dataset: Dataset, asked: readonly Variant[], grad
   } catch (error) {
     job.health.fail(error);
   }
-  return matchBaselines(asked, dataset.count, async (variants) => {
+  return matchBaselines(asked, async (variants) => {
     const table: GradedTrial[][] = [];
     await job.pass(rows, {
       keep: true,

@@ -93,7 +93,13 @@ export interface MethodResult {
   /** Summed over the graded rows. Stored samples count at what they first cost. */
   readonly usage: Usage;
   /** Means over the graded rows. */
-  readonly perRow: { readonly calls: number; readonly tokens: number; readonly costUsd: number | null };
+  readonly perRow: {
+    readonly calls: number;
+    readonly tokens: number;
+    /** With a prompt token that a cache would hold counted at a tenth. Baselines are matched by it. */
+    readonly effectiveTokens?: number;
+    readonly costUsd: number | null;
+  };
   /** Seconds for one row: its longest chain of calls, each at the time that it took when first drawn, queueing included. */
   readonly latencySeconds: { readonly median: number; readonly p95: number } | null;
   /** A scorer that works out the true answer steered it. */

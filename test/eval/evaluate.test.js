@@ -93,13 +93,26 @@ test("a costlier method stands beside self-consistency at its token cost, and no
   expect((await evaluate(doubles(3), { model, methods: [thrice], baseline: false })).methods).toHaveLength(1);
 });
 
-test("the baseline grows where a prompt is billed once for many samples", async () => {
-  const inner = mockModel({ text: "Answer: 0", inputTokens: 100, outputTokens: 50 });
-  const billedOnce = (reply, index) => reply.then((one) => ({ ...one, inputTokens: index === 0 ? 100 : 0 }));
-  const model = { ...inner, sample: (request, options) => inner.sample(request, options).map(billedOnce) };
-  const [method, baseline] = (await evaluate(doubles(100), { model, methods: [thrice] })).methods;
-  expect(baseline.perRow.calls).toBe(6);
-  expect(baseline.perRow.tokens / method.perRow.tokens).toBeCloseTo(1.03, 2);
+test.each([
+  ["with every sample", () => 1000],
+  ["once a request", (index) => (index === 0 ? 1000 : 0)],
+])("a prompt that a cache would hold counts at a tenth, on a model that reports it %s", async (_, inputAt) => {
+  const inner = mockModel({ text: "Answer: 0", outputTokens: 50 });
+  const billed = (reply, index) => reply.then((one) => ({ ...one, inputTokens: inputAt(index) }));
+  const model = { ...inner, sample: (request, options) => inner.sample(request, options).map(billed) };
+  const document = "A line of the document.\n".repeat(2000);
+  async function agent(cx, problem) {
+    for (const turn of [1, 2, 3, 4, 5, 6, 7, 8])
+      await cx.generate(problem, { name: "step", prompt: () => `${document}Turn ${turn}`, parse: () => ["0"] });
+    return cx.derive(problem, "end", { answer: "0", reply: { text: "" } });
+  }
+  const [method, baseline] = (await evaluate([{ question: document, answer: "0" }], { model, methods: [agent] }))
+    .methods;
+  const expected = 1000 + 7 * 100 + 8 * 50;
+  expect(method.perRow.tokens).toBe(8400);
+  expect(method.perRow.effectiveTokens / expected).toBeCloseTo(1, 2);
+  expect(baseline.perRow.calls).toBe(8);
+  expect(baseline.perRow.effectiveTokens / expected).toBeCloseTo(1, 2);
 });
 
 test("a baseline is still matched when its first samples were stored one by one, each with its prompt", async () => {
@@ -116,7 +129,7 @@ test("a baseline is still matched when its first samples were stored one by one,
     return last;
   }
   const [method, baseline] = (await evaluate(doubles(2), { ...options, methods: [twelveTimes] })).methods;
-  expect(baseline.perRow.tokens / method.perRow.tokens).toBeGreaterThan(0.75);
+  expect(baseline.perRow.calls).toBe(method.perRow.calls);
 });
 
 test("a baseline that a row budget keeps from the method's cost says so", async () => {

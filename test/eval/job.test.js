@@ -154,7 +154,7 @@ test("a vote over a method whose name only starts like a chain's is no plain vot
   expect(report.methods.map(({ bySamples }) => bySamples !== undefined)).toEqual([false, true]);
 });
 
-test("a baseline of very many samples is announced before they are drawn", async () => {
+test("a baseline is capped at 40 samples, and the report says so", async () => {
   const model = mockModel(({ prompt }) => ({
     text: "Answer: 0",
     inputTokens: prompt === "Long" ? 990 : 10,
@@ -164,9 +164,7 @@ test("a baseline of very many samples is announced before they are drawn", async
     const [thought] = await cx.generate(problem, { name: "step", prompt: () => "Long", parse: () => ["0"] }, { n: 2 });
     return cx.derive(thought, "end", { answer: "0", reply: { text: "" } });
   }
-  const heard = [];
-  const onWarning = (message) => heard.push([message, model.calls.length]);
-  await evaluate(doubles(1), { model, methods: [agent], onWarning });
-  expect(heard).toEqual([[expect.stringMatching(/agent.* 100 samples a row.*--skip-baseline/), 6]]);
-  expect(model.calls).toHaveLength(102);
+  const { methods } = await evaluate(doubles(1), { model, methods: [agent] });
+  expect(methods[0].baseline.note).toMatch(/capped at 40 samples: it cost \d\d% as much/);
+  expect(model.calls).toHaveLength(42);
 });

@@ -13,6 +13,7 @@ import type { Problem, Stated } from "../../core/task.ts";
 import type { Approver } from "../../core/tool.ts";
 import type { RowStatus } from "../report.ts";
 import { budgetGuard } from "./budget-guard.ts";
+import { effectiveTokens } from "./effective-tokens.ts";
 import type { JobBudget } from "./job-budget.ts";
 import { rowJournal, wasted } from "./row-journal.ts";
 import { candidatesOf, type Sample, samplesOf } from "./samples.ts";
@@ -45,6 +46,8 @@ export interface Trial extends Pick<Result, "accepted" | "confidence"> {
   readonly reason?: string;
   readonly error?: ErrorCode;
   readonly usage: Usage;
+  /** Its tokens, with a prompt token that a cache would hold counted at a tenth. */
+  readonly effectiveTokens: number;
   /** How long its calls took when they were first drawn. */
   readonly seconds: number;
   readonly oracle: boolean;
@@ -59,6 +62,7 @@ export const NOT_RUN: Trial = {
   answer: null,
   agreement: null,
   usage: NO_USAGE,
+  effectiveTokens: 0,
   seconds: 0,
   oracle: false,
   warnings: [],
@@ -88,6 +92,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
   const { problem, root, seed, runId, parent, store, signal, jobBudget, rowCalls, approve } = input;
   const { view, entries } = rowJournal(store.journal, runId);
   const clock = callClock(entries);
+  const effective = effectiveTokens(entries);
   const own = new AbortController();
   const stop = (): void => own.abort();
   const waste = (reply: Entry["reply"], costUsd?: number) =>
@@ -109,6 +114,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     signal: own.signal,
     onEvent(event) {
       clock.hear(event);
+      effective.hear(event);
       input.onEvent?.(event);
     },
   }).finally(() => signal.removeEventListener("abort", stop));
@@ -132,6 +138,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     check: check?.score,
     reason,
     usage,
+    effectiveTokens: effective.total(),
     seconds: clock.seconds(),
     oracle: result.oracle ?? false,
     warnings,

@@ -16,6 +16,7 @@ export function methodTally(variant: Variant, measures: Measures) {
   const agreements = THRESHOLDS.map((threshold) => ({ threshold, n: 0, correct: 0 }));
   let prefixes: { correct: number; tokens: number }[] | undefined;
   let usage = NO_USAGE;
+  let effectiveTokens = 0;
   let oracle = false;
 
   function add(row: GradedTrial): void {
@@ -27,6 +28,7 @@ export function methodTally(variant: Variant, measures: Measures) {
     counts.correct += right;
     if (row.answer === null) counts.unanswered++;
     usage = addUsage(usage, row.usage);
+    effectiveTokens += row.effectiveTokens;
     oracle ||= row.oracle;
     latencies.push(row.seconds);
     pass.candidates += grade.candidates;
@@ -88,6 +90,7 @@ export function methodTally(variant: Variant, measures: Measures) {
       perRow: {
         calls: perRow(usage.calls),
         tokens: perRow(tokensOf(usage)),
+        effectiveTokens: perRow(effectiveTokens),
         costUsd: usage.costUsd === null ? null : perRow(usage.costUsd),
       },
       latencySeconds: n > 0 ? { median: quantile(sorted, 0.5), p95: quantile(sorted, 0.95) } : null,
