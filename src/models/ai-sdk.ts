@@ -1,24 +1,14 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
-import { toPrompt } from "./ai-sdk/prompt.ts";
-import { readError, readResult } from "./ai-sdk/result.ts";
+import { type AiSdkModel, generate } from "./ai-sdk/generate.ts";
 import { resolveAddress } from "./openai/address.ts";
 import type { Http } from "./openai/http.ts";
 import { assertWholePrompt } from "./openai/truncation.ts";
-import type { Backend, Call, Completion } from "./remote/backend.ts";
+import type { Backend } from "./remote/backend.ts";
 import { pricing } from "./remote/prices.ts";
 import { createSampler } from "./remote/sampler.ts";
 import { checkSettings, settingsId } from "./remote/settings.ts";
-import { isStrict } from "./remote/strict.ts";
-import { type Fields, fields, string } from "./remote/untyped-json.ts";
-
-/** As much of an AI SDK language model as Coppice uses. `never` lets every version's options fit. */
-export interface AiSdkModel {
-  readonly specificationVersion: "v3" | "v4";
-  readonly provider: string;
-  readonly modelId: string;
-  doGenerate(options: never): PromiseLike<unknown>;
-}
+import { fields, string } from "./remote/untyped-json.ts";
 
 /** True for any version of the specification, so that `aiSdkModel` can say what is wrong with an old one. */
 export function isAiSdkModel(value: unknown): value is AiSdkModel {
@@ -50,15 +40,8 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
     secrets: () => secretsOf(model),
     modelAdvice: async () => "Check the model's name.",
     async send(call, abortSignal) {
-      let result: unknown;
-      let completion: Completion;
-      try {
-        result = await model.doGenerate({ ...callOptions(model, vendor, call, settings), abortSignal } as never);
-        completion = readResult(result, name);
-      } catch (error) {
-        throw readError(error, name);
-      }
-      if (vendor === "ollama" || fields(fields(fields(result).response).body).system_fingerprint === "fp_ollama") {
+      const { completion, body } = await generate(model, name, call, settings.providerOptions, abortSignal);
+      if (vendor === "ollama" || body.system_fingerprint === "fp_ollama") {
         const evidence = { label: name, name: modelId, request: call.request, read: completion.usage.input };
         ollama ??= ollamaAt(address, modelId);
         await assertWholePrompt({ ...evidence, isOllama: true }, await ollama, abortSignal);
@@ -85,40 +68,6 @@ async function ollamaAt(baseUrl: string, name: string): Promise<Http | undefined
   if (!baseUrl) return undefined;
   const { createHttp } = await import("./openai/http.ts");
   return createHttp(resolveAddress({ name, baseUrl, env: {} }), process.env);
-}
-
-function callOptions(model: AiSdkModel, vendor: string, call: Call, { providerOptions }: ModelSettings): Fields {
-  const { messages, tools, toolChoice, topP, presencePenalty, frequencyPenalty } = call.request;
-  const schema = call.json?.schema;
-  const isV4 = model.specificationVersion === "v4";
-  // Providers ignore options that they do not know. OpenAI's would otherwise send every schema as strict.
-  const implied = {
-    ...(schema && !isStrict(schema) && { strictJsonSchema: false }),
-    ...(!isV4 && call.reasoningEffort && { reasoningEffort: call.reasoningEffort }),
-  };
-  const own = Object.keys(implied).length > 0 && { [vendor]: { ...implied, ...fields(providerOptions?.[vendor]) } };
-  return {
-    prompt: toPrompt(messages, model.specificationVersion),
-    temperature: call.temperature,
-    topP,
-    presencePenalty,
-    frequencyPenalty,
-    maxOutputTokens: call.maxTokens,
-    stopSequences: call.stop,
-    responseFormat: call.json && { type: "json", ...(schema && { name: "answer", schema }) },
-    tools: tools?.length
-      ? tools.map(({ name, description, parameters }) => ({
-          type: "function",
-          name,
-          description,
-          inputSchema: parameters,
-        }))
-      : undefined,
-    toolChoice:
-      typeof toolChoice === "object" ? { type: "tool", toolName: toolChoice.name } : toolChoice && { type: toolChoice },
-    providerOptions: own ? { ...providerOptions, ...own } : providerOptions,
-    ...(isV4 && { reasoning: call.reasoningEffort }),
-  };
 }
 
 /**

@@ -14,12 +14,17 @@ export interface Provider {
   /** Absent when the provider needs no key. */
   readonly keyVariable?: string;
   readonly free?: boolean;
+  /** Moves the provider's own API to another address, such as a gateway's. */
+  readonly urlVariable?: string;
   readonly quirks: Quirks;
   /** Fields sent with every request. */
   readonly body?: { readonly plugins: readonly { readonly id: string; readonly enabled: boolean }[] };
 }
 
 export type ProviderName = "openai" | "anthropic" | "google" | "openrouter" | "groq" | "deepseek" | "ollama";
+
+/** The hosted model that messages, docs and examples name. */
+export const EXAMPLE_MODEL = "openai:gpt-6-luna";
 
 /** The name of a query parameter that may hold a key. */
 export const CREDENTIAL = /key|token|secret|sig|auth|pass|code|credential/i;
@@ -28,18 +33,21 @@ export const providers: Readonly<Record<ProviderName, Provider>> = {
   openai: {
     baseUrl: "https://api.openai.com/v1",
     keyVariable: "OPENAI_API_KEY",
+    urlVariable: "COPPICE_OPENAI_URL",
     // "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
     quirks: { maxChoices: 128, limitField: "max_completion_tokens" },
   },
   anthropic: {
     baseUrl: "https://api.anthropic.com/v1",
     keyVariable: "ANTHROPIC_API_KEY",
-    // Its compatibility page says that n must be 1, and that logprobs is ignored with no error.
+    urlVariable: "COPPICE_ANTHROPIC_URL",
     quirks: { maxChoices: 1, unsupported: ["logprobs"] },
   },
   google: {
+    // Stored replies are keyed by this address. Gemini's own API is one level up.
     baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
     keyVariable: "GEMINI_API_KEY",
+    urlVariable: "COPPICE_GOOGLE_URL",
     // Gemini 2.5 takes n up to 8. Later models answer "Multiple candidates is not enabled for this model".
     quirks: { maxChoices: 1 },
   },

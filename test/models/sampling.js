@@ -1,6 +1,7 @@
 import { onTestFinished } from "vitest";
 import { endpointModel } from "../../src/models/openai/model.ts";
 import { startEndpoint } from "../support/endpoint.js";
+import { startProvider } from "../support/providers/index.js";
 
 export const question = { messages: [{ role: "user", content: "What is 6 + 7?" }] };
 
@@ -16,6 +17,20 @@ export async function serve(script, options) {
 
 export function connect(endpoint, options) {
   return endpointModel({ name: "test", baseUrl: endpoint.url, env: {}, ...options });
+}
+
+/** A provider's stand-in that closes when the test ends. */
+export async function standIn(provider, script, options) {
+  const started = await startProvider(provider, script, options);
+  onTestFinished(() => started.close());
+  return started;
+}
+
+/** A model such as "anthropic:NAME" on a stand-in, with all that the stand-in has. */
+export async function hosted(spec, script, settings, options) {
+  const [provider, name] = spec.split(":");
+  const started = await standIn(provider, script, options);
+  return { ...started, model: await endpointModel({ provider, name, env: started.env, ...settings }) };
 }
 
 export function start(model, count, request, options) {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 
 const RAW = Symbol("raw response");
+export const isRaw = (value) => value?.[RAW] === true;
 
 /** A response sent as it is. `body` is text, a JSON value, or an iterable (not an array) of chunks to write one by one. */
 export function raw(status, body, headers = {}) {

@@ -66,6 +66,7 @@ function note({ type, feature, details, message }: Fields, label: string): strin
 
 /** Reads what `doGenerate` threw. The SDK's errors are known by name, since its classes are not a dependency. */
 export function readError(error: unknown, label: string): Failure | CoppiceError {
+  if (error instanceof Failure || error instanceof CoppiceError) return error;
   const { name, statusCode, responseBody, responseHeaders, isRetryable } = fields(error);
   const message = messageOf(error);
   if (name === "AI_LoadAPIKeyError" || name === "AI_LoadSettingError") {

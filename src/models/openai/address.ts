@@ -21,6 +21,8 @@ export interface Address {
   /** The query without its credentials. */
   readonly publicQuery: string;
   readonly authorization?: string;
+  /** What the provider's own API takes at this path in place of `authorization`. */
+  keyHeaders(path: string): Readonly<Record<string, string | undefined>> | undefined;
   readonly secrets: readonly string[];
   readonly keyAdvice: string;
 }
@@ -28,9 +30,12 @@ export interface Address {
 const OWN_KEY = "COPPICE_API_KEY";
 
 export function resolveAddress({ provider, name, baseUrl, apiKey, env = process.env }: AddressOptions): Address {
-  const url = endpointUrl(name, provider, baseUrl, env);
+  const known = baseUrl === undefined && provider ? providers[provider] : undefined;
+  const movedTo = known?.urlVariable && env[known.urlVariable]?.trim();
+  const url = movedTo ? parse(movedTo, known.urlVariable) : endpointUrl(name, provider, baseUrl, env);
+  if (movedTo && provider === "google") url.pathname = url.pathname.replace(/(\/openai)?\/*$/, "/openai");
   // A provider's key goes to that provider only, so any other address gets Coppice's own variable.
-  const variable = baseUrl === undefined && provider ? providers[provider].keyVariable : OWN_KEY;
+  const variable = known && !movedTo ? known.keyVariable : OWN_KEY;
   const key = apiKey?.trim() || (variable && env[variable]?.trim()) || undefined;
   const source = apiKey?.trim() ? "the model's apiKey" : (variable ?? "the model's apiKey");
   if (key === undefined && variable !== undefined && variable !== OWN_KEY) {
@@ -52,9 +57,16 @@ export function resolveAddress({ provider, name, baseUrl, apiKey, env = process.
     query: url.search,
     publicQuery: new URLSearchParams(query.filter(([field]) => !CREDENTIAL.test(field))).toString(),
     authorization: key ? `Bearer ${key}` : login ? `Basic ${basic}` : undefined,
+    keyHeaders: (path) => known && ownKeyHeaders(provider, path, key),
     secrets: [key ?? "", basic, decode(url.password || url.username), ...inQuery, ...inQuery.map(encodeURIComponent)],
     keyAdvice: key ? `Check the key in ${source}.` : `Set ${source} to the server's key.`,
   };
+}
+
+function ownKeyHeaders(provider: ProviderName | undefined, path: string, key: string | undefined) {
+  if (provider === "google" && path.startsWith("../")) return { "x-goog-api-key": key };
+  const isAnthropics = provider === "anthropic" && /^(messages|models)/.test(path);
+  return isAnthropics ? { "x-api-key": key, "anthropic-version": "2023-06-01" } : undefined;
 }
 
 function endpointUrl(name: string, provider: ProviderName | undefined, baseUrl: string | undefined, env: Env): URL {

@@ -1,5 +1,6 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { isLoopback } from "../../http/loopback.ts";
+import type { HttpResponse, WireRequest } from "../remote/backend.ts";
 import { networkFailure } from "../remote/failure.ts";
 import { type Fields, fields, parseJson } from "../remote/untyped-json.ts";
 import type { Address, Env } from "./address.ts";
@@ -12,15 +13,9 @@ const MAX_RESPONSE_BYTES = 256 * 2 ** 20;
 const NOT_KEEP_ALIVE = /^[ \t]*[^:\s]/m;
 const utf8 = new TextDecoder();
 
-export interface HttpResponse {
-  readonly status: number;
-  readonly headers: Fields;
-  readonly text: string;
-}
-
 export interface Http {
   /** Rejects only when no whole response came. */
-  post(path: string, body: unknown, signal: AbortSignal, onData?: () => void): Promise<HttpResponse>;
+  post(request: Omit<WireRequest, "api">, signal: AbortSignal, onData?: () => void): Promise<HttpResponse>;
   /** Resolves at the headers, and leaves the body to be read as it comes. */
   open(path: string, body: unknown, signal: AbortSignal): Promise<Dispatcher.ResponseData>;
   /** A quick, optional look-up: its JSON, or no fields when anything goes wrong. */
@@ -28,14 +23,15 @@ export interface Http {
 }
 
 /** Paths are relative to the base URL. Redirects are not followed, so the key reaches no other host. */
-export function createHttp({ base, query, authorization }: Address, env: Env): Http {
+export function createHttp({ base, query, authorization, keyHeaders }: Address, env: Env): Http {
   const root = new URL(`${base}/`);
   const dispatcher = createDispatcher(root, env);
-  const headers = { "content-type": "application/json", "user-agent": "coppice", authorization };
 
   function request(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<Dispatcher.ResponseData> {
+    const key = keyHeaders(path) ?? { authorization };
+    const headers = { "content-type": "application/json", "user-agent": "coppice", ...options.headers, ...key };
     const target = { origin: root.origin, path: new URL(path, root).pathname + query };
-    return dispatcher.request({ method: "GET", headers, ...options, ...target });
+    return dispatcher.request({ method: "GET", ...options, headers, ...target } as Dispatcher.RequestOptions);
   }
 
   async function send(
@@ -57,7 +53,8 @@ export function createHttp({ base, query, authorization }: Address, env: Env): H
   }
 
   return {
-    post: (path, body, signal, onData) => send(path, { method: "POST", body: JSON.stringify(body), signal }, onData),
+    post: ({ path, body, headers }, signal, onData) =>
+      send(path, { method: "POST", body: JSON.stringify(body), headers, signal }, onData),
     open: (path, body, signal) => request(path, { method: "POST", body: JSON.stringify(body), signal }),
     get: (path, signal) =>
       send(path, { signal, headersTimeout: LOOK_UP_MS, bodyTimeout: LOOK_UP_MS }).then(

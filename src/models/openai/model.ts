@@ -2,27 +2,31 @@ import { CoppiceError } from "../../core/errors.ts";
 import { digest } from "../../core/json.ts";
 import type { ModelSettings } from "../../core/model.ts";
 import { nearest, unknownName } from "../../core/suggest.ts";
-import { type Provider, providers, type Quirks } from "../providers.ts";
-import type { Backend } from "../remote/backend.ts";
+import { EXAMPLE_MODEL, type Provider, providers, type Quirks } from "../providers.ts";
+import type { Backend, Post, Wire } from "../remote/backend.ts";
 import { quote, withoutKeys } from "../remote/failure.ts";
+import type { Target } from "../remote/options.ts";
 import { pricing } from "../remote/prices.ts";
 import { createSampler } from "../remote/sampler.ts";
 import { checkSettings, settingsId } from "../remote/settings.ts";
-import { fields, list, string } from "../remote/untyped-json.ts";
+import { type Fields, fields, list, string } from "../remote/untyped-json.ts";
 import { type Address, type AddressOptions, resolveAddress } from "./address.ts";
 import { createHttp, type Http } from "./http.ts";
 import type { Relaying } from "./relay.ts";
 import { requestBody, withinLimit } from "./request.ts";
 import { readResponse } from "./response.ts";
+import { needsResponses, responsesWire } from "./responses.ts";
 import { assertWholePrompt } from "./truncation.ts";
 
 export type EndpointOptions = ModelSettings & AddressOptions;
 
 const UNKNOWN_SERVER: Quirks = { maxChoices: 64 };
 const RESERVED_OPTIONS = ["model", "messages", "n"];
+/** Options that only chat completions can carry. */
+const CHAT_ONLY = ["stream", "tools", "tool_choice", "response_format"];
 const LISTED_MODELS = 10;
 
-/** A model behind an OpenAI-compatible endpoint. Nothing is sent until the first sample. */
+/** A model at a named provider, or behind an OpenAI-compatible endpoint. Nothing is sent until the first sample. */
 export async function endpointModel(options: EndpointOptions): Promise<Relaying> {
   checkOptions(options);
   const { provider, name, baseUrl } = options;
@@ -39,7 +43,7 @@ export async function endpointModel(options: EndpointOptions): Promise<Relaying>
     price: prices.price,
     contextTokens: prices.contextTokens,
     replyTokens: options.replyTokens,
-    sample: createSampler(createBackend(options, address, http, known), options, prices),
+    sample: createSampler(await createBackend(options, address, http, known), options, prices),
     relay: {
       limitField: known?.quirks.limitField ?? "max_tokens",
       // The model goes last, for servers that read field names in any case and keep the last.
@@ -55,33 +59,67 @@ function checkOptions(options: EndpointOptions): void {
     throw unknownName("provider", provider, Object.keys(providers));
   }
   if (!string(name).trim()) {
-    throw new CoppiceError("input", "The model has no name. Give one, as in openai:gpt-5-mini or ollama:llama3.2.");
+    throw new CoppiceError("input", `The model has no name. Give one, as in ${EXAMPLE_MODEL} or ollama:llama3.2.`);
   }
   const reserved = RESERVED_OPTIONS.find((field) => providerOptions[field] !== undefined);
   if (reserved) throw new CoppiceError("input", `Coppice sets "${reserved}" itself. Take it out of providerOptions.`);
   checkSettings(options);
 }
 
-function createBackend(options: EndpointOptions, address: Address, http: Http, known: Provider | undefined): Backend {
-  const { provider, name, providerOptions } = options;
+function chatWire({ name, providerOptions }: Target, always?: Fields): Wire {
+  const streaming = providerOptions.stream === true && { stream_options: { include_usage: true } };
+  const extra = { ...always, ...streaming, ...providerOptions };
+  return async (call, post) => {
+    const body = withinLimit({ ...requestBody(name, call), ...extra }, call.request.maxTokens);
+    return readResponse(await post({ api: "chat", path: "chat/completions", body }));
+  };
+}
+
+/** The provider's own API, unless the user's options need its OpenAI-compatible layer. */
+async function ownWire(provider: "anthropic" | "google", target: Target): Promise<Wire> {
+  const option = CHAT_ONLY.find((field) => target.providerOptions[field]);
+  if (option) {
+    const chat = chatWire(target);
+    const note = `"${option}" in providerOptions sends ${target.label} through its OpenAI-compatible layer, which has fewer features. Take it out to use the provider's own API.`;
+    return async (call, post) => ({ ...(await chat(call, post)), notes: [note] });
+  }
+  if (provider === "google") return (await import("../native/google.ts")).geminiWire(target);
+  return (await import("../native/anthropic.ts")).messagesWire(target);
+}
+
+async function createBackend(
+  options: EndpointOptions,
+  address: Address,
+  http: Http,
+  known: Provider | undefined,
+): Promise<Backend> {
+  const { provider, name, providerOptions = {} } = options;
   const isHosted = known?.keyVariable !== undefined;
   const label = isHosted ? `${provider}:${name}` : `"${name}" at ${address.base}`;
-  const streaming = providerOptions?.stream === true && { stream_options: { include_usage: true } };
-  const extra = { ...known?.body, ...streaming, ...providerOptions };
+  const target = { name, label, providerOptions };
+  const hasOwnApi = known && (provider === "anthropic" || provider === "google");
+  const wire = hasOwnApi ? await ownWire(provider, target) : chatWire(target, known?.body);
+  const responses = responsesWire(target);
 
   return {
     label,
     // Rate limits belong to an account, so another key at the same address is not held up.
     endpoint: `${address.base} ${digest(address.authorization ?? "")}`,
     quirks: known?.quirks ?? UNKNOWN_SERVER,
+    needsResponses: hasOwnApi
+      ? undefined
+      : (hasTools, effort) =>
+          isHosted &&
+          provider === "openai" &&
+          needsResponses(name, hasTools, providerOptions.reasoning_effort ?? effort),
     keyAdvice: address.keyAdvice,
     secrets: () => address.secrets,
 
     async send(call, signal, onData) {
-      const body = withinLimit({ ...requestBody(name, call), ...extra }, call.request.maxTokens);
-      const completion = readResponse(await http.post("chat/completions", body, signal, onData));
+      const post: Post = (request) => http.post(request, signal, onData);
+      const completion = await (call.responses ? responses : wire)(call, post);
       if (!isHosted) {
-        const isOllama = provider === "ollama" || completion.fingerprint === "fp_ollama";
+        const isOllama = provider === "ollama" || fields(completion).fingerprint === "fp_ollama";
         const evidence = { label, name, request: call.request, read: completion.usage.input, isOllama };
         await assertWholePrompt(evidence, http, signal);
       }

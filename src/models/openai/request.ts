@@ -37,7 +37,7 @@ export function requestBody(model: string, call: Call): Fields {
 export function withinLimit(body: Record<string, unknown>, most = Infinity): Fields {
   for (const field of LIMIT_FIELDS) {
     const given = body[field];
-    if (typeof given === "number" && most < (given > 0 ? given : Infinity)) body[field] = most;
+    if (given !== undefined && most < (Number(given) > 0 ? Number(given) : Infinity)) body[field] = most;
   }
   return body;
 }

@@ -1,9 +1,8 @@
 import type { Json } from "../../core/json.ts";
 import type { Reply } from "../../core/model.ts";
-import type { Choice, Completion, ReportedUsage } from "../remote/backend.ts";
-import { Failure, httpFailure } from "../remote/failure.ts";
-import { amount, count, type Fields, fields, list, parseJson, string } from "../remote/untyped-json.ts";
-import type { HttpResponse } from "./http.ts";
+import type { Choice, Completion, HttpResponse, ReportedUsage } from "../remote/backend.ts";
+import { assertSuccess, Failure, httpFailure } from "../remote/failure.ts";
+import { amount, count, type Fields, fields, list, meanOf, parseJson, string } from "../remote/untyped-json.ts";
 import { foldStream } from "./stream.ts";
 
 /** What DeepSeek, OpenRouter, Gemini and LiteLLM want back with a turn that called tools. */
@@ -11,16 +10,15 @@ const SENT_BACK = ["reasoning_content", "reasoning", "reasoning_details", "think
 const BROKEN_OFF = ["error", "abort", "insufficient_system_resource"];
 
 /** Reads a response, streamed or not. Anything that is not a reply is a Failure, whatever its status. */
-export function readResponse({ status, headers, text }: HttpResponse): Completion & { readonly fingerprint: string } {
-  if (status >= 300 && status < 400) {
-    throw new Failure("no-model", `redirected to ${string(headers.location).replace(/\?.*/, "")}`, { status });
-  }
-  if (status >= 400) throw httpFailure(status, text, headers);
-
+export function readResponse(response: HttpResponse): Completion & { readonly fingerprint: string } {
+  assertSuccess(response);
+  const { headers, text } = response;
   const parsed = parseJson(text) ?? (/^data:/m.test(text) ? foldStream(text) : undefined);
   const body = fields(list(parsed)[0] ?? parsed);
   const all = list(body.choices).map(fields);
-  const whole = all.filter((each) => each.message && !each.error && !BROKEN_OFF.includes(string(each.finish_reason)));
+  // Gemini's safety block is a choice with no message.
+  const isReply = (each: Fields) => each.message || finishOf(string(each.finish_reason)) === "refusal";
+  const whole = all.filter((each) => isReply(each) && !each.error && !BROKEN_OFF.includes(string(each.finish_reason)));
   const error = body.error ?? (whole.length === 0 ? all[0]?.error : undefined);
   if (error) throw httpFailure(200, JSON.stringify({ error }), headers);
   if (whole.length === 0) {
@@ -40,16 +38,13 @@ function readChoice(choice: Fields): Choice {
     return { call: { id: string(id) || `call_${index}`, name: string(name), arguments: text || "{}" }, extra };
   });
   const thinking = parts.map((part) => string(part.thinking) || textIn(part.thinking)).join("");
-  const logprobs = list(fields(choice.logprobs).content)
-    .map((token) => fields(token).logprob)
-    .filter((value): value is number => Number.isFinite(value));
   return {
     content: string(message.content) || textIn(parts) || string(message.refusal),
     reasoning: string(message.reasoning_content) || string(message.reasoning) || thinking,
     toolCalls: calls.map(({ call }) => call),
     finish: message.refusal ? "refusal" : finishOf(string(choice.finish_reason)),
     opaque: calls.length > 0 ? opaque(message, calls) : undefined,
-    logprob: logprobs.length > 0 ? logprobs.reduce((sum, value) => sum + value) / logprobs.length : undefined,
+    logprob: meanOf(fields(choice.logprobs).content, "logprob"),
   };
 }
 

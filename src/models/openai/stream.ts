@@ -44,7 +44,8 @@ export function foldStream(text: string): Fields {
   return { ...body, choices };
 }
 
-function events(text: string): string[] {
+/** The data of each event in a whole stream. */
+export function events(text: string): string[] {
   const found: string[] = [];
   // Some servers end without the blank line that closes the last event.
   createParser({ onEvent: ({ data }) => found.push(data.trim()) }).feed(`${text}\n\n`);

@@ -74,6 +74,6 @@ async function overflows({ name, request }: Evidence, http: Http, signal: AbortS
   const messages = request.messages.map((message) => ({ role: message.role, content: textOf(message) }));
   const tools = request.tools?.map((tool) => ({ type: "function", function: tool }));
   const body = { model: name, messages, tools, stream: false, truncate: false, options: { num_predict: 1 } };
-  const { status, text } = await http.post("../api/chat", body, signal);
+  const { status, text } = await http.post({ path: "../api/chat", body }, signal);
   return status >= 400 && httpFailure(status, text).kind === "context";
 }

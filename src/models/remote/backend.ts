@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { ModelRequest, Reply, ToolCall } from "../../core/model.ts";
 import type { Quirks } from "../providers.ts";
+import type { Fields } from "./untyped-json.ts";
 
 /** One request as it goes out. What is planned here wins over the same field of `request`. */
 export interface Call {
@@ -14,6 +15,8 @@ export interface Call {
   readonly logprobs?: boolean;
   /** Asks for JSON: to a schema, or any object. */
   readonly json?: { readonly schema?: JsonObject };
+  /** It has to go through OpenAI's Responses API. */
+  readonly responses?: boolean;
   /** What was left out, and why. */
   readonly notes: readonly string[];
 }
@@ -48,6 +51,29 @@ export interface Completion {
   readonly notes?: readonly string[];
 }
 
+export type Api = "chat" | "responses" | "messages" | "gemini";
+
+/** A request in the provider's own form. */
+export interface WireRequest {
+  readonly api: Api;
+  /** Relative to the base URL. */
+  readonly path: string;
+  readonly body: Fields;
+  /** Never the key, which is added for the path. */
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly headers: Fields;
+  readonly text: string;
+}
+
+export type Post = (request: WireRequest) => Promise<HttpResponse>;
+
+/** Speaks one API: writes a call in its form, hands that to `post`, and reads the response. */
+export type Wire = (call: Call, post: Post) => Promise<Completion>;
+
 /** A way to reach a model over the network. Retrying, adapting and billing are done for it. */
 export interface Backend {
   /** Names the model in errors. */
@@ -55,6 +81,8 @@ export interface Backend {
   /** Back ends with the same `endpoint` back off together. */
   readonly endpoint: string;
   readonly quirks: Quirks;
+  /** Whether such a request is known to need the Responses API. Absent where that API cannot be spoken. */
+  readonly needsResponses?: (hasTools: boolean, reasoningEffort: string | undefined) => boolean;
   /** What to do about a refused key. */
   readonly keyAdvice: string;
   /** Makes one attempt. Rejects with a Failure, or with a CoppiceError that is final. `onData` hears of a reply's parts. */

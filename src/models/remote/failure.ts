@@ -1,4 +1,5 @@
 import { messageOf } from "../../core/errors.ts";
+import type { HttpResponse } from "./backend.ts";
 import { retryAfter } from "./retry-after.ts";
 import { amount, type Fields, fields, list, parseJson, string } from "./untyped-json.ts";
 
@@ -8,6 +9,7 @@ export type FailureKind =
   | "context"
   | "no-model"
   | "refused"
+  | "cut-short"
   | "rate-limit"
   | "transient"
   | "malformed"
@@ -34,9 +36,15 @@ export class Failure extends Error {
 }
 
 const QUOTA =
-  /insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low|insufficient (balance|credits)/i;
+  /insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low|insufficient (balance|credits)|specified (workspace )?API usage limits|enforced_spend_limit/i;
 // Gemini also says this of a limit for each minute, but then it names a wait.
 const MAYBE_QUOTA = /exceeded your current quota/i;
+// OpenRouter holds credit for each request in flight, and answers 402 until they settle.
+const HELD_CREDIT = /in[_-]flight/i;
+// Groq's 413 and OpenAI's 429 for a request that no wait would fit into the allowance for a minute.
+const OVER_ALLOWANCE = /request too large for/i;
+// OpenAI's 400 for a reply that ran into its limit before it could be written out.
+const CUT_SHORT = /max_tokens or model output limit was reached|max_tokens was reached/i;
 const AUTH = /invalid_api_key|authentication_error|API key (is )?(not valid|invalid|expired)|pass a valid API key/i;
 const CONTEXT =
   /context_length_exceeded|exceed_context_size|context (length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds|reduce the length/i;
@@ -47,6 +55,14 @@ const FLAGGED = /moderation|flagged/i;
 const UNREACHABLE =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|^ERR_(SSL|TLS)|^UNABLE_TO/;
 const READ_CHARS = 4000;
+
+/** Throws the Failure that a status other than 2xx stands for. */
+export function assertSuccess({ status, headers, text }: HttpResponse): void {
+  if (status >= 400) throw httpFailure(status, text, headers);
+  if (status >= 300) {
+    throw new Failure("no-model", `redirected to ${string(headers.location).replace(/\?.*/, "")}`, { status });
+  }
+}
 
 /** Reads an error response. The body may be OpenAI's object, an array of them, a bare message or a web page. */
 export function httpFailure(status: number, body: string, headers: Fields = {}): Failure {
@@ -59,13 +75,23 @@ export function httpFailure(status: number, body: string, headers: Fields = {}):
   // An error inside a 200 carries its real status as its code.
   const inner = amount(error.code) ?? Number(string(error.code));
   const real = status === 200 && inner >= 400 && inner < 600 ? inner : status;
-  const waitMs = retryAfter(headers, message);
-  let kind = classify(real, `${string(error.code)} ${string(error.type)} ${message}`, waitMs);
+  const details = list(error.details).map(fields);
+  const delay = details.map(({ retryDelay }) => string(retryDelay)).find(Boolean);
+  const waitMs = retryAfter(headers, delay ? `retry in ${delay}` : message);
+  const codes = [error.code, error.type, fields(error.details).error_code, fields(error.metadata).reason];
+  // Gemini names a wait of seconds for a quota that is spent until tomorrow.
+  const quotas = details.flatMap(({ violations }) => list(violations).map((each) => string(fields(each).quotaId)));
+  const daily = quotas.find((id) => /PerDay/.test(id));
+  if (daily) return new Failure("quota", `the daily quota ${daily}. ${message}`, { status: real });
+  let kind = classify(real, `${codes.map(string).join(" ")} ${message}`, waitMs);
   if (headers["x-should-retry"] === "false" && kind === "transient") kind = "hopeless";
   return new Failure(kind, message, { status: real, param: string(error.param) || undefined, waitMs });
 }
 
 function classify(status: number, said: string, waitMs: number | undefined): FailureKind {
+  if (status === 402 && HELD_CREDIT.test(said)) return "rate-limit";
+  if (OVER_ALLOWANCE.test(said)) return "context";
+  if (status === 400 && CUT_SHORT.test(said)) return "cut-short";
   if (status === 402 || QUOTA.test(said) || (waitMs === undefined && MAYBE_QUOTA.test(said))) return "quota";
   if (status === 429 || (status === 200 && /rate_limit/.test(said))) return "rate-limit";
   if (status === 401 || status === 407 || AUTH.test(said)) return "auth";

@@ -1,156 +1,191 @@
+import { boundedMap } from "../../answers/memo.ts";
 import { hash } from "../../core/json.ts";
 import { type ModelRequest, type ModelSettings, textOf } from "../../core/model.ts";
+import { estimatePrompt, generousTokens } from "../../core/tokens.ts";
 import type { Backend, Call } from "./backend.ts";
 import { type Failure, quote } from "./failure.ts";
+import { type Change, LEAST_LIMIT, type Lesson, suggestions } from "./lessons.ts";
 
-/** How servers name each parameter when they refuse it. */
-const NAMES = {
-  n: /(?<![\w\\/-])n(?![\w/-])|\bn_cmpl\b|candidate_?count|multiple (candidates|choices)|one completion choice/i,
-  temperature: /\btemperature\b/i,
-  reasoning_effort: /\breasoning[_. ]?effort\b|support thinking|think value/i,
-  max_tokens: /\bmax_(completion_)?tokens\b/,
-  stop: /\bstop(_?sequences)?\b/i,
-  logprobs: /logprobs\b/i,
-  response_format: /response_?(format|schema|mime_?type)|json[_ ](schema|object|mode)|structured output|grammar/i,
-};
-type Parameter = keyof typeof NAMES;
-
-const TOO_LARGE = /too large|at most|less than|greater than|maximum|range|between|<=/i;
-const BAD_SCHEMA = /invalid (json )?schema|schema conversion|grammar/i;
 /** The most that OpenAI, Groq and vLLM take. */
 const MAX_STOPS = 4;
+const KEPT_CHARACTERS = 1_000_000;
+/** What a chat template may add to a prompt. */
+const TEMPLATE_TOKENS = 128;
+const OUTCOMES: Partial<Record<Change["kind"], string>> = {
+  stop: "replies are cut here instead",
+  tool_choice: "the prompt alone asks for the call",
+  response_format: "replies are checked afterwards",
+};
 
-/** Decides which optional parameters go out, and remembers what one model on one endpoint has refused. */
+/**
+ * Decides which optional parameters go out, and remembers what one model on one endpoint has refused.
+ * A server's clients share a model, so a lesson holds only for the value that was refused, in a request of that shape.
+ */
 export function createParameters(backend: Backend, settings: ModelSettings) {
   const { quirks, label } = backend;
-  /** Each refused parameter or format, with the note that tells the user. */
-  const refused = new Map<string, string>(
-    quirks.unsupported?.map((name) => [name, `${label} does not support ${name}, so it was left out.`]),
-  );
-  if (quirks.noSchema)
-    refused.set("json_schema", `${label} cannot enforce a schema, so replies are checked afterwards.`);
-  let maxChoices = quirks.maxChoices;
-  let limitField = quirks.limitField ?? "max_tokens";
+  const learned = boundedMap<Lesson>(KEPT_CHARACTERS, ({ failure }) => failure.message.length);
+  let hasLearned = false;
+  let mostChoices = quirks.maxChoices;
   /** A server applies `stop` to reasoning too, so it is sent only to a model that has been seen not to reason. */
   let reasons: boolean | undefined = settings.reasoningMarkers || settings.reasoningEffort ? true : undefined;
 
-  function plan(request: ModelRequest, n: number): Call {
-    const notes: string[] = [];
-    function unlessRefused<T>(name: string, value: T | undefined): T | undefined {
-      const note = value === undefined ? undefined : refused.get(name);
-      if (note === undefined) return value;
-      notes.push(note);
-      return undefined;
-    }
+  const effortOf = (request: ModelRequest) => request.reasoningEffort ?? settings.reasoningEffort;
+  const temperatureOf = (request: ModelRequest) => request.temperature ?? settings.temperature;
+  const said = ({ failure }: Lesson) => quote(failure.message, backend.secrets());
 
-    const unlessValueRefused = <T>(name: Parameter, value: T | undefined) =>
-      unlessRefused(`${name}=${value}`, unlessRefused(name, value));
+  function keyOf(kind: Change["kind"], request: ModelRequest, value?: unknown): string {
+    if (kind === "limit-field" || kind === "allowance") return kind;
+    // vLLM refuses n at a temperature of 0, and some models refuse it with a schema.
+    const more = kind === "n" && [temperatureOf(request) === 0, Boolean(request.schema), Boolean(request.logprobs)];
+    return hash([kind, value ?? null, effortOf(request) ?? null, Boolean(request.tools?.length), more]);
+  }
+
+  function recall(kind: Change["kind"], request: ModelRequest, trial: readonly Lesson[], value?: unknown) {
+    if (!hasLearned && trial.length === 0) return undefined;
+    const key = keyOf(kind, request, value);
+    return trial.findLast((lesson) => lesson.key === key) ?? learned.get(key);
+  }
+
+  function usesResponses(request: ModelRequest, trial: readonly Lesson[]): boolean {
+    const isKnown = backend.needsResponses?.(Boolean(request.tools?.length), effortOf(request));
+    return isKnown || recall("responses", request, trial) !== undefined;
+  }
+
+  /** The most replies that one request can bring. */
+  function maxChoices(request: ModelRequest, trial: readonly Lesson[] = []): number {
+    return usesResponses(request, trial) ? 1 : Math.min(mostChoices, mostOf(recall("n", request, trial)));
+  }
+
+  function limitFor(request: ModelRequest, trial: readonly Lesson[], notes: string[]): number | undefined {
+    const wanted = request.maxTokens ?? settings.replyTokens;
+    if (wanted === undefined) return undefined;
+    const allowance = recall("allowance", request, trial);
+    const room = allowance && mostOf(allowance) - estimatePrompt(request, generousTokens) - TEMPLATE_TOKENS;
+    const lowered = trial.findLast(({ change }) => change.kind === "limit") ?? recall("limit", request, trial, wanted);
+    const limit = Math.min(wanted, Math.max(room ?? Infinity, LEAST_LIMIT), mostOf(lowered));
+    const cause = lowered ?? allowance;
+    if (cause && limit < wanted)
+      notes.push(`${label} has no room for the reply limit, so it was lowered (${said(cause)}).`);
+    return limit;
+  }
+
+  function plan(request: ModelRequest, n: number, trial: readonly Lesson[] = []): Call {
+    const notes: string[] = [];
+    function unlessRefused<T>(kind: Change["kind"], value: T | undefined): T | undefined {
+      if (value === undefined) return undefined;
+      const lesson = recall(kind, request, trial, value);
+      if (lesson) notes.push(`${label} refused ${kind}, so ${OUTCOMES[kind] ?? "it was left out"} (${said(lesson)}).`);
+      return lesson ? undefined : value;
+    }
+    function unlessLacking<T>(lacks: boolean | undefined, note: string, value: T | undefined): T | undefined {
+      if (lacks && value !== undefined) notes.push(`${label} ${note}.`);
+      return lacks ? undefined : value;
+    }
 
     function json(): Call["json"] {
-      const schema = unlessRefused("json_schema", request.schema);
-      if (schema && unlessRefused(hash(schema), schema)) return { schema };
+      const schema = unlessLacking(
+        quirks.noSchema,
+        "cannot enforce a schema, so replies are checked afterwards",
+        request.schema,
+      );
       // JSON mode writes only objects, and OpenAI refuses it unless the prompt has the word.
-      const fits = request.schema?.type === "object" && request.messages.some((each) => /json/i.test(textOf(each)));
-      return fits ? unlessRefused("json_object", {}) : undefined;
+      const fits = () =>
+        request.schema?.type === "object" && request.messages.some((each) => /json/i.test(textOf(each)));
+      return (
+        unlessRefused("response_format", schema && { schema }) ??
+        unlessRefused("response_format", fits() ? {} : undefined)
+      );
     }
 
-    const maxTokens = request.maxTokens ?? settings.replyTokens;
+    const maxTokens = limitFor(request, trial, notes);
+    const renamed = maxTokens === undefined ? undefined : recall("limit-field", request, trial);
+    const usual = quirks.limitField ?? "max_tokens";
+    const limitField = !renamed ? usual : usual === "max_tokens" ? "max_completion_tokens" : "max_tokens";
+    if (renamed) notes.push(`${label} refused ${usual}, so the limit was sent as ${limitField} (${said(renamed)}).`);
+    const responses = usesResponses(request, trial);
     const stopIsSafe = reasons === false && !request.reasoningEffort && !request.schema && !request.tools?.length;
-    const stop = stopIsSafe ? request.stop?.filter((each) => each.trim()).slice(0, MAX_STOPS) : undefined;
-    for (const field of ["max_tokens", "max_completion_tokens"]) unlessRefused(field, maxTokens);
+    const stop = stopIsSafe && !responses ? request.stop?.filter((each) => each.trim()).slice(0, MAX_STOPS) : undefined;
+    const hasNoLogprobs = quirks.unsupported?.includes("logprobs");
+    const logprobs = unlessLacking(
+      hasNoLogprobs,
+      "does not support logprobs, so it was left out",
+      request.logprobs || undefined,
+    );
+    const isUnforced = request.toolChoice && !unlessRefused("tool_choice", request.toolChoice);
     return {
-      request,
-      n,
+      request: isUnforced ? unforced(request) : request,
+      n: Math.min(n, maxChoices(request, trial)),
       maxTokens,
       limitField,
-      temperature: unlessValueRefused("temperature", request.temperature ?? settings.temperature),
-      reasoningEffort: unlessValueRefused("reasoning_effort", request.reasoningEffort ?? settings.reasoningEffort),
+      temperature: unlessRefused("temperature", temperatureOf(request)),
+      reasoningEffort: unlessRefused("reasoning_effort", effortOf(request)),
       stop: unlessRefused("stop", stop?.length ? stop : undefined),
-      logprobs: unlessRefused("logprobs", request.logprobs || undefined),
+      logprobs: unlessRefused("logprobs", logprobs),
       json: json(),
+      responses,
       notes,
     };
   }
 
-  /**
-   * Whether the call is worth sending again. It judges by what this call sent, since many in flight can be refused for
-   * one reason. Each yes rules out something that was sent, so the attempts are bounded.
-   */
-  function learn(call: Call, failure: Failure): boolean {
-    const parameter = blamed(call, failure);
-    if (parameter === undefined) return false;
-    // Older llama.cpp servers refuse n with a 500.
-    const isOldRefusal = parameter === "n" && /one completion choice/i.test(failure.message);
-    if (failure.kind !== "refused" && !isOldRefusal) return false;
-
-    function refuse(key: string, name: string, outcome: string): true {
-      const said = quote(failure.message, backend.secrets());
-      if (!refused.has(key)) refused.set(key, `${label} refused ${name}, so ${outcome} (${said}).`);
-      return true;
+  /** The next change to try, if any. Each takes something out of the call or is made once, so the attempts are bounded. */
+  function learn(request: ModelRequest, call: Call, failure: Failure, trial: readonly Lesson[]): Lesson | undefined {
+    const values: Partial<Record<Change["kind"], unknown>> = {
+      temperature: call.temperature,
+      reasoning_effort: call.reasoningEffort,
+      stop: call.stop,
+      logprobs: call.logprobs,
+      tool_choice: request.toolChoice,
+      response_format: call.json,
+      limit: request.maxTokens ?? settings.replyTokens,
+    };
+    for (const change of suggestions(call, failure)) {
+      const { kind } = change;
+      if (kind === "responses" && (call.responses || !backend.needsResponses)) continue;
+      if (kind === "limit-field" && call.limitField !== (quirks.limitField ?? "max_tokens")) continue;
+      // Room that this prompt's length, or a low balance, took away is there for the next request.
+      const isOwn = kind === "limit" && failure.kind !== "refused";
+      const lesson = { change, failure, key: isOwn ? undefined : keyOf(kind, request, values[kind]) };
+      if (kind === "allowance") {
+        if (estimatePrompt(request) > mostOf(lesson) * 1.25) return undefined;
+        if (Number(limitFor(request, [...trial, lesson], [])) >= Number(call.maxTokens)) continue;
+      }
+      return lesson;
     }
+    return undefined;
+  }
 
-    switch (parameter) {
-      case "n":
-        // llama.cpp: "n_cmpl cannot be greater than the number of slots, please increase -np".
-        limitChoices(/slots/.test(failure.message) ? Math.ceil(call.n / 2) : 1);
-        return true;
-      case "max_tokens": {
-        // The cap guards the budget, so it is renamed but never dropped.
-        const other = call.limitField === "max_tokens" ? "max_completion_tokens" : "max_tokens";
-        if (refused.has(other) || TOO_LARGE.test(failure.message)) return false;
-        limitField = other;
-        return refuse(call.limitField, call.limitField, `the limit was sent as ${other}`);
-      }
-      case "response_format": {
-        const schema = call.json?.schema;
-        const outcome = "replies are checked afterwards";
-        if (!schema) return refuse("json_object", "response_format json_object", outcome);
-        return refuse(
-          BAD_SCHEMA.test(failure.message) ? hash(schema) : "json_schema",
-          "response_format json_schema",
-          outcome,
-        );
-      }
-      case "temperature":
-      case "reasoning_effort": {
-        // A server's clients share this model, and one's bad value must not cost the others their setting.
-        const value = parameter === "temperature" ? call.temperature : call.reasoningEffort;
-        const isAboutValue = parameter === "reasoning_effort" || TOO_LARGE.test(failure.message);
-        return refuse(isAboutValue ? `${parameter}=${value}` : parameter, parameter, "it was left out");
-      }
-      default:
-        return refuse(parameter, parameter, parameter === "stop" ? "replies are cut here instead" : "it was left out");
+  /** Remembers the lessons of a call that was answered, but for any after which the same refusal came again. */
+  function keep(trial: readonly Lesson[]): void {
+    for (const [index, lesson] of trial.entries()) {
+      const { key, change, failure } = lesson;
+      const later = trial.slice(index + 1);
+      const wasIdle = later.some(
+        (next) => next.change.kind !== change.kind && next.failure.message === failure.message,
+      );
+      if (key === undefined || wasIdle) continue;
+      learned.set(key, lesson);
+      hasLearned = true;
     }
   }
 
+  /** For a server that ignores `n`. */
   function limitChoices(most: number): void {
-    maxChoices = Math.min(maxChoices, most);
+    mostChoices = Math.min(mostChoices, most);
   }
 
   function sawReasoning(seen: boolean): void {
     reasons ||= seen;
   }
 
-  return { plan, learn, limitChoices, sawReasoning, maxChoices: () => maxChoices };
+  return { plan, learn, keep, limitChoices, sawReasoning, maxChoices };
 }
 
-/** Of the parameters that were sent, the one that the server names first. */
-function blamed(call: Call, { message, details }: Failure): Parameter | undefined {
-  const sent: [Parameter, unknown][] = [
-    ["n", call.n > 1 || undefined],
-    ["temperature", call.temperature],
-    ["reasoning_effort", call.reasoningEffort],
-    ["max_tokens", call.maxTokens],
-    ["stop", call.stop],
-    ["logprobs", call.logprobs],
-    ["response_format", call.json],
-  ];
-  const firstIn = (text: string) =>
-    sent
-      .map(([name, value]) => ({ name, at: value === undefined ? -1 : text.search(NAMES[name]) }))
-      .filter(({ at }) => at >= 0)
-      .sort((a, b) => a.at - b.at)[0]?.name;
-  // A complaint about the messages may quote them, and they can hold any word.
-  if (details.param?.startsWith("messages")) return undefined;
-  return firstIn(details.param ?? "") ?? firstIn(message);
+function mostOf(lesson: Lesson | undefined): number {
+  return lesson && "most" in lesson.change ? lesson.change.most : Infinity;
+}
+
+/** Where a call cannot be forced, the tool that was named is the only one on offer. */
+function unforced({ toolChoice, ...request }: ModelRequest): ModelRequest {
+  if (typeof toolChoice !== "object") return request;
+  return { ...request, tools: request.tools?.filter(({ name }) => name === toolChoice.name) };
 }

@@ -1,7 +1,7 @@
-import { CoppiceError } from "../../core/errors.ts";
 import type { Model, ModelRequest, ModelSettings, Reply, SampleOptions } from "../../core/model.ts";
-import type { Backend } from "./backend.ts";
+import type { Backend, Call, Completion } from "./backend.ts";
 import { Failure } from "./failure.ts";
+import type { Lesson } from "./lessons.ts";
 import { createParameters } from "./parameters.ts";
 import type { Pricing } from "./prices.ts";
 import { toReplies } from "./replies.ts";
@@ -16,8 +16,8 @@ const PROBE: ModelRequest = { messages: [{ role: "user", content: "Say OK." }], 
 export function createSampler(backend: Backend, settings: ModelSettings, pricing: Pricing): Model["sample"] {
   const parameters = createParameters(backend, settings);
   async function probe(signal: AbortSignal): Promise<Reply> {
-    const call = parameters.plan(PROBE, 1);
-    return toReplies(call, await backend.send(call, signal), settings, pricing)[0] as Reply;
+    const { call, completion } = await negotiate(PROBE, 1, (planned) => backend.send(planned, signal));
+    return toReplies(call, completion, settings, pricing)[0] as Reply;
   }
   const retry = createRetry(backend, settings.concurrency ?? DEFAULT_CONCURRENCY, probe);
   const send = createStallWatch(backend);
@@ -25,7 +25,7 @@ export function createSampler(backend: Backend, settings: ModelSettings, pricing
   function draw(request: ModelRequest, count: number, options: SampleOptions): Promise<Reply>[] {
     const replies: Promise<Reply>[] = [];
     while (replies.length < count) {
-      const size = Math.min(count - replies.length, parameters.maxChoices());
+      const size = Math.min(count - replies.length, parameters.maxChoices(request));
       const batch = drawBatch(request, size, options);
       for (let index = 0; index < size; index++) replies.push(batch.then((drawn) => drawn[index] as Promise<Reply>));
     }
@@ -38,16 +38,7 @@ export function createSampler(backend: Backend, settings: ModelSettings, pricing
 
   /** Sends one request, and draws again for whatever it did not bring. Always gives `count` promises. */
   async function drawBatch(request: ModelRequest, count: number, options: SampleOptions): Promise<Promise<Reply>[]> {
-    let answer: Awaited<ReturnType<typeof attempt>>;
-    try {
-      answer = await retry(options, (controller) => attempt(request, count, controller, options.stalls));
-    } catch (error) {
-      if (count === 1 || !(error instanceof CoppiceError) || error.code !== "request") throw error;
-      // The refusal named nothing. If a single reply gets through, it was about n.
-      const first = await drawOne(request, options);
-      parameters.limitChoices(1);
-      return [Promise.resolve(first), ...draw(request, count - 1, options)];
-    }
+    const answer = await retry(options, (controller) => attempt(request, count, controller, options.stalls));
     const replies = answer.replies.map(async (reply) =>
       answer.sentStop && isEmpty(reply) ? addBill(await drawOne(request, options), reply) : reply,
     );
@@ -56,28 +47,46 @@ export function createSampler(backend: Backend, settings: ModelSettings, pricing
 
   /** Plans only once it holds a slot, so that a queued call gains from all that was learned while it waited. */
   async function attempt(request: ModelRequest, count: number, controller: AbortController, stalls?: number) {
-    const nothing = { replies: [], sentStop: false };
-    if (count > parameters.maxChoices()) return nothing;
-    const call = parameters.plan(request, count);
-    try {
-      const completion = await send(call, controller, stalls);
-      const replies = toReplies(call, completion, settings, pricing);
-      if (replies.length < count) parameters.limitChoices(replies.length);
-      const sentStop = call.stop !== undefined;
-      for (const reply of replies) {
-        if (reply.reasoning || completion.usage.reasoning || (sentStop && isEmpty(reply)))
-          parameters.sawReasoning(true);
-        // A reply that was cut short may be reasoning whose opening tag was in the template.
-        else if (completion.choices.every(({ finish }) => finish === "stop")) parameters.sawReasoning(false);
+    if (count > parameters.maxChoices(request)) return { replies: [], sentStop: false };
+    const { call, completion } = await negotiate(request, count, (planned) => send(planned, controller, stalls));
+    const replies = toReplies(call, completion, settings, pricing);
+    if (replies.length < call.n) parameters.limitChoices(replies.length);
+    const sentStop = call.stop !== undefined;
+    for (const reply of replies) {
+      if (reply.reasoning || completion.usage.reasoning || (sentStop && isEmpty(reply))) parameters.sawReasoning(true);
+      // A reply that was cut short may be reasoning whose opening tag was in the template.
+      else if (completion.choices.every(({ finish }) => finish === "stop")) parameters.sawReasoning(false);
+    }
+    return { replies, sentStop };
+  }
+
+  /** Changes a call for as long as its refusals say how. Other calls follow suit only once the change has worked. */
+  async function negotiate(request: ModelRequest, count: number, exchange: (call: Call) => Promise<Completion>) {
+    const trial: Lesson[] = [];
+    for (;;) {
+      const call = parameters.plan(request, count, trial);
+      try {
+        const completion = await exchange(call);
+        parameters.keep(trial);
+        return { call, completion };
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        if (error.kind === "cut-short") return { call, completion: cutShort(call) };
+        const lesson = parameters.learn(request, call, error, trial);
+        // A gateway may pass on the advice to use an API that it does not have.
+        if (!lesson) throw (error.kind === "no-model" && trial[0]?.failure) || error;
+        trial.push(lesson);
       }
-      return { replies, sentStop };
-    } catch (error) {
-      if (error instanceof Failure && parameters.learn(call, error)) return nothing;
-      throw error;
     }
   }
 
   return (request, options) => draw(request, options.seeds.length, options);
+}
+
+/** Replies that ran into their limit, where the provider says so with an error. It may bill them all the same. */
+function cutShort({ n, maxTokens }: Call): Completion {
+  const choices = Array(n).fill({ content: "", reasoning: "", toolCalls: [], finish: "length" });
+  return { choices, usage: { output: maxTokens && n * maxTokens } };
 }
 
 /** With `stop` sent, this is a model that began to reason after all, and was stopped before it could answer. */

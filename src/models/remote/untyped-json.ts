@@ -25,6 +25,14 @@ export function count(value: unknown): number | undefined {
   return Number.isSafeInteger(value) ? amount(value) : undefined;
 }
 
+/** The mean of one field over a list of objects, where any has it. */
+export function meanOf(items: unknown, field: string): number | undefined {
+  const values = list(items)
+    .map((item) => fields(item)[field])
+    .filter((value): value is number => Number.isFinite(value));
+  return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : undefined;
+}
+
 /** Undefined for text that is not JSON, or is nested too deeply. */
 export function parseJson(text: string): unknown {
   const value = parseStrictly(text);
