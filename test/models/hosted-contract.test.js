@@ -60,7 +60,7 @@ describe.each(backends)("%s", (title, provider, api, create) => {
 
   test("a typed answer is held to its schema", async () => {
     const { model } = await setUp(({ schema }) => (schema ? '{"city":"Oslo"}' : "Oslo, I think."));
-    const answer = z.object({ city: z.string() });
+    const answer = z.strictObject({ city: z.string() });
     expect(
       (await solve("Norway's capital?", { model, method: "io", task: defineTask({ name: "capital", answer }) })).answer,
     ).toEqual({ city: "Oslo" });
