@@ -47,6 +47,7 @@ const QUEUE = {
 const ROWS = {
   limit: { ...count, value: "N", help: "use only this many rows" },
   offset: { ...whole, value: "N", help: "skip this many rows first" },
+  sheet: { ...text, value: "NAME", help: "the sheet of a workbook that holds the rows" },
   questionColumn: { ...text, value: "NAME", help: "the column of questions, if it has no usual name" },
   repeat: {
     ...text,
@@ -61,7 +62,7 @@ export const JOB_FLAGS = {
   methods: { ...text, value: "SPEC", repeats: "method", help: "a method to compare; repeat it for more" },
   models: { ...text, value: "NAME", repeats: "model", help: `${SETTINGS.model.help}; repeat it for more` },
   report: { ...text, value: "FILE.html", help: "write a self-contained report" },
-  out: { ...text, value: "FILE", help: "write each row under each method: .csv, .tsv or .jsonl" },
+  out: { ...text, value: "FILE", help: "write each row under each method: .xlsx, .csv, .tsv or .jsonl" },
   groupBy: { ...text, value: "COLUMN", help: "split the results by this column" },
   answerColumn: { ...text, value: "NAME", help: "the column of labels, if it has no usual name" },
   decimal: { ...mark, value: ".|,", help: "the decimal mark of the labels, where the file leaves it in doubt" },
@@ -103,7 +104,7 @@ export const FLAGS = {
   batch: {
     ...settingsFor("job"),
     json,
-    out: { ...text, value: "FILE", help: "where the rows go, with their answers: .csv, .tsv or .jsonl" },
+    out: { ...text, value: "FILE", help: "where the rows go, with their answers: .xlsx, .csv, .tsv or .jsonl" },
     ...ROWS,
     ...QUEUE,
   },

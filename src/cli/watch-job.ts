@@ -9,6 +9,7 @@ import type { RunEvent } from "../core/events.ts";
 import { defined } from "../core/json.ts";
 import type { Approver } from "../core/tool.ts";
 import type { Grader } from "../eval/benchmark.ts";
+import { readingOf } from "../eval/job/data.ts";
 import type { JobOptions, JobProgress } from "../eval/job/options.ts";
 import type { Outcome } from "../eval/report.ts";
 import type { RunStore } from "../store/index.ts";
@@ -61,7 +62,6 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
   start: (data: string, models: readonly ModelChoice[], options: JobOptions) => Promise<Result>,
 ): Promise<Result> {
   const { data, flags, setup, resumed } = command;
-  const { limit, offset, questionColumn } = flags;
   const located = pathOf(command, data) ?? data;
   const own = lazyStore(setup);
   const store = resumed?.store ?? own;
@@ -76,9 +76,7 @@ export async function watchJob<Result extends Outcome & { readonly runId: string
     // What is not a path may be the name of a public set.
     return await start(existsSync(located) ? located : data, chosen, {
       ...choices,
-      limit,
-      offset,
-      questionColumn,
+      ...readingOf(flags),
       store,
       remote: queue?.remote,
       concurrency: setup.settings.concurrency,

@@ -1,12 +1,11 @@
 import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
-import { atLine, problem, quote } from "../files/problem.ts";
-import { countBreaks, filledLines, isFence, type TextFile } from "../files/text.ts";
-import { isNameLike } from "./columns.ts";
-import { countFilled, type Header, parserOptions } from "./csv-header.ts";
+import { atLine, problem } from "../files/problem.ts";
+import { countBreaks, filledLines, type TextFile } from "../files/text.ts";
+import { openGrid, type Warn } from "./grid.ts";
+import { type Header, parserOptions } from "./header.ts";
 import type { Table } from "./types.ts";
 
-const TOTAL = /^(grand )?total:?$/i;
 const UNCLOSED = 'a quote opens a cell and is not closed properly. Close it, and write a quote inside a cell as "".';
 /** Without a bound, one stray quote would gather the rest of a large file in memory. */
 const LONGEST_ROW = 20 * 2 ** 20;
@@ -16,32 +15,17 @@ const SWALLOWS_ROWS =
 
 interface Dialect extends Header {
   readonly quotesAreText: boolean;
-  /** Told of lines that do not become rows of their own. Only the first of each kind is kept. */
-  warn(line: number, what: string, example: readonly string[]): void;
+  readonly warn: Warn;
 }
 
 export async function openCsv(file: TextFile, header: Header): Promise<Table> {
-  if (header.doubt) throw problem(file.path, `${header.doubt}, or name the column with --question-column.`);
-  const warnings = new Map<string, string>();
-  const dialect: Dialect = {
-    ...header,
-    quotesAreText: header.separator === "\t" && (await isUnquotedTsv(file, header)),
-    warn(line, what, example) {
-      if (!warnings.has(what))
-        warnings.set(what, `${atLine(file.path, line)} (${quote(example.join(" ").trim())}): ${what}`);
-    },
-  };
-  const columns = await nameColumns(file, dialect);
-  return {
-    columns: columns.map(({ name }) => name),
-    separator: header.separator,
-    warnings: () => [...warnings.values()],
-    async *records() {
-      for await (const { line, cells } of bodyRows(file, dialect)) {
-        yield { line, fields: Object.fromEntries(columns.map(({ name, at }) => [name, cells[at] ?? ""])) };
-      }
-    },
-  };
+  const quotesAreText = header.separator === "\t" && (await isUnquotedTsv(file, header));
+  return openGrid({
+    name: file.path,
+    header,
+    place: (line) => atLine(file.path, line),
+    rows: (warn) => allRows(file, { ...header, quotesAreText, warn }),
+  });
 }
 
 /** Most programs write TSV with no quoting, which shows when a cell leaves a quote open though every line is a whole row. */
@@ -54,63 +38,6 @@ async function isUnquotedTsv(file: TextFile, { names, skip }: Header): Promise<b
     leavesOpen ||= cells.some((cell) => cell.startsWith('"') && !cell.slice(1).replaceAll('""', "").endsWith('"'));
   }
   return leavesOpen;
-}
-
-/** Gives every column that holds anything a name of its own, so that no value is lost. */
-async function nameColumns(file: TextFile, header: Dialect): Promise<{ name: string; at: number }[]> {
-  const used = header.names.map((name) => name !== "");
-  if (used.includes(false)) {
-    for await (const { cells } of bodyRows(file, header)) {
-      for (const [at, cell] of cells.entries()) used[at] ||= cell.trim() !== "";
-    }
-  }
-  const taken = new Set<string>();
-  const copies = new Map<string, number>();
-  return header.names.flatMap((written, at) => {
-    if (!used[at]) return [];
-    const base = written || `column ${at + 1}`;
-    let name = base;
-    let copy = copies.get(base) ?? 1;
-    while (taken.has(name)) name = `${base} (${++copy})`;
-    copies.set(base, copy);
-    taken.add(name);
-    return [{ name, at }];
-  });
-}
-
-async function* bodyRows(file: TextFile, header: Dialect): AsyncGenerator<{ line: number; cells: string[] }> {
-  const { names } = header;
-  let seen = 0;
-  let last: { line: number; cells: string[] } | undefined;
-  for await (const row of allRows(file, header)) {
-    const { line, cells } = row;
-    const below = seen++ - header.skip;
-    if (countFilled(cells) === 0 || isFence(cells.join(""))) continue;
-    if (below < 0 && !/^sep=/i.test(cells[0] ?? "")) header.warn(line, "what is above the header is left out.", cells);
-    if (below === 0 && header.recognised < (names.every(isNameLike) ? 1 : 2)) {
-      header.warn(line, "this is taken as the header. If it is a row, add a header above it.", cells);
-    }
-    if (below <= 0) continue;
-    if (names.length > 1 && names.every((name, at) => name === cells[at]?.trim())) {
-      header.warn(line, "repeats of the header are left out.", cells);
-      continue;
-    }
-    if (countFilled(cells.slice(names.length)) > 0) {
-      throw problem(
-        atLine(file.path, line),
-        `the row has ${cells.length} cells, but the header has ${names.length}. ` +
-          `Put double quotes around any value that holds ${quote(header.separator)}.`,
-      );
-    }
-    last = row;
-    yield row;
-  }
-  if (last && names.length > 1 && TOTAL.test(last.cells[0]?.trim() ?? "")) {
-    throw problem(
-      atLine(file.path, last.line),
-      "the last row looks like a total. Remove it, or move it up if it is data.",
-    );
-  }
 }
 
 async function* allRows(file: TextFile, header: Dialect): AsyncGenerator<{ line: number; cells: string[] }> {

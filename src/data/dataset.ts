@@ -18,7 +18,7 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
   const { name, path } = typeof source === "string" ? locate(source) : { name: "data", path: "data" };
   const table =
     typeof source === "string"
-      ? await openTable(path, { recognise: recogniser(options) }, options.sizeLimit)
+      ? await openTable(path, { recognise: recogniser(options), sheet: options.sheet }, options.sizeLimit)
       : await listTable(path, [...source]);
   if (table.columns.length === 0) throw problem(path, "there are no rows.");
 
@@ -78,7 +78,7 @@ async function* selectRows(
   for await (const record of table.records()) {
     const index = number++ - offset;
     if (index < 0) continue;
-    const { line, fields, source } = record;
+    const { line, fields, numbers, source } = record;
     const place = table.place?.(record) ?? atLine(path, line);
     const read = layout.format
       ? readFormat(place, layout.format, fields)
@@ -93,6 +93,7 @@ async function* selectRows(
       ...(labelled && labels),
       ...(layout.group !== undefined && { group: textOf(fields[layout.group]) || "(empty)" }),
       fields,
+      ...(numbers && { numbers }),
     };
     if (index + 1 === limit) return;
   }

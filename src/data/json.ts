@@ -9,7 +9,7 @@ const HELD_WHOLE = { megabytes: 200, advice: "Save the data as JSON Lines, with 
 const PART_OF_A_ROW = /^(choices|options)$/i;
 
 /** JSON Lines, an array, objects one after another, or one object that holds the rows or is the only row. */
-export async function openJsonTable(file: TextFile, { recognise }: Required<TableOptions>): Promise<Table> {
+export async function openJsonTable(file: TextFile, { recognise }: TableOptions): Promise<Table> {
   const { path } = file;
   const json = await openJson(file);
   const rowsUnder = (wanted?: string) =>

@@ -72,3 +72,8 @@ function settle({ point, comma, pair, maths }: Evidence, separator?: string): Ma
   if (point) return ".";
   return separator === ";" || separator === "\t" ? undefined : ".";
 }
+
+/** A spreadsheet keeps 15 digits of a fraction, and drops the rest when it saves. */
+export function asKept(value: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(15));
+}

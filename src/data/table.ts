@@ -3,20 +3,30 @@ import { extname, join } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { listDocuments, readDocument } from "../files/documents.ts";
 import { problem } from "../files/problem.ts";
-import { filledLines, firstChunk, openText, readBytes, type SizeLimit, type TextFile } from "../files/text.ts";
+import {
+  checkSize,
+  filledLines,
+  firstChunk,
+  openText,
+  readBytes,
+  type SizeLimit,
+  type TextFile,
+} from "../files/text.ts";
 import { countUsualNames, isNameLike } from "./columns.ts";
 import { openCsv } from "./csv.ts";
-import { findHeader, type Header } from "./csv-header.ts";
 import { isGame, openGame, openGames } from "./games.ts";
+import { findHeader, type Header } from "./header.ts";
 import { openJsonTable } from "./json.ts";
 import type { Table, TableOptions } from "./types.ts";
 
 const FAULTS_SHOWN = 20;
+/** A zip archive, and the container of older and of encrypted Office files. */
+const OFFICE_SIGNATURES = ["PK\x03\x04", "\xd0\xcf\x11\xe0"];
 
 /** Opens a data file, or a folder of documents or games. The content decides the format; the extension only breaks ties. */
 export async function openTable(
   path: string,
-  { recognise = countUsualNames }: TableOptions = {},
+  { recognise = countUsualNames, sheet }: Partial<TableOptions> = {},
   limit?: SizeLimit,
 ): Promise<Table> {
   const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
@@ -29,14 +39,21 @@ export async function openTable(
   if (!entry.isFile()) throw problem(path, "data is read more than once, so it cannot be a pipe. Save it to a file.");
   if (isGame(path)) return openGame(path);
 
-  if ((await firstChunk(readBytes(path))).toString("latin1", 0, 4) === "PAR1") {
+  const signature = (await firstChunk(readBytes(path))).toString("latin1", 0, 4);
+  if (OFFICE_SIGNATURES.includes(signature)) {
+    checkSize(path, entry.size, limit);
+    const { openWorkbook } = await import("./workbook.ts");
+    return openWorkbook(path, { recognise, sheet });
+  }
+  if (sheet !== undefined) throw problem(path, "--sheet is for a workbook, and this is not one.");
+  if (signature === "PAR1") {
     const { openParquet } = await import("./parquet.ts");
     return openParquet(path);
   }
   return openTextTable(await openText(path, limit), { recognise });
 }
 
-function openTextTable(file: TextFile, options: Required<TableOptions>): Promise<Table> | Table {
+function openTextTable(file: TextFile, options: TableOptions): Promise<Table> | Table {
   const extension = extname(file.path.replace(/\.gz$/i, "")).toLowerCase();
   const start = file.head.trimStart();
   if (start === "") throw problem(file.path, "the file is empty.");

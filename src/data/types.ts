@@ -4,10 +4,23 @@ import type { SizeLimit } from "../files/text.ts";
 /** One right answer, or a pattern that a right answer contains. */
 export type Alternative = Json | RegExp;
 
+/** A workbook's cell that holds a number or a date. */
+export interface NumberCell {
+  /** A date is a count of days, as in Excel. */
+  readonly value: number;
+  readonly numFmt: string;
+  /** What the cell shows. */
+  readonly text: string;
+  /** A date in ISO 8601. */
+  readonly date?: string;
+}
+
 export interface TableRecord {
   /** The line on which the record starts, or its number where there are no lines (Parquet, a folder). */
   readonly line: number;
   readonly fields: JsonObject;
+  /** In a workbook, what stands behind the text of these fields. */
+  readonly numbers?: ReadonlyMap<string, NumberCell | undefined>;
   /** What an environment loads, such as a game file. The fields then only describe it. */
   readonly source?: string;
 }
@@ -16,8 +29,10 @@ export interface Table {
   readonly columns: readonly string[];
   /** Reads from the start each time that it is called. */
   records(): AsyncIterable<TableRecord>;
-  /** Set for delimited text, where every value is a string. Empty when there is one column. */
+  /** Set where every value is a string. Empty for a workbook, and for delimited text of one column. */
   readonly separator?: string;
+  /** The names of all a workbook's sheets. */
+  readonly sheets?: readonly string[];
   /** Names a record in a message, where "path, line N" would be wrong. */
   readonly place?: (record: TableRecord) => string;
   /** Set where the kind of file says what the rows are, whatever their columns. */
@@ -32,7 +47,8 @@ export interface Table {
 
 export interface TableOptions {
   /** How many of these names the caller knows as columns. It tells the header from a title above it. */
-  readonly recognise?: (names: readonly string[]) => number;
+  readonly recognise: (names: readonly string[]) => number;
+  readonly sheet?: string;
 }
 
 /** A published set with a layout of its own. */
@@ -43,7 +59,7 @@ export interface RowFormat {
   row(fields: JsonObject): { question: string; label?: Json };
 }
 
-export interface Row {
+export interface Row extends Pick<TableRecord, "numbers"> {
   /** Counts from 0 among the selected rows. */
   readonly index: number;
   readonly line: number;
@@ -78,6 +94,8 @@ export interface Dataset {
 
 export interface DatasetOptions {
   readonly labelled: boolean;
+  /** The sheet of a workbook. The default is the one whose header has the usual names. */
+  readonly sheet?: string;
   readonly questionColumn?: string;
   readonly answerColumn?: string;
   readonly groupBy?: string;

@@ -1,14 +1,15 @@
 import type { ModelChoice } from "../config/models.ts";
-import type { JsonObject } from "../core/json.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
 import type { Row } from "../data/dataset.ts";
 import { type AcceptedRows, acceptanceTally } from "./accepted-rows.ts";
-import { openData } from "./job/data.ts";
+import { openData, readingOf } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
 import { type Data, type JobOptions, type JobProgress, readOptions } from "./job/options.ts";
 import type { Trial, Variant } from "./job/trial.ts";
 import { variantsOf } from "./job/variants.ts";
+import { type BatchRow, batchColumns } from "./output/batch-columns.ts";
+import { formatOf } from "./output/paths.ts";
 import { rowFile } from "./output/rows.ts";
 import type { Outcome, RowStatus } from "./report.ts";
 import { formIn } from "./review/topic.ts";
@@ -20,23 +21,6 @@ export interface BatchOptions<A = unknown> extends JobOptions<A> {
   readonly model?: ModelChoice;
   /** Hears each row, in input order. */
   readonly onRow?: (row: BatchRow<A>) => void;
-}
-
-export interface BatchRow<A = unknown> {
-  /** The row as the input has it. */
-  readonly input: JsonObject;
-  readonly status: RowStatus;
-  readonly answer: A | null;
-  readonly agreement: number | null;
-  /** Under a tuned recipe: whether the answer may be used unread, and how often answers like it were right. */
-  readonly accepted?: boolean;
-  readonly confidence?: number | null;
-  /** The answer's score by the task's check, from 0 to 1. */
-  readonly check: number | null;
-  readonly costUsd: number | null;
-  /** Why the row has no answer, was cut short, or failed the check. */
-  readonly reason: string | null;
-  readonly runId: string | null;
 }
 
 /** What `batch --json` prints. */
@@ -61,40 +45,16 @@ export interface BatchSummary extends Outcome {
   readonly seconds: number;
 }
 
-const OURS = [
-  "status",
-  "answer",
-  "accepted",
-  "confidence",
-  "agreement",
-  "check",
-  "costUsd",
-  "reason",
-  "runId",
-] as const;
-
 /** Answers every row, or every document of a folder. It throws on bad input, before any call. */
 export async function batch<A = string>(data: Data, given: BatchOptions<A> = {}): Promise<BatchSummary> {
   const options = await readOptions("batch", given, ["method", "onRow"]);
-  const { limit, offset, questionColumn, method, model, seed = 0 } = options;
-  const { dataset, task } = await openData(data, options, { labelled: false, limit, offset, questionColumn });
-  const named = (column: (typeof OURS)[number]) => freeName(column, dataset.columns);
-  const { acceptance: rule } = options;
-  const absent = { check: !task.check, accepted: !rule, confidence: !rule };
-  const added = OURS.filter((column) => !Object(absent)[column]).map((column) => [column, named(column)] as const);
-  const columns = [...dataset.columns, ...added.map(([, name]) => name)];
-  const layout = {
-    columns,
-    question: dataset.questionColumns,
-    identity: dataset.columns,
-    incidental: (["accepted", "confidence", "agreement", "costUsd", "runId"] as const).map(named),
-    status: named("status"),
-    answer: named("answer"),
-    runId: named("runId"),
-    ranks: [["no-answer"], ["stopped", "failed-check"], ["answered"]],
-  };
+  const { method, model, seed = 0, acceptance: rule } = options;
+  const { dataset, task } = await openData(data, options, { labelled: false, ...readingOf(options) });
+  const format = options.out === undefined ? "jsonl" : formatOf(options.out);
+  const shown = { format, type: task.answer, hasCheck: !!task.check, isTuned: !!rule };
+  const { layout, renamed, inputCells, cellsOf } = batchColumns(dataset, shown);
   const input = typeof data === "string" ? data : undefined;
-  const source = { layout, input, dataset, fieldsOf: ({ fields }: Row) => fields };
+  const source = { layout, input, dataset, fieldsOf: ({ fields, numbers }: Row) => inputCells(fields, numbers) };
   const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
   const { variants, rowsAtOnce } = await variantsOf([method], [model], task, options);
   const [variant] = variants as [Variant];
@@ -102,26 +62,23 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const job = await startJob({ kind: "batch", dataset, variants, rowsAtOnce, input, openOut }, options);
   const { health, progressTracker, out, table } = job;
   table.describe([variant], { columns: dataset.columns, form: formIn(options.store, task), hasCheck: !!task.check });
-  for (const [column, name] of out ? added : []) {
-    if (name !== column) health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
+  for (const [column, name] of out ? renamed : []) {
+    health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
   }
   const rows = { answered: 0, "failed-check": 0, "no-answer": 0, stopped: 0, failed: 0, "not-run": dataset.count };
   let oracle = false;
   const tally = variant.acceptance && acceptanceTally(variant.acceptance, health.warn);
 
   function rowOf({ fields }: Row, trial: Trial): BatchRow<A> {
-    const { status, agreement, check = null, reason = null, runId, usage } = trial;
+    const { status, unit, agreement, check = null, reason = null, runId, usage } = trial;
     const answer = trial.answer as A | null;
     const verdict = rule && { accepted: trial.accepted ?? false, confidence: trial.confidence ?? null };
-    return { input: fields, status, answer, ...verdict, agreement, check, costUsd: usage.costUsd, reason, runId };
+    return { input: fields, status, answer, unit, ...verdict, agreement, check, costUsd: usage.costUsd, reason, runId };
   }
 
   await job.pass(dataset.rows(), {
     work: (_, solve) => solve(variant),
-    lines(row, trial) {
-      const ours = rowOf(row, trial);
-      return [{ ...row.fields, ...Object.fromEntries(added.map(([column, name]) => [name, ours[column]])) }];
-    },
+    lines: (row, trial) => [cellsOf(rowOf(row, trial), row.numbers)],
     take(row, trial) {
       table.add(row, [trial]);
       health.count(variant, trial);
@@ -155,10 +112,4 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   });
   job.finish(summary());
   return summary();
-}
-
-/** The input's columns are never overwritten. Spreadsheets and databases ignore case, so this does too. */
-function freeName(name: string, taken: readonly string[]): string {
-  const isTaken = taken.some((column) => column.toLowerCase() === name.toLowerCase());
-  return isTaken ? freeName(`coppice_${name}`, taken) : name;
 }

@@ -2,6 +2,7 @@ import { optionsOf } from "../answers/kinds/choice.ts";
 import { isTyped, shapeFor } from "../answers/kinds/schema.ts";
 import { readQuestion } from "../answers/reading/question.ts";
 import { ANY_SHAPE, sameJson } from "../answers/typed/equal.ts";
+import { valueAt } from "../answers/typed/fields.ts";
 import type { Shape } from "../answers/typed/shape.ts";
 import { plainNumber } from "../answers/values/quantity.ts";
 import { comparer } from "../answers/voting/compare.ts";
@@ -141,10 +142,6 @@ function leavesOf(record: Record<string, unknown>, path: readonly string[]): str
   return Object.entries(record).flatMap(([name, value]) =>
     isRecord(value) && Object.keys(value).length > 0 ? leavesOf(value, [...path, name]) : [[...path, name]],
   );
-}
-
-function valueAt(root: unknown, path: readonly string[]): unknown {
-  return path.reduce((value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
 }
 
 /** A label may spell a class in another case than the schema does. */

@@ -60,7 +60,7 @@ test.each([
   ["a.json", JSON.stringify({ train: ROWS, test: ROWS }), /several lists of rows \("train", "test"\)/],
   ["a.json", '{"question": "a" "answer": 1}', /line 1: this is not valid JSON .a comma is missing/],
   ["a.json", '[{"question": "a"}]]', /one "]" too many/],
-  ["a.csv", Buffer.from("PK\x03\x04rest"), /Excel workbook.*CSV UTF-8/],
+  ["a.csv", Buffer.from("PK\x03\x04rest"), /the file is damaged/],
   ["a.csv", "<!DOCTYPE html><p>Sign in", /web page/],
   ["a.parquet", "PAR1 cut short", /Parquet file cannot be read/],
   ["a.jsonl.gz", gzipSync(jsonl).subarray(0, 40), /cannot be read/],

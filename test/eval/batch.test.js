@@ -68,7 +68,7 @@ test("a bad --out is refused before any call, and nothing is overwritten", async
   await refusal(link).toThrow(/this is the input/);
   await refusal(other).toThrow(/not an earlier output/);
   await refusal(edited).toThrow(/not an earlier output/);
-  await refusal(join(here, "out.xlsx")).toThrow(/must end in/);
+  await refusal(join(here, "out.xls")).toThrow(/must end in/);
   await refusal(join(input, "out.csv")).toThrow(/cannot be written/);
   await refusal(join(here, "out.csv"), here).toThrow(/inside the input folder/);
   expect(model.calls).toEqual([]);

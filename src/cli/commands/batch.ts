@@ -10,7 +10,7 @@ import { type JobCommand, ownFlags, reportEnding, watchJob } from "../watch-job.
 
 export default async function batchCommand(data: string, flags: Flags & JobFlags): Promise<number> {
   if (flags.out === undefined) {
-    throw new CoppiceError("input", "Say where the answers go: --out FILE, ending in .csv, .tsv or .jsonl.");
+    throw new CoppiceError("input", "Say where the answers go: --out FILE, ending in .xlsx, .csv, .tsv or .jsonl.");
   }
   return runBatch({ data, flags: ownFlags(flags), setup: await setUp(flags), json: flags.json });
 }

@@ -3,7 +3,6 @@ import { resolveMethod } from "../../config/methods.ts";
 import { isModulePath } from "../../config/modules.ts";
 import { choicesOf, methodOf } from "../../config/resolve.ts";
 import { evaluate } from "../../eval/evaluate.ts";
-import { readingOf } from "../../eval/job/data.ts";
 import type { Flags, JobFlags } from "../flags.ts";
 import { printJson } from "../format.ts";
 import { reportText } from "../report-text.ts";
@@ -31,7 +30,6 @@ export async function runEval(command: JobCommand): Promise<number> {
       grade,
       baseline: !flags.skipBaseline,
       report: pathOf(command, flags.report),
-      ...readingOf(flags),
     }),
   );
   if (command.json) printJson(report);

@@ -1,14 +1,19 @@
 import { type Choices, taskOf } from "../../config/prepare.ts";
 import { resolveTask } from "../../config/tasks.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Task } from "../../core/task.ts";
 import { type DatasetOptions, openDataset } from "../../data/dataset.ts";
 import { GAME_FORMAT } from "../../data/games.ts";
 import { problem } from "../../files/problem.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
-import type { Data } from "./options.ts";
 
-export const READING = ["limit", "offset", "questionColumn", "answerColumn", "groupBy", "decimal"] as const;
+/** A path, the name of a public set, or the rows themselves. */
+export type Data = string | Iterable<JsonObject>;
+
+/** The options that say which rows are read and what each asks. Labelled rows take more. */
+export const ROW_READING = ["limit", "offset", "sheet", "questionColumn"] as const;
+export const READING = [...ROW_READING, "answerColumn", "groupBy", "decimal"] as const;
 export type Reading = Pick<DatasetOptions, (typeof READING)[number]>;
 
 /** Opens the rows, and settles the task: the one named, or else the one that a published file is for. */
@@ -35,5 +40,5 @@ function benchmarkOf({ name, answer }: Task): Benchmark | undefined {
 
 /** Of a job's options or flags, those that say how its rows are read. */
 export function readingOf(options: Reading): Reading {
-  return Object.fromEntries(READING.map((name) => [name, options[name]]));
+  return Object.fromEntries(READING.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])));
 }

@@ -14,10 +14,10 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Budget, Usage } from "../../core/result.ts";
 import type { Approver } from "../../core/tool.ts";
 import type { DatasetOptions } from "../../data/dataset.ts";
+import { ROW_READING } from "./data.ts";
 import type { OpenRemote } from "./remote.ts";
 
-/** A path, the name of a public set, or the rows themselves. */
-export type Data = string | Iterable<JsonObject>;
+export type { Data } from "./data.ts";
 
 export interface JobProgress {
   /** Rows that are over, under every method. */
@@ -35,7 +35,7 @@ export interface JobOptions<A = unknown>
   extends Omit<Choices<A>, "model" | "method" | "memory">,
     WithRecipe,
     WithRowBudget,
-    Pick<DatasetOptions, "limit" | "offset" | "questionColumn"> {
+    Pick<DatasetOptions, (typeof ROW_READING)[number]> {
   /** The default is the task of a published file, or else `general`. */
   readonly task?: Choices<A>["task"];
   /** Bounds what the whole job pays for, over all its attempts. `seconds` bounds this attempt. */
@@ -52,7 +52,7 @@ export interface JobOptions<A = unknown>
   readonly repeat?: boolean | readonly string[];
   /** Decides on calls that need approval. Without it, such a call fails its row. */
   readonly approve?: Approver;
-  /** A .csv, .tsv or .jsonl file for the rows. */
+  /** An .xlsx, .csv, .tsv or .jsonl file for the rows. */
   readonly out?: string;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: JobProgress) => void;
@@ -73,9 +73,7 @@ const SHARED: readonly (keyof JobOptions)[] = [
   "repeat",
   "approve",
   "out",
-  "limit",
-  "offset",
-  "questionColumn",
+  ...ROW_READING,
   "signal",
   "onProgress",
   "onWarning",

@@ -4,7 +4,7 @@ import { parse } from "csv-parse";
 import { digest, isRecord } from "../../core/json.ts";
 import { tryParse } from "../../files/json.ts";
 import { filledLines, openText } from "../../files/text.ts";
-import { cellText } from "./cells.ts";
+import { cellText, isFormatted } from "./cells.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -19,10 +19,14 @@ export interface Layout {
   /** The columns that differ between two runs with the same result. */
   readonly incidental: readonly string[];
   readonly status: string;
-  readonly answer: string;
+  /** The cells that an answer fills. */
+  answerCells(answer: unknown): Fields;
   readonly runId: string;
   /** The statuses of a finished row, in groups from the worst to the best. */
   readonly ranks: readonly (readonly string[])[];
+  /** In a workbook: the column that marks the rows to review, and those that are left out when they are empty. */
+  readonly needsReview?: string;
+  readonly optional?: readonly string[];
 }
 
 /** What was last written to an output, kept in a hidden file beside it, so that a person's changes can be told from it. */
@@ -30,6 +34,8 @@ interface Checksums {
   /** The input's path, unless the rows came from code. */
   readonly input?: string;
   readonly columns?: readonly string[];
+  /** The hash of a workbook, which may hold more than its cells once another program has saved it. */
+  readonly bytes?: string;
   /** The checksums of a line's cells, by the line's tag. */
   readonly lines: ReadonlyMap<string, string>;
 }
@@ -55,6 +61,8 @@ const REWRITABLE = /^[^a-z]|[^ -~]| {2}| $|^(?:true|false)$/i;
 /** Spreadsheets rewrite numbers, booleans and line breaks when they save, which is nobody's correction. */
 function plainText(value: unknown): string {
   if (value === null || (typeof value === "string" && !REWRITABLE.test(value))) return value ?? "";
+  // A workbook's text stays as it was typed, so there "0123" corrects "123".
+  if (isFormatted(value)) return String(value.value).replace(/\s+/g, " ").trim();
   const text = cellText(value).replace(/^'/, "").replace(/\s+/g, " ").trim().normalize();
   if (/^(?:true|false)$/i.test(text)) return text.toLowerCase();
   return /^-?[\d.]{1,15}(?:e[-+]?\d+)?$/i.test(text) && Number.isFinite(Number(text)) ? String(Number(text)) : text;
@@ -133,7 +141,7 @@ interface Patch {
 export interface Earlier {
   readonly lines: AsyncIterable<Fields | undefined> | readonly Fields[];
   readonly checksums: Checksums;
-  /** For a line with no checksums, the checksum of the answer that the store had for its run. */
+  /** For a line with no checksums, the checksums of the answer that the store had for its run. */
   readonly storedAnswers: ReadonlyMap<string, string>;
   readonly isOtherInput: boolean;
 }
@@ -146,13 +154,14 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
   const paired = new Set<number>();
   const exactly = finder(fresh, (line) => line.identity, paired);
   const unpaired: Fields[] = [];
+  const answerColumns = Object.keys(layout.answerCells(null));
   let isLossy = false;
   let dropped = 0;
 
   function take(fields: Fields, line: LineKeys, at: number | undefined): void {
     const written = earlier.checksums.lines.get(line.tag);
     const isEdited = (column: string) => {
-      const ours = written ?? (column === layout.answer ? earlier.storedAnswers.get(line.tag) : undefined);
+      const ours = written ?? (answerColumns.includes(column) ? earlier.storedAnswers.get(line.tag) : undefined);
       return ours !== undefined && !ours.includes(checksum(column, fields[column]));
     };
     const edited = Object.keys(fields).filter(isEdited);
@@ -169,9 +178,9 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
     // With no checksums, any cell that the new line changes may hold a correction.
     const mayBeCorrected = (column: string) =>
       !written &&
-      !(column === layout.answer && earlier.storedAnswers.has(line.tag)) &&
+      !(answerColumns.includes(column) && earlier.storedAnswers.has(line.tag)) &&
       !layout.incidental.includes(column) &&
-      (line.rank > 0 || (column === layout.answer && plainText(fields[column]) !== "")) &&
+      (line.rank > 0 || (answerColumns.includes(column) && plainText(fields[column]) !== "")) &&
       !now.cells.includes(checksum(column, fields[column]));
     isLossy ||= edited.some((column) => !present.includes(column));
     isLossy ||= present.some((column) => !kept.includes(column) && mayBeCorrected(column));

@@ -16,6 +16,8 @@ export type EvaluatedRow = {
   readonly model: string;
   readonly status: RowStatus;
   readonly answer: unknown;
+  /** What an answer in bare digits counts or measures, where the model said. */
+  readonly unit?: string;
   /** Null when the row failed or was not run. */
   readonly correct: boolean | null;
   readonly agreement: number | null;
@@ -53,6 +55,7 @@ const COLUMNS: readonly (keyof EvaluatedRow)[] = [
   "reason",
   "runId",
   "decidedBy",
+  "unit",
 ];
 
 export const EVALUATED_LAYOUT: Layout = {
@@ -62,7 +65,7 @@ export const EVALUATED_LAYOUT: Layout = {
   variant: ["method", "model"],
   incidental: ["calls", "inputTokens", "outputTokens", "costUsd", "seconds", "runId"],
   status: "status",
-  answer: "answer",
+  answerCells: (answer) => ({ answer }),
   runId: "runId",
   // A wrong or missing answer is as much a result as a right one.
   ranks: [["answered", "failed-check", "no-answer", "stopped"]],
@@ -84,6 +87,7 @@ export function evaluatedRow(
     model: variant.model.name,
     status,
     answer,
+    unit: trial.unit,
     correct: grade?.correct ?? null,
     agreement,
     metrics: grade?.metrics && Object.keys(grade.metrics).length > 0 ? grade.metrics : null,

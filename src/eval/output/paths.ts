@@ -6,6 +6,15 @@ export function badOutput(flag: string, path: string, cause: string): CoppiceErr
   return new CoppiceError("input", `${flag} ${path}: ${cause}`);
 }
 
+const FORMATS = { csv: "csv", tsv: "tsv", jsonl: "jsonl", ndjson: "jsonl", xlsx: "xlsx" } as const;
+export type OutputFormat = (typeof FORMATS)[keyof typeof FORMATS];
+
+export function formatOf(path: string): OutputFormat {
+  const format = new Map(Object.entries(FORMATS)).get(extname(path).slice(1).toLowerCase());
+  if (format) return format;
+  throw badOutput("--out", path, "the name must end in .xlsx, .csv, .tsv or .jsonl.");
+}
+
 export function writeError(path: string, cause: unknown): CoppiceError {
   return new CoppiceError("store", `Could not write ${path}: ${messageOf(cause)}`, { cause });
 }

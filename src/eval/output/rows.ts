@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   appendFileSync,
   closeSync,
@@ -5,17 +6,19 @@ import {
   existsSync,
   fstatSync,
   openSync,
+  readFileSync,
   renameSync,
   rmSync,
   statSync,
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, extname, join, resolve } from "node:path";
+import { writeFile } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Dataset, Row } from "../../data/dataset.ts";
 import { lockFile, STALE_LOCK_MS } from "../../files/lock.ts";
 import { plural } from "../format.ts";
-import { delimitedLine } from "./cells.ts";
+import { delimitedLine, isCut, sheetCells } from "./cells.ts";
 import {
   checksum,
   compareOutputs,
@@ -29,17 +32,20 @@ import {
   readChecksums,
   readOutput,
 } from "./earlier-output.ts";
-import { badOutput, checkOutput, keepCopy, realPath, writeError } from "./paths.ts";
+import { badOutput, checkOutput, formatOf, keepCopy, realPath, writeError } from "./paths.ts";
 
-const SEPARATORS: Readonly<Record<string, string>> = { ".csv": ",", ".tsv": "\t", ".jsonl": "", ".ndjson": "" };
+const SEPARATORS = { csv: ",", tsv: "\t", jsonl: "", xlsx: "" };
+const WORKBOOK_ROWS = 2 ** 20 - 1;
 const { O_WRONLY, O_CREAT, O_TRUNC, O_APPEND } = constants;
 const NOT_OURS = "the file exists, and is not an earlier output with these columns. Delete it, or name another.";
+const CUT = "since Excel holds 32,767 characters in one. A .csv or .jsonl file keeps all the text.";
+const TOO_MANY = `a sheet holds ${plural(WORKBOOK_ROWS, "row")} at most. Name a .csv or .jsonl file.`;
 
 export interface RowSource {
   readonly layout: Layout;
   /** The input's path, unless the rows came from code. */
   readonly input: string | undefined;
-  readonly dataset: Pick<Dataset, "rows">;
+  readonly dataset: Pick<Dataset, "rows" | "count">;
   /** The fields of a row's line that hold its question. */
   fieldsOf(row: Row): Fields;
 }
@@ -68,16 +74,22 @@ export type OpenRowFile = (
 
 /** Checks an output's path, and gives the function that locks it and checks what it holds before anything is spent. */
 export function rowFile(path: string, source: RowSource): OpenRowFile {
-  const separator = SEPARATORS[extname(path).toLowerCase()];
-  if (separator === undefined) throw badOutput("--out", path, "the name must end in .csv, .tsv or .jsonl.");
+  const format = formatOf(path);
+  // A workbook cannot be written a line at a time, so its lines gather as JSON Lines, and become one at the end.
+  const isWorkbook = format === "xlsx";
+  const separator = SEPARATORS[format];
+  if (isWorkbook && source.dataset.count > WORKBOOK_ROWS) throw badOutput("--out", path, TOO_MANY);
   checkOutput("--out", path, source.input);
   const { layout } = source;
   const input = source.input === undefined || !existsSync(source.input) ? source.input : resolve(source.input);
   const final = realPath(path);
   const partial = `${final}.coppice-partial`;
   const checksumFile = join(dirname(final), `.${basename(final)}.coppice`);
-  const read = (file: string) => readOutput(file, separator, layout);
-  const checksumHead = `${JSON.stringify({ input, columns: layout.columns })}\n`;
+  const readPartial = () => readOutput(partial, separator, layout);
+  const readFinal = async () =>
+    isWorkbook ? (await import("./workbook.ts")).readWorkbook(final) : readOutput(final, separator, layout);
+  const asWritten = (fields: Fields) => (isWorkbook ? sheetCells(fields) : fields);
+  const checksumHead = (bytes?: string) => `${JSON.stringify({ input, columns: layout.columns, bytes })}\n`;
   const checksumLine = ({ tag, cells }: Pick<Line, "tag" | "cells">) => `${tag}\t${cells}\n`;
 
   function writer(file: string) {
@@ -116,7 +128,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     const answered = new Set<string>();
     const isSameInput = input !== undefined && input === checksums.input;
     let isOurs = false;
-    for await (const fields of read(final)) {
+    for await (const fields of await readFinal()) {
       if (!fields) continue;
       const hasMarks = layout.status in fields && layout.runId in fields;
       isOurs = hasMarks && Object.keys(fields).every((name) => ours.has(name));
@@ -126,7 +138,8 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       // The job's own lines are this input's, even where an earlier version made other questions of its columns.
       if (rank > 0 && !(resumed && tag.endsWith(`-${resumed}`))) answered.add(question);
       const run = rank > 0 && !checksums.lines.has(tag) && storedRun(String(fields[layout.runId]));
-      if (run) storedAnswers.set(tag, checksum(layout.answer, run.answer));
+      const cells = run ? Object.entries(asWritten(layout.answerCells(run.answer))) : [];
+      if (run) storedAnswers.set(tag, cells.map(([name, cell]) => checksum(name, cell)).join(" "));
     }
     if (!isOurs) throw badOutput("--out", path, NOT_OURS);
     if (isSameInput) return { storedAnswers, isOtherInput: false };
@@ -134,7 +147,9 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     // An input that is no longer where it was may be this one, renamed.
     const isOtherInput = checksums.input !== undefined && existsSync(checksums.input);
     const count = answered.size;
-    for await (const row of source.dataset.rows()) answered.delete(keyOf(source.fieldsOf(row), layout.question));
+    for await (const row of source.dataset.rows()) {
+      answered.delete(keyOf(asWritten(source.fieldsOf(row)), layout.question));
+    }
     if (answered.size > 0 && (isOtherInput || answered.size === count)) {
       const whose = checksums.input ?? "other rows";
       throw badOutput("--out", path, `the file holds the answers to ${whose}. Delete it, or name another.`);
@@ -142,11 +157,22 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     return { storedAnswers, isOtherInput };
   }
 
+  /** Turns the lines that have gathered into a workbook, and gives its hash. */
+  async function makeWorkbook(count: number, corrected: (index: number) => readonly string[] | undefined) {
+    if (count > WORKBOOK_ROWS) throw new Error(TOO_MANY);
+    const { workbookOf } = await import("./workbook.ts");
+    const { mode } = statSync(partial);
+    await writeFile(`${partial}-merged`, await workbookOf(layout, readPartial, corrected), { mode });
+    renameSync(`${partial}-merged`, partial);
+    return hashOf(partial);
+  }
+
   /** Puts the finished attempt in the earlier output's place, with what it has to keep of that. */
   async function replace(lines: Line[], known: Pick<Earlier, "storedAnswers" | "isOtherInput">, attempt: Attempt) {
     const { isPart, endedEarly, warn } = attempt;
     // Read only now, since a person may have corrected it while the job ran.
-    const earlier = { ...known, lines: existsSync(final) ? read(final) : [], checksums: readChecksums(checksumFile) };
+    const exists = Boolean(statSync(final, { throwIfNoEntry: false })?.size);
+    const earlier = { ...known, lines: exists ? await readFinal() : [], checksums: readChecksums(checksumFile) };
     const { patches, hasFewer, missing, corrected, better, isLossy } = await compareOutputs(earlier, lines, layout);
     if (((isPart || endedEarly) && hasFewer) || (isPart && missing > 0)) {
       rmSync(partial);
@@ -158,7 +184,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     if (patches.size > 0) {
       const merged = writer(`${partial}-merged`);
       checksums = [];
-      for await (const own of read(partial)) {
+      for await (const own of readPartial()) {
         const { fields: kept, edited = [] } = patches.get(checksums.length) ?? {};
         const fields = { ...own, ...kept };
         merged.write(fields);
@@ -169,13 +195,17 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       merged.close();
       renameSync(`${partial}-merged`, partial);
     }
-    if (isLossy)
+    const bytes = isWorkbook ? await makeWorkbook(lines.length, (index) => patches.get(index)?.edited) : undefined;
+    if (isLossy) {
       warn(`The earlier ${path} holds rows or changes that the new one lacks, so it is kept as ${keepCopy(final)}.`);
+    } else if (isWorkbook && exists && hashOf(final) !== earlier.checksums.bytes) {
+      warn(`The earlier ${path} may hold notes, formatting or other sheets, so it is kept as ${keepCopy(final)}.`);
+    }
     // Both sets of checksums stand until the rename, so that a kill here makes no cell look corrected.
     const written = checksums.join("");
     appendFileSync(checksumFile, `\n${written}`);
     renameSync(partial, final);
-    writeFileSync(checksumFile, checksumHead + written);
+    writeFileSync(checksumFile, checksumHead(bytes) + written);
     if (corrected > 0) warn(`${path} keeps ${plural(corrected, "cell")} that had been changed by hand.`);
     if (better > 0)
       warn(`${path} keeps the earlier result of ${plural(better, "row")} on which this attempt did worse.`);
@@ -194,10 +224,12 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
         isLockLost = true;
       },
     });
-    const known = await inspect(storedRun, resumed).catch(async (error) => {
+    const found = await inspect(storedRun, resumed).catch(async (error) => {
       await unlock();
       throw error;
     });
+    const known = found ?? (isWorkbook ? { storedAnswers: new Map(), isOtherInput: false } : undefined);
+    let cutCells = 0;
     const lines: Line[] = [];
     let file: ReturnType<typeof writer> | undefined;
 
@@ -206,10 +238,12 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     }
 
     // Rows are written as they end, so a kill leaves whole lines. An earlier output stays until the new one is complete.
-    function write(fields: Fields, isEarly: boolean): void {
+    function write(given: Fields, isEarly: boolean): void {
+      const fields = asWritten(given);
+      if (isWorkbook && !isEarly) cutCells += Object.values(fields).filter(isCut).length;
       try {
         checkLock();
-        if (!file && !known) writeFileSync(checksumFile, checksumHead);
+        if (!file && !known) writeFileSync(checksumFile, checksumHead());
         file ??= writer(known ? partial : final);
         if (!known) appendFileSync(checksumFile, checksumLine(lineOf(fields, layout)));
         else if (!isEarly) lines.push(lineOf(fields, layout));
@@ -227,6 +261,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
         try {
           file?.close();
           checkLock();
+          if (cutCells > 0) attempt.warn(`${path}: ${plural(cutCells, "cell")} had to be cut, ${CUT}`);
           return !known || (file !== undefined && (await replace(lines, known, attempt)));
         } catch (error) {
           throw writeError(path, error);
@@ -234,4 +269,8 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       },
     };
   };
+}
+
+function hashOf(path: string): string {
+  return createHash("sha256").update(readFileSync(path)).digest("hex");
 }

@@ -8,6 +8,8 @@ import type { TableOptions } from "./types.ts";
 const SEPARATORS = [",", ";", "\t", "|", ""];
 const SAMPLE_ROWS = 60;
 
+type Recognise = TableOptions["recognise"];
+
 export interface Header {
   readonly separator: string;
   /** How many records come before the header. */
@@ -36,7 +38,7 @@ export function countFilled(cells: readonly string[]): number {
 }
 
 /** Tries each separator, and keeps the one whose header has most known names, then most columns. */
-export function findHeader(file: TextFile, { recognise }: Required<TableOptions>): Header | undefined {
+export function findHeader(file: TextFile, { recognise }: TableOptions): Header | undefined {
   const declared = declaredSeparator(file);
   const headers = (declared ? [declared] : SEPARATORS).flatMap((separator) => {
     // The sample may end inside a quoted cell. Real faults are reported when the whole file is read.
@@ -49,12 +51,19 @@ export function findHeader(file: TextFile, { recognise }: Required<TableOptions>
   return best?.names.length === 1 ? { ...best, separator: "" } : best;
 }
 
+/** The header of a workbook's sheet, whose first rows may be empty. */
+export function sheetHeader(rows: readonly { readonly cells: readonly string[] }[], recognise: Recognise) {
+  const start = rows.findIndex(({ cells }) => countFilled(cells) > 0);
+  const sample = rows.slice(0, start + SAMPLE_ROWS).map(({ cells }) => cells);
+  return headerAmong(candidatesOf(sample, "", recognise), recognise);
+}
+
 /** Excel's first line, such as "sep=;". */
 function declaredSeparator({ head }: TextFile): string | undefined {
   return /^"?sep=(.)"?[,;\t]*\n/i.exec(head)?.[1];
 }
 
-function candidatesOf(rows: string[][], separator: string, recognise: (names: string[]) => number): Candidate[] {
+function candidatesOf(rows: readonly (readonly string[])[], separator: string, recognise: Recognise): Candidate[] {
   return rows.flatMap((cells, skip) => {
     const names = cells.map(cleanName);
     const span = names.findLastIndex((name) => name !== "") + 1;
@@ -70,7 +79,7 @@ function strength({ recognised, padded, skip }: Candidate): number {
 }
 
 /** A title is narrower than the table. Past the first row that is as wide, a known name is likelier to be a value. */
-function headerAmong(rows: readonly Candidate[], recognise: (names: string[]) => number): Candidate | undefined {
+function headerAmong(rows: readonly Candidate[], recognise: Recognise): Candidate | undefined {
   const usualSpan = mostCommon(rows.map(({ span }) => span));
   const isTable = mostCommon(rows.map(({ filled }) => filled)) > 1;
   const end = rows.findIndex(({ span, filled }) => span >= usualSpan && (filled > 1 || !isTable)) + 1;

@@ -1,0 +1,37 @@
+import { isRecord } from "../../core/json.ts";
+import type { AnswerType } from "../../core/task.ts";
+import { isTyped } from "../kinds/schema.ts";
+import type { Shape } from "./shape.ts";
+
+/** Deeper objects stay whole, which also ends a schema that holds itself. */
+const DEEPEST = 3;
+
+/** A part of a typed answer that fills one cell of a table. */
+export interface Field {
+  /** Such as `total`, or `address.city`. */
+  readonly name: string;
+  readonly path: readonly string[];
+  readonly shape: Shape;
+}
+
+/** Empty unless the answer is an object whose fields the schema names. */
+export function fieldsOf(type: AnswerType): Field[] {
+  const within = (shape: Shape, path: readonly string[]): Field[] => {
+    if (shape.fields.length > 0 && path.length < DEEPEST) {
+      return shape.fields.flatMap((name) => within(shape.at(name), [...path, name]));
+    }
+    return path.length === 0 ? [] : [{ name: path.join("."), path, shape }];
+  };
+  return isTyped(type) ? within(type.shape, []) : [];
+}
+
+export function valueAt(root: unknown, path: readonly string[]): unknown {
+  return path.reduce((value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
+}
+
+/** Whether these fields hold all of an answer. A schema's transform may give it others. */
+export function holdsAll(fields: readonly Field[], value: unknown, depth = 0): boolean {
+  if (value === null || fields.some(({ path }) => path.length === depth)) return true;
+  const below = (name: string) => fields.filter(({ path }) => path[depth] === name);
+  return isRecord(value) && Object.entries(value).every(([name, part]) => holdsAll(below(name), part, depth + 1));
+}
