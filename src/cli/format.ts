@@ -58,8 +58,12 @@ export function printJson(value: unknown): void {
 
 /** The command that continues a run, to paste. */
 export function resumeCommand(runId: string, store: string | undefined): string {
-  const quoted = store && (/^[\w./:\\-]+$/.test(store) ? store : JSON.stringify(store));
-  return `coppice resume ${runId}${quoted ? ` --store ${quoted}` : ""}`;
+  return `coppice resume ${runId}${storeFlag(store)}`;
+}
+
+/** What to add to a command that is offered, so that it finds the store. */
+export function storeFlag(store: string | undefined): string {
+  return store ? ` --store ${/^[\w./:\\-]+$/.test(store) ? store : JSON.stringify(store)}` : "";
 }
 
 export function checkText({ score, feedback }: Checked): string {

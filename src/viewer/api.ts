@@ -6,10 +6,18 @@ import type { DeadEnd, Score } from "../core/thought.ts";
 import type { RunListing, StoredCall } from "../store/types.ts";
 
 /** The kind of a thought, which picks its icon and colour. */
-export type Kind = "problem" | "fork" | "generate" | "merge" | "refine" | "judge" | "code" | "tool" | "vote";
+export type Kind = "problem" | "fork" | "generate" | "merge" | "refine" | "judge" | "code" | "tool" | "vote" | "pick";
 
-/** What became of a thought. `winning` leads to the answer, and `open` was neither chosen nor given up. */
-export type Standing = "winning" | "open" | "pruned" | "outvoted" | "failed";
+/**
+ * What became of a thought. `winning` leads to the answer, and `open` was neither chosen nor given up. The last three
+ * are calls that gave no thought: one that `failed`, one `waiting` for approval, and one that the run `stopped` before.
+ */
+export type Standing = "winning" | "open" | "pruned" | "outvoted" | "failed" | "waiting" | "stopped";
+
+/** One row of a tally. */
+export interface Count extends Vote<string> {
+  readonly won?: boolean;
+}
 
 /** A thought or a dead end, as the graph shows it. */
 export interface Card {
@@ -22,9 +30,16 @@ export interface Card {
   /** The start of what it says, on one line. */
   readonly gist: string;
   readonly answer?: string;
-  /** The mean of its scores. */
-  readonly score?: number;
-  readonly votes?: readonly Vote<string>[];
+  /** Each judge has a scale of its own. */
+  readonly scores?: readonly Pick<Score, "judge" | "value">[];
+  /** Why it was pruned. */
+  readonly reason?: string;
+  /** The winner comes first. */
+  readonly votes?: readonly Count[];
+  /** The same for each field of a vote on objects. */
+  readonly fields?: readonly { readonly name: string; readonly votes: readonly Count[] }[];
+  /** It settled among its parents, and the run does not say for which. */
+  readonly unrecorded?: boolean;
   /** A person wrote it. */
   readonly edited?: boolean;
   /** It poses a problem to an inner method. */
@@ -40,6 +55,8 @@ export interface Span {
   readonly end?: number;
   /** The first thought that it gave. */
   readonly thought?: string;
+  /** A model replied, so it counts as one of the run's calls. */
+  readonly replied?: boolean;
   readonly tokens: number;
   /** Null when the price is unknown. */
   readonly costUsd: number | null;
@@ -50,8 +67,10 @@ export interface Span {
 /** One line of an agent's transcript. */
 export interface Line {
   readonly thought: string;
-  readonly role: "Thought" | "Action" | "Observation" | "Answer" | "Stopped";
+  readonly role: "Thought" | "Action" | "Observation" | "Answer" | "Waiting" | "Stopped";
   readonly text: string;
+  /** The action that it is the result of, where a move had several. */
+  readonly of?: string;
   readonly edited?: boolean;
   /** The action was malformed, or did nothing. */
   readonly fault?: boolean;
@@ -71,6 +90,10 @@ export interface SolveView extends RunListing {
   /** When the latest attempt began, in milliseconds since the epoch. */
   readonly began: number;
   readonly spans: readonly Span[];
+  /** Replies that count toward its usage, and have no span. */
+  readonly unused: readonly (Pick<Span, "tokens" | "costUsd"> & { readonly name: string; readonly calls: number })[];
+  /** The form for a question can ask it again. */
+  readonly typeable: boolean;
   readonly episodes: readonly (readonly Line[])[];
 }
 
@@ -98,6 +121,8 @@ export interface ThoughtView {
   readonly before?: string;
   /** The text that an edit starts from. Absent where no model wrote it, so that it cannot be edited. */
   readonly draft?: string;
+  /** The two parts of `draft`, where an agent thought and acted in one reply. */
+  readonly move?: { readonly words: string; readonly action: string };
 }
 
 export interface RunPage {
@@ -108,9 +133,14 @@ export interface RunPage {
 /** A question from the page. What it leaves out is as the command was started. */
 export type Question = { readonly question: string } & SettingsWith<{ form: object }>;
 
+/** What the form for a question holds, by the names of its fields. */
+export type Asked = Readonly<Record<string, string>>;
+
 /** What the form for a question offers. */
 export interface Offer {
   readonly model: string;
+  /** What to add to a command so that it finds this store, as in " --store results". */
+  readonly store: string;
   readonly fields: readonly Field[];
 }
 

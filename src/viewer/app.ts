@@ -6,6 +6,7 @@ import { SETTINGS } from "../config/settings.ts";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { RunStore } from "../store/types.ts";
 import type { Offer, Question, RunPage } from "./api.ts";
+import { askedOf } from "./asked.ts";
 import { pageDocument } from "./document.ts";
 import { requireToken } from "./guard.ts";
 import type { Runner } from "./runner.ts";
@@ -73,6 +74,10 @@ export function viewerApp(
   app.get("/api/runs/:id", (c) => {
     const id = c.req.param("id");
     return c.req.query("known") === store.revision(id) ? c.body(null, 204) : c.json(views.run(id));
+  });
+  app.get("/api/runs/:id/asked", (c) => {
+    const stored = store.get(c.req.param("id"));
+    return stored.kind === "solve" ? c.json(askedOf(stored)) : c.notFound();
   });
   app.get("/api/runs/:id/thoughts/:thought", (c) => c.json(views.thought(c.req.param("id"), c.req.param("thought"))));
   app.get("/api/runs/:id/thoughts/:thought/tools", async (c) => {

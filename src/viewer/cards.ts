@@ -1,11 +1,12 @@
-import { canonical, groupBy, isRecord } from "../core/json.ts";
+import { groupBy, isRecord } from "../core/json.ts";
 import type { Vote } from "../core/result.ts";
-import type { Graph, Operation, Thought } from "../core/thought.ts";
+import type { Choice, Graph, Operation } from "../core/thought.ts";
 import { BY_RULE } from "../methods/correction/by-rule.ts";
-import { mean } from "../methods/statistics.ts";
-import type { Card, Kind, Standing } from "./api.ts";
+import type { Card, Count, Kind } from "./api.ts";
+import { inCallOrder, parentsFirst } from "./node-order.ts";
+import { choicesOf, isUnrecorded, standingsOf } from "./standings.ts";
 import { asText, oneLine } from "./text.ts";
-import { fieldsOf, isProblem, type Node, thoughtText } from "./thought-text.ts";
+import { fieldsOf, isObserved, isProblem, type Node, pickedBy, thoughtText } from "./thought-text.ts";
 
 const GIST = 140;
 const ANSWER = 80;
@@ -25,28 +26,70 @@ const KINDS: Readonly<Record<Operation, Kind>> = {
 export function cardsOf(graph: Graph, answer: string | undefined): Card[] {
   const standings = standingsOf(graph, answer);
   const scores = groupBy(graph.scores, ({ thought }) => thought);
-  return [...graph.thoughts, ...graph.deadEnds].map((node) => {
+  const choices = choicesOf(graph);
+  const byId = new Map<string | undefined, Node>(graph.thoughts.map((thought) => [thought.id, thought]));
+  const cards = inCallOrder(graph).map((node): Card => {
     const { id, step, index, parents, operation } = node;
     const fields = fieldsOf(node);
+    const choice = choices.get(id);
+    const standing = standings.get(id) ?? "open";
+    const picked = byId.get(pickedBy(node));
+    const { answer } = picked ? fieldsOf(picked) : fields;
     return {
       id,
       kind: kindOf(node),
       step,
       index,
-      parents,
-      standing: standings.get(id) ?? "failed",
-      gist: operation === "fork" ? "" : oneLine(thoughtText(node), GIST),
-      answer: fields.answer === undefined ? undefined : oneLine(asText(fields.answer), ANSWER),
-      score: mean(scores.get(id)?.map(({ value }) => value) ?? []),
-      votes: votesOf(node)?.map(({ answer, count }) => ({ answer: oneLine(asText(answer), ANSWER), count })),
+      parents: choice ? parentsOf(node, choice, byId) : parents,
+      standing,
+      gist: gistOf(node),
+      answer: answer === undefined ? undefined : oneLine(asText(answer), ANSWER),
+      scores: scores.get(id)?.map(({ judge, value }) => ({ judge, value })),
+      reason: standing === "winning" ? undefined : graph.reasons?.[id],
+      ...talliesOf(node, choice),
+      unrecorded: ("value" in node && isUnrecorded(node, choices)) || undefined,
       edited: "edit" in node || undefined,
       poses: (operation === "derive" && isProblem(fields)) || undefined,
     };
   });
+  return parentsFirst(cards);
+}
+
+/** Every candidate leads to the choice, but one that a model picked among does so through that model's call. */
+function parentsOf({ parents }: Node, { winners, losers }: Choice, byId: ReadonlyMap<string | undefined, Node>) {
+  const pickers = parents.flatMap((id) => byId.get(id) ?? []).filter(pickedBy);
+  const shown = new Set(pickers.flatMap((picker) => picker.parents));
+  return [...new Set([...parents, ...winners, ...losers])].filter((id) => !shown.has(id));
+}
+
+function gistOf(node: Node): string {
+  if (node.operation === "fork") return "";
+  const value = fieldsOf(node);
+  const call = node.operation === "act" && isObserved(value) && value.action ? `${oneLine(value.action, 40)} → ` : "";
+  return oneLine(call + thoughtText(node), GIST);
+}
+
+function talliesOf(node: Node, choice: Choice | undefined): Pick<Card, "votes" | "fields"> {
+  const votes = votesOf(node);
+  const { place, fields } = choice?.tally ?? {};
+  return {
+    votes: votes && countsOf(votes, place),
+    fields: fields && Object.entries(fields).map(([name, own]) => ({ name, votes: countsOf(own, 0) })),
+  };
+}
+
+function countsOf(votes: readonly Vote[], winner: number | undefined): Count[] {
+  const counts = votes.map(({ answer, unit, count }, place) => ({
+    answer: oneLine(unit ? `${asText(answer)} ${unit}` : asText(answer), ANSWER),
+    count,
+    won: place === winner || undefined,
+  }));
+  return counts.sort((a, b) => Number(!a.won) - Number(!b.won));
 }
 
 export function kindOf(node: Node): Kind {
   if (votesOf(node)) return "vote";
+  if (pickedBy(node)) return "pick";
   if (node.operation !== "derive") return KINDS[node.operation];
   return node.step === BY_RULE ? "refine" : "code";
 }
@@ -57,44 +100,4 @@ function votesOf(node: Node): Vote[] | undefined {
   const isVote = (one: unknown): one is Vote => isRecord(one) && typeof one.count === "number";
   const counted = node.step === "vote" || node.step === "decision" || node.parents.length > 2;
   return counted && Array.isArray(votes) && votes.length > 0 && votes.every(isVote) ? votes : undefined;
-}
-
-function standingsOf({ thoughts, pruned: prunedIds }: Graph, answer = ""): Map<string, Standing> {
-  const byId = new Map(thoughts.map((thought) => [thought.id, thought]));
-  const pruned = new Set(prunedIds);
-  const outvoted = new Set<string>();
-  const winning = new Set([answer]);
-  for (const thought of thoughts.toReversed()) {
-    const rivals = thought.parents.flatMap((id) => byId.get(id) ?? []);
-    const lost = votesOf(thought) ? outvoted : pruned;
-    for (const { id } of losersOf(thought, rivals)) lost.add(id);
-    if (!winning.has(thought.id)) continue;
-    // Code that chooses among thoughts has the losers as parents too, but the answer does not come from them.
-    const chosen = thought.parents.filter((id) => !outvoted.has(id) && !pruned.has(id));
-    for (const id of thought.operation === "derive" && chosen.length > 0 ? chosen : thought.parents) winning.add(id);
-  }
-
-  const standings = new Map<string, Standing>();
-  for (const { id, parents } of thoughts) {
-    const inherited = parents.length > 0 && parents.every((parent) => standings.get(parent) === "pruned");
-    if (winning.has(id)) standings.set(id, "winning");
-    else if (pruned.has(id) || inherited) standings.set(id, "pruned");
-    else standings.set(id, outvoted.has(id) ? "outvoted" : "open");
-  }
-  return standings;
-}
-
-/** The parents whose answer a vote or a decision went against. */
-function losersOf(thought: Thought, parents: readonly Thought[]): Thought[] {
-  const { answer, decision, fieldAgreement } = fieldsOf(thought);
-  const votes = votesOf(thought);
-  // In a vote field by field, every sample may have given part of the answer.
-  if (parents.length < 2 || fieldAgreement || !(votes || decision)) return [];
-  const won = canonical(answer);
-  // A vote counts by meaning, so a spelling that is not in its tally may be the winner's.
-  const tallied = new Set(votes?.map((vote) => canonical(vote.answer)));
-  return parents.filter((parent) => {
-    const given = fieldsOf(parent).answer;
-    return given !== undefined && canonical(given) !== won && (!votes || tallied.has(canonical(given)));
-  });
 }

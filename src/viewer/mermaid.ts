@@ -1,7 +1,7 @@
-import { plural, quantity } from "../eval/format.ts";
+import { plural } from "../eval/format.ts";
 import type { Card, Kind } from "./api.ts";
 import { hideNodes } from "./hide-nodes.ts";
-import { oneLine } from "./text.ts";
+import { oneLine, scoreText } from "./text.ts";
 
 /** Mermaid refuses, by default, a diagram of over 500 edges or 50,000 characters. */
 const MOST_THOUGHTS = 120;
@@ -17,10 +17,11 @@ const SHAPES: Readonly<Record<Kind, readonly [open: string, close: string]>> = {
   code: ["[", "]"],
   tool: ["[[", "]]"],
   vote: ["{{", "}}"],
+  pick: ["{", "}"],
 };
 
 /** A flowchart of a run's thoughts, without judges' calls. Of a large run it keeps the winning path first. */
-export function mermaidOf(all: readonly Card[]): string {
+export function mermaidOf(all: readonly Card[], isFinal = true): string {
   const thoughts = hideNodes(all, ({ kind }) => kind === "fork" || kind === "judge");
   const winners = thoughts.filter(({ standing }) => standing === "winning");
   // The answer comes last in the graph, and must not be what is left out.
@@ -32,7 +33,7 @@ export function mermaidOf(all: readonly Card[]): string {
 
   const nodes = cards.map((card) => {
     const [open, close] = SHAPES[card.kind];
-    const look = { winning: ":::winning", open: "" }[card.standing as string] ?? ":::dimmed";
+    const look = { winning: ":::winning", open: "", waiting: "" }[card.standing as string] ?? ":::dimmed";
     return `${names.get(card.id)}${open}"${labelOf(card)}"${close}${look}`;
   });
   const edges = cards.flatMap(({ id, parents, standing }) =>
@@ -51,14 +52,14 @@ export function mermaidOf(all: readonly Card[]): string {
     ...nodes,
     ...edges.slice(0, MOST_EDGES),
     ...(omitted.length > 0 ? [`more["Not shown: ${omitted.join(" and ")}"]:::dimmed`] : []),
-    "classDef winning stroke:#2f8f5b,stroke-width:3px",
+    `classDef winning stroke:${isFinal ? "#2f8f5b" : "#b7791f"},stroke-width:3px`,
     "classDef dimmed stroke:#888,stroke-dasharray:4 3,fill:none",
   ];
   return `flowchart TD\n${lines.map((line) => `  ${line}\n`).join("")}`;
 }
 
-function labelOf({ step, edited, score, votes, answer, gist }: Card): string {
-  const heading = [step, edited && "by a person", score !== undefined && `score ${quantity(score)}`];
+function labelOf({ step, edited, scores = [], votes, answer, gist }: Card): string {
+  const heading = [step, edited && "by a person", ...scores.map(scoreText)];
   const tally = votes?.map((vote) => `${vote.answer} × ${vote.count}`).join(", ");
   const lines = [heading.filter(Boolean).join(", "), tally ?? answer ?? gist];
   return lines.map((line) => escaped(oneLine(line, 60))).join("<br>");

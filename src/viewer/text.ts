@@ -4,6 +4,22 @@ export function asText(value: unknown): string {
   return (JSON.stringify(value, null, 1) ?? "").replaceAll(/,\n */g, ", ").replaceAll(/\n */g, "");
 }
 
+/** A judge's score, with the judge's name, since each has a scale of its own. */
+export function scoreText({ judge, value }: { judge: string; value: number }): string {
+  return `${judge} ${value > 0 && value < 0.005 ? "<0.01" : Number(value.toFixed(2))}`;
+}
+
+/** How many of a tally's votes its first row has, as in "3/5". */
+export function shareText(votes: readonly { count: number }[]): string {
+  return `${votes[0]?.count}/${votes.reduce((sum, { count }) => sum + count, 0)}`;
+}
+
+/** What a run's answer is called, where it is not final. */
+export function provisionalName(status: string): string | undefined {
+  if (status === "answered") return undefined;
+  return status === "failed-check" ? "Failed the check" : "Best so far";
+}
+
 /** On one line, in at most `width` characters. */
 export function oneLine(text: string, width: number): string {
   const line = text

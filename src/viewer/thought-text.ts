@@ -7,12 +7,20 @@ import { asText } from "./text.ts";
 /** A thought, or a call that gave none. */
 export type Node = Thought | DeadEnd;
 
-const CAUSES: Readonly<Record<DeadEnd["cause"], string>> = {
+const CAUSES: Readonly<Record<Exclude<DeadEnd["cause"], "stopped">, string>> = {
   unparsable: "The reply could not be read",
   truncated: "The reply was cut short",
   refusal: "The model refused",
   lost: "The call failed",
-  stopped: "The run stopped first",
+};
+
+const STOPS: Readonly<Record<string, string>> = {
+  calls: ", at its limit of calls",
+  tokens: ", at its limit of tokens",
+  cost: ", at its limit of cost",
+  time: ", at its limit of time",
+  interrupted: ": it was interrupted",
+  failed: ", on an error",
 };
 
 /** A user's own method may put anything in a thought, so each of these checks all that is later read. */
@@ -42,10 +50,17 @@ export function fieldsOf(node: Node): Record<string, unknown> {
   return "value" in node && isRecord(node.value) ? node.value : {};
 }
 
+/** The id of the parent that a model picked. Such a thought holds that parent's place among the candidates. */
+export function pickedBy(node: Node): string | undefined {
+  const isPick = node.operation === "aggregate" && ["expert", "most-consistent"].includes(node.step);
+  return isPick && "value" in node && typeof node.value === "number" ? node.parents[node.value] : undefined;
+}
+
 /** The text to show for a thought: the part of its value that its parents lack. */
 export function thoughtText(node: Node): string {
   if ("cause" in node) {
     if (node.detail === "waiting") return "It waits for approval.";
+    if (node.cause === "stopped") return `The run stopped first${STOPS[node.detail ?? ""] ?? ""}.`;
     return `${CAUSES[node.cause]}${node.detail ? `: ${node.detail}` : "."}`;
   }
   const move = moveOf(node);
@@ -54,6 +69,10 @@ export function thoughtText(node: Node): string {
     return [move.thought, ...actions, move.final].filter(Boolean).join("\n");
   }
   const { value } = node;
+  if (pickedBy(node)) return `Picked candidate ${Number(value) + 1} of ${node.parents.length}.`;
+  if (node.step === "same-meaning" && Array.isArray(value) && value.every(isRecord)) {
+    return value.map(({ texts }) => `The same: ${asText(texts)}`).join("\n") || "No two answers say the same.";
+  }
   if (isObserved(value)) return value.observation || value.said || value.action;
   if (isProblem(value)) return questionOf(value);
   if (!isRecord(value)) return asText(value);

@@ -1,12 +1,14 @@
 import type { Graph } from "../core/thought.ts";
 import type { Line } from "./api.ts";
+import { inCallOrder } from "./node-order.ts";
 import { actionsOf, fieldsOf, isObserved, moveOf, type Node, thoughtText } from "./thought-text.ts";
 
 /** Each episode of an agent, line by line. A run with no agent in it has none. */
-export function episodesOf({ thoughts, deadEnds }: Graph): Line[][] {
+export function episodesOf(graph: Graph): Line[][] {
   const episodes: Line[][] = [];
   const episodeOf = new Map<string, Line[]>();
-  for (const node of [...thoughts, ...deadEnds]) {
+  const actions = new Map(graph.thoughts.map((thought) => [thought.id, actionsOf(moveOf(thought) ?? {})]));
+  for (const node of inCallOrder(graph)) {
     let episode = node.parents.map((id) => episodeOf.get(id)).find(Boolean);
     const isTurn = "cause" in node ? episode || node.operation === "act" : moveOf(node) || isObserved(node.value);
     if (!isTurn) continue;
@@ -15,7 +17,9 @@ export function episodesOf({ thoughts, deadEnds }: Graph): Line[][] {
       episodes.push(episode);
     }
     episodeOf.set(node.id, episode);
-    episode.push(...linesOf(node, episode.at(-1)));
+    const asked = moveOf(node) ? [] : (actions.get(node.parents[0] ?? "") ?? []);
+    const of = asked.length > 1 && !node.call ? asked[node.index] : undefined;
+    episode.push(...linesOf(node, episode.at(-1)).map((line) => ({ ...line, of })));
   }
   return episodes.filter((lines) => lines.length > 0);
 }
@@ -28,7 +32,7 @@ function linesOf(node: Node, last: Line | undefined): Line[] {
     edited: "edit" in node || undefined,
     fault: fieldsOf(node).fault !== undefined || undefined,
   });
-  if ("cause" in node) return [line("Stopped", thoughtText(node))];
+  if ("cause" in node) return [line(node.detail === "waiting" ? "Waiting" : "Stopped", thoughtText(node))];
   if (isObserved(node.value)) return node.value.observation ? [line("Observation", node.value.observation)] : [];
   const { thought, final, ...move } = moveOf(node) ?? {};
   // An action that was asked for apart carries the thought before it.

@@ -1,12 +1,15 @@
+import type { Move } from "../core/environment.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { groupBy } from "../core/json.ts";
 import { questionOf } from "../core/task.ts";
 import { renderHtml } from "../eval/html/page.ts";
 import type { Report } from "../eval/report.ts";
 import type { RunStore, StoredJob, StoredSolve, Trace } from "../store/types.ts";
-import type { JobView, RunView, SolveView, Span, ThoughtView } from "./api.ts";
+import type { JobView, RunView, SolveView, ThoughtView } from "./api.ts";
+import { isTypeable } from "./asked.ts";
 import { cardsOf, kindOf } from "./cards.ts";
-import { fieldsOf, moveOf, type Node, thoughtText } from "./thought-text.ts";
+import { timelineOf } from "./spans.ts";
+import { actionsOf, fieldsOf, moveOf, type Node, thoughtText } from "./thought-text.ts";
 import { episodesOf } from "./transcript.ts";
 
 /** Enough for two runs side by side, in two tabs. */
@@ -80,7 +83,8 @@ function solveView({ header, ...listing }: StoredSolve, trace: Trace, revision: 
     edit,
     cards: cardsOf(trace.graph, listing.summary?.thought),
     began,
-    spans: spansOf(trace, began),
+    ...timelineOf(trace, began, listing.summary?.usage),
+    typeable: isTypeable(header),
     episodes: episodesOf(trace.graph),
   };
 }
@@ -101,8 +105,11 @@ function thoughtViews({ graph, calls }: Trace): (id: string) => ThoughtView | un
     if ("edit" in node) return node.edit?.text;
     const entry = callsByKey.get(node.call ?? "")?.entry;
     if (!entry?.reply || entry.stop) return undefined;
+    // An action that was asked for apart carries the thought before it, which an edit of the action cannot change.
+    const move = moveOf(node);
+    if (move && node.step === "action") return actionText(move);
     // A reply that lists several thoughts, or calls a tool, is not the text of this one.
-    return listing.has(node.call) || moveOf(node) ? thoughtText(node) : entry.reply.text;
+    return listing.has(node.call) || move ? thoughtText(node) : entry.reply.text;
   }
 
   function beforeOf(node: Node): string | undefined {
@@ -119,41 +126,16 @@ function thoughtViews({ graph, calls }: Trace): (id: string) => ThoughtView | un
     const common = { id, call: callsByKey.get(node.call ?? ""), scores: scores.get(id) ?? [], draft: draftOf(node) };
     if ("cause" in node) return { ...common, text: thoughtText(node), cause: node.cause };
     const text = node.edit?.text ?? thoughtText(node);
-    return { ...common, text, value: node.value, before: beforeOf(node), replaces: node.edit?.of };
+    const { thought: words = "", ...acts } = (node.step === "thought" && moveOf(node)) || {};
+    const move = actionText(acts) ? { words, action: actionText(acts) } : undefined;
+    return { ...common, text, move, value: node.value, before: beforeOf(node), replaces: node.edit?.of };
   };
 }
 
-/** Every call to a model or a tool, in the order in which they started. */
-function spansOf({ graph, calls, times }: Trace, began: number): Span[] {
-  const nodes = [...graph.thoughts, ...graph.deadEnds];
-  const written = new Map<string | undefined, Node>(nodes.toReversed().map((node) => [node.call, node]));
-
-  const modelCalls = calls.flatMap(({ key, entry, cached, startedAt, endedAt }): Span[] => {
-    // The first was made by an earlier attempt alone, and the second was refused before it was sent.
-    if (startedAt === undefined || (entry?.stop && !entry.reply)) return [];
-    const node = written.get(key);
-    const end = endedAt ?? (node && times.get(node.id)) ?? (entry && startedAt);
-    const reply = entry?.reply;
-    return [
-      {
-        step: node?.step ?? (entry ? "unused reply" : "no reply yet"),
-        kind: node ? kindOf(node) : "generate",
-        start: startedAt - began,
-        end: end && end - began,
-        thought: node?.id,
-        tokens: reply ? reply.inputTokens + reply.outputTokens : 0,
-        costUsd: reply ? (entry.costUsd ?? null) : 0,
-        // A resumed run takes its own replies from the journal, with no event.
-        stored: cached || (reply && endedAt === undefined && node !== undefined) || undefined,
-      },
-    ];
-  });
-
-  const toolCalls = nodes
-    .filter(({ operation }) => operation === "act")
-    .map(({ id, step, parents: [parent = ""] }): Span => {
-      const [start = began, end = began] = [times.get(parent), times.get(id)];
-      return { step, kind: "tool", start: start - began, end: end - began, thought: id, tokens: 0, costUsd: 0 };
-    });
-  return [...modelCalls, ...toolCalls].sort((a, b) => a.start - b.start);
+/** What a move does, as an edit would write it. */
+function actionText(move: Move): string {
+  if (move.final !== undefined) return `Answer: ${move.final.replace(/^Answer: /, "")}`;
+  return actionsOf(move)
+    .map((action) => `Action: ${action}`)
+    .join("\n");
 }

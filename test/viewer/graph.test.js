@@ -7,7 +7,7 @@ import { byKind } from "../fot/support.js";
 import { answered, says, scripted } from "../support/engine.js";
 import { agentModel, lookUp, workspace } from "./support.js";
 
-const UNTOUCHED = { judges: false, chosen: new Map() };
+const UNTOUCHED = { judges: false, chosen: {} };
 const shown = (run, folding = {}, needed = []) =>
   fold(run.cards, run.summary.thought, { ...UNTOUCHED, ...folding }, new Set(needed)).items;
 const names = (items) => items.map(({ group, step, folded }) => (folded ? `[${group.name}]` : step));
@@ -33,18 +33,10 @@ test("in any graph, no two cards overlap, and every child comes after its parent
   );
 });
 
-test("a forest opens with one tree unfolded and its judges hidden, and folds on request", async () => {
+test("a forest opens with its trees folded and its judges hidden, and unfolds on request", async () => {
   const model = byKind({ sample: ({ seed }) => `Idea ${seed}.\nAnswer: 12`, value: "Verdict: sure", rate: "Score: 9" });
   const run = await workspace().ask("fot(size=4,stop=none)", model);
-  expect(names(shown(run)).filter((name) => name.startsWith("[tree"))).toHaveLength(3);
-  expect(names(shown(run, { all: true }))).toEqual([
-    "problem",
-    "[tree 1]",
-    "[tree 2]",
-    "[tree 3]",
-    "[tree 4]",
-    "decision",
-  ]);
+  expect(names(shown(run))).toEqual(["problem", "[tree 1]", "[tree 2]", "[tree 3]", "[tree 4]", "decision"]);
   expect(shown(run, { all: true }).at(-1).parents).toHaveLength(4);
 
   const judge = run.cards.findLast(({ kind }) => kind === "judge");
@@ -87,7 +79,7 @@ test("a large tree opens to its winning path, and a branch unfolds one level at 
   const items = shown(run);
   const stacks = items.filter(({ folded }) => folded).map(({ group }) => group);
   expect(stacks.map(({ members }) => members.length)).toEqual([40, 40, 13, 13, 4, 4]);
-  expect(shown(run, { chosen: new Map([[stacks[0].id, false]]) })).toHaveLength(items.length + 3);
+  expect(shown(run, { chosen: { [stacks[0].id]: false } })).toHaveLength(items.length + 3);
   const leaf = stacks[0].members.at(-1).id;
   expect(shown(run, {}, [leaf]).find(({ id }) => id === leaf)).not.toHaveProperty("folded");
   expect(shown(run, { all: false })).toHaveLength(run.cards.length);

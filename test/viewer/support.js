@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { editedRun, editOf } from "../../src/config/edit.ts";
 import { prepare } from "../../src/config/prepare.ts";
 import { problemFor } from "../../src/config/problem.ts";
 import { solve } from "../../src/config/solve.ts";
@@ -13,10 +14,10 @@ import { openViews } from "../../src/viewer/views.ts";
 export const QUESTION = "How many legs have 3 cats?";
 
 /** An empty store, and a way to fill it. `ask` resolves to the run as the page gets it. */
-export function workspace() {
+export function workspace(atEnd = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), "coppice-viewer-"));
   const store = openStore(folder);
-  onTestFinished(() => {
+  atEnd(() => {
     store.close();
     rmSync(folder, { recursive: true, force: true });
   });
@@ -27,8 +28,12 @@ export function workspace() {
   return { folder, store, views, ask };
 }
 
-/** A viewer whose questions go to `model`. */
-export async function serve(store, model = mockModel("Answer: 12")) {
+/** A viewer whose questions go to `model`, and whose edits run with the options `edited`. */
+export async function serve(store, model = mockModel("Answer: 12"), atEnd = onTestFinished, edited = {}) {
+  async function prepareEdit(runId, thought, text) {
+    const original = store.get(runId);
+    return editedRun(store, original, editOf(store, original, thought, text), await prepare(edited));
+  }
   async function prepareQuestion({ question, method = "cot" }) {
     const prepared = await prepare({ model, method });
     return { ...prepared, problem: problemFor(prepared.task, question), seed: 1 };
@@ -36,12 +41,17 @@ export async function serve(store, model = mockModel("Answer: 12")) {
   const viewer = await startViewer(
     {
       store,
-      defaults: { model: model.name, fields: [{ name: "method", usual: "cot", options: ["cot", "self-consistency"] }] },
+      defaults: {
+        model: model.name,
+        store: " --store results",
+        fields: [{ name: "method", usual: "cot", options: ["cot", "self-consistency"] }],
+      },
       prepareQuestion,
+      prepareEdit,
     },
     0,
   );
-  onTestFinished(() => viewer.close());
+  atEnd(() => viewer.close());
   return viewer;
 }
 

@@ -32,7 +32,7 @@ test("a vote that an agent overruled is not on the winning path", async () => {
   const model = { ...agent, sample: (request, how) => (request.stop ? agent : voter).sample(request, how) };
   const run = await workspace().ask("sc-then-react(samples=3,protocol=text)", model, { tools: [lookUp] });
   expect(run.answer).toBe("12");
-  expect(cardsOf(run, "vote")).toMatchObject([{ standing: "pruned" }]);
+  expect(cardsOf(run, "vote")).toMatchObject([{ standing: "outvoted" }]);
   expect(cardsOf(run, "look")).toMatchObject([{ kind: "tool", standing: "winning" }]);
 });
 
@@ -74,7 +74,7 @@ test("an agent reads as a transcript, in the page and in the terminal, with a pe
 test("a waiting run shows its pending call", async () => {
   const { ask, store } = workspace();
   const run = await ask(AGENT, agentModel(), { tools: [{ ...lookUp, requireApproval: true }] });
-  expect(run.episodes[0].at(-1)).toMatchObject({ role: "Stopped", text: "It waits for approval." });
+  expect(run.episodes[0].at(-1)).toMatchObject({ role: "Waiting", text: "It waits for approval." });
   expect(runText(store.get(run.runId), store.graph(run.runId))).toMatch(/Pending +\w{8} +look.*cat/);
 });
 

@@ -10,7 +10,7 @@ import { jsonParts, printParts } from "../print-parts.ts";
 import { runText } from "../run-text.ts";
 import { withStore } from "../setup.ts";
 
-type Show = (store: RunStore, stored: StoredRun) => void | Promise<void>;
+type Show = (store: RunStore, stored: StoredRun, flags: Flags) => void | Promise<void>;
 
 export const FORMATS = new Map<string, Show>([
   ["text", showText],
@@ -25,15 +25,15 @@ export default function showCommand(id: string, flags: Flags & { format?: string
   const show = FORMATS.get(format);
   if (!show) throw unknownName("format", format, [...FORMATS.keys()]);
   return withStore(flags, async (store) => {
-    await show(store, store.get(id));
+    await show(store, store.get(id), flags);
     return EXIT.done;
   });
 }
 
-async function showText(store: RunStore, stored: StoredRun): Promise<void> {
+async function showText(store: RunStore, stored: StoredRun, flags: Flags): Promise<void> {
   const text =
     stored.kind === "solve"
-      ? printable(runText(stored, store.trace(stored.runId).graph))
+      ? printable(runText(stored, store.trace(stored.runId).graph, flags.store))
       : (await import("../report-text.ts")).jobText(stored);
   process.stdout.write(`${text}\n`);
 }
@@ -56,7 +56,9 @@ function showMermaid(store: RunStore, stored: StoredRun): void {
     const advice = 'Give the id of one of its rows, which "coppice view" lists.';
     throw new CoppiceError("input", `The ${stored.kind} ${stored.runId} has no graph of its own. ${advice}`);
   }
-  process.stdout.write(mermaidOf(cardsOf(store.trace(stored.runId).graph, stored.summary?.thought)));
+  process.stdout.write(
+    mermaidOf(cardsOf(store.trace(stored.runId).graph, stored.summary?.thought), stored.status === "answered"),
+  );
 }
 
 async function showPlan(store: RunStore, { runId }: StoredRun): Promise<void> {

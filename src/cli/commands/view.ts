@@ -15,7 +15,7 @@ import type { Offer } from "../../viewer/api.ts";
 import type { ViewerOptions } from "../../viewer/app.ts";
 import { startViewer } from "../../viewer/index.ts";
 import type { Flags } from "../flags.ts";
-import { printJson, resumeCommand } from "../format.ts";
+import { printJson, resumeCommand, storeFlag } from "../format.ts";
 import { EXIT, interruption } from "../interrupt.ts";
 import { prepareEdit } from "../prepare-edit.ts";
 import { setUp, storeFolder, storeOf, warn } from "../setup.ts";
@@ -62,7 +62,7 @@ function offerOf({ settings, objects }: Setup): Offer {
     usual: usual(name) || "the default",
     options: options[name] ?? [],
   }));
-  return { model: usual("model") || "local", fields };
+  return { model: usual("model") || "local", store: storeFlag(settings.store), fields };
 }
 
 /** The browser is given a private file that leads to the address, since any user can read a command's arguments. */

@@ -4,6 +4,7 @@ import { Ask } from "./ask.tsx";
 import { useRun, useTitle } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
 import { Job } from "./job.tsx";
+import { useKeptScroll } from "./kept.ts";
 import { Empty, Loading, Notice } from "./parts.tsx";
 import { hrefOf, type Route, useRoute } from "./route.ts";
 import { RunList } from "./run-list.tsx";
@@ -39,7 +40,11 @@ export function App() {
 
 function Home({ route }: { route: Route }) {
   useTitle(route.ask ? "Ask a question" : "Runs");
-  return <div className="sheet">{route.ask ? <Ask /> : <RunList route={route} />}</div>;
+  return (
+    <div ref={useKeptScroll("home")} className="sheet">
+      {route.ask ? <Ask key={route.from} from={route.from} /> : <RunList route={route} />}
+    </div>
+  );
 }
 
 function Run({ id, route }: { id: string; route: Route }) {

@@ -28,6 +28,7 @@ export function Compare({ run, edit }: { run: SolveView; edit: Edit }) {
       <div className="the-edit">
         <span className="tag person">The edit</span>
         {replaced && <Changes before={replaced.draft ?? ""} after={edit.text} />}
+        {original.cards.some(({ kind }) => kind === "tool") && <small>The original's tool calls are not undone.</small>}
         {run.summary && !fresh.some(({ edited }) => edited) && <Notice>This run did not reach the edit.</Notice>}
       </div>
       <Side name="Original" run={original} marks={new Map([[edit.thought, "replaced"]])} changed={edit.thought} />

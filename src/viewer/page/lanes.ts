@@ -12,6 +12,8 @@ export interface Track {
   readonly kind: Kind;
   readonly bars: readonly Bar[];
   readonly lanes: number;
+  /** Those that a model replied to. */
+  readonly calls: number;
   /** Summed over its calls. */
   readonly ms: number;
   readonly tokens: number;
@@ -41,6 +43,7 @@ export function tracksOf(spans: readonly Span[], now: number): Track[] {
       kind: own[0].kind,
       bars,
       lanes: laneEnds.length,
+      calls: own.filter(({ replied }) => replied).length,
       ms: sum(({ span, end }) => end - span.start),
       tokens: sum(({ span }) => span.tokens),
       costUsd: own.some(({ costUsd }) => costUsd === null) ? null : sum(({ span }) => span.costUsd ?? 0),

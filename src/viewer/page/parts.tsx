@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from "react";
-import type { Vote } from "../../core/result.ts";
 import { duration, plural } from "../../eval/format.ts";
 import type { RunStatus } from "../../store/types.ts";
-import type { Kind, SolveView } from "../api.ts";
+import type { Card, Count, Kind, Offer, SolveView } from "../api.ts";
+import { shareText } from "../text.ts";
+import { useData } from "./hooks.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
 /** What each view of a run is given. */
@@ -25,6 +26,7 @@ export const KIND_NAMES: Readonly<Record<Kind, string>> = {
   code: "Step in code",
   tool: "Tool call",
   vote: "Vote",
+  pick: "A model's pick",
 };
 
 const STATUS_ICONS: Readonly<Record<RunStatus, IconName>> = {
@@ -95,16 +97,19 @@ export function Verbatim({ text, mono }: { text: string; mono?: boolean }) {
 }
 
 /** The first `rows` answers of a vote, as bars. */
-export function Tally({ votes, rows = votes.length }: { votes: readonly Vote<string>[]; rows?: number }) {
+export function Tally({ votes, rows = votes.length }: { votes: readonly Count[]; rows?: number }) {
   const total = votes.reduce((sum, { count }) => sum + count, 0);
   const shown = votes.length > rows ? votes.slice(0, rows - 1) : votes;
   const rest = votes.slice(shown.length);
-  const others = { answer: plural(rest.length, "other answer"), count: rest.reduce((sum, one) => sum + one.count, 0) };
+  const others: Count = {
+    answer: plural(rest.length, "other answer"),
+    count: rest.reduce((sum, one) => sum + one.count, 0),
+  };
   return (
     <span className="tally">
-      {[...shown, ...(rest.length > 0 ? [others] : [])].map(({ answer, count }, place) => (
+      {[...shown, ...(rest.length > 0 ? [others] : [])].map(({ answer, count, won }, place) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: two answers may be cut to the same text.
-        <span key={place} className="tally-row">
+        <span key={place} className={won ? "tally-row won" : "tally-row"}>
           <span className="tally-bar" style={{ width: `${(100 * count) / total}%` }} />
           <bdi className="clip">{answer}</bdi>
           <b>{count}</b>
@@ -112,6 +117,30 @@ export function Tally({ votes, rows = votes.length }: { votes: readonly Vote<str
       ))}
     </span>
   );
+}
+
+/** The winner's value in the `rows` most contested fields of a vote, with its share of the votes as a bar. */
+export function FieldShares({ fields, rows }: { fields: NonNullable<Card["fields"]>; rows: number }) {
+  const contested = fields.toSorted((a, b) => (a.votes[0]?.count ?? 0) - (b.votes[0]?.count ?? 0));
+  return (
+    <span className="tally">
+      {contested.slice(0, rows).map(({ name, votes }) => (
+        <span key={name} className="tally-row won">
+          <span className="tally-bar" style={{ width: `calc(100% * ${shareText(votes)})` }} />
+          <bdi className="clip">
+            {name}: {votes[0]?.answer}
+          </bdi>
+          <b>{shareText(votes)}</b>
+        </span>
+      ))}
+    </span>
+  );
+}
+
+/** A command to type, with the flag that leads it to this viewer's store. */
+export function Command({ text }: { text: string }) {
+  const { data: offer } = useData<Offer>("offer");
+  return <code className="typed">{offer && `${text}${offer.store}`}</code>;
 }
 
 export function Tabs({ tabs }: { tabs: readonly { name: string; href: string; current: boolean }[] }) {

@@ -10,6 +10,8 @@ export interface Route {
   /** The last run of the page before. */
   readonly after?: string;
   readonly ask?: string;
+  /** The run whose question the form starts with. */
+  readonly from?: string;
 }
 
 export function hrefOf({ run, tab, ...rest }: Route): string {
@@ -24,7 +26,7 @@ export function go(route: Route): void {
 
 /** For small steps, such as a selection or a typed letter, which Back should not have to undo one by one. */
 export function amend(route: Route): void {
-  history.replaceState(null, "", hrefOf(route));
+  history.replaceState(history.state, "", hrefOf(route));
   dispatchEvent(new Event("hashchange"));
 }
 

@@ -1,9 +1,10 @@
 import { money, plural } from "../../eval/format.ts";
 import type { RunView, SolveView } from "../api.ts";
-import { asText } from "../text.ts";
+import { asText, provisionalName } from "../text.ts";
+import { Activity } from "./activity.tsx";
 import { useAction, useNow } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
-import { Notice, Status, timeText } from "./parts.tsx";
+import { Command, Notice, Status, timeText } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
 import { post, runPath, snapshot } from "./source.ts";
 
@@ -68,9 +69,10 @@ export function Facts({ run }: { run: RunView }) {
 function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
   if (summary?.thought !== undefined) {
     const answer = `${asText(summary.answer).slice(0, 2000)}${summary.unit ? ` (${summary.unit})` : ""}`;
+    const provisional = provisionalName(status);
     return (
-      <section className={status === "failed-check" ? "outcome" : "outcome answered"} aria-label="Answer">
-        <h2>Answer</h2>
+      <section className={provisional ? "outcome provisional" : "outcome answered"} aria-label="Answer">
+        <h2>{provisional ?? "Answer"}</h2>
         <p className={answer.length > 28 ? "answer long" : "answer"} dir="auto" title={answer}>
           {answer}
         </p>
@@ -88,13 +90,16 @@ function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
   );
 }
 
-function Notices({ run: { runId, status, summary, parent } }: { run: SolveView }) {
-  if (status === "running") return null;
+function Notices({ run }: { run: SolveView }) {
+  const { status, summary, cards } = run;
+  if (status === "running") return <div className="notices">{!snapshot && <Activity run={run} />}</div>;
   const { reason = "Its process ended before the run did.", pending = [], warnings = [] } = summary ?? {};
-  const resume = `coppice resume ${parent ?? runId}`;
   const cautions = [
     ...(summary?.ungrounded ? ["Ungrounded: no observation supports this answer."] : []),
     ...(summary?.oracle ? ["An oracle steered this run: its scorer works out the true answer."] : []),
+    ...(cards.some(({ unrecorded }) => unrecorded)
+      ? ["This run did not record which thoughts won its vote, so none of them is marked."]
+      : []),
     ...warnings,
   ];
   return (
@@ -107,17 +112,7 @@ function Notices({ run: { runId, status, summary, parent } }: { run: SolveView }
               {tool} {asText(input)}
             </code>
           ))}
-          {!snapshot && status === "interrupted" && (
-            <>
-              {" "}
-              To continue: <code>{resume}</code>
-            </>
-          )}
-          {!snapshot && status === "waiting" && (
-            <>
-              Decide with <code>{resume} --approve</code> or <code>--deny</code>
-            </>
-          )}
+          {!snapshot && <NextStep run={run} />}
         </Notice>
       )}
       {cautions.length > 0 && (
@@ -128,5 +123,45 @@ function Notices({ run: { runId, status, summary, parent } }: { run: SolveView }
         </Notice>
       )}
     </div>
+  );
+}
+
+const LIMIT_FLAGS = {
+  calls: "--max-calls N",
+  tokens: "--max-tokens N",
+  cost: "--max-cost USD",
+  time: "--timeout SECONDS",
+};
+
+/** What to do about a run that has no final answer. */
+function NextStep({ run: { runId, status, summary, parent, typeable } }: { run: SolveView }) {
+  const resume = `coppice resume ${parent ?? runId}`;
+  const limit = summary?.limit && LIMIT_FLAGS[summary.limit];
+  if (status === "waiting") {
+    return (
+      <p className="next-step">
+        <span>
+          To allow it: <Command text={`${resume} --approve`} />
+        </span>
+        <span>
+          To refuse: <Command text={`${resume} --deny`} />
+        </span>
+      </p>
+    );
+  }
+  const canResume = limit || status === "interrupted" || status === "failed";
+  return (
+    <p className="next-step">
+      {typeable && (
+        <a className="button" href={hrefOf({ ask: "1", from: runId })}>
+          Ask again
+        </a>
+      )}
+      {canResume && (
+        <span>
+          To continue, keeping the replies so far: <Command text={limit ? `${resume} ${limit}` : resume} />
+        </span>
+      )}
+    </p>
   );
 }

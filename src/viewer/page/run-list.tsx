@@ -2,14 +2,15 @@ import { useEffect, useRef, useState } from "react";
 import { money } from "../../eval/format.ts";
 import type { RunListing } from "../../store/types.ts";
 import type { RunPage } from "../api.ts";
-import { asText } from "../text.ts";
+import { asText, provisionalName } from "../text.ts";
 import { nowAndThen, useData } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
-import { Empty, Loading, Notice, Status, timeText } from "./parts.tsx";
+import { Command, Empty, Loading, Notice, Status, timeText } from "./parts.tsx";
 import { amend, hrefOf, type Route } from "./route.ts";
 
 const TYPING_MS = 200;
 const JOB_NAMES = { eval: "Evaluation", batch: "Batch" };
+const ACTIVITIES = { download: "Downloading…", convert: "Converting…", load: "Loading…", retry: "Retrying…" };
 const STARTED = new Intl.DateTimeFormat(undefined, {
   month: "short",
   day: "numeric",
@@ -123,7 +124,13 @@ function Row({ run }: { run: RunListing }) {
           <bdi>{question || runId}</bdi>
         </a>
       </td>
-      <td className="strong">{answer !== null && <bdi>{asText(answer).slice(0, 200)}</bdi>}</td>
+      <td
+        className={status === "answered" ? "strong" : "muted"}
+        title={run.activity?.message ?? (answer === null ? undefined : provisionalName(status))}
+      >
+        {run.activity && ACTIVITIES[run.activity.stage]}
+        {answer !== null && <bdi>{asText(answer).slice(0, 200)}</bdi>}
+      </td>
       <td>{method}</td>
       <td className="muted">{model}</td>
       <td className="column-cost muted">{usage && (usage.costUsd === null ? "unknown" : money(usage.costUsd))}</td>
@@ -137,7 +144,7 @@ function NoRuns({ search, parent }: { search: string; parent?: string }) {
   if (search) {
     return (
       <Empty title="No run matches">
-        <p>Every word has to be in a run's id, status, method, model or answer, or in the start of its question.</p>
+        <p>Every word has to be in a run's id, status, method, model, question or answer.</p>
       </Empty>
     );
   }
@@ -147,7 +154,9 @@ function NoRuns({ search, parent }: { search: string; parent?: string }) {
       <p>
         <a href={hrefOf({ ask: "1" })}>Ask a question here</a>, or start one in a terminal and watch it grow:
       </p>
-      <code className="command">coppice solve "What is 17 * 23?"</code>
+      <p className="command">
+        <Command text='coppice solve "What is 17 * 23?"' />
+      </p>
       <p>
         If your runs are kept elsewhere, start the viewer with <code>--store DIR</code>.
       </p>

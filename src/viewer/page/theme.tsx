@@ -1,11 +1,12 @@
 import { useLayoutEffect, useState } from "react";
 import { Icon } from "./icon.tsx";
+import { withStorage } from "./kept.ts";
 
 const KEY = "coppice-theme";
 
 /** The page follows the system until this is pressed. */
 export function ThemeSwitch() {
-  const [theme, setTheme] = useState(() => withStorage((storage) => storage.getItem(KEY)) ?? "");
+  const [theme, setTheme] = useState(() => withStorage(() => localStorage.getItem(KEY)) ?? "");
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);
@@ -15,7 +16,7 @@ export function ThemeSwitch() {
     const other = (theme || system) === "dark" ? "light" : "dark";
     const next = other === system ? "" : other;
     setTheme(next);
-    withStorage((storage) => storage.setItem(KEY, next));
+    withStorage(() => localStorage.setItem(KEY, next));
   }
 
   return (
@@ -23,13 +24,4 @@ export function ThemeSwitch() {
       <Icon name="theme" />
     </button>
   );
-}
-
-/** A shared file may be opened where storage is forbidden. */
-function withStorage<T>(use: (storage: Storage) => T): T | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,6 @@
 import type { Line } from "../api.ts";
 import { Icon, type IconName } from "./icon.tsx";
+import { useKeptScroll } from "./kept.ts";
 import type { Selecting } from "./parts.tsx";
 import { Verbatim } from "./parts.tsx";
 
@@ -8,7 +9,8 @@ const ICONS: Readonly<Record<Line["role"], IconName>> = {
   Action: "tool",
   Observation: "search",
   Answer: "done",
-  Stopped: "pause",
+  Waiting: "pause",
+  Stopped: "stop",
 };
 
 export function Transcript({ run: { episodes, summary }, selected, onSelect }: Selecting) {
@@ -17,7 +19,7 @@ export function Transcript({ run: { episodes, summary }, selected, onSelect }: S
   const isEvidence = ({ role, text, fault }: Line) =>
     role === "Observation" && !fault && evidence.some(({ observation }) => text.startsWith(observation));
   return (
-    <div className="pane">
+    <div ref={useKeptScroll("transcript")} className="pane">
       <div className="transcript">
         {episodes.map((lines, number) => (
           <section key={lines[0]?.thought}>
@@ -34,7 +36,10 @@ export function Transcript({ run: { episodes, summary }, selected, onSelect }: S
                     <Icon name={ICONS[line.role]} />
                     {line.role}
                   </button>
-                  <Verbatim text={line.text} mono={line.role === "Action"} />
+                  <div className="said">
+                    {line.of && <p className="clip mono muted result-of">{line.of}</p>}
+                    <Verbatim text={line.text} mono={line.role === "Action"} />
+                  </div>
                   <span>
                     {line.edited && <span className="tag person">by a person</span>}
                     {line.fault && <span className="tag warn">no result</span>}

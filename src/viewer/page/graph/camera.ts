@@ -11,9 +11,9 @@ export interface Camera extends Point {
 }
 
 export const MOST_ZOOM = 2;
-/** Below this, text is too small to read. */
-const READABLE = 0.6;
-const OPENING = 0.8;
+/** Below this, a card's text is under 11 pixels. */
+const READABLE = 0.82;
+const OPENING = 0.9;
 const MARGIN = 22;
 /** The legend and the controls lie over the foot of the graph. */
 const FOOT = 44;

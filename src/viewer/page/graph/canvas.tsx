@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Icon } from "../icon.tsx";
+import { useKept } from "../kept.ts";
 import { type Camera, isInView, opening, revealing, type Size, showingAll, zoomed, zoomToFit } from "./camera.ts";
 import { CardButton } from "./card.tsx";
 import { Drawing } from "./drawing.tsx";
@@ -13,6 +14,10 @@ const LEAST_FOR_CARDS = 0.3;
 const ZOOM_STEP = 1.3;
 
 interface Props {
+  /** Under which the camera is kept. */
+  readonly name: string;
+  /** What the answer is called, where it is not final. */
+  readonly provisional?: string;
   readonly items: readonly Item[];
   readonly selected?: string;
   readonly answer?: string;
@@ -30,13 +35,15 @@ export function Canvas(props: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const screen = useSize(frame);
   return (
-    <div ref={frame} className="graph">
+    <div ref={frame} className={props.provisional ? "graph provisional" : "graph"}>
       {screen && <Surface {...props} screen={screen} />}
     </div>
   );
 }
 
 function Surface({
+  name,
+  provisional,
   items,
   selected,
   answer,
@@ -53,7 +60,7 @@ function Surface({
   const { places } = layout;
   const [cursor, setCursor] = useState<string>();
   /** The camera is relative to a card, so that the card stays put as the graph grows or folds. */
-  const [held, setHeld] = useState<Camera & { anchor: string }>();
+  const [held, setHeld] = useKept<(Camera & { anchor: string }) | undefined>(`camera ${name}`, undefined);
 
   const current = [cursor, selected, focus, items[0]?.id].find((id) => id !== undefined && places.has(id)) ?? "";
   const winning = items.filter(({ standing }) => standing === "winning").map(({ id }) => id);
@@ -130,7 +137,7 @@ function Surface({
                 place={place}
                 selected={place.item.id === selected}
                 current={place.item.id === current}
-                isAnswer={place.item.id === answer}
+                answerName={place.item.id === answer ? (provisional?.toLowerCase() ?? "answer") : undefined}
                 mark={marks?.get(place.item.id)}
                 onPress={press}
               />

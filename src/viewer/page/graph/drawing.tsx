@@ -9,7 +9,7 @@ type Place = Point & { readonly item: Item };
 const LOOKS = ["dim", "plain", "lit"] as const;
 
 export const lookOf = (standing: Standing): (typeof LOOKS)[number] =>
-  standing === "winning" ? "lit" : standing === "open" ? "plain" : "dim";
+  standing === "winning" ? "lit" : standing === "open" || standing === "waiting" ? "plain" : "dim";
 
 function lookOfEdge({ from, to }: Edge): (typeof LOOKS)[number] {
   const rank = Math.min(LOOKS.indexOf(lookOf(from.standing)), LOOKS.indexOf(lookOf(to.standing)));

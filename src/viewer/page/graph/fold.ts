@@ -15,7 +15,7 @@ export interface Folding {
   /** Whether groups are folded. With none, it depends on how crowded the graph is. */
   readonly all?: boolean;
   /** The same for single groups, by their ids. */
-  readonly chosen: ReadonlyMap<string, boolean>;
+  readonly chosen: Readonly<Record<string, boolean>>;
 }
 
 /** Up to this many cards, nothing is folded unasked. */
@@ -35,19 +35,19 @@ export function fold(all: readonly Card[], answer: string | undefined, folding: 
   );
 
   function isFolded({ id, members }: Group, unasked: boolean): boolean {
-    return folding.chosen.get(id) ?? (!members.some((card) => needed.has(card.id)) && (folding.all ?? unasked));
+    return folding.chosen[id] ?? (!members.some((card) => needed.has(card.id)) && (folding.all ?? unasked));
   }
 
-  // One winning method stays open, to show how such an answer came about. So does one that is all there is.
-  const example = methods.find(({ members }) => members.some(({ standing }) => standing === "winning")) ?? methods[0];
+  // A method that holds all the others stays open, since it is all there is to see.
+  const whole = methods.find(({ members }) => members.length >= cards.length - 2);
   const isTight = shown.length > ROOMY;
   const outer = collapse(
     shown,
-    methods.filter((group) => isFolded(group, isTight && group !== example)),
+    methods.filter((group) => isFolded(group, isTight && group !== whole)),
   );
   const cutsBack = answer !== undefined && (folding.all ?? outer.length > CROWDED);
   const inUse = withAncestors(outer, needed);
-  const branches = sideBranches(outer, (id, first) => !cutsBack || folding.chosen.has(id) || inUse.has(first.id));
+  const branches = sideBranches(outer, (id, first) => !cutsBack || id in folding.chosen || inUse.has(first.id));
   const trimmed = collapse(outer, branches);
   const stacks = new Set(branches.map(({ members }) => members[0]?.id));
   const alike = twins(trimmed, ({ id }) => !stacks.has(id));
@@ -70,6 +70,9 @@ function withAncestors(items: readonly Item[], ids: ReadonlySet<string>): Set<st
 function collapse(items: readonly Item[], groups: readonly Group[]): Item[] {
   const groupOf = new Map<string, Group>();
   for (const group of groups.toReversed()) for (const { id } of group.members) groupOf.set(id, group);
+  const results = new Set(
+    items.flatMap(({ id, parents }) => parents.filter((parent) => groupOf.get(parent) !== groupOf.get(id))),
+  );
   const placed = new Set<Group>();
   return items.flatMap((item) => {
     const group = groupOf.get(item.id);
@@ -77,16 +80,36 @@ function collapse(items: readonly Item[], groups: readonly Group[]): Item[] {
     const parents = [...new Set(item.parents.map((id) => groupOf.get(id)?.members[0]?.id ?? id))];
     if (!group) return [{ ...item, parents }];
     placed.add(group);
-    return [{ ...summaryOf(group, item), parents }];
+    return [{ ...summaryOf(group, item, results), parents }];
   });
 }
 
-/** A folded group looks like its best thought, or a branch like its first. It keeps the first one's id, and so its place and the focus. */
-function summaryOf(group: Group, first: Item): Item {
+/**
+ * A folded method looks like the thought that it handed on, twins like the best of them, and a branch like its first.
+ * The card keeps the first one's id, and so its place and the focus.
+ */
+function summaryOf(group: Group, first: Item, results: ReadonlySet<string>): Item {
   const { kind, members } = group;
   const winner = members.findLast(({ standing }) => standing === "winning");
-  const highest = members.reduce((best, card) => ((card.score ?? -Infinity) > (best.score ?? -Infinity) ? card : best));
-  const last = members.findLast((card) => card.answer !== undefined || card.step === "inactive") ?? members.at(-1);
-  const { standing, gist, answer, score } = winner ?? { method: last, twins: highest, branch: first }[kind] ?? first;
-  return { ...first, standing, gist, answer, score, votes: undefined, group, folded: true };
+  const mark = ({ scores }: Card) => scores?.[0]?.value ?? -Infinity;
+  const highest = members.reduce((best, card) => (mark(card) > mark(best) ? card : best));
+  const result =
+    members.findLast(({ id, step }) => results.has(id) || step === "inactive") ??
+    members.findLast(({ answer }) => answer !== undefined) ??
+    members.at(-1);
+  const { standing, gist, answer, scores, reason } =
+    winner ?? { method: result, twins: highest, branch: first }[kind] ?? first;
+  const why = reason === gist ? undefined : reason;
+  return {
+    ...first,
+    standing,
+    gist,
+    answer,
+    scores,
+    reason: why,
+    votes: undefined,
+    fields: undefined,
+    group,
+    folded: true,
+  };
 }

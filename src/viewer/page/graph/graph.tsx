@@ -1,11 +1,14 @@
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
+import { provisionalName } from "../../text.ts";
 import { Icon } from "../icon.tsx";
+import { useKept } from "../kept.ts";
 import type { Selecting } from "../parts.tsx";
 import { Empty, KIND_NAMES } from "../parts.tsx";
 import { Canvas } from "./canvas.tsx";
 import { type Folding, fold, type Item } from "./fold.ts";
 
 const EXPLAINED = ["merge", "refine", "tool", "judge", "code"] as const;
+const UNTOUCHED: Folding = { judges: false, chosen: {} };
 
 interface Props extends Selecting {
   /** A word to put on some cards, by their ids. */
@@ -17,7 +20,9 @@ interface Props extends Selecting {
 /** The graph of thoughts, with what folds it. */
 export function Graph({ run, selected, onSelect, marks, changed }: Props) {
   const { cards, summary, status } = run;
-  const [folding, setFolding] = useState<Folding>({ judges: false, chosen: new Map() });
+  const name = `${run.runId} ${changed ?? ""}`;
+  const provisional = summary?.thought === undefined ? undefined : provisionalName(status);
+  const [folding, setFolding] = useKept(`folding ${name}`, UNTOUCHED);
 
   const { items, foldable } = useMemo(() => {
     const needed = new Set([selected, changed].filter((id) => id !== undefined));
@@ -26,14 +31,16 @@ export function Graph({ run, selected, onSelect, marks, changed }: Props) {
   if (items.length === 0) return <Empty title={status === "running" ? "Starting…" : "No thought was stored"} />;
 
   function press({ id, group, folded }: Item): void {
-    if (group) setFolding({ ...folding, chosen: new Map(folding.chosen).set(group.id, !folded) });
+    if (group) setFolding({ ...folding, chosen: { ...folding.chosen, [group.id]: !folded } });
     else onSelect(id);
   }
 
-  const judges = cards.filter(({ kind }) => kind === "judge").length;
+  const judges = run.spans.filter(({ kind, replied }) => kind === "judge" && replied).length;
   const anyFolded = items.some(({ folded }) => folded);
   return (
     <Canvas
+      name={name}
+      provisional={provisional}
       items={items}
       selected={selected}
       answer={summary?.thought}
@@ -42,8 +49,8 @@ export function Graph({ run, selected, onSelect, marks, changed }: Props) {
       onPress={press}
       onSelect={onSelect}
     >
-      <Legend items={items} />
-      {judges > 0 && (
+      <Legend items={items} isFinal={!provisional} />
+      {cards.some(({ kind }) => kind === "judge") && (
         <button
           type="button"
           aria-pressed={folding.judges}
@@ -54,7 +61,7 @@ export function Graph({ run, selected, onSelect, marks, changed }: Props) {
         </button>
       )}
       {foldable && (
-        <button type="button" onClick={() => setFolding({ ...folding, all: !anyFolded, chosen: new Map() })}>
+        <button type="button" onClick={() => setFolding({ ...folding, all: !anyFolded, chosen: {} })}>
           <Icon name="stack" />
           {anyFolded ? "Unfold all" : "Fold all"}
         </button>
@@ -64,16 +71,18 @@ export function Graph({ run, selected, onSelect, marks, changed }: Props) {
 }
 
 /** Explains only what this graph has. */
-function Legend({ items }: { items: readonly Item[] }) {
+function Legend({ items, isFinal }: { items: readonly Item[]; isFinal: boolean }) {
   const has = (test: (item: Item) => boolean) => items.some(test);
-  const lost = ["pruned", "outvoted", "failed"].filter((word) => has(({ standing }) => standing === word));
+  const lost = ["pruned", "outvoted", "failed", "stopped"].filter((word) => has(({ standing }) => standing === word));
   return (
     <ul className="legend" aria-label="Legend">
-      {has(({ standing }) => standing === "winning") && <li className="key-lit">Leads to the answer</li>}
+      {has(({ standing }) => standing === "winning") && (
+        <li className="key-lit">Leads to the {isFinal ? "answer" : "provisional answer"}</li>
+      )}
       {lost.length > 0 && <li className="key-dim">{lost.join(", ").replace(/^./, (first) => first.toUpperCase())}</li>}
-      {has(({ score }) => score !== undefined) && (
+      {has(({ standing }) => standing === "waiting") && (
         <li>
-          <Icon name="star" /> Score
+          <Icon name="pause" /> Waits for approval
         </li>
       )}
       {EXPLAINED.filter((kind) => has((item) => item.kind === kind && !item.group)).map((kind) => (

@@ -69,11 +69,11 @@ export function twins(cards: readonly Card[], isSingle: (card: Card) => boolean)
   const children = childrenOf(cards);
   const groups = new Map<string, Group>();
   for (const card of cards) {
-    const { id, step, parents, standing, answer, edited } = card;
-    const isLost = standing === "pruned" || standing === "failed";
+    const { id, step, parents, standing, answer, reason, edited } = card;
+    const isLost = ["pruned", "failed", "stopped"].includes(standing);
     if (edited || !isSingle(card) || opens(card) || (!isLost && answer === undefined)) continue;
     const after = children.get(id)?.map((child) => child.id);
-    const key = JSON.stringify([step, parents, standing, isLost || answer, after]);
+    const key = JSON.stringify([step, parents, standing, reason, isLost || answer, after]);
     const group = groups.get(key) ?? { id: `${id}/twins`, kind: "twins", name: step, members: [] };
     group.members.push(card);
     groups.set(key, group);
