@@ -6,7 +6,7 @@ import type { Card, Count, Kind } from "./api.ts";
 import { inCallOrder, parentsFirst } from "./node-order.ts";
 import { choicesOf, isUnrecorded, standingsOf } from "./standings.ts";
 import { asText, oneLine } from "./text.ts";
-import { fieldsOf, isObserved, isProblem, type Node, pickedBy, thoughtText } from "./thought-text.ts";
+import { callBehind, fieldsOf, isProblem, type Node, pickedBy, thoughtText } from "./thought-text.ts";
 
 const GIST = 140;
 const ANSWER = 80;
@@ -42,10 +42,10 @@ export function cardsOf(graph: Graph, answer: string | undefined): Card[] {
       index,
       parents: choice ? parentsOf(node, choice, byId) : parents,
       standing,
-      gist: gistOf(node),
+      gist: gistOf(node, byId.get(parents[0])),
       answer: answer === undefined ? undefined : oneLine(asText(answer), ANSWER),
       scores: scores.get(id)?.map(({ judge, value }) => ({ judge, value })),
-      reason: standing === "winning" ? undefined : graph.reasons?.[id],
+      reason: standing === "pruned" ? graph.reasons?.[id] : undefined,
       ...talliesOf(node, choice),
       unrecorded: ("value" in node && isUnrecorded(node, choices)) || undefined,
       edited: "edit" in node || undefined,
@@ -62,11 +62,10 @@ function parentsOf({ parents }: Node, { winners, losers }: Choice, byId: Readonl
   return [...new Set([...parents, ...winners, ...losers])].filter((id) => !shown.has(id));
 }
 
-function gistOf(node: Node): string {
+function gistOf(node: Node, parent: Node | undefined): string {
   if (node.operation === "fork") return "";
-  const value = fieldsOf(node);
-  const call = node.operation === "act" && isObserved(value) && value.action ? `${oneLine(value.action, 40)} → ` : "";
-  return oneLine(call + thoughtText(node), GIST);
+  const call = callBehind(node, parent);
+  return oneLine(`${call ? `${oneLine(call, 40)} → ` : ""}${thoughtText(node)}`, GIST);
 }
 
 function talliesOf(node: Node, choice: Choice | undefined): Pick<Card, "votes" | "fields"> {

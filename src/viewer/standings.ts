@@ -1,5 +1,6 @@
 import type { Choice, DeadEnd, Graph, Thought } from "../core/thought.ts";
 import type { Standing } from "./api.ts";
+import { fieldsOf } from "./thought-text.ts";
 
 /** The steps that settle among their parents, so that not all of those lead to the answer. */
 const CHOOSING_STEPS = ["vote", "decision", "back-off"];
@@ -7,7 +8,11 @@ const CHOOSING_STEPS = ["vote", "decision", "back-off"];
 /** It settled among several thoughts, and nothing says for which. */
 export function isUnrecorded(thought: Thought, choices: ReadonlyMap<string, Choice>): boolean {
   const { id, operation, step, parents } = thought;
-  return operation === "derive" && CHOOSING_STEPS.includes(step) && parents.length > 1 && !choices.has(id);
+  const { votes } = fieldsOf(thought);
+  const isUnanimous = step !== "back-off" && Array.isArray(votes) && votes.length === 1;
+  return (
+    operation === "derive" && CHOOSING_STEPS.includes(step) && parents.length > 1 && !isUnanimous && !choices.has(id)
+  );
 }
 
 export function choicesOf({ choices = [] }: Graph): Map<string, Choice> {

@@ -14,9 +14,9 @@ export function shareText(votes: readonly { count: number }[]): string {
   return `${votes[0]?.count}/${votes.reduce((sum, { count }) => sum + count, 0)}`;
 }
 
-/** What a run's answer is called, where it is not final. */
-export function provisionalName(status: string): string | undefined {
-  if (status === "answered") return undefined;
+/** What a run's answer is called, where it cannot be relied on as it stands. */
+export function provisionalName(status: string, accepted?: boolean): string | undefined {
+  if (status === "answered") return accepted === false ? "Needs review" : undefined;
   return status === "failed-check" ? "Failed the check" : "Best so far";
 }
 

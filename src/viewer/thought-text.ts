@@ -46,6 +46,12 @@ export function actionsOf({ action, calls = [] }: Move): string[] {
   return action === undefined ? calls.map(({ name, arguments: input }) => `${name}[${input}]`) : [action];
 }
 
+/** The action that a node is the result of, where the move `parent` had several. */
+export function callBehind(node: Node, parent: Node | undefined): string | undefined {
+  const actions = actionsOf((parent && moveOf(parent)) ?? {});
+  return actions.length > 1 && !node.call && !moveOf(node) ? actions[node.index] : undefined;
+}
+
 export function fieldsOf(node: Node): Record<string, unknown> {
   return "value" in node && isRecord(node.value) ? node.value : {};
 }

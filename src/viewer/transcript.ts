@@ -1,13 +1,13 @@
 import type { Graph } from "../core/thought.ts";
 import type { Line } from "./api.ts";
 import { inCallOrder } from "./node-order.ts";
-import { actionsOf, fieldsOf, isObserved, moveOf, type Node, thoughtText } from "./thought-text.ts";
+import { actionsOf, callBehind, fieldsOf, isObserved, moveOf, type Node, thoughtText } from "./thought-text.ts";
 
 /** Each episode of an agent, line by line. A run with no agent in it has none. */
 export function episodesOf(graph: Graph): Line[][] {
   const episodes: Line[][] = [];
   const episodeOf = new Map<string, Line[]>();
-  const actions = new Map(graph.thoughts.map((thought) => [thought.id, actionsOf(moveOf(thought) ?? {})]));
+  const byId = new Map<string | undefined, Node>(graph.thoughts.map((thought) => [thought.id, thought]));
   for (const node of inCallOrder(graph)) {
     let episode = node.parents.map((id) => episodeOf.get(id)).find(Boolean);
     const isTurn = "cause" in node ? episode || node.operation === "act" : moveOf(node) || isObserved(node.value);
@@ -17,8 +17,7 @@ export function episodesOf(graph: Graph): Line[][] {
       episodes.push(episode);
     }
     episodeOf.set(node.id, episode);
-    const asked = moveOf(node) ? [] : (actions.get(node.parents[0] ?? "") ?? []);
-    const of = asked.length > 1 && !node.call ? asked[node.index] : undefined;
+    const of = callBehind(node, byId.get(node.parents[0]));
     episode.push(...linesOf(node, episode.at(-1)).map((line) => ({ ...line, of })));
   }
   return episodes.filter((lines) => lines.length > 0);

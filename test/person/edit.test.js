@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { edit } from "../../src/config/edit.ts";
 import { solve } from "../../src/config/solve.ts";
+import { checkOneMove } from "../../src/methods/react/read.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { byKind, everyMove } from "../fot/support.js";
@@ -129,6 +130,39 @@ test("an edit that cannot work is refused, with nothing stored or spent", async 
   await expect(under({ seed: 1 })).rejects.toThrow(/option of edit/);
   await expect(under({ store: undefined })).rejects.toThrow(/needs the store/);
   expect([options.store.list().length, options.model.calls]).toEqual([1, []]);
+});
+
+test("an edit of several steps is refused, and one that a run has already taken still replays", async () => {
+  const { first, options, change } = await started("1 2 3 4", {
+    method: "tot",
+    task: "game24",
+    model: mockModel(everyMove),
+  });
+  const target = first.graph.thoughts.find(({ call }) => call);
+  const text = "4 * 3 = 12\n1 + 2 = 3";
+  await expect(change(target, text)).rejects.toThrow("It holds 2 steps");
+
+  const { root, seed } = options.store.get(first.runId).header;
+  await options.store.journal.append(root, [{ runId: first.runId, key: target.id, review: { text } }]);
+  const { graph } = await solve("1 2 3 4", { ...options, seed, runId: first.runId });
+  expect(graph.thoughts.filter((thought) => thought.edit)).toMatchObject([{ edit: { text } }]);
+});
+
+test.each([
+  ["Action: look[a]\nAction: look[b]", "more than one step"],
+  ["Action: look[a]\nlook[b]", "more than one step"],
+  ["First.\nlook[a]\nlook[b]", "more than one step"],
+  ["Action: go north\nThought: Now east.", "more than one step"],
+  ["Action: look[a]\nAnswer: 12", "more than one step"],
+  ["Answer: 12\nThought: No, wait.", "more than one step"],
+  ["Action: look[a]\nObservation: It has 4.", "an observation"],
+  ["Think.\nThought: And think again.", undefined],
+  ['Look.\nAction: look\nAction Input: {"a": 1}', undefined],
+  ["Action: run[for x in xs:\n  seen[x]\n]", undefined],
+  ["Answer: The plan.\nAction: restart the server", undefined],
+])("an agent's edit %j is refused for: %s", (text, cause) => {
+  if (cause) expect(() => checkOneMove(text)).toThrow(cause);
+  else expect(() => checkOneMove(text)).not.toThrow();
 });
 
 test("a run that stops short of its edit says so", async () => {

@@ -2,6 +2,8 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { z } from "zod";
 import { runText } from "../../src/cli/run-text.ts";
+import { partsOf } from "../../src/config/certificate.ts";
+import { prepare } from "../../src/config/prepare.ts";
 import { solve } from "../../src/config/solve.ts";
 import { defineTask } from "../../src/index.ts";
 import { fot } from "../../src/methods/fot/index.ts";
@@ -67,6 +69,9 @@ test("a vote lights the samples that won, however each wrote its answer", async 
   const replies = says("1/4", "1/4", "0.5", "1/4", "1/2", "0.25", "1/4", "1/2", "1/4");
   const run = await ask("self-consistency(samples=9,stop=none)", scripted(replies));
   await show(run);
+  await shows(".card.folded.winning .count", "5");
+  await button("Unfold all").click();
+  await button("Show all").click();
   expect(await texts(".card.winning .card-text b")).toHaveLength(6);
   expect((await texts(".card.outvoted b")).sort()).toEqual(["0.5", "1/2", "1/2"]);
   expect(await texts(".tally-row.won")).toEqual(["1/46"]);
@@ -77,7 +82,10 @@ test("a vote lights the samples that won, however each wrote its answer", async 
 test("a vote with no record of its winners marks none, and says so", async () => {
   const run = await ask(async (cx, problem) => {
     const samples = ["1/2", "0.5", "7"].map((answer, i) => cx.derive(problem, "guess", { answer }, i));
-    const votes = [{ answer: "1/2", count: 2 }];
+    const votes = [
+      { answer: "1/2", count: 2 },
+      { answer: "7", count: 1 },
+    ];
     return cx.derive(samples, "vote", { answer: "1/2", votes, reply: { text: "1/2" } });
   }, mockModel(""));
   await show(run);
@@ -183,6 +191,24 @@ test("a stopped run's answer is not green, and after a resume the timeline adds 
   const [calls, tokens, cost] = await texts("tfoot .figure");
   expect(Number(calls)).toBe(usage.calls);
   expect(await texts(".facts span")).toEqual(expect.arrayContaining([`${tokens} tokens`, cost]));
+});
+
+test("under a tuned recipe, an answer has its confidence, and is green only when it is accepted", async () => {
+  const method = "self-consistency(samples=3,stop=none)";
+  for (const [answers, selector, text] of [
+    [says(12), ".outcome.answered", "Accepted answerconfidence 97%12"],
+    [says(12, 8, 12), ".outcome.provisional", "Needs reviewconfidence 50%12"],
+  ]) {
+    const choices = { method, model: scripted(answers) };
+    const bands = [
+      { from: -1, rows: 5, confidence: 0.5 },
+      { from: 0.9, rows: 50, confidence: 0.97 },
+    ];
+    const tunedFor = partsOf(choices, await prepare(choices));
+    const acceptance = { maxError: 0.1, risk: 0.1, threshold: 0.9, prefersShort: false, bands, tunedFor };
+    await show(await ask(method, choices.model, { acceptance }));
+    await shows(selector, text);
+  }
 });
 
 test("a call that waits for approval is no failure, and the commands that decide it name the store", async () => {

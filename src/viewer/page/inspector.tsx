@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { plural, quantity } from "../../eval/format.ts";
 import type { Card, SolveView, Standing, ThoughtView } from "../api.ts";
 import { hideNodes } from "../hide-nodes.ts";
+import { provisionalName } from "../text.ts";
 import { CallFacts, Prompt } from "./call.tsx";
 import { Changes } from "./changes.tsx";
 import { EditForm, type Typed, untouched } from "./edit-form.tsx";
@@ -30,7 +31,10 @@ export function Inspector({ run, card, onSelect }: Omit<Selecting, "selected"> &
   // Its scores may be still to come.
   const { data: thought, error } = useData<ThoughtView>(path, run.status === "running" ? nowAndThen : undefined);
   const standing = STANDINGS[card.standing];
-  const tone = { winning: run.status === "answered" ? "good" : "warn", waiting: "warn" }[card.standing as string] ?? "";
+  const tone =
+    { winning: provisionalName(run.status, run.summary?.accepted) ? "warn" : "good", waiting: "warn" }[
+      card.standing as string
+    ] ?? "";
   const scroller = useKeptScroll(card.id);
   const unforked = hideNodes(run.cards, (other) => other.kind === "fork" && other !== card);
   const parents = new Set(unforked.find(({ id }) => id === card.id)?.parents);

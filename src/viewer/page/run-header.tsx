@@ -69,10 +69,17 @@ export function Facts({ run }: { run: RunView }) {
 function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
   if (summary?.thought !== undefined) {
     const answer = `${asText(summary.answer).slice(0, 2000)}${summary.unit ? ` (${summary.unit})` : ""}`;
-    const provisional = provisionalName(status);
+    const provisional = provisionalName(status, summary.accepted);
     return (
       <section className={provisional ? "outcome provisional" : "outcome answered"} aria-label="Answer">
-        <h2>{provisional ?? "Answer"}</h2>
+        <h2>
+          {provisional ?? (summary.accepted ? "Accepted answer" : "Answer")}
+          {typeof summary.confidence === "number" && (
+            <span title="How often labelled rows that scored alike were right">
+              confidence {Math.floor(summary.confidence * 100)}%
+            </span>
+          )}
+        </h2>
         <p className={answer.length > 28 ? "answer long" : "answer"} dir="auto" title={answer}>
           {answer}
         </p>

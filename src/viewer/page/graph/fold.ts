@@ -18,8 +18,10 @@ export interface Folding {
   readonly chosen: Readonly<Record<string, boolean>>;
 }
 
-/** Up to this many cards, nothing is folded unasked. */
+/** Up to this many cards, no inner method is folded unasked. */
 const ROOMY = 16;
+/** Siblings stand side by side, and more than this many cards of them do not fit a laptop's screen. */
+const ABREAST = 9;
 /** Past this many, a run with an answer shows its other branches folded. */
 const CROWDED = 40;
 
@@ -53,7 +55,7 @@ export function fold(all: readonly Card[], answer: string | undefined, folding: 
   const alike = twins(trimmed, ({ id }) => !stacks.has(id));
   const items = collapse(
     trimmed,
-    alike.filter((group) => isFolded(group, outer.length > ROOMY)),
+    alike.filter((group) => isFolded(group, outer.length > ABREAST)),
   );
   return { items, foldable: methods.length + alike.length > 0 || (answer !== undefined && outer.length > CROWDED) };
 }

@@ -21,7 +21,7 @@ interface Props extends Selecting {
 export function Graph({ run, selected, onSelect, marks, changed }: Props) {
   const { cards, summary, status } = run;
   const name = `${run.runId} ${changed ?? ""}`;
-  const provisional = summary?.thought === undefined ? undefined : provisionalName(status);
+  const provisional = summary?.thought === undefined ? undefined : provisionalName(status, summary.accepted);
   const [folding, setFolding] = useKept(`folding ${name}`, UNTOUCHED);
 
   const { items, foldable } = useMemo(() => {

@@ -36,7 +36,7 @@ const MOST_GAPS = 20_000;
 
 /** Lays a graph out in layers, after Sugiyama, in close to linear time. Parents must come before their children. */
 export function layOut<T extends Linked>(items: readonly T[], sideways: boolean): Layout<T> {
-  const [depth, room] = sideways ? [CARD.width, CARD.height + 12] : [CARD.height, CARD.width + 14];
+  const [depth, room] = sideways ? [CARD.width, CARD.height + 18] : [CARD.height, CARD.width + 14];
   const { layers, cards, routes } = inLayers(items, room);
   order(layers);
   for (const layer of layers) spread(layer, "above");
