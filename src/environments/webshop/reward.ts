@@ -1,5 +1,5 @@
-import { token_set_ratio } from "fuzzball";
 import type { Product } from "./catalogue.ts";
+import { tokenSetRatio } from "./similarity.ts";
 import { byColour, nounsOf } from "./words.ts";
 
 /** What a purchase is scored against. */
@@ -29,8 +29,8 @@ function hasAttribute({ attributes, title, bullets, description }: Product, attr
 }
 
 function isSimilar(a: string, b: string): boolean {
-  // The library drops all but ASCII, as the original's does, and would then find a value unlike itself.
-  return a === b || token_set_ratio(a, b, { force_ascii: true }) > SIMILAR_ABOVE;
+  // The ratio drops all but ASCII, as the original's does, and would then find a value unlike itself.
+  return a === b || tokenSetRatio(a, b) > SIMILAR_ABOVE;
 }
 
 function kindMatch(wanted: Product, bought: Product): number {
