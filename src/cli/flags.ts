@@ -49,6 +49,7 @@ const ROWS = {
   offset: { ...whole, value: "N", help: "skip this many rows first" },
   sheet: { ...text, value: "NAME", help: "the sheet of a workbook that holds the rows" },
   questionColumn: { ...text, value: "NAME", help: "the column of questions, if it has no usual name" },
+  fileColumn: { ...text, value: "NAME", help: "the column with the path of each row's document or picture" },
   repeat: {
     ...text,
     value: "[ROW]",
@@ -94,7 +95,7 @@ export const FLAGS = {
     file: {
       ...text,
       value: "FILE",
-      help: "read the problem from a file; a question beside it follows the file's text",
+      help: "read a PDF, Word, HTML, picture or text file; a question beside it follows it",
     },
     interactive,
     ...settingsFor("solve"),

@@ -1,21 +1,18 @@
-import { createReadStream, fstatSync } from "node:fs";
-import type { Readable } from "node:stream";
+import { fstatSync } from "node:fs";
 import { CoppiceError, messageOf } from "../core/errors.ts";
-import { decodeText } from "../files/text.ts";
+import type { Message } from "../core/model.ts";
+import { documentInput, documentOf, LARGEST_FILE, partsOf, readDocument } from "../files/document.ts";
+import { checkSize, decodeText } from "../files/text.ts";
 
-/** Past this, no encoding can hold a problem that is within the limit. */
-const LARGEST_BYTES = 16 * 2 ** 20;
+const STANDARD_INPUT = "standard input";
 
-/** The text of `solve`'s problem: a file or standard input, and then the question. */
+/** `solve`'s problem: a document from a file or standard input, and then the question. */
 export async function readProblem(
   question: string | undefined,
   file: string | undefined,
   interactive = false,
-): Promise<string> {
+): Promise<string | Message[]> {
   const asked = question === "-" ? undefined : question;
-  if (interactive && (file === "-" || (file === undefined && asked === undefined))) {
-    throw new CoppiceError("input", "--interactive reads your replies from standard input, so give the text itself.");
-  }
   if (file === undefined && asked !== undefined) {
     if (!interactive && isRedirected())
       process.stderr.write("Standard input is not read beside a question. To read it, add --file -\n");
@@ -28,11 +25,16 @@ export async function readProblem(
     );
   }
   const isFile = file !== undefined && file !== "-";
-  const source = isFile ? file : "standard input";
-  const text = decodeText(source, await readAll(isFile ? createReadStream(file) : process.stdin, source)).trim();
-  // A question about a document that never arrived would still get an answer.
-  if (!text && file !== undefined) throw new CoppiceError("input", `There is no text in ${source}: it is empty.`);
-  return [text, asked].filter(Boolean).join("\n\n");
+  const document = isFile
+    ? await readDocument(file)
+    : await documentOf(STANDARD_INPUT, await readStandardInput(interactive));
+  const input = documentInput(partsOf(document), asked);
+  return input.messages ?? input.question;
+}
+
+/** Standard input as it was typed. */
+export async function readTyped(interactive = false): Promise<string> {
+  return decodeText(STANDARD_INPUT, await readStandardInput(interactive)).trim();
 }
 
 function isRedirected(): boolean {
@@ -40,18 +42,21 @@ function isRedirected(): boolean {
   return input.isFIFO() || (input.isFile() && input.size > 0);
 }
 
-async function readAll(stream: Readable, source: string): Promise<Buffer> {
+async function readStandardInput(interactive: boolean): Promise<Buffer> {
+  if (interactive) {
+    throw new CoppiceError("input", "--interactive reads your replies from standard input, so give the text itself.");
+  }
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of stream) {
+    for await (const chunk of process.stdin) {
       chunks.push(chunk);
       size += chunk.length;
-      if (size > LARGEST_BYTES) break;
+      if (size > LARGEST_FILE.megabytes * 2 ** 20) break;
     }
   } catch (error) {
-    throw new CoppiceError("input", `Could not read ${source}: ${messageOf(error)}`);
+    throw new CoppiceError("input", `Could not read ${STANDARD_INPUT}: ${messageOf(error)}`);
   }
-  if (size <= LARGEST_BYTES) return Buffer.concat(chunks);
-  throw new CoppiceError("input", `There is too much text in ${source}: the limit is 2 MB. Split it up.`);
+  checkSize(STANDARD_INPUT, size, LARGEST_FILE);
+  return Buffer.concat(chunks);
 }

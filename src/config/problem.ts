@@ -12,7 +12,7 @@ export type ProblemInput = string | readonly Message[] | Problem;
 
 const part = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string() }),
-  z.object({ type: z.literal("image"), url: z.string(), detail: z.string().optional() }),
+  z.object({ type: z.literal("image"), url: z.string(), detail: z.string().optional(), name: z.string().optional() }),
 ]);
 
 const problemSchema = z.object({

@@ -62,15 +62,15 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
   async function knowledgeAt(path: string) {
     const [{ openKnowledge }, { stampOf }] = await Promise.all([
       import("./knowledge-files.ts"),
-      import("../files/documents.ts"),
+      import("../files/folders.ts"),
     ]);
-    return once([path], () => openKnowledge(path), await stampOf([path]));
+    return once([path], () => openKnowledge(path, { onWarning }), await stampOf([path]));
   }
 
   async function toolsFrom(sources: readonly ToolSources[], task: Task | undefined, folder: string) {
     const [{ documentFolders, openTools }, { stampOf }] = await Promise.all([
       import("./tools.ts"),
-      import("../files/documents.ts"),
+      import("../files/folders.ts"),
     ]);
     const folders = documentFolders(sources, folder);
     const stamp = await stampOf(folders);

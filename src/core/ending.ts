@@ -18,6 +18,8 @@ export interface Facts {
   readonly pending: readonly PendingCall[];
   readonly budget: Budget;
   readonly usage: Usage;
+  /** The names of the problem's pictures. */
+  readonly pictures: readonly string[];
 }
 
 type Ending = Pick<Summary, "status" | "reason" | "limit" | "error" | "pending">;
@@ -30,10 +32,17 @@ function sizeOf(limit: NonNullable<Summary["limit"]>, { seconds, costUsd, tokens
 export function ending(facts: Facts): Ending {
   const { check, solution } = facts;
   const end = endingBeforeCheck(facts);
+  if (end.error === "request" && facts.pictures.length > 0) return { ...end, reason: withPictures(end, facts) };
   if (!solution || !check || check.score > 0 || (end.status !== "answered" && end.status !== "stopped")) return end;
   const how = end.status === "stopped" ? end.reason : solution.decision;
   const reason = ["The answer failed the task's check.", check.feedback, how].filter(Boolean).join(" ");
   return { ...end, status: "failed-check", reason };
+}
+
+/** A model that cannot see refuses the request, and knows no file's name. */
+function withPictures({ reason }: Ending, { pictures }: Facts): string {
+  const more = pictures.length > 5 ? `, and ${pictures.length - 5} more` : "";
+  return `${reason} The pictures: ${pictures.slice(0, 5).join("; ")}${more}.`;
 }
 
 function endingBeforeCheck({ solution, error, stops, deadEnds, pending, budget, usage, limitNames }: Facts): Ending {

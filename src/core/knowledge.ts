@@ -3,6 +3,14 @@ export interface Passage {
   /** What is searched. */
   readonly text: string;
   readonly solution?: string;
+  /** The document that it is from. */
+  readonly file?: string;
+  readonly page?: number;
+}
+
+/** For example `handbook.pdf, page 3`. */
+export function sourceOf({ file = "", page }: Pick<Passage, "file" | "page">): string {
+  return page === undefined ? file : `${file}, page ${page}`;
 }
 
 /** Gives up to `count` passages, nearest first. It is asked again on resume, so it should give the same each time. */

@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from "./json.ts";
 
-/** An image's `url` is an https or a data URL. Its `detail` is OpenAI's setting of that name. */
+/** An image's `url` is an https or a data URL. Its `detail` is OpenAI's setting, and its `name` is for messages. */
 export type Part =
   | { readonly type: "text"; readonly text: string }
-  | { readonly type: "image"; readonly url: string; readonly detail?: string };
+  | { readonly type: "image"; readonly url: string; readonly detail?: string; readonly name?: string };
 
 export interface ToolCall {
   readonly id: string;
@@ -166,6 +166,12 @@ export interface ModelSettings {
   readonly reasoningMarkers?: readonly [open: string, close: string];
   /** Passed on to the provider as they are. */
   readonly providerOptions?: JsonObject;
+}
+
+/** What the user calls each picture in these messages. */
+export function pictureNames(messages: readonly Message[]): string[] {
+  const parts = messages.flatMap(({ content }) => (typeof content === "string" ? [] : content));
+  return parts.flatMap((part) => (part.type === "image" && part.name) || []);
 }
 
 export function textOf({ content }: Message): string {

@@ -14,7 +14,7 @@ import type { Entry } from "./journal.ts";
 import { hash } from "./json.ts";
 import type { Retriever } from "./knowledge.ts";
 import type { Extensions, Method, ModelRef } from "./method.ts";
-import { type Model, textOf } from "./model.ts";
+import { type Model, pictureNames, textOf } from "./model.ts";
 import { callsToInherit } from "./past-calls.ts";
 import { type Budget, type Checked, type Result, type Solution, type Summary, withItsUnit } from "./result.ts";
 import { CallScheduler } from "./scheduler.ts";
@@ -148,6 +148,7 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
     budget,
     usage,
     limitNames,
+    pictures: pictureNames(problem.messages),
   };
   const assessed = (summary: Summary): Summary => ({ ...summary, ...options.assess?.(summary) });
   const summarise = (): Summary =>

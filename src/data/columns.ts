@@ -12,6 +12,7 @@ const ANSWER = [
   ["ideal", "goldenanswers"],
 ];
 const ID = [["id"], ["uniqueid", "questionid", "taskid", "uid", "uuid"], ["file"]];
+const FILE = [["file", "filename", "path", "filepath", "document", "pdf", "image"]];
 /** The score of a header that has a column named by flag, or a published layout. No count of usual names reaches it. */
 export const NAMED_BY_USER = 10;
 
@@ -38,6 +39,8 @@ export interface Layout {
   readonly choices: readonly string[];
   /** Set where one of those columns is always the right option, so that their order would give it away. */
   readonly shuffled?: boolean;
+  /** The column that names each row's document. A question is then optional. */
+  readonly file?: string;
   readonly id?: string;
   readonly group?: string;
 }
@@ -59,7 +62,9 @@ export function countUsualNames(names: readonly string[]): number {
 
 /** Scores a possible header. */
 export function recogniser(options: DatasetOptions): (names: readonly string[]) => number {
-  const given = [options.questionColumn, options.answerColumn].flatMap((name) => (name ? plainName(name) : []));
+  const given = [options.questionColumn, options.answerColumn, options.fileColumn].flatMap((name) =>
+    name ? plainName(name) : [],
+  );
   return (names) => {
     const filled = names.filter((name) => name !== "");
     const flagged = given.filter((name) => filled.some((other) => plainName(other) === name)).length;
@@ -82,12 +87,14 @@ export function chooseLayout(name: string, columns: readonly string[], options: 
   if (givenQuestion !== undefined && givenQuestion === givenAnswer) {
     throw problem(name, `--question-column and --answer-column both name ${quote(givenAnswer)}. Change one of them.`);
   }
-  const [id] = named(columns, ID);
+  const file = byFlag("--file-column", options.fileColumn);
+  const [id = file] = named(columns, ID);
   const flaggedAnswer = options.labelled && givenAnswer !== undefined ? [givenAnswer] : [];
-  const format = givenQuestion === undefined ? options.formats?.find((each) => each.matches(columns)) : undefined;
+  const format =
+    (givenQuestion ?? file) === undefined ? options.formats?.find((each) => each.matches(columns)) : undefined;
   if (format) return { format, question: [], answer: flaggedAnswer, before: [], after: [], choices: [], id, group };
 
-  const free = columns.filter((column) => column !== givenAnswer && column !== givenQuestion);
+  const free = columns.filter((column) => ![givenAnswer, givenQuestion, file].includes(column));
   const question = givenQuestion === undefined ? findQuestion(name, free, columns, options) : [givenQuestion];
   const answer = options.labelled && givenAnswer === undefined ? named(free, ANSWER) : flaggedAnswer;
   if (options.labelled && answer.length === 0) throw missing(name, columns, "answer", ANSWER);
@@ -99,7 +106,7 @@ export function chooseLayout(name: string, columns: readonly string[], options: 
   const choices = findChoices(others, [...answer, ...others]);
   const wrong = others.filter((column) => WRONG_OPTION.test(plainName(column)));
   const [right] = answer.length > 0 ? answer : named(others, ANSWER);
-  const layout = { question, answer, before, after, id, group };
+  const layout = { question, answer, before, after, file, id, group };
   if (choices.length > 0 || wrong.length === 0 || right === undefined) return { ...layout, choices };
   return { ...layout, choices: [right, ...wrong], shuffled: true };
 }
@@ -114,7 +121,7 @@ function findQuestion(
   const instruction = named(free, [["instruction"]]);
   // In Alpaca's layout the instruction is the question, and the input is often empty.
   if (instruction.length > 0 && found.every((column) => plainName(column) === "input")) return instruction;
-  if (found.length > 0) return found;
+  if (found.length > 0 || options.fileColumn !== undefined) return found;
   if (!options.labelled && free.length === 1 && free.every(isNameLike)) return [...free];
   throw missing(name, all, "question", QUESTION);
 }
@@ -159,10 +166,12 @@ function missing(name: string, columns: readonly string[], part: string, [usual 
   const guess = usual.map((each) => nearest(each, columns)).find((column) => column !== undefined);
   const example = guess === undefined ? "" : ` (perhaps ${quote(guess)})`;
   const header = columns.every(isNameLike) ? "" : ` If that is the first row of data, add a header row above it.`;
+  const [file] = part === "question" ? named(columns, FILE) : [];
+  const files = file === undefined ? "" : ` If ${quote(file)} names a document for each row, give it to --file-column.`;
   return problem(
     name,
     `no ${part} column (${usual.join(", ")}) among ${quoteAll(columns)}. ` +
-      `Name it with --${part}-column${example}.${header}`,
+      `Name it with --${part}-column${example}.${files}${header}`,
   );
 }
 

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { dirname } from "node:path";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { canonical, type Json, type JsonObject } from "../core/json.ts";
 import { atLine, MAX_PROBLEM_BYTES, problem } from "../files/problem.ts";
@@ -7,6 +8,7 @@ import { listTable } from "./json.ts";
 import { type LabelReader, labelReader } from "./labels.ts";
 import { locate } from "./pull.ts";
 import { questionOf } from "./question.ts";
+import { rowDocuments } from "./row-documents.ts";
 import { openTable } from "./table.ts";
 import type { Dataset, DatasetOptions, Row, RowFormat, Table } from "./types.ts";
 
@@ -26,13 +28,19 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
     ...options,
     formats: table.format ? [table.format] : options.formats,
     groupBy: options.groupBy ?? table.groupBy,
+    fileColumn: table.folder === undefined ? options.fileColumn : "file",
   });
   const readLabel = layout.answer.length > 0 ? await labelReader(table, layout, options.decimal) : undefined;
-  const rows = () => selectRows(path, table, layout, readLabel, options);
+  const documents = layout.file === undefined ? undefined : rowDocuments(table, layout.file, dirname(path));
+  const joined = (rows: AsyncIterable<Row>) => documents?.join(rows) ?? rows;
+  const selected = () => selectRows(path, table, layout, readLabel, options);
+  const rows = () => joined(selected());
 
   const hash = createHash("sha256");
   let count = 0;
-  for await (const { id, question, label, group } of rows()) {
+  for await (const row of selected()) {
+    const { id, label, group } = row;
+    const question = documents ? await documents.mark(row) : row.question;
     hash.update(canonical({ id, question, label, group }));
     count++;
   }
@@ -41,10 +49,14 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
   if (count === 0)
     throw problem(path, `there are no rows${options.offset ? ` after the first ${options.offset}` : ""}${note}.`);
   const fingerprint = hash.digest("hex").slice(0, 24);
-  const { format, before, question, after, choices } = layout;
-  const questionColumns = format ? table.columns : [...before, ...question, ...after, ...choices];
+  const { format, file, before, question, after, choices } = layout;
+  const questionColumns = format
+    ? table.columns
+    : [...(file ? [file] : []), ...before, ...question, ...after, ...choices];
   const skippedRows = () =>
-    options.offset ? selectRows(path, table, layout, undefined, { labelled: false, limit: options.offset }) : [];
+    options.offset
+      ? joined(selectRows(path, table, layout, undefined, { labelled: false, limit: options.offset }))
+      : [];
   const warnings = table.warnings?.() ?? [];
   return {
     name: name + note,

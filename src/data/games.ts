@@ -4,8 +4,8 @@ import type { JsonObject } from "../core/json.ts";
 import { isRecord, parseStrictly } from "../core/json.ts";
 import { readGame, sourceIn, taskOf } from "../environments/alfworld/file.ts";
 import { isSlicedOrMovable, taskTypeOf } from "../environments/alfworld/task-type.ts";
-import { readDocument } from "../files/documents.ts";
 import { problem } from "../files/problem.ts";
+import { readWholeText } from "../files/text.ts";
 import type { RowFormat, Table } from "./types.ts";
 
 export const TYPE_COLUMN = "task_type";
@@ -47,7 +47,7 @@ function gamesTable(folder: string, files: readonly string[], { selects }: { sel
     },
     async *records() {
       for (const [at, file] of files.entries()) {
-        const source = await readDocument(join(folder, file));
+        const source = await readWholeText(join(folder, file));
         if (!known.has(file)) known.set(file, fieldsOf(folder, file, source, selects));
         const fields = known.get(file);
         if (fields) yield { line: at + 1, fields, source };

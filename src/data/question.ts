@@ -8,7 +8,7 @@ import { agreedValue, type Layout, textOf } from "./columns.ts";
 /** The question with its context, input and options. */
 export function questionOf(place: string, fields: JsonObject, layout: Layout): string {
   const question = prose(agreedValue(place, fields, layout.question, "--question-column"));
-  if (question === "") {
+  if (question === "" && layout.file === undefined) {
     throw problem(
       place,
       `the question (${quoteAll(layout.question)}) is empty. ` +

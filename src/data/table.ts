@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
-import { extname, join } from "node:path";
+import { extname } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import { listDocuments, readDocument } from "../files/documents.ts";
+import { listDocuments } from "../files/folders.ts";
 import { problem } from "../files/problem.ts";
 import {
   checkSize,
@@ -17,9 +17,9 @@ import { openCsv } from "./csv.ts";
 import { isGame, openGame, openGames } from "./games.ts";
 import { findHeader, type Header } from "./header.ts";
 import { openJsonTable } from "./json.ts";
+import { folderTable } from "./row-documents.ts";
 import type { Table, TableOptions } from "./types.ts";
 
-const FAULTS_SHOWN = 20;
 /** A zip archive, and the container of older and of encrypted Office files. */
 const OFFICE_SIGNATURES = ["PK\x03\x04", "\xd0\xcf\x11\xe0"];
 
@@ -34,7 +34,7 @@ export async function openTable(
   });
   if (entry.isDirectory()) {
     const files = await listDocuments(path);
-    return files.some(isGame) ? openGames(path, files.filter(isGame)) : openFolder(path, files);
+    return files.some(isGame) ? openGames(path, files.filter(isGame)) : folderTable(path, files);
   }
   if (!entry.isFile()) throw problem(path, "data is read more than once, so it cannot be a pipe. Save it to a file.");
   if (isGame(path)) return openGame(path);
@@ -89,25 +89,6 @@ function questionPerLine(file: TextFile): Table {
     columns: ["question"],
     async *records() {
       for await (const { line, text } of filledLines(file)) yield { line, fields: { question: text } };
-    },
-  };
-}
-
-/** One row for each document. Files that cannot be read are refused, all in one message. */
-async function openFolder(folder: string, files: readonly string[]): Promise<Table> {
-  const faults: string[] = [];
-  for (const file of files) await readDocument(join(folder, file)).catch((error) => faults.push(messageOf(error)));
-  if (faults.length > 0) {
-    const causes = faults.slice(0, FAULTS_SHOWN).join("\n  ");
-    throw problem(folder, `${faults.length} of ${files.length} files cannot be read. Fix or move each.\n  ${causes}`);
-  }
-  return {
-    columns: ["file", "question"],
-    place: ({ fields }) => join(folder, String(fields.file)),
-    async *records() {
-      for (const [at, file] of files.entries()) {
-        yield { line: at + 1, fields: { file, question: await readDocument(join(folder, file)) } };
-      }
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../core/json.ts";
+import type { Message } from "../core/model.ts";
 import type { SizeLimit } from "../files/text.ts";
 
 /** One right answer, or a pattern that a right answer contains. */
@@ -37,6 +38,8 @@ export interface Table {
   readonly place?: (record: TableRecord) => string;
   /** Set where the kind of file says what the rows are, whatever their columns. */
   readonly format?: RowFormat;
+  /** Set where the rows are the files of this folder, which the column `file` names. */
+  readonly folder?: string;
   /** The column to group by, unless the user names one. */
   readonly groupBy?: string;
   /** Says what has been passed over in the records read so far, if anything. */
@@ -66,6 +69,10 @@ export interface Row extends Pick<TableRecord, "numbers"> {
   /** From an id column, else the row's number in the file, from 1. A file's own ids may repeat. */
   readonly id: string;
   readonly question: string;
+  /** What the model is given, where that is more than the question's text. */
+  readonly messages?: readonly Message[];
+  /** Why the row cannot be run. It fails with this, and the others go on. */
+  readonly fault?: string;
   /** What reports show in place of a question that is a whole file. */
   readonly shown?: string;
   readonly label?: Json;
@@ -74,6 +81,11 @@ export interface Row extends Pick<TableRecord, "numbers"> {
   readonly group?: string;
   /** The row as the file has it, its label included. */
   readonly fields: JsonObject;
+}
+
+/** What a row's problem is made from. */
+export function inputOf({ messages, question }: Row): string | readonly Message[] {
+  return messages ?? question;
 }
 
 export interface Dataset {
@@ -97,6 +109,8 @@ export interface DatasetOptions {
   /** The sheet of a workbook. The default is the one whose header has the usual names. */
   readonly sheet?: string;
   readonly questionColumn?: string;
+  /** The column that holds the path of each row's document or picture, from the data file's folder. */
+  readonly fileColumn?: string;
   readonly answerColumn?: string;
   readonly groupBy?: string;
   readonly limit?: number;

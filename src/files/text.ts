@@ -5,7 +5,7 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { type Encoding, encodingOf, SAMPLE_BYTES } from "./encoding.ts";
-import { atLine, problem } from "./problem.ts";
+import { atLine, MAX_PROBLEM_BYTES, problem } from "./problem.ts";
 
 const MB = 2 ** 20;
 const HEAD_LENGTH = 256 * 1024;
@@ -17,7 +17,7 @@ const SPREADSHEET = 'Save the sheet as "CSV UTF-8" and use that file.';
 const NOT_TEXT: Readonly<Record<string, string>> = {
   "504b0304": `this is an Excel workbook or another zip archive, not text. ${SPREADSHEET}`,
   d0cf11e0: `this is an Excel workbook or another Office file, not text. ${SPREADSHEET}`,
-  25504446: "this is a PDF, not text. Save its text as a .txt file.",
+  25504446: "this is a PDF, not rows of data. Give the folder that holds it, or use solve --file.",
 };
 
 const MIXED = "some of the text is in another encoding than the rest. Save the whole file as UTF-8.";
@@ -35,6 +35,8 @@ export interface SizeLimit {
   readonly megabytes: number;
   readonly advice: string;
 }
+
+export const ONE_PROBLEM: SizeLimit = { megabytes: MAX_PROBLEM_BYTES / MB, advice: "Split it." };
 
 export function checkSize(path: string, size: number, limit: SizeLimit | undefined): void {
   if (!limit || size <= limit.megabytes * MB) return;
@@ -63,6 +65,16 @@ export async function openText(path: string, limit?: SizeLimit): Promise<TextFil
 export function decodeText(place: string, bytes: Buffer): string {
   const decode = checkedDecoder(place, encodingOf(bytes), bytes);
   return decode(bytes) + decode();
+}
+
+/** The whole of a text file, which may be as long as one problem. */
+export async function readWholeText(path: string): Promise<string> {
+  let text = "";
+  for await (const chunk of (await openText(path)).chunks()) {
+    text += chunk;
+    checkSize(path, text.length, ONE_PROBLEM);
+  }
+  return text;
 }
 
 /** The whole of a small file, such as settings or a plan. */

@@ -120,8 +120,8 @@ test.each([
   [["solve", "Hi", "--task", "gone.ts"], "no task file"],
   [["solve", "Hi", "--base-url", "http://me:pw@127.0.0.1/v1"], "COPPICE_API_KEY"],
   [["solve", "Hi", "--base-url", "http://127.0.0.1/v1?code=abc"], "COPPICE_API_KEY"],
-  [["solve", "Summarise it", "--file", "-"], "no text in standard input"],
-  [["solve", "--file", "gone.txt"], "Could not read gone.txt"],
+  [["solve", "Summarise it", "--file", "-"], "standard input: it is empty"],
+  [["solve", "--file", "gone.txt"], "gone.txt: the file cannot be read"],
   [["solve"], "empty"],
   [["delete", "--older-than", "30"], "with its unit"],
   [["show", "abc"], "There are no runs"],
@@ -176,7 +176,7 @@ test.each([
 test("a file far past the limit is refused", async () => {
   const { coppice, model } = await project(() => "", { "big.txt": Buffer.alloc(17 * 2 ** 20, "a") });
   const { code, stderr } = await coppice(["solve", "--file", "big.txt", ...model]);
-  expect([code, stderr]).toEqual([2, expect.stringContaining("too much text in big.txt")]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("big.txt: it is over the limit of 2 MB")]);
 });
 
 test("null is an answer where the schema allows it", async () => {

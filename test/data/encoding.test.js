@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { readDocument } from "../../src/files/documents.ts";
-import { decodeText, readText } from "../../src/files/text.ts";
+import { decodeText, readText, readWholeText } from "../../src/files/text.ts";
 import { fuzz } from "../support/fuzz.js";
 import { fileOf } from "./files.js";
 
@@ -27,7 +26,7 @@ test.each([
 ])("a short file in %s reads as it was written", async (encoding, question) => {
   const text = `question,answer\n${question},1\n`;
   const path = fileOf("a.csv", iconv.encode(text, encoding));
-  expect([await readDocument(path), readText(path)]).toEqual([text, text]);
+  expect([await readWholeText(path), readText(path)]).toEqual([text, text]);
 });
 
 test.each([
@@ -54,7 +53,7 @@ test.each([
   ["windows-1252", 500_000],
 ])("in %s, a first accent after %i bytes is read", async (encoding, length) => {
   const text = `${"Where is the station? ".repeat(25_000).slice(0, length)}Était-ce près du café ?`;
-  expect(await readDocument(fileOf("a.txt", iconv.encode(text, encoding)))).toBe(text);
+  expect(await readWholeText(fileOf("a.txt", iconv.encode(text, encoding)))).toBe(text);
 });
 
 test.each([
@@ -62,5 +61,5 @@ test.each([
   ["far below", "é\n".repeat(100_000), /line 100001: some of the text is in another encoding/],
 ])("UTF-8 with a legacy line %s is refused, not garbled", async (_, text, message) => {
   const path = fileOf("a.txt", Buffer.concat([Buffer.from(text), Buffer.from("\xe9 or not\n", "latin1")]));
-  await expect(readDocument(path)).rejects.toThrow(message);
+  await expect(readWholeText(path)).rejects.toThrow(message);
 });

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { openTable } from "../../src/data/table.ts";
-import { collect, fileOf, folderOf } from "./files.js";
+import { collect, fileOf, folderOf, rowsOf } from "./files.js";
 
 const recordsOf = async (path) => collect((await openTable(path)).records());
 const fieldsOf = async (path) => (await recordsOf(path)).map((record) => record.fields);
@@ -115,15 +115,8 @@ test.each(["snappy", "gzip", "zstd", "brotli", "lz4"])("Parquet with %s becomes 
 
 test("a folder gives its documents in order, without hidden files", async () => {
   const folder = folderOf({ "b.md": "B\r\n", "a/z.txt": "Z", ".git/x": "\0", ".DS_Store": "\0" });
-  expect(await fieldsOf(folder)).toEqual([
+  expect((await rowsOf(folder, { labelled: false })).map(({ fields }) => fields)).toEqual([
     { file: "a/z.txt", question: "Z" },
-    { file: "b.md", question: "B\n" },
+    { file: "b.md", question: "B" },
   ]);
-});
-
-test("a folder's binary files are all named", async () => {
-  const folder = folderOf({ "a.txt": "A", "b.pdf": "%PDF-1.4", "c.png": "\x89PNG\0\0\0\0" });
-  await expect(openTable(folder)).rejects.toThrow(
-    /2 of 3 files cannot be read.*b.pdf: this is a PDF.*c.png: this is not a text/s,
-  );
 });

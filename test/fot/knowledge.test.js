@@ -87,7 +87,7 @@ test("a data file gives worked examples, by the setting too", async () => {
 test("documents are cut at headings and by length, and lose nothing", async () => {
   const folder = folderOf({ "a.md": "# Leave\n\nIt carries over.\n\n# Pay\n\nMonthly.", "b.txt": "word ".repeat(600) });
   for (const path of [folder, join(folder, "a.md")]) {
-    expect((await openKnowledge(path))("leave", 9)).toEqual([{ text: "# Leave\n\nIt carries over." }]);
+    expect((await openKnowledge(path))("leave", 9)).toEqual([{ file: "a.md", text: "# Leave\n\nIt carries over." }]);
   }
   const pieces = (await openKnowledge(folder))("word", 9);
   expect(pieces.map(({ text }) => text.split(" ").length)).toEqual([240, 240, 120]);

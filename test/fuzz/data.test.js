@@ -4,10 +4,9 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openKnowledge } from "../../src/config/knowledge-files.ts";
-import { readDocument } from "../../src/files/documents.ts";
 import { openJson, parseExact, readMembers } from "../../src/files/json.ts";
 import { passagesOf } from "../../src/files/passages.ts";
-import { filledLines } from "../../src/files/text.ts";
+import { filledLines, readWholeText } from "../../src/files/text.ts";
 import { collect, fileOf, folderOf, labelsOf, rowsOf } from "../data/files.js";
 import { fuzz, mutated } from "../support/fuzz.js";
 import { unlessRefused } from "./refusal.js";
@@ -76,7 +75,7 @@ test("rows with any JSON in their usual columns are refused, or have questions",
 });
 
 test("any bytes are refused, or decoded to text with no carriage return", () => {
-  const read = reader("a.txt", readDocument);
+  const read = reader("a.txt", readWholeText);
   const start = fc.constantFrom("", "fffe", "feff", "efbbbf", "fffe0000", "0000feff", "1f8b08");
   return fuzz(
     fc.asyncProperty(start, fc.uint8Array({ maxLength: 40 }), async (mark, bytes) => {

@@ -64,7 +64,7 @@ test("document search gives the passage and its file, and says what it left out"
   expect(await search("holidays")).toBe("[hr/leave.md]\n# Holidays\n\nStaff get 27 days.");
   expect(await search("Café")).toBe("[menu.txt]\nThe café opens at eight.");
   expect(await search("zebra")).toContain("No document");
-  expect(onWarning).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("scan.pdf: this is a PDF"));
+  expect(onWarning).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("scan.pdf: the PDF is damaged"));
 });
 
 test("a folder that is missing, or has no text, is refused", async () => {

@@ -1,7 +1,7 @@
-import { createContext, Script } from "node:vm";
 import { dereference, type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
+import { inTime } from "../../core/in-time.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { isRecord } from "../../core/json.ts";
 import { mapIntegers } from "../tool-calls/tool-arguments.ts";
@@ -41,7 +41,7 @@ export function jsonSchema(given: JsonObject, what: string): JsonSchema {
     if (failure) throw failure;
     const check = () => validate(mapIntegers(value, given, Number), schema, draft, lookup).errors;
     try {
-      return innermost(CAN_RUN_AWAY.test(text) ? inTime(check) : check());
+      return innermost(CAN_RUN_AWAY.test(text) ? inTime(LONGEST_CHECK_MS, check) : check());
     } catch (error) {
       failure = unusable(`checking a reply against it failed (${String(Object(error).message)})`);
       throw failure;
@@ -76,11 +76,6 @@ function forUnicodeMode(pattern: string): string {
   return pattern.replace(/(\\[wds])-|\\([ !"#%&',:;<=>@_`~-])|\\./gi, (escaped, before = "", sign = before && "-") =>
     sign ? `${before}\\x${sign.charCodeAt(0).toString(16)}` : escaped,
   );
-}
-
-/** Only a script's timeout can interrupt a regular expression. The script is ours, and holds nothing of the schema. */
-function inTime<T>(work: () => T): T {
-  return new Script("work()").runInContext(createContext({ work }), { timeout: LONGEST_CHECK_MS });
 }
 
 /** Each fault is also reported by everything that encloses it, which tells a model nothing. */

@@ -1,13 +1,13 @@
 import type { Edit } from "../../core/edits.ts";
 import { toolsCalledAfter } from "../../viewer/tool-calls.ts";
 import { prepareEdit } from "../prepare-edit.ts";
-import { readProblem } from "../read-problem.ts";
+import { readTyped } from "../read-problem.ts";
 import { withStore } from "../setup.ts";
 import { type RunFlags, watch } from "../watch-run.ts";
 
 export default function editCommand(id: string, flags: RunFlags, thought: string, given: string): Promise<number> {
   return withStore(flags, async (store) => {
-    const text = given === "-" ? await readProblem(given, undefined, flags.interactive) : given;
+    const text = given === "-" ? await readTyped(flags.interactive) : given;
     const options = await prepareEdit(store, id, thought, text, flags);
     const edit = options.edit as Edit;
     const graph = store.graph(edit.runId);

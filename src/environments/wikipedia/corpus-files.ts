@@ -2,10 +2,10 @@ import { stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
-import { listDocuments, readDocument } from "../../files/documents.ts";
+import { listDocuments } from "../../files/folders.ts";
 import { openJson, readMembers } from "../../files/json.ts";
 import { atLine, problem, quote } from "../../files/problem.ts";
-import { openText } from "../../files/text.ts";
+import { openText, readWholeText } from "../../files/text.ts";
 import { type Page, titleOf } from "./source.ts";
 
 const EXTENSION = /\.(?:txt|text|md|markdown|mdx)$/i;
@@ -99,7 +99,7 @@ async function documentPages(path: string, isFolder: boolean): Promise<Page[]> {
   const pages: (Page & { name: string })[] = [];
   const uses = new Map<string, number>();
   for (const name of names.filter(isDocument)) {
-    const page = pageOf(name, await readDocument(join(folder, name)));
+    const page = pageOf(name, await readWholeText(join(folder, name)));
     pages.push({ ...page, name });
     uses.set(page.title, (uses.get(page.title) ?? 0) + 1);
   }

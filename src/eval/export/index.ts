@@ -3,7 +3,7 @@ import { CoppiceError } from "../../core/errors.ts";
 import { digest, type Json } from "../../core/json.ts";
 import { rootId } from "../../core/run.ts";
 import { refuseUnknown, unknownName } from "../../core/suggest.ts";
-import type { Row } from "../../data/dataset.ts";
+import { inputOf, type Row } from "../../data/types.ts";
 import type { RunStore, StoredSolve } from "../../store/types.ts";
 import type { Grader } from "../benchmark.ts";
 import type { EvaluateOptions } from "../evaluate.ts";
@@ -64,10 +64,10 @@ export async function collectTrainingData<Example>(
   }
   const grader: Grader = grade ?? ((attempt) => benchmark?.grade(attempt) ?? gradeByType(task.answer, attempt));
 
-  const rootOf = ({ question }: Row) => rootId(problemFor(task, question), report.seed);
+  const rootOf = (row: Row) => rootId(problemFor(task, inputOf(row)), report.seed);
   // Rows with the same question were one run.
   const ranks = new Map<string, string>();
-  for await (const row of dataset.rows()) ranks.set(rootOf(row), digest(row.question));
+  for await (const row of dataset.rows()) if (!row.fault) ranks.set(rootOf(row), digest(row.question));
   const heldOut = holdOut(ranks, testShare);
   const listed = store.list({ parent: report.runId });
   const runOf = (runId: string) => store.get(runId) as StoredSolve;
@@ -87,6 +87,7 @@ export async function collectTrainingData<Example>(
 
   const questions: TrainingData["heldOut"][number][] = [];
   for await (const row of dataset.rows()) {
+    if (row.fault) continue;
     const root = rootOf(row);
     if (!ranks.delete(root)) continue;
     const { id, question, label, alternatives } = row;

@@ -12,7 +12,7 @@ import { BENCHMARKS } from "../benchmarks/index.ts";
 export type Data = string | Iterable<JsonObject>;
 
 /** The options that say which rows are read and what each asks. Labelled rows take more. */
-export const ROW_READING = ["limit", "offset", "sheet", "questionColumn"] as const;
+export const ROW_READING = ["limit", "offset", "sheet", "questionColumn", "fileColumn"] as const;
 export const READING = [...ROW_READING, "answerColumn", "groupBy", "decimal"] as const;
 export type Reading = Pick<DatasetOptions, (typeof READING)[number]>;
 

@@ -11,7 +11,7 @@ const MOST_WARNINGS = 20;
 /** Errors that come from one row's own size or content, and cost nothing. */
 const OF_THE_ROW: readonly (ErrorCode | undefined)[] = ["context", "request", "budget"];
 
-type Ended = Pick<Trial, "status" | "error" | "reason">;
+type Ended = Pick<Trial, "status" | "error" | "reason" | "isRowFault">;
 
 /** Decides when a job has to end, and remembers why. The first cause holds, unless an error follows it. */
 export function jobHealth(budget: Budget, onWarning?: (message: string) => void) {
@@ -68,7 +68,7 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
       if (trial.status !== "failed") return;
       failures++;
       firstFailure ??= trial;
-      if (working.has(variant) && OF_THE_ROW.includes(trial.error)) return;
+      if (trial.isRowFault || (working.has(variant) && OF_THE_ROW.includes(trial.error))) return;
       const streak = (streaks.get(variant) ?? 0) + 1;
       streaks.set(variant, streak);
       if (streak < MOST_FAILURES_IN_A_ROW) return;
@@ -79,10 +79,13 @@ export function jobHealth(budget: Budget, onWarning?: (message: string) => void)
     outcome(): Outcome {
       if (early) return early;
       if (!firstFailure) return { status: "finished" };
-      const { reason, error } = firstFailure;
+      const { reason, error, isRowFault } = firstFailure;
       if (working.size === 0) return { status: "failed", reason: `Every row failed. The first: ${reason}`, error };
       const count = failures === 1 ? "1 run" : `${failures} runs`;
-      return { status: "finished", reason: `${count} failed for a system reason. The first: ${reason}` };
+      return {
+        status: "finished",
+        reason: `${count} failed${isRowFault ? "" : " for a system reason"}. The first: ${reason}`,
+      };
     },
   };
 }

@@ -1,3 +1,5 @@
+import type { Row as DataRow } from "../../data/types.ts";
+
 /** How far work may run ahead of one slow row. Past either, results would pile up in memory. */
 const AHEAD = { rows: 2000, characters: 32_000_000 };
 
@@ -18,8 +20,15 @@ interface Pool<Row, Result> {
   onError(error: unknown): void;
 }
 
+type Sized = Pick<DataRow, "question" | "messages">;
+
+function sizeOf({ question, messages = [] }: Sized): number {
+  const parts = messages.flatMap(({ content }) => (typeof content === "string" ? [] : content));
+  return parts.reduce((sum, part) => sum + (part.type === "image" ? part.url.length : 0), question.length);
+}
+
 /** Works on a stream of rows in parallel. It returns when nothing is under way, and never throws. */
-export async function inOrder<Row extends { readonly question: string }, Result>(
+export async function inOrder<Row extends Sized, Result>(
   rows: AsyncIterable<Row> | Iterable<Row>,
   { work, take, takeEarly, hasRoom, onError }: Pool<Row, Result>,
 ): Promise<void> {
@@ -42,12 +51,12 @@ export async function inOrder<Row extends { readonly question: string }, Result>
     const place: (typeof queue)[number] = { row, began: performance.now() };
     queue.push(place);
     active++;
-    characters += row.question.length;
+    characters += sizeOf(row);
     try {
       place.ended = { result: await work(row), ms: performance.now() - place.began };
       for (let first = queue[0]; first?.ended && !broken; first = queue[0]) {
         queue.shift();
-        characters -= first.row.question.length;
+        characters -= sizeOf(first.row);
         takenEarly.clear();
         take(first.row, first.ended.result);
       }

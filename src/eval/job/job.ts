@@ -6,9 +6,10 @@ import { messageOf } from "../../core/errors.ts";
 import type { Store } from "../../core/events.ts";
 import { memoryJournal } from "../../core/journal.ts";
 import { hash } from "../../core/json.ts";
+import { pictureNames } from "../../core/model.ts";
 import { rootId } from "../../core/run.ts";
 import { LONGEST_TIMER_MS } from "../../core/supervise.ts";
-import type { Row } from "../../data/dataset.ts";
+import { inputOf, type Row } from "../../data/types.ts";
 import { traitsOf } from "../../methods/traits.ts";
 import type { RunStore } from "../../store/types.ts";
 import type { Fields } from "../output/earlier-output.ts";
@@ -68,7 +69,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   });
   const bounded = [budget.calls, budget.tokens, budget.costUsd].some((limit) => limit !== undefined);
   const jobBudget = bounded ? openJobBudget(budget, first.model, health.reach) : undefined;
-  const rootOf = (question: string) => rootId(problemFor(first.task, question), seed);
+  const rootOf = (row: Row) => rootId(problemFor(first.task, inputOf(row)), seed);
   const keptStores = new Map<string, Store>();
   const underWay = new Map<string, Promise<unknown>>();
   let rowsCounted = 0;
@@ -114,8 +115,9 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
 
   async function chargeEarlier({ charge }: JobBudget, { journal }: Store): Promise<void> {
     const seen = new Set<string>();
-    for await (const { question } of dataset.rows()) {
-      const root = rootOf(question);
+    for await (const row of dataset.rows()) {
+      if (row.fault) continue;
+      const root = rootOf(row);
       const history = seen.has(root) ? [] : await journal.read(root);
       if (history.length > 0) seen.add(root);
       for (const entry of paidBy(history, (runId) => runId.endsWith(`-${jobId}`))) charge(entry);
@@ -140,7 +142,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
 
   async function workOn<Result>(row: Row, root: string, pass: Pass<Result>): Promise<Result> {
     const input = {
-      problem: problemFor(first.task, row.question),
+      problem: problemFor(first.task, inputOf(row)),
       root,
       seed,
       parent: jobId,
@@ -180,8 +182,21 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       const runId = `r${hash([root, variant.key, ...twin]).slice(0, 15)}-${jobId}`;
       const trial = { ...input, runId, store: rowStore, signal: health.signal };
       const start = (given: TrialInput) => (remote?.runTrial ?? runTrial)(variant, given);
-      return acting ? acting.run(trial, start) : start(trial);
+      const ended = await (acting ? acting.run(trial, start) : start(trial));
+      const hasPictures = pictureNames(row.messages ?? []).length > 0;
+      return hasPictures && ended.error === "request" ? { ...ended, isRowFault: true } : ended;
     }
+  }
+
+  function failUnread<Result>(row: Row, pass: Pass<Result>): Promise<Result> {
+    if (row.index >= rowsCounted && !health.isEnding()) progressTracker.addRow(row.index, NO_USAGE, false);
+    return pass.work(row, async () => ({
+      ...NOT_RUN,
+      status: "failed",
+      reason: row.fault,
+      error: "input",
+      isRowFault: true,
+    }));
   }
 
   return {
@@ -208,8 +223,9 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
         onError: health.fail,
         async work(row) {
           seen++;
+          if (row.fault) return failUnread(row, pass);
           // Rows with the same question share their replies, so the second waits and pays nothing.
-          const root = rootOf(row.question);
+          const root = rootOf(row);
           const start = () => workOn(row, root, pass);
           const mine = underWay.get(root)?.then(start, start) ?? start();
           underWay.set(root, mine);

@@ -45,6 +45,8 @@ export interface Trial extends Pick<Result, "accepted" | "confidence"> {
   /** Why there is no answer, why it was cut short, or what the check found against it. */
   readonly reason?: string;
   readonly error?: ErrorCode;
+  /** It failed for what the row holds, which says nothing of the other rows. */
+  readonly isRowFault?: boolean;
   readonly usage: Usage;
   /** Its tokens, with a prompt token that a cache would hold counted at a tenth. */
   readonly effectiveTokens: number;

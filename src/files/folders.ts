@@ -2,8 +2,7 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { digest } from "../core/json.ts";
-import { MAX_PROBLEM_BYTES, problem } from "./problem.ts";
-import { checkSize, openText } from "./text.ts";
+import { problem } from "./problem.ts";
 
 /** Hidden files, and what Windows and Office leave beside documents. */
 const HIDDEN = /^\.|^~\$|^(thumbs\.db|desktop\.ini|__MACOSX)$/i;
@@ -37,15 +36,4 @@ async function listFiles(root: string, prefix: string, ancestors: readonly strin
     if (entry.isFile()) files.push([prefix + name]);
   }
   return files.flat();
-}
-
-/** The whole of a text file. By default it may be as long as one problem. */
-export async function readDocument(path: string, megabytes = MAX_PROBLEM_BYTES / 2 ** 20): Promise<string> {
-  const limit = { megabytes, advice: "Split it." };
-  let text = "";
-  for await (const chunk of (await openText(path)).chunks()) {
-    text += chunk;
-    checkSize(path, text.length, limit);
-  }
-  return text;
 }
