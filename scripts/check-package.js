@@ -125,7 +125,7 @@ async function checkMissingPeers() {
   const worker = ["worker", ...model, "--queue", `redis://${new URL(endpoint.url).host}`];
   const commands = {
     "node-llama-cpp": ["solve", QUESTION, "--model", "local:./model.gguf"],
-    "@modelcontextprotocol/sdk": ["solve", QUESTION, ...model, "--tool", `mcp:${endpoint.url}`],
+    "@modelcontextprotocol/client": ["solve", QUESTION, ...model, "--tool", `mcp:${endpoint.url}`],
     bullmq: worker,
     ioredis: worker,
   };

@@ -4,6 +4,7 @@ import { appendFile, open, readFile, rename, rm, stat, writeFile } from "node:fs
 import { setTimeout as sleep } from "node:timers/promises";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import { withFileLock } from "../files/lock.ts";
+import { proxiedFetch } from "../http/fetch.ts";
 
 export interface Download {
   readonly url: string;
@@ -70,7 +71,10 @@ async function fetchRest({ url, headers, sha256, signal, onProgress }: Download,
   const etag = sha256 ? "" : await readFile(`${part}.etag`, "utf8").catch(() => "");
   const have = sha256 || etag ? await sizeOf(part) : 0;
   const range = have > 0 && { range: `bytes=${have}-`, ...(etag && { "if-range": etag }) };
-  const response = await fetch(url, { headers: { ...headers, "accept-encoding": "identity", ...range }, signal });
+  const response = await proxiedFetch(url, {
+    headers: { ...headers, "accept-encoding": "identity", ...range },
+    signal,
+  });
   const resumed = response.status === 206;
   const misplaced = resumed && !response.headers.get("content-range")?.startsWith(`bytes ${have}-`);
   if (!response.ok || misplaced) {

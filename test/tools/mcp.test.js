@@ -4,11 +4,14 @@ import { createServer } from "node:http";
 import { createServer as createListener } from "node:net";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { mcpTools } from "../../src/built-in-tools.ts";
 import { openTools } from "../../src/config/tools.ts";
 import { readValue, tool } from "../../src/config/values.ts";
 import { solve } from "../../src/index.ts";
+import { serveFetch, startProxy } from "../support/proxy.js";
+import { modernServer } from "./modern-server.js";
 import { calling, EVERYTHING, folderOf, SERVER, use } from "./support.js";
 
 const KEY = "not-a-real-key-123";
@@ -43,6 +46,41 @@ test("pages, hints, names, errors, variables and cancelling", async () => {
   await close();
   expect(() => process.kill(pid, 0)).toThrow("ESRCH");
   await expect(use(tools, "whoami")).rejects.toThrow("was closed");
+});
+
+test("a list of tools that goes round in a circle is read once", async () => {
+  expect((await opened(notes("circle"))).tools).toHaveLength(6);
+});
+
+async function overHttp() {
+  const { fetch } = createMcpHandler(modernServer, { legacy: "reject" });
+  return serveFetch(fetch);
+}
+
+test.each([
+  ["stdio", () => ({ command: process.execPath, args: [SERVER.replace(/server\.js$/, "modern-server.js"), "stdio"] })],
+  ["HTTP", async () => ({ url: `http://127.0.0.1:${await overHttp()}/mcp` })],
+  [
+    "HTTP, behind a proxy",
+    async () => {
+      await startProxy(await overHttp());
+      return { url: "http://maps.invalid/mcp" };
+    },
+  ],
+])("a server of protocol 2026-07-28 alone takes a tuple, and gives a structured result, over %s", async (_, server) => {
+  const { tools } = await opened(await server());
+  const { evidence } = await solve("Where?", { model: calling("locate", { point: [59.9, 10.7] }), tools });
+  expect(evidence[0].observation).toBe('Found 1 place.\n{"city":"Oslo","north":59.9}');
+  expect(() => tools[0].validate({ point: [59.9, "east"] })).toThrow(/number/);
+});
+
+test("a structured result that the text repeats is shown once", async () => {
+  const { tools } = await opened({ url: `http://127.0.0.1:${await overHttp()}/mcp` });
+  const shown = (texts, structuredContent) => use(tools, "echo", { texts, structuredContent });
+  expect(await shown(['{ "b": 2, "a": 1 }'], { a: 1, b: 2 })).toBe('{ "b": 2, "a": 1 }');
+  expect(await shown(["Oslo"], { result: "Oslo" })).toBe("Oslo");
+  expect(await shown(["Oslo", "7"], { result: ["Oslo", 7] })).toBe("Oslo\n7");
+  expect(await shown(["Oslo"], { result: ["Oslo", 7] })).toBe('Oslo\n{"result":["Oslo",7]}');
 });
 
 test("settings choose, rename and mark tools", async () => {
@@ -83,7 +121,6 @@ test.each([
   [{ command: "./no-such-server" }, /did not start.*not found/],
   [notes("crash", { env: { API_KEY: KEY } }), /exited with code 1.*bad key \[hidden\]/s],
   [notes("silent", { startSeconds: 0.2 }), /no answer in 0.2 s/],
-  [notes("circle"), /in a circle/],
   [notes("", { requireApproval: ["fial"] }), /Did you mean "fail"/],
   [notes("", { env: { A: `\${COPPICE_TEST_UNSET}` } }), /needs COPPICE_TEST_UNSET/],
   [notes("", { approval: true }), /Did you mean "requireApproval"/],

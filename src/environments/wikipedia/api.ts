@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Agent, EnvHttpProxyAgent, fetch } from "undici";
+import { fetch } from "undici";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import { VERSION } from "../../files/version.ts";
-import { isLoopback } from "../../http/loopback.ts";
+import { dispatcherFor } from "../../http/proxy.ts";
 import { retryAfter } from "../../models/remote/retry-after.ts";
 import { type Fields, fields, parseJson, string } from "../../models/remote/untyped-json.ts";
 import type { Site } from "./options.ts";
@@ -28,7 +28,7 @@ type Api = (parameters: Readonly<Record<string, string>>, signal: AbortSignal) =
 /** MediaWiki's Action API, paced and identified as Wikimedia asks. */
 export function openApi({ url, contact, rate }: Site): Api {
   const headers = { "user-agent": `coppice/${VERSION} (${contact}) node/${process.versions.node}` };
-  const dispatcher = isProxied(new URL(url)) ? new EnvHttpProxyAgent() : new Agent();
+  const dispatcher = dispatcherFor(new URL(url), process.env);
   const intervalMs = 60_000 / rate;
   let notBefore = 0;
 
@@ -75,9 +75,4 @@ function readReply(status: number, headers: Fields, text: string): { query: Fiel
   if (status === 200 && body.query) return { query: fields(body.query) };
   if (status === 403) return { why: "it refused the request (status 403). Check the contact that you gave", passing };
   return { why: `its reply (status ${status}) is not the API's. Check that url ends in the wiki's api.php`, passing };
-}
-
-function isProxied({ hostname, protocol }: URL): boolean {
-  const name = `${protocol.slice(0, -1)}_proxy`;
-  return !isLoopback(hostname) && Boolean(process.env[name] ?? process.env[name.toUpperCase()]);
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
+import { proxiedFetch } from "../../http/fetch.ts";
 import { reasonOf } from "../download.ts";
 import { INDEX_FILE, SINGLE_FILE, shardsIn } from "./safetensors.ts";
 
@@ -103,7 +104,11 @@ async function describe(repository: string, revision: string, name: string) {
 async function ask(url: string, init?: RequestInit): Promise<Response | undefined> {
   let reason: string;
   try {
-    const response = await fetch(url, { ...init, headers: hubHeaders(), signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await proxiedFetch(url, {
+      ...init,
+      headers: hubHeaders(),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     if (response.status < 400) return response;
     await response.body?.cancel();
     if (REFUSED.includes(response.status)) return undefined;

@@ -1,5 +1,5 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
-import { isLoopback } from "../../http/loopback.ts";
+import type { Dispatcher } from "undici";
+import { dispatcherFor } from "../../http/proxy.ts";
 import type { HttpResponse, WireRequest } from "../remote/backend.ts";
 import { networkFailure } from "../remote/failure.ts";
 import { type Fields, fields, parseJson } from "../remote/untyped-json.ts";
@@ -25,7 +25,8 @@ export interface Http {
 /** Paths are relative to the base URL. Redirects are not followed, so the key reaches no other host. */
 export function createHttp({ base, query, authorization, keyHeaders }: Address, env: Env): Http {
   const root = new URL(`${base}/`);
-  const dispatcher = createDispatcher(root, env);
+  const limits = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS, maxResponseSize: MAX_RESPONSE_BYTES };
+  const dispatcher = dispatcherFor(root, env, limits);
 
   function request(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<Dispatcher.ResponseData> {
     const key = keyHeaders(path) ?? { authorization };
@@ -62,12 +63,4 @@ export function createHttp({ base, query, authorization, keyHeaders }: Address, 
         () => ({}),
       ),
   };
-}
-
-function createDispatcher({ hostname }: URL, env: Env): Dispatcher {
-  const options = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS, maxResponseSize: MAX_RESPONSE_BYTES };
-  const httpProxy = env.http_proxy ?? env.HTTP_PROXY ?? "";
-  const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY ?? "";
-  if (isLoopback(hostname) || !(httpProxy || httpsProxy)) return new Agent(options);
-  return new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, noProxy: env.no_proxy ?? env.NO_PROXY ?? "" });
 }

@@ -6,13 +6,12 @@ export type Sdk = Awaited<ReturnType<typeof loadSdk>>;
 export async function loadSdk() {
   try {
     return {
-      ...(await import("@modelcontextprotocol/sdk/client/index.js")),
-      ...(await import("@modelcontextprotocol/sdk/client/stdio.js")),
-      ...(await import("@modelcontextprotocol/sdk/client/streamableHttp.js")),
-      ...(await import("@modelcontextprotocol/sdk/shared/stdio.js")),
+      ...(await import("@modelcontextprotocol/client")),
+      ...(await import("@modelcontextprotocol/client/stdio")),
     };
   } catch (error) {
-    const message = "MCP servers need a package that could not be loaded. Run: npm install @modelcontextprotocol/sdk";
+    const message =
+      "MCP servers need a package that could not be loaded. Run: npm install @modelcontextprotocol/client";
     throw new CoppiceError("input", message, { cause: error });
   }
 }

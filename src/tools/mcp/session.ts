@@ -27,11 +27,11 @@ export async function openSession(sdk: Sdk, server: Server) {
     try {
       // The agent keeps the time, and cancels through the signal.
       const options = { signal, timeout: LONGEST_TIMER_MS };
-      return await connection.client.callTool({ name, arguments: input }, undefined, options);
+      return await connection.client.callTool({ name, arguments: input }, options);
     } catch (error) {
       // A server that has forgotten the session did not run the call, so it is safe to send again. The protocol says 404,
       // but the SDK's own server says 400 after a restart.
-      const forgotten = error instanceof sdk.StreamableHTTPError && (error.code === 404 || error.code === 400);
+      const forgotten = error instanceof sdk.SdkHttpError && (error.status === 404 || error.status === 400);
       if (forgotten && !expired) return call(name, input, signal, connection);
       const ended = `${server.title} ended during the call, which may or may not have taken effect. `;
       throw new Error(`${connection.client.transport ? "" : ended}${connection.explain(error)}`);

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { Socket } from "node:net";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { Transport } from "@modelcontextprotocol/client";
 import { unquoteIntegers } from "../../answers/tool-calls/tool-arguments.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Sdk } from "./sdk.ts";

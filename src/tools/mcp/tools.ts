@@ -1,7 +1,8 @@
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import { isDeepStrictEqual } from "node:util";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import { markIntegers } from "../../answers/tool-calls/tool-arguments.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
+import { isRecord, type Json, type JsonObject, parseStrictly } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";
 import { inputCheck } from "../input.ts";
 import { markTools, toolsNamed } from "../marks.ts";
@@ -91,10 +92,23 @@ function validatorOf(name: string, parameters: JsonObject) {
 function textOf({ hide }: Server, result: unknown): string {
   const { content = [], structuredContent, isError } = result as CallToolResult;
   const parts = content.map(partText);
-  if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));
+  // The text may be a mere summary of the structured result, or the same again.
+  if (structuredContent !== undefined && !repeats(parts, structuredContent))
+    parts.push(JSON.stringify(structuredContent));
   const text = hide(parts.join("\n"));
   if (isError) throw new Error(text || "the server gave no reason.");
   return text;
+}
+
+/** Python's SDK wraps a result that is no object in a field of one, and writes a list as a part for each item. */
+function repeats(parts: readonly string[], structured: unknown): boolean {
+  const values = isRecord(structured) ? Object.values(structured) : [];
+  const inner = values.length === 1 ? values : [];
+  const says = (part: string | undefined, value: unknown) =>
+    part === value || isDeepStrictEqual(parseStrictly(part ?? ""), value);
+  if ([structured, ...inner].some((value) => parts.some((part) => says(part, value)))) return true;
+  const [items] = inner;
+  return Array.isArray(items) && items.length > 0 && items.every((item, index) => says(parts[index], item));
 }
 
 /** An observation is text, and pages of base64 would only fill the context. */
