@@ -109,6 +109,14 @@ export const FLAGS = {
     ...ROWS,
     ...QUEUE,
   },
+  doctor: {
+    recipe: SETTINGS.recipe,
+    model: SETTINGS.model,
+    ...Object.fromEntries(settingsWhere((setting) => setting.value && setting.model && isTakenBy("solve", setting))),
+    maxCost: { ...SETTINGS.maxCost, help: "the most money for all the checks (default: 0.05)" },
+    timeout: { ...SETTINGS.timeout, help: "the most time for each check" },
+    json,
+  },
   runs: { limit: { ...count, value: "N", help: "how many (default: 20, or all with --json)" }, ...READING },
   show: {
     format: {

@@ -37,6 +37,11 @@ export function program(): Command {
   );
   add("eval <data>", "compare methods and models on labelled rows", () => import("./commands/eval.ts"));
   add("batch <data>", "answer every row of a file, or every document of a folder", () => import("./commands/batch.ts"));
+  add(
+    "doctor",
+    "try a model's plain calls, schemas, tools and votes, and say what to change",
+    () => import("./commands/doctor.ts"),
+  );
   add("runs", "list stored runs, newest first", () => import("./commands/runs.ts"));
   add("show <id>", "show a stored run", () => import("./commands/show.ts"));
   add(
