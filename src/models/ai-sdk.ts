@@ -50,7 +50,7 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
     },
   };
   const price = settings.price ?? (vendor === "ollama" ? { input: 0, output: 0 } : undefined);
-  // The gateway's model ids are like "openai/gpt-5".
+  // The gateway's model ids are like "openai/NAME".
   const [seller = vendor, listedAs = modelId] = vendor === "gateway" ? modelId.split("/") : [];
   const prices = await pricing(seller, listedAs, { ...settings, price });
   return {

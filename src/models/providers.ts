@@ -23,8 +23,8 @@ export interface Provider {
 
 export type ProviderName = "openai" | "anthropic" | "google" | "openrouter" | "groq" | "deepseek" | "ollama";
 
-/** The hosted model that messages, docs and examples name. */
-export const EXAMPLE_MODEL = "openai:gpt-6-luna";
+/** The only OpenAI models that messages, docs and examples name. A test keeps it so. */
+export const EXAMPLE_MODELS = { cheap: "gpt-6-luna", strong: "gpt-6-sol" };
 
 /** The name of a query parameter that may hold a key. */
 export const CREDENTIAL = /key|token|secret|sig|auth|pass|code|credential/i;

@@ -22,8 +22,23 @@ interface Traced {
   usage: Pick<Usage, "calls" | "inputTokens" | "outputTokens">;
 }
 
-/** The conventions' own names for providers. */
-const PROVIDERS: Readonly<Record<string, string>> = { google: "gcp.gemini" };
+/** The conventions' names for providers, by ours and the AI SDK's. */
+const PROVIDERS = new Map(
+  Object.entries({
+    google: "gcp.gemini",
+    vertex: "gcp.vertex_ai",
+    googleVertex: "gcp.vertex_ai",
+    azure: "azure.ai.openai",
+    "amazon-bedrock": "aws.bedrock",
+    bedrock: "aws.bedrock",
+    xai: "x_ai",
+    mistral: "mistral_ai",
+    moonshotai: "moonshot_ai",
+    watsonx: "ibm.watsonx.ai",
+    cohere: "cohere",
+    perplexity: "perplexity",
+  }),
+);
 
 /**
  * An `onEvent` listener that makes OpenTelemetry spans: one for each run, and under it one for each model call. They
@@ -114,10 +129,12 @@ export function tokensOf({ inputTokens, outputTokens }: Tokens): Attributes {
 /** A model with no provider is at an endpoint that speaks OpenAI's protocol. */
 function naming(operation: string, model: string): Attributes {
   const { prefix = "openai", rest } = splitName(model);
+  const [vendor = ""] = model.split(":");
+  const known = vendor === model ? undefined : PROVIDERS.get(vendor);
   return {
     "gen_ai.operation.name": operation,
-    "gen_ai.provider.name": PROVIDERS[prefix] ?? prefix,
-    "gen_ai.request.model": rest,
+    "gen_ai.provider.name": known ?? prefix,
+    "gen_ai.request.model": known ? model.slice(vendor.length + 1) : rest,
   };
 }
 

@@ -2,7 +2,7 @@ import { CoppiceError } from "../../core/errors.ts";
 import { digest } from "../../core/json.ts";
 import type { ModelSettings } from "../../core/model.ts";
 import { nearest, unknownName } from "../../core/suggest.ts";
-import { EXAMPLE_MODEL, type Provider, providers, type Quirks } from "../providers.ts";
+import { EXAMPLE_MODELS, type Provider, providers, type Quirks } from "../providers.ts";
 import type { Backend, Post, Wire } from "../remote/backend.ts";
 import { quote, withoutKeys } from "../remote/failure.ts";
 import type { Target } from "../remote/options.ts";
@@ -59,7 +59,10 @@ function checkOptions(options: EndpointOptions): void {
     throw unknownName("provider", provider, Object.keys(providers));
   }
   if (!string(name).trim()) {
-    throw new CoppiceError("input", `The model has no name. Give one, as in ${EXAMPLE_MODEL} or ollama:llama3.2.`);
+    throw new CoppiceError(
+      "input",
+      `The model has no name. Give one, as in openai:${EXAMPLE_MODELS.cheap} or ollama:llama3.2.`,
+    );
   }
   const reserved = RESERVED_OPTIONS.find((field) => providerOptions[field] !== undefined);
   if (reserved) throw new CoppiceError("input", `Coppice sets "${reserved}" itself. Take it out of providerOptions.`);

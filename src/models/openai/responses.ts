@@ -22,7 +22,7 @@ const PLACES: OptionPlaces = {
   stream_options: null,
 };
 
-/** "Function tools with reasoning_effort are not supported for gpt-5.6-sol in /v1/chat/completions." */
+/** "Function tools with reasoning_effort are not supported for MODEL in /v1/chat/completions." */
 export function needsResponses(name: string, hasTools: boolean, effort: unknown): boolean {
   if (RESPONSES_ONLY.test(name) && !name.startsWith("ft:")) return true;
   if (!hasTools) return false;

@@ -4,6 +4,7 @@ import type { SolveOptions } from "../../config/solve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { RunEvent } from "../../core/events.ts";
 import { newRunId } from "../../core/run.ts";
+import { EXAMPLE_MODELS } from "../../models/providers.ts";
 import { answer, coppiceField, type Outcome } from "../answer.ts";
 import { HttpError } from "../errors.ts";
 import { type Job, jobFor } from "../job.ts";
@@ -34,7 +35,10 @@ export function withMethod<M extends LanguageModel>(
   const options = typeof given === "string" ? { method: given } : given;
   checkOptions("withMethod", options, OPTIONS);
   if (typeof model?.doGenerate !== "function") {
-    throw new CoppiceError("input", 'withMethod takes an AI SDK model object, such as openai("gpt-5-mini").');
+    throw new CoppiceError(
+      "input",
+      `withMethod takes an AI SDK model object, such as openai("${EXAMPLE_MODELS.cheap}").`,
+    );
   }
   const { store, onEvent, ...choices } = options;
   const signatures = openSignatures();
