@@ -106,12 +106,7 @@ describe("one request's refusal changes no other request", () => {
   const bad = (more) => ({ ...good, messages: [{ role: "user", content: "bad" }], ...more });
 
   test.each([
-    [
-      "an error that quotes every name",
-      {},
-      isBad,
-      "Bad text: n temperature max_tokens logprobs response_format",
-    ],
+    ["an error that quotes every name", {}, isBad, "Bad text: n temperature max_tokens logprobs response_format"],
     ["an error about the window", {}, isBad, "This model's maximum context length is 300 tokens."],
     [
       "its own schema",
