@@ -5,7 +5,7 @@ import { type Checkpoint, readCheckpoint } from "./checkpoint.ts";
 import { type Encoding, F32, Q4_0, Q8_0 } from "./quantise.ts";
 import { readTensors, type Tensor } from "./safetensors.ts";
 
-interface Conversion {
+export interface Conversion {
   readonly folder: string;
   readonly to: string;
   /** What the user calls the model. */
@@ -23,22 +23,31 @@ interface Layout {
   readonly rotary?: boolean;
 }
 
+type Planned = Omit<Layout, "from"> & { readonly tensor: Tensor };
+
 const ALIGNMENT = 32;
 /** Small enough to keep memory flat and the event loop turning. */
 const VALUES_AT_ONCE = 1 << 21;
 
-/** Writes a folder of safetensors as one Q4_0 GGUF file, which exists only once it is whole. */
-export async function convert({ folder, to, label, signal, onProgress }: Conversion): Promise<void> {
+/** Writes a folder of safetensors as one Q4_0 GGUF file. */
+export async function convert(conversion: Conversion): Promise<void> {
+  const { folder, label } = conversion;
   const checkpoint = await readCheckpoint(folder, label);
   const plan = matchTensors(checkpoint, await readTensors(folder), label);
+  await writeGguf(conversion, plan, metadataOf(checkpoint), checkpoint.headSize);
+}
+
+/** The file exists only once it is whole. */
+export async function writeGguf(conversion: Conversion, plan: readonly Planned[], metadata: object, headSize: number) {
+  const { to, label, signal, onProgress } = conversion;
   const total = plan.reduce((sum, layout) => sum + bytesOf(layout), 0);
   const part = `${to}.part`;
   const file = await open(part, "w");
   try {
-    await appendFile(file, headerOf(checkpoint, plan));
+    await appendFile(file, headerOf(metadata, plan));
     let done = 0;
     for (const layout of plan) {
-      for await (const bytes of encode(layout, layout.tensor, checkpoint.headSize)) {
+      for await (const bytes of encode(layout, headSize)) {
         signal?.throwIfAborted();
         await appendFile(file, bytes);
       }
@@ -107,7 +116,7 @@ function matchTensors(checkpoint: Checkpoint, tensors: Map<string, Tensor>, labe
   });
 }
 
-async function* encode({ shape, encoding, rotary }: Layout, tensor: Tensor, headSize: number) {
+async function* encode({ shape, encoding, rotary, tensor }: Planned, headSize: number) {
   const width = shape.at(-1) ?? 1;
   const head = headSize * width;
   const step = Math.ceil(VALUES_AT_ONCE / head) * head;
@@ -129,8 +138,15 @@ function interleaveHalves(values: Float32Array, width: number, headSize: number)
   return moved;
 }
 
-function headerOf(checkpoint: Checkpoint, layouts: readonly Layout[]): Buffer {
-  const pieces = [serializeGgufMetadata(metadataOf(checkpoint, layouts.length), { alignment: 1 })];
+function headerOf(entries: object, layouts: readonly Planned[]): Buffer {
+  const { UINT32, UINT64 } = GGUFValueType;
+  const metadata = {
+    version: { type: UINT32, value: 3 },
+    tensor_count: { type: UINT64, value: BigInt(layouts.length) },
+    kv_count: { type: UINT64, value: BigInt(Object.keys(entries).length) },
+    ...entries,
+  } as GGUFTypedMetadata;
+  const pieces = [serializeGgufMetadata(metadata, { alignment: 1 })];
   const u32 = (value: number) => new Uint8Array(Uint32Array.of(value).buffer);
   const u64 = (value: number) => new Uint8Array(BigUint64Array.of(BigInt(value)).buffer);
   let offset = 0;
@@ -144,13 +160,12 @@ function headerOf(checkpoint: Checkpoint, layouts: readonly Layout[]): Buffer {
   return Buffer.concat([header, paddingAfter(header.length)]);
 }
 
-function metadataOf({ architecture, config, ...model }: Checkpoint, tensors: number): GGUFTypedMetadata {
-  const { ARRAY, BOOL, FLOAT32, INT32, STRING, UINT32, UINT64 } = GGUFValueType;
+function metadataOf({ architecture, config, ...model }: Checkpoint) {
+  const { ARRAY, BOOL, FLOAT32, INT32, STRING, UINT32 } = GGUFValueType;
   const count = (value: number) => ({ type: UINT32, value });
-  const text = <T extends string>(value: T) => ({ type: STRING, value });
-  const entries = {
-    // The library's list of architectures is behind llama.cpp's.
-    "general.architecture": text(architecture as "llama"),
+  const text = (value: string) => ({ type: STRING, value });
+  return {
+    "general.architecture": text(architecture),
     "general.file_type": count(Q4_0.type),
     "general.quantization_version": count(2),
     [`${architecture}.vocab_size`]: count(config.vocab_size),
@@ -173,19 +188,13 @@ function metadataOf({ architecture, config, ...model }: Checkpoint, tensors: num
     "tokenizer.ggml.add_bos_token": { type: BOOL, value: false },
     "tokenizer.chat_template": text(model.chatTemplate),
   };
-  return {
-    version: { type: UINT32, value: 3 },
-    tensor_count: { type: UINT64, value: BigInt(tensors) },
-    kv_count: { type: UINT64, value: BigInt(Object.keys(entries).length) },
-    ...entries,
-  };
 }
 
 function valuesIn(shape: readonly number[]): number {
   return shape.reduce((product, size) => product * size, 1);
 }
 
-function bytesOf({ shape, encoding }: Layout): number {
+function bytesOf({ shape, encoding }: Planned): number {
   return valuesIn(shape) * encoding.bytesPerValue;
 }
 

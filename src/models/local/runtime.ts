@@ -141,7 +141,7 @@ export function importLibrary() {
   });
 }
 
-async function startLlama() {
+export async function startLlama() {
   const library = await importLibrary();
   const errors: string[] = [];
   const llama = await library

@@ -46,7 +46,9 @@ async function readShard(path: string): Promise<[string, Tensor][]> {
     const entries = Object.entries(z.record(z.string(), Entry).parse(header));
     // Reading the last byte finds a file that was cut short now, not minutes into the conversion.
     await readBytes(path, 8 + length + Math.max(0, ...entries.map(([, entry]) => entry.data_offsets[1])) - 1, 1);
-    return entries.map(([name, entry]) => [name, tensorAt(path, 8 + length, name, entry)]);
+    // BERT saves its positions, which are whole numbers and no weights.
+    const weights = entries.filter(([name]) => !name.endsWith(".position_ids"));
+    return weights.map(([name, entry]) => [name, tensorAt(path, 8 + length, name, entry)]);
   } catch (error) {
     if (error instanceof CoppiceError) throw error;
     throw new CoppiceError("model", `Could not read ${path}: ${messageOf(error)}. Save or download it again.`);

@@ -38,6 +38,9 @@ const EARLIER_DEFAULTS = [
   "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 ];
 
+/** What finds a question's nearest labelled rows. */
+export const ENCODER = "sentence-transformers/all-MiniLM-L12-v2";
+
 /** The commits of the models that Coppice recommends, and the SHA-256 of their weights. */
 const PINNED: Record<string, { readonly revision: string; readonly sha256: Record<string, string> }> = {
   "ggml-org/SmolLM3-3B-GGUF": {
@@ -58,6 +61,10 @@ const PINNED: Record<string, { readonly revision: string; readonly sha256: Recor
   "HuggingFaceTB/SmolLM2-135M-Instruct": {
     revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
     sha256: { [SINGLE_FILE]: "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c" },
+  },
+  [ENCODER]: {
+    revision: "a50ef00143b4d5391434df20ae11632588ac25be",
+    sha256: { [SINGLE_FILE]: "d2d541e5f101695ae495eacd867a8d025ecfe8f9674fb23aa6cf93cdb60a5542" },
   },
 };
 
@@ -171,7 +178,7 @@ function hubWeights(name: string, listing: Listing): Weights {
       listing.files.filter((file) => !large.includes(file)),
     );
     // A model that cannot be converted is refused before its gigabytes are fetched.
-    await readCheckpoint(folder, name);
+    if (name !== ENCODER) await readCheckpoint(folder, name);
     await fetchInto(folder, large);
     await convertFolder(folder, gguf, name, options);
     await rm(folder, { recursive: true, force: true });
@@ -202,7 +209,7 @@ async function once(gguf: string, name: string, options: Preparing, build: () =>
 }
 
 async function convertFolder(folder: string, to: string, label: string, { signal, onProgress }: Preparing) {
-  const { convert } = await import("./convert.ts");
+  const { convert } = await (label === ENCODER ? import("./convert-encoder.ts") : import("./convert.ts"));
   const message = `Converting ${label} to GGUF`;
   await convert({
     folder,
