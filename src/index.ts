@@ -23,6 +23,7 @@ export type { GraphHints, GraphOperation, GraphStep, OperationGraph } from "./me
 export { got } from "./methods/got/index.ts";
 export type { Plan } from "./methods/got/plan/schema.ts";
 export { mctsr } from "./methods/mctsr/index.ts";
+export { nearest } from "./methods/nearest.ts";
 export { reactThenSc, scThenReact } from "./methods/react/hybrids.ts";
 export { act, react } from "./methods/react/index.ts";
 export { augment } from "./methods/retrieval/augment.ts";

@@ -15,7 +15,7 @@ interface Choices {
   readonly acceptance?: AcceptanceRule;
 }
 
-type Prepared = Pick<RunOptions, "task" | "method" | "model" | "knowledge">;
+type Prepared = Pick<RunOptions, "task" | "method" | "model" | "examples" | "knowledge">;
 
 const PARTS: Readonly<Record<string, string>> = {
   model: "the model or its settings",
@@ -47,7 +47,7 @@ export function partsOf(choices: Choices, prepared: Prepared): AcceptanceRule["t
     weights: model.name.startsWith("local:") && !model.standsFor ? hash(model.id) : undefined,
     method: hash(method.storedAs ?? methodName(method)),
     prompt: hash([requests, task.check && String(task.check).replaceAll(/\s+/g, " ")]),
-    examples: hash(task.examples),
+    examples: hash([task.examples, prepared.examples?.id]),
     documents: hash([knowledge && (knowledge.id ?? "custom"), tools]),
   };
 }

@@ -10,6 +10,7 @@ import { escalate } from "../methods/escalate.ts";
 import { fot } from "../methods/fot/index.ts";
 import { got } from "../methods/got/index.ts";
 import { mctsr } from "../methods/mctsr/index.ts";
+import { nearest } from "../methods/nearest.ts";
 import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
 import { act, react } from "../methods/react/index.ts";
 import { augment } from "../methods/retrieval/augment.ts";
@@ -29,6 +30,7 @@ const METHODS: readonly MethodFactory[] = [
   mctsr,
   fot,
   augment,
+  nearest,
   act,
   react,
   reactThenSc,
@@ -63,11 +65,13 @@ export function methodFor(
   given: Method | string | undefined,
   hasKnowledge?: boolean,
   custom?: CustomMethods,
+  hasExamples?: boolean,
 ): Method {
   const { tools, environment } = task;
-  const plain = hasKnowledge ? augment({ method: selfConsistency() }) : undefined;
+  const byLabels = hasExamples && task.answer.kind === "label" ? nearest() : undefined;
+  const plain = hasKnowledge ? augment({ method: selfConsistency() }) : byLabels;
   const method = resolveMethod(given ?? (environment || tools?.length ? react() : plain), custom);
-  checkMethod(method, { task, inner: false, hasKnowledge });
+  checkMethod(method, { task, inner: false, hasKnowledge, hasExamples });
   return method;
 }
 

@@ -7,6 +7,7 @@ import { refuseUnknown } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { type Tools, toolsOf } from "../tools/tool-set.ts";
 import { acceptanceOf } from "./certificate.ts";
+import { type ExampleSettings, openExamples, taskFromExamples } from "./examples/index.ts";
 import { type Knowledge, resolveKnowledge } from "./knowledge.ts";
 import { openMemory } from "./memory.ts";
 import { type CustomMethods, methodFor } from "./methods.ts";
@@ -20,7 +21,7 @@ import { amount, checkValue } from "./values.ts";
 type PlainOptions = Omit<SettingsWith<{ option: true }>, keyof SettingsWith<{ orObject: true }>>;
 
 /** What to run, by name or by value. */
-export interface Choices<A = unknown> extends PlainOptions {
+export interface Choices<A = unknown> extends PlainOptions, Pick<ExampleSettings, "examples"> {
   /** The default is the embedded model. */
   readonly model?: ModelChoice;
   /** Other models, by the names that a method spec calls them. */
@@ -44,7 +45,7 @@ export interface WithRowBudget {
 
 export type Prepared = Pick<
   RunOptions,
-  "model" | "task" | "method" | "budget" | "resolveModel" | "knowledge" | "memory" | "acceptance"
+  "model" | "task" | "method" | "budget" | "resolveModel" | "examples" | "knowledge" | "memory" | "acceptance"
 >;
 
 /**
@@ -53,7 +54,7 @@ export type Prepared = Pick<
  */
 export async function prepare(choices: Choices): Promise<Prepared> {
   const task = taskOf(choices);
-  const method = methodFor(task, choices.method, choices.knowledge !== undefined, choices.methods);
+  const method = methodFor(task, choices.method, choices.knowledge !== undefined, choices.methods, !!choices.examples);
   const { budget = {} } = choices;
   checkBudget(budget);
   const knowledge = resolveKnowledge(choices.knowledge);
@@ -61,6 +62,7 @@ export async function prepare(choices: Choices): Promise<Prepared> {
   const main = mainChoice(choices);
   const beside = (ref: ModelRef) => resolveModel(choiceBeside(ref, main, choices.models));
   const model = priced(await resolveModel(main), budget, "--price IN,OUT (the model's price)");
+  const examples = openExamples(choices, task, [model.name]);
   const others = new Map<ModelRef, Promise<Model>>();
   const resolveOther = (ref: ModelRef): Promise<Model> => {
     const other = others.get(ref) ?? beside(ref).then((found) => priced(found, budget, 'its price under "models"'));
@@ -68,13 +70,14 @@ export async function prepare(choices: Choices): Promise<Prepared> {
     return other;
   };
   await Promise.all(method.models?.map(resolveOther) ?? []);
-  const prepared = { task, method, budget, knowledge, memory, model, resolveModel: resolveOther };
+  const prepared = { task, method, budget, examples, knowledge, memory, model, resolveModel: resolveOther };
   return { ...prepared, acceptance: acceptanceOf(choices, prepared) };
 }
 
 /** The task, with all that the other choices add to it. */
-export function taskOf({ task: given, tools, instructions }: Choices): Task {
-  const task = instructions === undefined ? resolveTask(given) : { ...resolveTask(given), instructions };
+export function taskOf({ task: given, tools, instructions, examples }: Choices): Task {
+  const named = taskFromExamples(resolveTask(given), examples);
+  const task = instructions === undefined ? named : { ...named, instructions };
   return tools === undefined ? task : { ...task, tools: toolsOf(task.tools, tools) };
 }
 

@@ -89,7 +89,8 @@ function settingOf({ setting, value, source }: Entry, { folders, isOwn }: Readin
   const read = readSetting(setting, value, source);
   const { path } = setting;
   if (!path || !folders) return read;
-  return Array.isArray(read) ? read.map((one) => located(one, path, folders)) : located(String(read), path, folders);
+  const locate = (one: unknown) => (typeof one === "string" ? located(one, path, folders) : one);
+  return Array.isArray(read) ? read.map(locate) : locate(read);
 }
 
 /** The value of a setting, with each path in it rewritten. They stay relative, so that a project can be moved. */

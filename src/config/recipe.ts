@@ -10,11 +10,12 @@ type Unshared = keyof (SettingsWith<{ personal: true }> & SettingsWith<{ secret:
 /** What a recipe file holds. In code, it may hold the library's objects too. */
 export interface Recipe
   extends Omit<Settings, Unshared | keyof Choices | "timeout" | "rowTimeout">,
-    Omit<Choices, Unshared | "knowledge" | "tools">,
+    Omit<Choices, Unshared | "examples" | "knowledge" | "tools">,
     WithRowBudget {
   readonly version?: 1;
   readonly timeout?: number | string;
   readonly rowTimeout?: number | string;
+  readonly examples?: Settings["examples"];
   readonly knowledge?: Choices["knowledge"] | string;
   readonly tools?: Choices["tools"] | readonly string[];
 }

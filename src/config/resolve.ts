@@ -34,7 +34,7 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
 
   return async (setup) => {
     const { folder, settings, objects } = setup;
-    const { task: name, knowledge, memory } = settings;
+    const { task: name, examples = objects.examples, knowledge, memory } = settings;
     const model = modelOf(setup);
     const named = name === undefined ? objects.task : await once(["task", folder, name], () => taskAt(folder, name));
     const task = named === undefined ? undefined : resolveTask(named);
@@ -47,6 +47,7 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
       method: await methodOf(setup),
       budget: fieldsOf("budget", settings),
       rowBudget: fieldsOf("rowBudget", settings),
+      examples: typeof examples === "string" ? await examplesAt(resolve(folder, examples)) : examples,
       knowledge: knowledge ? await knowledgeAt(resolve(folder, knowledge)) : objects.knowledge,
       memory: memory && resolve(folder, memory),
     };
@@ -58,6 +59,10 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
     // With no task named, a published file may yet pick one.
     return task ? { ...choices, task: { ...task, tools } } : { ...choices, tools };
   };
+
+  function examplesAt(path: string) {
+    return once(["examples", path], async () => (await import("./examples/file.ts")).readExamples(path));
+  }
 
   async function knowledgeAt(path: string) {
     const [{ openKnowledge }, { stampOf }] = await Promise.all([

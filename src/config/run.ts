@@ -1,10 +1,13 @@
 import type { LimitNames } from "../core/ending.ts";
 import type { Retriever } from "../core/knowledge.ts";
+import type { Progress } from "../core/model.ts";
 import type { Result, Summary } from "../core/result.ts";
 import { type EngineOptions, runEngine } from "../core/run.ts";
 import { type FailureMemory, lessonsFrom } from "../methods/correction/lessons.ts";
+import { NEIGHBOURS_HEADING } from "../methods/prompts.ts";
 import { checkMethod } from "../methods/traits.ts";
 import { type Acceptance, losing, signalsOf, verdictOn } from "./acceptance.ts";
+import { type Examples, withExamples } from "./examples/index.ts";
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
 const UNUSED_TOOLS = "The tools are unused, since this method never acts. Use react, alone or as in fot(tree=react).";
@@ -19,6 +22,7 @@ export const LIMIT_NAMES: LimitNames = {
 
 export interface RunOptions extends Omit<EngineOptions, "extensions" | "limitNames" | "assess"> {
   readonly acceptance?: Acceptance;
+  readonly examples?: Examples;
   readonly memory?: FailureMemory;
 }
 
@@ -49,7 +53,14 @@ export async function run(options: RunOptions): Promise<Result> {
   }
 
   const extensions = [{ finish: warnOfUnused }, { finish: warnOfLoss }, lessonsFrom(replay ? undefined : memory)];
-  return runEngine({ ...options, knowledge, extensions, assess, limitNames: LIMIT_NAMES });
+  return runEngine({ ...options, ...learning(options), knowledge, extensions, assess, limitNames: LIMIT_NAMES });
+}
+
+function learning({ examples, method, store, signal, runId = "", onEvent }: RunOptions): Partial<EngineOptions> {
+  if (!examples) return {};
+  const onProgress = (progress: Progress) => onEvent?.({ type: "progress", progress, runId, at: Date.now() });
+  const encoding = { signal: signal ?? new AbortController().signal, onProgress, keep: store?.onDisk };
+  return { method: withExamples(method, examples, encoding), keepBefore: NEIGHBOURS_HEADING };
 }
 
 function unlikeTunedRuns({ acceptance, problem, edit, review, memory }: RunOptions): string | undefined {

@@ -1,6 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import type { Price } from "../core/model.ts";
+import type { Example } from "../core/task.ts";
 import { quote } from "../files/problem.ts";
 import { CREDENTIAL } from "../models/providers.ts";
 import { holdsSecret } from "../tools/mcp/secrets.ts";
@@ -89,6 +90,27 @@ export const tool = {
 export function json<T>(expects: string, accepts: (value: unknown) => boolean) {
   return { expects, unquoted: true, readJson: (value: unknown) => (accepts(value) ? (value as T) : undefined) };
 }
+
+const MOST_EXAMPLES = 50_000;
+const isExample = (one: unknown) => isRecord(one) && typeof one.question === "string" && (one.answer ?? null) !== null;
+
+export const exampleRows = json<readonly Example[]>(
+  `a list of { question, answer }, from 1 to ${MOST_EXAMPLES} of them`,
+  (rows) => Array.isArray(rows) && rows.length > 0 && rows.length <= MOST_EXAMPLES && rows.every(isExample),
+);
+
+export const examples: Kind<string | readonly Example[]> = {
+  ...exampleRows,
+  read: text.read,
+  expects: `a labelled file, or ${exampleRows.expects}`,
+};
+
+export type Embedding = "local" | "none";
+
+export const embedding = {
+  expects: '"local" or "none"',
+  read: (value: string): Embedding | undefined => (value === "local" || value === "none" ? value : undefined),
+};
 
 /** An object whose every value passes `accepts`. */
 export function named<T>(expects: string, accepts: (value: unknown) => boolean) {

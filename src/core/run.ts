@@ -42,6 +42,8 @@ export interface EngineOptions extends Pick<RunHeader, "problem" | "seed" | "rec
   readonly budget?: Budget;
   readonly store?: Store;
   readonly knowledge?: Retriever;
+  /** The text at which prompts stop being alike for all problems, where that is ahead of the problem itself. */
+  readonly keepBefore?: string;
   readonly extensions: readonly Extension[];
   readonly limitNames: LimitNames;
   /** Says whether the run's answer is accepted, before the summary is stored. */
@@ -96,7 +98,8 @@ export async function runEngine(options: EngineOptions): Promise<Result> {
   const tracker = new BudgetTracker(budget, model);
   const deadline = budget.seconds === undefined || replay ? undefined : Date.now() + budget.seconds * 1000;
   const journal = { runId, history, replay, abort, append, emit };
-  const keepBefore = store?.onDisk ? problem.messages.map(textOf).find((text) => text.trim()) : undefined;
+  const ownText = options.keepBefore ?? problem.messages.map(textOf).find((text) => text.trim());
+  const keepBefore = store?.onDisk ? ownText : undefined;
   const scheduler = new CallScheduler({
     ...journal,
     keepBefore,

@@ -57,6 +57,14 @@ export interface Example<A = unknown> {
   readonly answer: A;
 }
 
+/** What other rows' labels say about one problem. */
+export interface Neighbours {
+  /** The nearest last, each with a reply that gives its label. */
+  readonly examples: readonly { readonly question: string; readonly reply: string }[];
+  /** Each label's probability by those rows alone, where the answer is a label. */
+  probabilities(): Readonly<Record<string, number>>;
+}
+
 /** Pass or fail, or a score from 0 to 1 where 1 cannot be bettered. Feedback is shown to the model. */
 export type CheckResult =
   | boolean
@@ -70,6 +78,8 @@ export interface Task<A = unknown> {
   readonly answer: AnswerType<A>;
   readonly instructions?: string;
   readonly examples?: readonly Example<A>[];
+  /** @internal Set for each run that has labelled rows. */
+  readonly neighbours?: Neighbours;
   /** Throws when a question is not of this task's form. It is called before anything is spent. */
   validate?(question: string): void;
   /** Judges an answer in code. `question` is the text of the problem's last user message. */

@@ -58,7 +58,7 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
   const writeReport = options.report === undefined ? undefined : await reportFile(options.report, input);
   const compared = definesRecipeMethod(listed, options.method, custom) ? undefined : listed;
-  const methods = called([compared ?? options.method ?? usualMethods(task)].flat()) as (Method | string)[];
+  const methods = called([compared ?? options.method ?? usualMethods(task, options)].flat()) as (Method | string)[];
   const { variants: asked, rowsAtOnce } = await variantsOf(methods, [options.model].flat(), task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
@@ -147,8 +147,9 @@ function definesRecipeMethod(listed: readonly unknown[] = [], method: unknown, m
   return methods.some(({ definition }) => named.includes(definition.name));
 }
 
-function usualMethods(task: Task): string[] {
+function usualMethods(task: Task, { examples }: Pick<JobOptions, "examples">): string[] {
   if (mustBePlayed(task)) return ["act", "react"];
+  if (examples && task.answer.kind === "label") return ["nearest(sure=0)", "nearest", "io"];
   return ["io", "cot", "self-consistency", ...(task.environment || task.tools?.length ? ["react"] : [])];
 }
 

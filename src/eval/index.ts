@@ -1,3 +1,4 @@
+export { readExamples } from "../config/examples/file.ts";
 export { openKnowledge } from "../config/knowledge-files.ts";
 export { type BatchOptions, type BatchSummary, batch } from "./batch.ts";
 export type { Attempt, Grade } from "./benchmark.ts";

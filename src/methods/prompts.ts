@@ -16,7 +16,21 @@ export function followedBy(messages: readonly Message[], text: string): Message[
 export function conversation(task: Task, { messages }: Problem, examples: readonly Message[] = []): Message[] {
   const opening = messages.findIndex(({ role }) => role !== "system");
   const system = [task.instructions, ...messages.slice(0, opening).map(textOf)].filter(Boolean).join("\n\n");
-  return [...(system ? [{ role: "system" as const, content: system }] : []), ...examples, ...messages.slice(opening)];
+  const start = system ? [{ role: "system" as const, content: system }] : [];
+  return [...start, ...examples, ...neighbourTurns(task), ...messages.slice(opening)];
+}
+
+/** Where a prompt stops being the same for every problem. */
+export const NEIGHBOURS_HEADING = "Similar cases, each with its right answer:";
+
+/** One turn for them all takes fewer tokens than a turn each, and does not teach a model to leave out its reasoning. */
+function neighbourTurns({ neighbours }: Task): Message[] {
+  const cases = neighbours?.examples.map(({ question, reply }) => `Case: ${question}\n${reply}`) ?? [];
+  if (cases.length === 0) return [];
+  return [
+    { role: "user", content: [NEIGHBOURS_HEADING, ...cases].join("\n\n") },
+    { role: "assistant", content: "Next case?" },
+  ];
 }
 
 /** An instruction said again after the question. A long one, such as a list of labels, is only pointed to. */

@@ -12,6 +12,8 @@ export interface MethodSetup {
   readonly inner: boolean;
   /** Whether the run has a knowledge base. Left out where that is not known yet. */
   readonly hasKnowledge?: boolean;
+  /** Whether the run has labelled rows as examples. Left out where that is not known yet. */
+  readonly hasExamples?: boolean;
   /** Whether the problem offers tools that the caller runs. Left out where that is not known yet. */
   readonly hasCallerTools?: boolean;
 }

@@ -32,7 +32,7 @@ export interface Job extends Target, Pick<ClientRequest, "stop" | "seed" | "warn
 }
 
 export function passingThrough(target: Target): Target {
-  return { ...target, task: general, knowledge: undefined, acceptance: undefined, passes: true };
+  return { ...target, task: general, examples: undefined, knowledge: undefined, acceptance: undefined, passes: true };
 }
 
 /** Finds all that cannot be honoured, before any call. */
@@ -52,7 +52,7 @@ export async function jobFor(target: Target, ask: ClientRequest): Promise<Job> {
   if (limitsTokens(budget)) roomForReplies(budget, target.model, estimatePrompt(problem), sampling.maxTokens);
 
   const { model, settings } = await withSampling(target.model, target.choice, sampling);
-  const task = passes ? target.task : taskFor(target.task, problem, ask);
+  const task = passes ? target.task : taskFor(target, problem, ask);
   const known = settings && !schema ? target.setup : undefined;
   const setup = known && { ...known, settings: { ...known.settings, ...settings } };
   const differs = schema ? "a response format" : model.id !== target.model.id && "its own sampling settings";
@@ -67,8 +67,8 @@ function problemOf({ messages, tools, toolChoice, oneCall }: ClientRequest): Pro
 }
 
 /** The task under the client's schema and tools. It carries the tools for the steps that rewrite a whole reply. */
-function taskFor(task: Task, problem: Problem, { schema }: ClientRequest): Task {
-  if (schema && (task.answer.kind !== "auto" || task.check || task.examples)) {
+function taskFor({ task, examples }: Target, problem: Problem, { schema }: ClientRequest): Task {
+  if (schema && (task.answer.kind !== "auto" || task.check || task.examples || examples)) {
     const message = `The task ${task.name} has its own form of answer, so a response format cannot apply. Leave it out.`;
     throw badRequest("response_format", message);
   }

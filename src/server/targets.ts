@@ -80,7 +80,8 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
   }
 
   async function fromSpec(spec: string): Promise<Target> {
-    const method = methodFor(usual.task, clientMethod(spec, maxCalls, custom), usual.knowledge !== undefined);
+    const { task, knowledge, examples } = usual;
+    const method = methodFor(task, clientMethod(spec, maxCalls, custom), !!knowledge, undefined, !!examples);
     const resolveModel = async (ref: ModelRef): Promise<Model> => (await allowed(String(ref), models.names)).model;
     await Promise.all(method.models?.map(resolveModel) ?? []);
     return {

@@ -9,6 +9,7 @@
  * these *attempts* has a higher number than the last, and Redis refuses the writes of any but the highest.
  */
 
+import type { ExampleSettings } from "../config/examples/index.ts";
 import type { Settings } from "../config/settings.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { RunEvent } from "../core/events.ts";
@@ -56,6 +57,8 @@ export interface Manifest {
   readonly models: readonly NamedModel[];
   /** The settings that the schema sends to workers, beside the models' own. */
   readonly settings: Settings;
+  /** The rows themselves, so that a worker needs no file. */
+  readonly examples?: ExampleSettings;
   readonly knowledge?: { readonly id: string; readonly path?: string };
   /** A request for several samples counts each of them. */
   readonly callsPerMinute?: number;

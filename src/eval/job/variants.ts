@@ -1,4 +1,5 @@
 import { acceptanceOf } from "../../config/certificate.ts";
+import { openExamples } from "../../config/examples/index.ts";
 import { resolveKnowledge } from "../../config/knowledge.ts";
 import { methodFor } from "../../config/methods.ts";
 import { type ModelChoice, resolveModel, withSettings } from "../../config/models.ts";
@@ -40,8 +41,19 @@ export async function variantsOf(
   // A money budget of either kind needs every model's price.
   const priced = { costUsd: rowBudget.costUsd ?? budget?.costUsd };
   const knowledge = resolveKnowledge(options.knowledge);
+  // Every model is shown the same rows.
+  const names = options.examples ? await Promise.all(models.map(async (one) => (await resolveModel(one)).name)) : [];
+  const examples = openExamples(options, task, names);
   // The task has the tools already.
-  const common = { ...options, task, tools: undefined, models: aliases, knowledge, budget: priced };
+  const common = {
+    ...options,
+    ...examples?.settings,
+    task,
+    tools: undefined,
+    models: aliases,
+    knowledge,
+    budget: priced,
+  };
   const share = concurrency === undefined ? undefined : sharedRequests(concurrency);
   const variants: Variant[] = [];
   for (const model of models) {
@@ -50,7 +62,8 @@ export async function variantsOf(
       const prepared = options.remote
         ? {
             task,
-            method: methodFor(task, method, !!knowledge, options.methods),
+            method: methodFor(task, method, !!knowledge, options.methods, !!examples),
+            examples,
             knowledge,
             model: await resolveModel(model),
             resolveModel,
@@ -61,7 +74,7 @@ export async function variantsOf(
       let name = plain;
       for (let copy = 2; variants.some((variant) => variant.name === name); copy++) name = `${plain} #${copy}`;
       const { storedAs = spec }: LoadedMethod = prepared.method;
-      const key = hash([storedAs + name.slice(spec.length), prepared.model.id]);
+      const key = hash([storedAs + name.slice(spec.length), prepared.model.id, ...(examples ? [examples.id] : [])]);
       const shared = share && modelsThrough(share, prepared);
       variants.push({
         ...prepared,

@@ -32,7 +32,7 @@ export function fixedLength(model: LlamaModel, { text, tokens }: Prompt, problem
 
 /** `weights` is whatever tells these weights from all others. */
 export function keptPrefixes(weights: unknown): KeptPrefixes {
-  const folder = join(cacheDir(), "prefixes");
+  const folder = keptFolder();
   const keyOf = ({ layout }: Slots, tokens: readonly Token[]) => hash([weights, layout, tokens]);
   let writes = 0;
 
@@ -73,7 +73,11 @@ export function keptPrefixes(weights: unknown): KeptPrefixes {
   };
 }
 
-async function isPrivate(folder: string): Promise<boolean> {
+export function keptFolder(): string {
+  return join(cacheDir(), "prefixes");
+}
+
+export async function isPrivate(folder: string): Promise<boolean> {
   const found = await lstat(folder);
   return found.isDirectory() && (!process.getuid || (found.uid === process.getuid() && (found.mode & 0o077) === 0));
 }
@@ -85,7 +89,7 @@ async function nameOf(key: string, path: string): Promise<string> {
 }
 
 /** Deletes the files that are too old, then the least lately used that do not fit. Gives the names of the rest. */
-async function prune(folder: string): Promise<string[]> {
+export async function prune(folder: string): Promise<string[]> {
   const names = await readdir(folder);
   const files = await Promise.all(names.map(async (name) => ({ name, ...(await stat(join(folder, name))) })));
   const kept: string[] = [];

@@ -68,7 +68,7 @@ export async function manifestOf(
   options: ManifestOptions,
 ): Promise<Omit<Manifest, "round">> {
   const { folder, settings, models, stallMs, callsPerMinute, needsPrices } = options;
-  const [{ task, knowledge }] = variants as [Variant];
+  const [{ task, examples, knowledge }] = variants as [Variant];
   const methods = new Set(variants.map((variant) => options.methodFiles.get(variant.method) ?? variant.spec));
   const used = new Set(
     variants.flatMap((variant) => methodsWithin(variant.method)).map((method) => traitsOf(method).name),
@@ -86,6 +86,7 @@ export async function manifestOf(
       .map((factory) => ({ name: factory.definition.name, fingerprint: methodFingerprint(factory) })),
     models,
     settings: pickSettings(settings, ({ sentToWorkers, model }) => sentToWorkers && !model),
+    examples: examples?.settings,
     knowledge: knowledge && {
       id: knowledge.id ?? "",
       path: settings.knowledge && portable(folder, settings.knowledge),

@@ -98,7 +98,7 @@ export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfi
 }
 
 async function loadParts(
-  { task: wanted, knowledge: base, settings }: Manifest,
+  { task: wanted, knowledge: base, settings, examples: taught = {} }: Manifest,
   workerConfig: WorkerConfig,
   files: OwnFiles,
 ) {
@@ -106,7 +106,8 @@ async function loadParts(
   const path = base && (workerConfig.knowledge ?? (base.path && files.inFolder(base.path)));
   // Whoever can write to Redis must not get to name a tool or an endpoint.
   const sent = pickSettings(settings, ({ sentToWorkers }) => sentToWorkers);
-  const loaded = await workerConfig.load({ ...sent, task: source, knowledge: path });
+  const own = await workerConfig.load({ ...sent, task: source, knowledge: path, examples: undefined });
+  const loaded = { ...own, examples: taught.examples, shots: taught.shots, embedding: taught.embedding };
   const task = { ...taskOf(loaded), name: wanted.title };
   if (taskFingerprint(task) !== wanted.traits) {
     throw refusal(

@@ -115,7 +115,15 @@ async function attempt(
   if (method) {
     // The task's answer type and check are for the whole question, not for a part of it.
     const inner = await cx.with({
-      task: { ...cx.task, answer: autoAnswer, examples: [], check: undefined, tree: undefined, graph: undefined },
+      task: {
+        ...cx.task,
+        answer: autoAnswer,
+        examples: [],
+        neighbours: undefined,
+        check: undefined,
+        tree: undefined,
+        graph: undefined,
+      },
     });
     const solution = await inner.run(method, cx.derive(part, "pose", slot.pose(text)));
     if (!solution || (mayGiveUp && (solution.value.agreement ?? 1) <= 0.5)) return [];
