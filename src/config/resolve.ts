@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import type { Task } from "../core/task.ts";
+import type { ExampleReading } from "./examples/file.ts";
 import { endpointOf, type Layer, type Setup } from "./layers.ts";
 import { isModelOptions, type ModelChoice, type ModelOptions } from "./models.ts";
 import { isModulePath, loadMethod, loadTask } from "./modules.ts";
@@ -14,12 +15,19 @@ import type { ToolSources } from "./tools.ts";
 type OnWarning = (message: string) => void;
 
 /** Turns a setup into the library's choices: it loads the files that the setup names, and starts its tools' servers. */
-export function choicesOf(setup: Setup, onWarning?: OnWarning): Promise<Choices & WithRowBudget> {
-  return choicesLoader(onWarning)(setup);
+export function choicesOf(
+  setup: Setup,
+  onWarning?: OnWarning,
+  reading?: ExampleReading,
+): Promise<Choices & WithRowBudget> {
+  return choicesLoader(onWarning, reading)(setup);
 }
 
 /** `choicesOf` for a face that sets up many runs. It starts each server once, and reads documents again only when they change. */
-export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<Choices & WithRowBudget> {
+export function choicesLoader(
+  onWarning?: OnWarning,
+  reading?: ExampleReading,
+): (setup: Setup) => Promise<Choices & WithRowBudget> {
   const loaded = new Map<unknown, { readonly stamp?: string; readonly value: Promise<unknown> }>();
   function once<T>(given: unknown[], load: () => Promise<T>, stamp?: string): Promise<T> {
     const key = [...loaded.keys()].find((other) => isDeepStrictEqual(given, other)) ?? given;
@@ -47,7 +55,7 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
       method: await methodOf(setup),
       budget: fieldsOf("budget", settings),
       rowBudget: fieldsOf("rowBudget", settings),
-      examples: typeof examples === "string" ? await examplesAt(resolve(folder, examples)) : examples,
+      examples: typeof examples === "string" ? await examplesAt(resolve(folder, examples), reading) : examples,
       knowledge: knowledge ? await knowledgeAt(resolve(folder, knowledge)) : objects.knowledge,
       memory: memory && resolve(folder, memory),
     };
@@ -60,8 +68,8 @@ export function choicesLoader(onWarning?: OnWarning): (setup: Setup) => Promise<
     return task ? { ...choices, task: { ...task, tools } } : { ...choices, tools };
   };
 
-  function examplesAt(path: string) {
-    return once(["examples", path], async () => (await import("./examples/file.ts")).readExamples(path));
+  function examplesAt(path: string, reading?: ExampleReading) {
+    return once(["examples", path], async () => (await import("./examples/file.ts")).readExamplesBeside(path, reading));
   }
 
   async function knowledgeAt(path: string) {

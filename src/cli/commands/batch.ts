@@ -1,6 +1,7 @@
 import { choicesOf } from "../../config/resolve.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { batch } from "../../eval/batch.ts";
+import { readingOf } from "../../eval/job/data.ts";
 import type { Flags, JobFlags } from "../flags.ts";
 import { printJson } from "../format.ts";
 import { EXIT } from "../interrupt.ts";
@@ -16,7 +17,7 @@ export default async function batchCommand(data: string, flags: Flags & JobFlags
 }
 
 export async function runBatch(command: JobCommand): Promise<number> {
-  const choices = await choicesOf(command.setup, warn);
+  const choices = await choicesOf(command.setup, warn, readingOf(command.flags));
   const { method } = choices;
   const { settings } = command.setup;
   const selection = { methods: [{ typed: settings.method, method }], models: [settings.model] };

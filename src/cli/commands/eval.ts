@@ -3,6 +3,7 @@ import { resolveMethod } from "../../config/methods.ts";
 import { isModulePath } from "../../config/modules.ts";
 import { choicesOf, methodOf } from "../../config/resolve.ts";
 import { evaluate } from "../../eval/evaluate.ts";
+import { readingOf } from "../../eval/job/data.ts";
 import type { Flags, JobFlags } from "../flags.ts";
 import { printJson } from "../format.ts";
 import { reportText } from "../report-text.ts";
@@ -15,7 +16,7 @@ export default async function evalCommand(data: string, flags: Flags & JobFlags)
 
 export async function runEval(command: JobCommand): Promise<number> {
   const { flags, setup } = command;
-  const choices = await choicesOf(setup, warn);
+  const choices = await choicesOf(setup, warn, readingOf(flags));
   const named = flags.methods
     ? await Promise.all(flags.methods.map(async (typed) => ({ typed, method: await methodAsTyped(setup, typed) })))
     : [{ typed: setup.settings.method, method: choices.method }];

@@ -1,15 +1,30 @@
+import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Example } from "../../core/task.ts";
 import { type DatasetOptions, openDataset, type Row } from "../../data/dataset.ts";
 
-export type ExampleColumns = Omit<DatasetOptions, "labelled">;
+export type ExampleReading = Omit<DatasetOptions, "labelled">;
 
-/** A file's labelled rows, for the `examples` option. */
-export async function readExamples(path: string, options: ExampleColumns = {}): Promise<Example[]> {
-  const dataset = await openDataset(path, { ...options, labelled: true });
+/** A file's labelled rows, for the `examples` option. Where it has one column beside the question, that is the label. */
+export async function readExamples(path: string, reading: ExampleReading = {}): Promise<Example[]> {
+  const { columns, questionColumns, idColumn } = await openDataset(path, { ...reading, labelled: false, limit: 1 });
+  const others = columns.filter((column) => column !== idColumn && !questionColumns.includes(column));
+  const { answerColumn = others.length === 1 ? others[0] : undefined } = reading;
+  const dataset = await openDataset(path, { ...reading, answerColumn, labelled: true });
   for (const warning of dataset.warnings) process.emitWarning(warning);
   const examples: Example[] = [];
   for await (const row of dataset.rows()) examples.push(...examplesOf([row]));
   return examples;
+}
+
+/** The file of `--examples`, which is read as the job's own data is if it has the same columns. */
+export async function readExamplesBeside(path: string, job: ExampleReading = {}): Promise<Example[]> {
+  const { limit: _limit, offset: _offset, groupBy: _groupBy, sheet: _sheet, ...reading } = job;
+  try {
+    return await readExamples(path, reading).catch(() => readExamples(path));
+  } catch (cause) {
+    const message = messageOf(cause).replace(/Name it with --(\w+)-column/, 'Rename that column "$1"');
+    throw new CoppiceError("input", `--examples ${message}`, { cause });
+  }
 }
 
 /** Where a label lists several right answers, the first is the one to show. */

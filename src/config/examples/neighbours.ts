@@ -15,7 +15,7 @@ interface Entry {
 
 /** How much of a long text is compared. */
 const CHARACTERS = 2000;
-const NEIGHBOURS = 48;
+const NEIGHBOURS = 64;
 const CALIBRATING_ROWS = 300;
 /** The lowest keeps a few rows that happen to be easy from making every answer look certain. */
 const TEMPERATURES = Array.from({ length: 24 }, (_, i) => 0.06 * 1.2 ** i);

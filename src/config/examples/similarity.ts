@@ -8,7 +8,7 @@ export interface Point {
 }
 
 /** The rest goes to letters, which catch names, codes and other languages that the encoder has not seen. */
-const MEANING = 0.8;
+const MEANING = 0.9;
 const RIDGE = 0.1;
 
 /** Compares any text with these, whose letter groups decide how rare each is. */
