@@ -62,5 +62,5 @@ function opinionOf({ answer, reply, votes = [{ answer, count: 1 }] }: Solution):
 function normalised(weights: Probabilities): Probabilities {
   const total = Object.values(weights).reduce((sum, weight) => sum + weight, 0);
   const ranked = Object.entries(weights).sort((a, b) => b[1] - a[1]);
-  return Object.fromEntries(ranked.map(([label, weight]) => [label, Number((weight / total).toPrecision(6))]));
+  return Object.fromEntries(ranked.map(([label, weight]) => [label, Number((weight / total).toPrecision(12))]));
 }

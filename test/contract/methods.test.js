@@ -8,7 +8,8 @@ import { memoryStore } from "../support/engine.js";
 import { KINDS } from "./kinds.js";
 import { reasoner } from "./reasoner.js";
 
-const METHOD_NAMES = [...methodCatalog([firstTo]).keys()];
+/** `nearest` takes only labels, and has tests of its own. */
+const METHOD_NAMES = [...methodCatalog([firstTo]).keys()].filter((name) => name !== "nearest");
 const PLACES = {
   alone: (name) => name,
   "in a vote": (name) => `self-consistency(method=${name},samples=2)`,
