@@ -31,7 +31,9 @@ async function promptsOf(method, { type, value, says }, row) {
   return model.calls.map(({ request }) => request.messages.map(textOf).join("\n"));
 }
 
-const cases = [...methodCatalog().keys()].flatMap((method) => Object.keys(ANSWERS).map((kind) => [method, kind]));
+// The prompts of `nearest` are those of its inner method.
+const methods = [...methodCatalog().keys()].filter((method) => method !== "nearest");
+const cases = methods.flatMap((method) => Object.keys(ANSWERS).map((kind) => [method, kind]));
 
 test.each(cases)("under %s, two rows share the instructions, the examples and the %s", async (method, kind) => {
   const [first, second] = await Promise.all(ROWS.map((row) => promptsOf(method, ANSWERS[kind], row)));

@@ -7,6 +7,7 @@ import { mockModel } from "../../src/models/mock.ts";
 import { createHandler } from "../../src/server/index.ts";
 import { ROUTES } from "../../src/server/routes.ts";
 import { clientMethod } from "../../src/server/spec-rules.ts";
+import { TICKETS } from "../learning/support.js";
 import { inTurn, question, serving, weather } from "./support.js";
 
 const METHOD_NAMES = [...methodCatalog().keys()];
@@ -23,6 +24,7 @@ const METHODS = {
   mctsr: { counts: ["rollouts"], handsBack: true, listed: true },
   fot: { counts: ["size"], listed: true },
   augment: { handsBack: true },
+  nearest: {},
   act: { counts: ["steps"] },
   react: { counts: ["steps"] },
   "react-then-sc": { counts: ["samples"] },
@@ -31,11 +33,11 @@ const METHODS = {
 
 const optionsOf = (name) => methodCatalog().get(name).definition.options;
 
-async function serve() {
+async function serve(examples) {
   const toolCalls = [{ id: "c1", name: "weather", arguments: '{"city":"Oslo"}' }];
   const model = mockModel(({ request }) => (request.tools ? { toolCalls } : "Score: 50"));
   const knowledge = [{ text: "What is 6 times 8?", solution: "48" }];
-  const handler = await createHandler({ model, knowledge, tools: [calculator] });
+  const handler = await createHandler({ model, examples, knowledge, tools: [calculator] });
   onTestFinished(() => handler.close());
   return (path, body) =>
     handler(new Request(`http://localhost${path}`, body && { method: "POST", body: JSON.stringify(body) }));
@@ -46,7 +48,7 @@ test("every method of the catalog is accounted for here", () => {
 });
 
 test.each(METHOD_NAMES)("%s hands a tool call back, or is refused before any call", async (name) => {
-  const request = await serve();
+  const request = await serve(name === "nearest" ? TICKETS : undefined);
   const said = await (
     await request("/v1/chat/completions", { model: name, messages: question, tools: [weather] })
   ).json();
