@@ -55,7 +55,9 @@ function metadataOf(config: z.infer<typeof Config>, vocab: Record<string, number
     .sort((a, b) => a[1] - b[1])
     .map(([piece]) => piece);
   // WordPiece marks the pieces that continue a word, and llama.cpp those that start one.
-  const tokens = pieces.map((piece) => (SPECIAL.test(piece) ? piece : piece.replace(/^(##)?/, (on) => (on ? "" : "▁"))));
+  const tokens = pieces.map((piece) =>
+    SPECIAL.test(piece) ? piece : piece.replace(/^(##)?/, (on) => (on ? "" : "▁")),
+  );
   return {
     "general.architecture": { type: STRING, value: "bert" },
     "bert.context_length": count(config.max_position_embeddings),
@@ -68,7 +70,11 @@ function metadataOf(config: z.infer<typeof Config>, vocab: Record<string, number
     "bert.pooling_type": count(MEAN_POOLING),
     "tokenizer.ggml.model": { type: STRING, value: "bert" },
     "tokenizer.ggml.tokens": { type: ARRAY, subType: STRING, value: tokens },
-    "tokenizer.ggml.token_type": { type: ARRAY, subType: INT32, value: pieces.map((one) => (SPECIAL.test(one) ? 3 : 1)) },
+    "tokenizer.ggml.token_type": {
+      type: ARRAY,
+      subType: INT32,
+      value: pieces.map((one) => (SPECIAL.test(one) ? 3 : 1)),
+    },
     "tokenizer.ggml.token_type_count": count(2),
     "tokenizer.ggml.unknown_token_id": count(vocab["[UNK]"]),
     "tokenizer.ggml.padding_token_id": count(vocab["[PAD]"]),
