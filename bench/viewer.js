@@ -28,14 +28,17 @@ async function wideTree(cx, problem) {
   return cx.derive(layer[0], "answer", { answer: "18", reply: { text: "18" } });
 }
 
-/** Copies one real row, each time with another id, time and question. */
+/** Copies one real row, each time with another id, time and question of 1,000 characters. */
 function multiply(folder, runId) {
   const db = new Sqlite(join(folder, "coppice.db"));
   db.exec(`
     WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ${RUNS})
     INSERT INTO runs SELECT NULL, lower(hex(randomblob(6))), kind, NULL, lower(hex(randomblob(12))), status, NULL,
-      started_at - n * 1000, active_at, json_set(caption, '$.question', 'Ticket' || n || '. ${QUESTION}'), progress
-    FROM copies, runs WHERE id = '${runId}'`);
+      started_at - n * 1000, active_at, json_set(caption, '$.question', 'Ticket' || n || '. ${QUESTION}…'), progress
+    FROM copies, runs WHERE id = '${runId}';
+    INSERT OR IGNORE INTO details
+    SELECT runs.number, json_set(header, '$.problem.messages[0].content', '${QUESTION.repeat(10)} Order' || runs.number), NULL
+    FROM runs, details WHERE details.number = (SELECT number FROM runs WHERE id = '${runId}')`);
   db.close();
 }
 

@@ -94,6 +94,8 @@ export interface SolveView extends RunListing {
   readonly unused: readonly (Pick<Span, "tokens" | "costUsd"> & { readonly name: string; readonly calls: number })[];
   /** The form for a question can ask it again. */
   readonly typeable: boolean;
+  /** A program started it, so no command can resume it. */
+  readonly fromCode: boolean;
   readonly episodes: readonly (readonly Line[])[];
 }
 

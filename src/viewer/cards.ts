@@ -34,6 +34,8 @@ export function cardsOf(graph: Graph, answer: string | undefined): Card[] {
     const choice = choices.get(id);
     const standing = standings.get(id) ?? "open";
     const picked = byId.get(pickedBy(node));
+    const gist = gistOf(node, byId.get(parents[0]));
+    const reason = standing === "pruned" ? graph.reasons?.[id] : undefined;
     const { answer } = picked ? fieldsOf(picked) : fields;
     return {
       id,
@@ -42,10 +44,10 @@ export function cardsOf(graph: Graph, answer: string | undefined): Card[] {
       index,
       parents: choice ? parentsOf(node, choice, byId) : parents,
       standing,
-      gist: gistOf(node, byId.get(parents[0])),
+      gist,
       answer: answer === undefined ? undefined : oneLine(asText(answer), ANSWER),
       scores: scores.get(id)?.map(({ judge, value }) => ({ judge, value })),
-      reason: standing === "pruned" ? graph.reasons?.[id] : undefined,
+      reason: reason === gist ? undefined : reason,
       ...talliesOf(node, choice),
       unrecorded: ("value" in node && isUnrecorded(node, choices)) || undefined,
       edited: "edit" in node || undefined,

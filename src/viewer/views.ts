@@ -85,6 +85,7 @@ function solveView({ header, ...listing }: StoredSolve, trace: Trace, revision: 
     began,
     ...timelineOf(trace, began, listing.summary?.usage),
     typeable: isTypeable(header),
+    fromCode: !parent && header.recipe?.folder === undefined,
     episodes: episodesOf(trace.graph),
   };
 }

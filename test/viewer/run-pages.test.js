@@ -29,7 +29,7 @@ beforeAll(async () => {
   const atEnd = (end) => endings.unshift(end);
   const space = workspace(atEnd);
   store = space.store;
-  ask = (method, model, options) => space.ask(method, model, { seed: ++seed, ...options });
+  ask = (method, model, options) => space.ask(method, model, { seed: ++seed, store: asIfByCommand(store), ...options });
   const { url } = await serve(store, undefined, atEnd, { method: AGENT, model: agentModel(), tools: CHANGING });
   const browser = await launchChromium();
   atEnd(() => browser.close());
@@ -42,6 +42,15 @@ afterEach(() => expect(errors.splice(0)).toEqual([]));
 afterAll(async () => {
   for (const end of endings) await end();
 });
+
+/** Only a run with a stored setup can be resumed by a command. */
+function asIfByCommand(real) {
+  const withSetup = (header) => ({ ...header, recipe: { folder: ".", settings: { method: header.method } } });
+  return {
+    ...real,
+    record: (event) => real.record(event.header ? { ...event, header: withSetup(event.header) } : event),
+  };
+}
 
 const visit = (hash) => page.evaluate((to) => location.assign(`#/${to}`), hash);
 const card = (text) => page.locator(".card", { hasText: text });
@@ -217,6 +226,9 @@ test("a call that waits for approval is no failure, and the commands that decide
   await shows(".card.waiting", "It waits for approval");
   expect(await page.locator(".card.failed").count()).toBe(0);
   await shows(".notice", `coppice resume ${run.runId} --approve --store results`);
+  const fromCode = await ask(AGENT, agentModel(), { store, tools: [{ ...lookUp, requireApproval: true }] });
+  await show(fromCode);
+  await shows(".notice", `solve(…, { store, runId: "${fromCode.runId}" })`);
 });
 
 test("a download, a wait to retry and a silent endpoint are each shown", async () => {

@@ -141,10 +141,10 @@ const LIMIT_FLAGS = {
 };
 
 /** What to do about a run that has no final answer. */
-function NextStep({ run: { runId, status, summary, parent, typeable } }: { run: SolveView }) {
+function NextStep({ run: { runId, status, summary, parent, typeable, fromCode } }: { run: SolveView }) {
   const resume = `coppice resume ${parent ?? runId}`;
   const limit = summary?.limit && LIMIT_FLAGS[summary.limit];
-  if (status === "waiting") {
+  if (status === "waiting" && !fromCode) {
     return (
       <p className="next-step">
         <span>
@@ -156,7 +156,7 @@ function NextStep({ run: { runId, status, summary, parent, typeable } }: { run: 
       </p>
     );
   }
-  const canResume = limit || status === "interrupted" || status === "failed";
+  const canResume = limit || ["interrupted", "failed", "waiting"].includes(status);
   return (
     <p className="next-step">
       {typeable && (
@@ -166,7 +166,12 @@ function NextStep({ run: { runId, status, summary, parent, typeable } }: { run: 
       )}
       {canResume && (
         <span>
-          To continue, keeping the replies so far: <Command text={limit ? `${resume} ${limit}` : resume} />
+          To continue, keeping the replies so far:{" "}
+          {fromCode ? (
+            <code>solve(…, {`{ store, runId: "${runId}" }`})</code>
+          ) : (
+            <Command text={limit ? `${resume} ${limit}` : resume} />
+          )}
         </span>
       )}
     </p>

@@ -101,14 +101,13 @@ function summaryOf(group: Group, first: Item, results: ReadonlySet<string>): Ite
     members.at(-1);
   const { standing, gist, answer, scores, reason } =
     winner ?? { method: result, twins: highest, branch: first }[kind] ?? first;
-  const why = reason === gist ? undefined : reason;
   return {
     ...first,
     standing,
     gist,
     answer,
     scores,
-    reason: why,
+    reason,
     votes: undefined,
     fields: undefined,
     group,
