@@ -47,6 +47,9 @@ export async function openQueue(
     return undefined;
   }
   const { folder, settings, objects } = setup;
+  if (settings.tier === "batch") {
+    throw new CoppiceError("input", "With --tier batch the provider does the waiting, so leave out --queue.");
+  }
   const address = queueAddress(flags.queue);
   const models = selection.models.map((typed) => {
     const choice = modelOf(setup, typed);

@@ -4,6 +4,7 @@ import type { ModelRef } from "../core/method.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
 import { nearest, refuseUnknown } from "../core/suggest.ts";
 import { type ProviderName, providers } from "../models/providers.ts";
+import { refuseTier } from "../models/remote/settings.ts";
 import { fieldNames, settingsWhere } from "./settings.ts";
 import { address, text } from "./values.ts";
 
@@ -66,10 +67,12 @@ export function mainChoice({ model, models = {} }: { model?: ModelRef; models?: 
 export function choiceBeside(model: ModelRef, main: ModelRef | undefined, aliases: Aliases = {}): ModelRef {
   if (typeof model !== "string") return model;
   if (Object.hasOwn(aliases, model)) return aliases[model] ?? model;
-  const { name, baseUrl, apiKey, concurrency } = main === undefined ? {} : toOptions(main);
+  const { name, baseUrl, apiKey, concurrency, rateLimit, tier } = main === undefined ? {} : toOptions(main);
   const { prefix } = splitName(model);
-  const beside = baseUrl && (!prefix || (typeof name === "string" && prefix === splitName(name).prefix));
-  return beside ? { name: model, baseUrl, apiKey, concurrency } : { name: model, concurrency };
+  const hasSameProvider = typeof name === "string" && prefix === splitName(name).prefix;
+  const own = { name: model, concurrency, rateLimit };
+  if (baseUrl && (!prefix || hasSameProvider)) return { ...own, baseUrl, apiKey, tier };
+  return hasSameProvider ? { ...own, tier } : own;
 }
 
 /** The same choice under other settings. A model that is already built has none to change. */
@@ -115,6 +118,7 @@ export function splitName(name: string): { prefix?: ProviderName | "local"; rest
 async function open(name: string, { baseUrl, apiKey, ...settings }: Omit<ModelOptions, "name">): Promise<Model> {
   const { prefix, rest } = splitName(name);
   if (prefix === "local" && !(baseUrl && !rest)) {
+    refuseTier("The embedded model", settings);
     const { localModel } = await import("../models/local/model.ts");
     return localModel(rest || undefined, settings);
   }

@@ -16,6 +16,7 @@ import {
   number,
   price,
   text,
+  tier,
   tool,
   whole,
 } from "./values.ts";
@@ -54,7 +55,7 @@ export interface Setting extends Kind {
   readonly form?: { readonly accepts: RegExp; readonly refusal: string };
   /** It describes one model, so it does not pass from a recipe to another. */
   readonly ofOneModel?: true;
-  /** It says where to write or what needs approval, so no recipe holds it. */
+  /** It says where to write, what needs approval or how an account is used, so no recipe holds it. */
   readonly personal?: true;
   /** It may hold a key, so no recipe or stored run holds it. */
   readonly secret?: true;
@@ -173,6 +174,23 @@ const SCHEMA = {
     help: "model requests in flight",
     model: "concurrency",
     also: ["edit", "worker"],
+  },
+  rateLimit: {
+    ...count,
+    value: "N",
+    help: "the most requests a minute to a provider, retries included",
+    model: "rateLimit",
+    personal: true,
+    also: ["edit"],
+  },
+  tier: {
+    ...tier,
+    value: "NAME",
+    help: "flex or batch, which are slower at half the price, or standard",
+    model: "tier",
+    personal: true,
+    sentToWorkers: true,
+    except: ["serve"],
   },
   seed: {
     ...integer,

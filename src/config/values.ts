@@ -65,6 +65,11 @@ export const price = {
   },
 };
 
+export const tier = {
+  expects: "standard, flex or batch",
+  read: (value: string) => (["standard", "flex", "batch"] as const).find((one) => one === value.trim()),
+};
+
 export const address = {
   expects: "an http or https address with no key in it (the key goes in COPPICE_API_KEY)",
   unquoted: true,

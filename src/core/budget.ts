@@ -55,6 +55,11 @@ export function costOf(reply: Reply, price: Price | undefined): number | undefin
   return reply.costUsd ?? (price && (reply.inputTokens * price.input + reply.outputTokens * price.output) / 1e6);
 }
 
+/** The most that the model may charge for the tokens of a call with a prompt of this length. */
+export function dearestPrice({ dearest, price }: Model, promptTokens: number): Price {
+  return dearest?.findLast(({ over }) => promptTokens > over) ?? price ?? { input: 0, output: 0 };
+}
+
 const rounded = (usd: number): number => Math.round(usd * 1e10) / 1e10;
 
 /** A run's accounts. A call reserves the most that it could use before it is sent, and settles when it ends. */
@@ -97,11 +102,10 @@ export class BudgetTracker {
     if (this.#limit.tokens === Infinity && this.#limit.costUsd === Infinity) {
       return this.#hold(NOTHING, by, NOTHING);
     }
-    const price = model.price ?? { input: 0, output: 0 };
-    const amount = (input: number, output: number): Amount => ({
-      tokens: input + output,
-      costUsd: (input * price.input + output * price.output) / 1e6,
-    });
+    function amount(input: number, output: number): Amount {
+      const price = dearestPrice(model, input);
+      return { tokens: input + output, costUsd: (input * price.input + output * price.output) / 1e6 };
+    }
     const prompt = this.#prompts.get(request) ?? sizesOf(request);
     this.#prompts.set(request, prompt);
     const { estimate, generous, bytes, billed } = prompt;
@@ -115,6 +119,7 @@ export class BudgetTracker {
 
     const byTokens = (input: number) => left.tokens - kept.tokens - input;
     function byMoney(input: number): number {
+      const price = dearestPrice(model, input);
       const money = (left.costUsd - kept.costUsd) * 1e6 - input * price.input;
       return money < 0 ? 0 : price.output > 0 ? money / price.output : Infinity;
     }

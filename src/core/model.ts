@@ -1,3 +1,4 @@
+import type { BatchKeeper, SubmittedBatch } from "./batches.ts";
 import type { Json, JsonObject } from "./json.ts";
 
 /** An image's `url` is an https or a data URL. Its `detail` is OpenAI's setting, and its `name` is for messages. */
@@ -87,7 +88,7 @@ export interface Reply {
   readonly reasoningTokens?: number;
   /** The token counts are ours, because the provider's were missing or wrong. */
   readonly estimated?: boolean;
-  /** Set when it is known better than price times tokens: reported by the provider, or with a cache discount. */
+  /** Set when it is known better than price times tokens: reported by the provider, or by a cache or a tier. */
   readonly costUsd?: number;
   /** The mean log-probability of the reply's tokens. */
   readonly logprob?: number;
@@ -103,9 +104,14 @@ export interface Price {
   readonly output: number;
 }
 
+/** The most that a token can cost once a prompt is `over` this many tokens long. */
+export interface PriceStep extends Price {
+  readonly over: number;
+}
+
 /** Slow work, or a wait, before a model can answer. `done` and `total` are bytes. */
 export interface Progress {
-  readonly stage: "download" | "convert" | "load" | "retry";
+  readonly stage: "download" | "convert" | "load" | "retry" | "batch";
   readonly message: string;
   readonly done?: number;
   readonly total?: number;
@@ -119,6 +125,16 @@ export interface SampleOptions {
   readonly deadline?: number;
   /** How many earlier requests for these samples hung. */
   readonly stalls?: number;
+  /** @internal More samples of this request are waiting for room in a budget. */
+  readonly repeats?: boolean;
+  /** @internal A budget lowered the request's limit. */
+  readonly isClipped?: boolean;
+  /** @internal The journal's key for the sample with this seed. */
+  readonly keyOf?: (seed: number) => string;
+  /** @internal Given to a row of a job that can keep batches. */
+  readonly batches?: { readonly keeper: BatchKeeper; readonly root: string; readonly runId: string };
+  /** @internal Is waited for before each request to a provider, retries included. */
+  readonly beforeRequest?: (signal: AbortSignal) => Promise<void>;
   /** The start of a stored run's problem. What stands before it in a prompt may be kept on disk, and nothing else. */
   readonly keepBefore?: string;
   /** How long an outage is worth waiting out, which may change while a call is under way. */
@@ -130,6 +146,14 @@ export interface SampleOptions {
   readonly onWriting?: (index: number, text: () => string) => void;
 }
 
+/** A model's way to its provider's batch API. */
+export interface Batching {
+  /** The model's calls go in batches. One that does not use them can still collect them. */
+  readonly isUsed: boolean;
+  /** Waits for a batch that an earlier process sent, and gives each line's replies. A line that failed has none. */
+  collect(batch: SubmittedBatch, keeper: BatchKeeper): Promise<readonly (readonly Reply[])[]>;
+}
+
 export interface Model {
   /** What a user would type to get this model again. */
   readonly name: string;
@@ -137,6 +161,10 @@ export interface Model {
   readonly id: string;
   /** Absent when it is unknown, which is not the same as free. */
   readonly price?: Price;
+  /** @internal What a budget reserves at, where a tier, a cache write or a long prompt can cost more than `price`. */
+  readonly dearest?: readonly PriceStep[];
+  /** @internal */
+  readonly batching?: Batching;
   readonly contextTokens?: number;
   /** The longest reply, where a request sets none. */
   readonly replyTokens?: number;
@@ -162,6 +190,10 @@ export interface ModelSettings {
   readonly price?: Price;
   /** Requests in flight at once. */
   readonly concurrency?: number;
+  /** The most requests a minute to its provider, retries included. */
+  readonly rateLimit?: number;
+  /** `flex` and `batch` are slower, at half the price. The default is the provider's own. */
+  readonly tier?: "standard" | "flex" | "batch";
   /** The two strings around reasoning text, in place of the think tags. */
   readonly reasoningMarkers?: readonly [open: string, close: string];
   /** Passed on to the provider as they are. */

@@ -27,6 +27,8 @@ interface Pending extends Call {
   readonly stalls: number;
 }
 
+const seedOf = ({ key }: Call): number => Number.parseInt(key.slice(0, 8), 16) >>> 1;
+
 interface Sent {
   readonly reservation: Reservation;
   readonly since: number;
@@ -196,10 +198,13 @@ export class CallScheduler {
     const { abort, deadline, keepBefore, isJobRow, tracker, runId, emit } = this.#run;
     if (abort.stop) return;
     const [{ model, request, requestKey, key, stalls }] = batch;
-    const maxTokens = this.#inFlight.get(batch[0])?.reservation.maxTokens;
+    const { maxTokens, clippedBy } = this.#inFlight.get(batch[0])?.reservation ?? {};
     try {
       const replies = model.sample(maxTokens === undefined ? request : { ...request, maxTokens }, {
-        seeds: batch.map(({ key }) => Number.parseInt(key.slice(0, 8), 16) >>> 1),
+        seeds: batch.map(seedOf),
+        keyOf: (seed) => batch.find((call) => seedOf(call) === seed)?.key ?? key,
+        repeats: this.#waiting[this.#next]?.requestKey === requestKey,
+        isClipped: clippedBy !== undefined,
         signal: abort.signal,
         deadline,
         stalls,

@@ -7,7 +7,7 @@ import { assertWholePrompt } from "./openai/truncation.ts";
 import type { Backend } from "./remote/backend.ts";
 import { pricing } from "./remote/prices.ts";
 import { createSampler } from "./remote/sampler.ts";
-import { checkSettings, settingsId } from "./remote/settings.ts";
+import { checkSettings, refuseTier, settingsId } from "./remote/settings.ts";
 import { fields, string } from "./remote/untyped-json.ts";
 
 /** True for any version of the specification, so that `aiSdkModel` can say what is wrong with an old one. */
@@ -28,6 +28,7 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
     );
   }
   checkSettings(settings);
+  refuseTier(`The AI SDK's ${name}`, settings);
 
   const address = addressOf(model);
   let ollama: Promise<Http | undefined> | undefined;
@@ -36,6 +37,7 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
     endpoint: `${vendor} ${address}`,
     // The SDK drops or merges the choices of n, and has no common way to ask for logprobs.
     quirks: { maxChoices: 1, unsupported: ["logprobs"] },
+    takesCacheMarks: vendor === "anthropic",
     keyAdvice: "Check the key that was given to the AI SDK provider.",
     secrets: () => secretsOf(model),
     modelAdvice: async () => "Check the model's name.",
@@ -57,6 +59,7 @@ export async function aiSdkModel(model: AiSdkModel, settings: ModelSettings = {}
     name,
     id: ["ai-sdk", provider, address, modelId, settingsId(settings)].filter(Boolean).join(" "),
     price: prices.price,
+    dearest: prices.dearest,
     contextTokens: prices.contextTokens,
     replyTokens: settings.replyTokens,
     sample: createSampler(backend, settings, prices),

@@ -1,3 +1,4 @@
+import { dearestPrice } from "../core/budget.ts";
 import type { Model } from "../core/model.ts";
 import type { Budget } from "../core/result.ts";
 import { badRequest } from "./errors.ts";
@@ -11,12 +12,13 @@ export function limitsTokens({ tokens, costUsd }: Budget): boolean {
 /** The most output tokens that the budget leaves after one prompt. Throws when that is less than `wanted`. */
 export function roomForReplies(
   { tokens = Infinity, costUsd = Infinity }: Budget,
-  { price }: Model,
+  model: Model,
   prompt: number,
   wanted = SHORTEST_REPLY,
 ): number {
-  const money = costUsd * 1e6 - prompt * (price?.input ?? 0);
-  const byMoney = money < 0 ? 0 : price?.output ? money / price.output : Infinity;
+  const price = dearestPrice(model, prompt);
+  const money = costUsd * 1e6 - prompt * price.input;
+  const byMoney = money < 0 ? 0 : price.output ? money / price.output : Infinity;
   const room = Math.floor(Math.min(tokens - prompt, byMoney));
   if (room >= wanted) return room;
   const limit = tokens - prompt < wanted ? `${tokens} tokens` : `$${costUsd}`;

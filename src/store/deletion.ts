@@ -1,4 +1,5 @@
 import { CoppiceError, messageOf } from "../core/errors.ts";
+import { eraseBatches } from "./batches.ts";
 import type { Database } from "./database.ts";
 import { eraseTable } from "./job-rows.ts";
 import { openLog } from "./log.ts";
@@ -39,6 +40,7 @@ function remove(db: Database, logs: Logs, numbers: readonly number[]): number {
   if (tables.length > 0) eraseLoneReviews(db);
   for (const number of numbers) {
     eraseRowRun(db, number);
+    eraseBatches(db, number);
     for (const log of logs) log.clear(number);
     db.run("DELETE FROM details WHERE number = ?", [number]);
     db.run("DELETE FROM runs WHERE number = ?", [number]);

@@ -50,6 +50,8 @@ export const MIGRATIONS: readonly string[] = [
     WHERE parent IS NOT NULL AND number IN (SELECT id >> 32 FROM journal WHERE instr(body, '"state":"started"'));
   DELETE FROM journal WHERE id >> 32 NOT IN (SELECT number FROM runs);
 
+  CREATE TABLE store.batches (label TEXT PRIMARY KEY, job TEXT NOT NULL, body TEXT NOT NULL);
+
   CREATE TABLE store.job_tables (number INTEGER PRIMARY KEY, about TEXT NOT NULL, progress TEXT);
   -- Ids are as in the journal. Sorting and filtering read every row of a job, so long text is kept apart.
   CREATE TABLE store.job_rows (

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import type { RunEvent } from "../core/events.ts";
 import { questionOf } from "../core/task.ts";
+import { openBatches } from "./batches.ts";
 import { openDatabase } from "./database.ts";
 import { openDeletion } from "./deletion.ts";
 import { storeError } from "./errors.ts";
@@ -99,6 +100,7 @@ export function openStore(dir: string): RunStore {
     list: (options = {}) => query(() => runs.list(options)),
     get: (id) => query(() => runs.get(id)),
     lookUp: (id) => query(() => runs.byId(id) && runs.get(id)),
+    batches: openBatches(db),
     rowRuns: openRowRuns(db, runs, journal),
     jobRows: { ...openRowWriter(db, runs), ...openRowQueries(db, runs) },
     reviews: openReviews(db, runs),

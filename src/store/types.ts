@@ -1,3 +1,4 @@
+import type { SubmittedBatch } from "../core/batches.ts";
 import type { RunHeader, Store } from "../core/events.ts";
 import type { Entry } from "../core/journal.ts";
 import type { Json, JsonObject } from "../core/json.ts";
@@ -122,6 +123,14 @@ export interface Trace {
   readonly charges: readonly { readonly key: string; readonly tokens: number; readonly costUsd: number | null }[];
 }
 
+/** The batches that jobs have sent to providers, until their replies are in the journal. */
+export interface BatchTable {
+  /** Returns once the record would outlast a power cut. */
+  save(job: string, batch: SubmittedBatch): void;
+  forget(label: string): void;
+  all(): { readonly job: string; readonly batch: SubmittedBatch }[];
+}
+
 /** Ids and prefixes that match no run, or several, are an "input" error. */
 export interface RunStore extends Store {
   /** Newest first. */
@@ -141,6 +150,8 @@ export interface RunStore extends Store {
   lookUp(id: string): StoredRun | undefined;
   /** @internal */
   readonly rowRuns: RowRuns;
+  /** @internal */
+  readonly batches: BatchTable;
   /** @internal */
   readonly jobRows: JobRows;
   /** @internal */

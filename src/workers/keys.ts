@@ -25,8 +25,9 @@ export function roundKeys(round: string) {
     starts: `${prefix}:starts`,
     /** Each worker's status, by its id. */
     workers: `${prefix}:workers`,
-    /** When the rate limit next has room. */
+    /** When the limits on calls and on requests next have room. */
     turn: `${prefix}:turn`,
+    requestTurn: `${prefix}:request-turn`,
     journal: (ticket: string) => `${prefix}:journal:${ticket}`,
     /** A stream of the coordinator's answers to one worker's orders. */
     grants: (worker: string) => `${prefix}:grants:${worker}`,

@@ -62,6 +62,7 @@ export interface Manifest {
   readonly knowledge?: { readonly id: string; readonly path?: string };
   /** A request for several samples counts each of them. */
   readonly callsPerMinute?: number;
+  readonly rateLimit?: number;
   /** Each call is reserved with the coordinator first. */
   readonly hasBudget: boolean;
   readonly needsPrices: boolean;

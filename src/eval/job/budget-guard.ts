@@ -18,8 +18,8 @@ interface Sample {
 
 /** The same model, drawn from in another way. Field by field, since a user's model may be an instance of a class. */
 export function withSample(model: Model, sample: Model["sample"]): Model {
-  const { name, id, price, contextTokens, replyTokens, textOnly, standsFor } = model;
-  return { name, id, price, contextTokens, replyTokens, textOnly, standsFor, sample };
+  const { name, id, price, dearest, batching, contextTokens, replyTokens, textOnly, standsFor } = model;
+  return { name, id, price, dearest, batching, contextTokens, replyTokens, textOnly, standsFor, sample };
 }
 
 /**
@@ -60,9 +60,13 @@ export function budgetGuard(jobBudget: Pick<JobBudget, "place">, { stop, waste }
       grant(permits) {
         const samples = waiting.splice(0, permits.length);
         // Only a call that is alone in flight is ever clipped, so these all share one limit.
-        const maxTokens = permits[0]?.maxTokens;
-        const seeds = samples.map(({ seed }) => seed);
-        const ask = async () => model.sample(maxTokens ? { ...request, maxTokens } : request, { ...options, seeds });
+        const [{ maxTokens, isClipped } = {}] = permits;
+        const share = {
+          seeds: samples.map(({ seed }) => seed),
+          repeats: options.repeats || waiting.length > 0,
+          isClipped: options.isClipped || isClipped,
+        };
+        const ask = async () => model.sample(maxTokens ? { ...request, maxTokens } : request, { ...options, ...share });
         const asked = ask();
         for (const [index, sample] of samples.entries()) {
           const drawn = asked.then((all) => all[index] as Promise<Reply>);

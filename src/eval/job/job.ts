@@ -14,6 +14,7 @@ import { traitsOf } from "../../methods/traits.ts";
 import type { RunStore } from "../../store/types.ts";
 import type { Fields } from "../output/earlier-output.ts";
 import type { OpenRowFile } from "../output/rows.ts";
+import { openJobBatches, usesBatches } from "./batches.ts";
 import { jobHealth } from "./health.ts";
 import { inOrder } from "./in-order.ts";
 import { type JobBudget, openJobBudget } from "./job-budget.ts";
@@ -28,8 +29,12 @@ import { isFinished, NOT_RUN, runTrial, type Trial, type TrialInput, type Varian
 import { addUsage, NO_USAGE } from "./usage.ts";
 
 const UNUSED_TOOLS = "The tools are unused, since no method acts. Use react, alone or as in fot(tree=react).";
+const BATCHES_LEFT =
+  "A batch that was sent goes on at the provider, and is billed. Resume to collect its replies: it is not sent again.";
 
 const FIRST_ROW_ALONE_SECONDS = 10;
+/** A batch may take hours, so under a budget it does not begin with one row alone. */
+const FIRST_BATCHED_ROWS = 32;
 
 interface JobPlan extends JobWork {
   readonly rowsAtOnce: number;
@@ -96,6 +101,12 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   if (options.signal?.aborted) health.interrupt();
   options.signal?.addEventListener("abort", health.interrupt);
 
+  const say = (message: string) =>
+    onEvent?.({ type: "progress", progress: { stage: "batch", message }, runId: jobId, at: Date.now() });
+  const batches =
+    store?.batches && !options.remote
+      ? openJobBatches({ id: jobId, store: store as RunStore, variants, signal: health.signal, say })
+      : undefined;
   let remote: Remote | undefined;
   try {
     // Only once the store has made this process the job's owner, or it could take over from one that is alive.
@@ -107,11 +118,18 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       warn: health.warn,
       fail: health.fail,
     });
+    await batches?.recover(allRoots);
     if (jobBudget && store) await chargeEarlier(jobBudget, store);
   } catch (error) {
-    health.fail(error);
+    if (!health.signal.aborted) health.fail(error);
   }
   const usedEarlier = jobBudget?.used() ?? 0;
+
+  async function allRoots(): Promise<Set<string>> {
+    const roots = new Set<string>();
+    for await (const row of dataset.rows()) if (!row.fault) roots.add(rootOf(row));
+    return roots;
+  }
 
   async function chargeEarlier({ charge }: JobBudget, { journal }: Store): Promise<void> {
     const seen = new Set<string>();
@@ -128,6 +146,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   function hasRoom(active: number): boolean {
     if (active >= (remote?.rowsAtOnce() ?? plan.rowsAtOnce)) return false;
     if (!jobBudget || health.isEnding()) return true;
+    if (progressTracker.paidRows() === 0 && variants.some(usesBatches)) return active < FIRST_BATCHED_ROWS;
     // A first request that hangs is found out only beside another that does not.
     if (progressTracker.paidRows() === 0) return active < 2 && progressTracker.seconds() > FIRST_ROW_ALONE_SECONDS;
     const perRow = (jobBudget.used() - usedEarlier) / progressTracker.paidRows();
@@ -147,6 +166,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       seed,
       parent: jobId,
       jobBudget,
+      batches: batches?.keeper,
       onEvent,
       approve,
     };
@@ -243,6 +263,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       const isPart = options.limit !== undefined || Boolean(options.offset);
       try {
         const endedEarly = health.outcome().status !== "finished";
+        if ((await batches?.close().catch(health.fail)) && health.signal.aborted) health.warn(BATCHES_LEFT);
         return (await out?.close({ isPart, endedEarly, warn: health.warn })) ?? true;
       } catch (error) {
         health.fail(error);

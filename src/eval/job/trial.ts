@@ -1,6 +1,7 @@
 import { type Signals, signalsOf } from "../../config/acceptance.ts";
 import type { Prepared } from "../../config/prepare.ts";
 import { run } from "../../config/run.ts";
+import type { BatchKeeper } from "../../core/batches.ts";
 import type { RowCalls } from "../../core/effects.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import type { RunEvent, Store } from "../../core/events.ts";
@@ -12,6 +13,7 @@ import type { Result, Usage } from "../../core/result.ts";
 import type { Problem, Stated } from "../../core/task.ts";
 import type { Approver } from "../../core/tool.ts";
 import type { RowStatus } from "../report.ts";
+import { batchedBy } from "./batches.ts";
 import { budgetGuard } from "./budget-guard.ts";
 import { effectiveTokens } from "./effective-tokens.ts";
 import type { JobBudget } from "./job-budget.ts";
@@ -85,6 +87,7 @@ export interface TrialInput {
   readonly store: Store;
   readonly signal: AbortSignal;
   readonly jobBudget?: Pick<JobBudget, "place">;
+  readonly batches?: BatchKeeper;
   readonly rowCalls?: RowCalls;
   readonly approve?: Approver;
   readonly onEvent?: (event: RunEvent) => void;
@@ -100,6 +103,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
   const waste = (reply: Entry["reply"], costUsd?: number) =>
     store.journal.append(root, [wasted(runId, { reply, costUsd })]);
   const guarded = jobBudget ? budgetGuard(jobBudget, { stop, waste }) : (model: Model) => model;
+  const batched = input.batches ? batchedBy(input.batches, { root, runId }) : (model: Model) => model;
 
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
@@ -111,7 +115,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     parent,
     rowCalls,
     approve,
-    ...modelsThrough(guarded, variant),
+    ...modelsThrough((model) => guarded(batched(model)), variant),
     store: { journal: view, onDisk: store.onDisk, record: (event) => store.record(event) },
     signal: own.signal,
     onEvent(event) {

@@ -11,11 +11,12 @@ import type { Method } from "../../core/method.ts";
 import { methodName } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import { traitsOf } from "../../methods/traits.ts";
+import { checkBatchTier, usesBatches } from "./batches.ts";
 import type { JobOptions } from "./options.ts";
 import { sharedRequests } from "./request-limit.ts";
 import { modelsThrough, type Variant } from "./trial.ts";
 
-const ROWS_AT_ONCE = { remote: 16, local: 16 };
+const ROWS_AT_ONCE = { remote: 16, local: 16, batched: 5000 };
 
 /**
  * Each method on each model, and how many rows keep those models busy. All that can be found wrong with them is found
@@ -75,7 +76,7 @@ export async function variantsOf(
       for (let copy = 2; variants.some((variant) => variant.name === name); copy++) name = `${plain} #${copy}`;
       const { storedAs = spec }: LoadedMethod = prepared.method;
       const key = hash([storedAs + name.slice(spec.length), prepared.model.id, ...(examples ? [examples.id] : [])]);
-      const shared = share && modelsThrough(share, prepared);
+      const shared = !usesBatches(prepared) && share && modelsThrough(share, prepared);
       variants.push({
         ...prepared,
         ...shared,
@@ -88,6 +89,7 @@ export async function variantsOf(
       });
     }
   }
+  checkBatchTier(variants, options);
   return { variants, rowsAtOnce: rowsAtOnce(models, variants, concurrency) };
 }
 
@@ -118,6 +120,7 @@ export function rowsAtOnce(
   variants: readonly Pick<Variant, "model">[],
   slots?: number,
 ): number {
+  if (variants.some(usesBatches)) return ROWS_AT_ONCE.batched;
   const usual = variants.every(({ model }) => model.name.startsWith("local:"))
     ? ROWS_AT_ONCE.local
     : ROWS_AT_ONCE.remote;

@@ -47,7 +47,7 @@ function callOptions(model: AiSdkModel, call: Call, providerOptions: Fields | un
   };
   const own = Object.keys(implied).length > 0 && { [vendor]: { ...implied, ...fields(providerOptions?.[vendor]) } };
   return {
-    prompt: toPrompt(messages, model.specificationVersion),
+    prompt: toPrompt(messages, model.specificationVersion, call.cacheMarks),
     temperature: call.temperature,
     topP,
     presencePenalty,

@@ -3,8 +3,13 @@ import { type Fields, fields, list, parseJson } from "../remote/untyped-json.ts"
 
 type Version = "v3" | "v4";
 
+type Marks = ReadonlySet<Message | Part> | undefined;
+
+const markOn = (marks: Marks, piece: Message | Part) =>
+  marks?.has(piece) && { providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } } };
+
 /** Messages in the form that AI SDK providers take. */
-export function toPrompt(messages: readonly Message[], version: Version): Fields[] {
+export function toPrompt(messages: readonly Message[], version: Version, marks?: Marks): Fields[] {
   const prompt: Fields[] = [];
   const toolNames = new Map<string, string>();
   let results: Fields[] | undefined;
@@ -17,26 +22,33 @@ export function toPrompt(messages: readonly Message[], version: Version): Fields
       }
       const { toolCallId, content: value } = message;
       const toolName = toolNames.get(toolCallId) ?? "tool";
-      results.push({ type: "tool-result", toolCallId, toolName, output: { type: "text", value } });
+      results.push({
+        type: "tool-result",
+        toolCallId,
+        toolName,
+        output: { type: "text", value },
+        ...markOn(marks, message),
+      });
       continue;
     }
     results = undefined;
-    if (message.role === "system") prompt.push({ role: "system", content: message.content });
-    else if (message.role === "user") prompt.push({ role: "user", content: userParts(message.content, version) });
+    if (message.role === "system") prompt.push({ role: "system", content: message.content, ...markOn(marks, message) });
+    else if (message.role === "user")
+      prompt.push({ role: "user", content: userParts(message.content, version, marks) });
     else {
       for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, name);
-      prompt.push({ role: "assistant", content: assistantParts(message) });
+      prompt.push({ role: "assistant", content: assistantParts(message), ...markOn(marks, message) });
     }
   }
   return prompt;
 }
 
-function userParts(content: string | readonly Part[], version: Version): Fields[] {
+function userParts(content: string | readonly Part[], version: Version, marks: Marks): Fields[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
   return content.map((part) => {
-    if (part.type === "text") return part;
+    if (part.type === "text") return { ...part, ...markOn(marks, part) };
     const detail = part.detail && { providerOptions: { openai: { imageDetail: part.detail } } };
-    return { ...image(part.url, version), ...detail };
+    return { ...image(part.url, version), ...detail, ...markOn(marks, part) };
   });
 }
 

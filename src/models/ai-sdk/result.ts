@@ -35,6 +35,9 @@ export function readResult(result: unknown, label: string): Completion {
       cacheWrite: count(input.cacheWrite),
       reasoning: count(output.reasoning),
       costUsd: reportedCost(fields(providerMetadata)),
+      tier: Object.values(fields(providerMetadata))
+        .map((own) => string(fields(own).serviceTier))
+        .find(Boolean),
     },
     notes: list(warnings).map((warning) => note(fields(warning), label)),
   };

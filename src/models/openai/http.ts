@@ -14,7 +14,8 @@ const NOT_KEEP_ALIVE = /^[ \t]*[^:\s]/m;
 const utf8 = new TextDecoder();
 
 export interface Http {
-  /** Rejects only when no whole response came. */
+  /** A GET unless the options say otherwise. Rejects only when no whole response came. */
+  send(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<HttpResponse>;
   post(request: Omit<WireRequest, "api">, signal: AbortSignal, onData?: () => void): Promise<HttpResponse>;
   /** Resolves at the headers, and leaves the body to be read as it comes. */
   open(path: string, body: unknown, signal: AbortSignal): Promise<Dispatcher.ResponseData>;
@@ -31,7 +32,11 @@ export function createHttp({ base, query, authorization, keyHeaders }: Address, 
   function request(path: string, options: Partial<Dispatcher.RequestOptions>): Promise<Dispatcher.ResponseData> {
     const key = keyHeaders(path) ?? { authorization };
     const headers = { "content-type": "application/json", "user-agent": "coppice", ...options.headers, ...key };
-    const target = { origin: root.origin, path: new URL(path, root).pathname + query };
+    const { pathname, search } = new URL(path, root);
+    const target = {
+      origin: root.origin,
+      path: pathname + (search && query ? `${search}&${query.slice(1)}` : search || query),
+    };
     return dispatcher.request({ method: "GET", ...options, headers, ...target } as Dispatcher.RequestOptions);
   }
 
@@ -54,6 +59,7 @@ export function createHttp({ base, query, authorization, keyHeaders }: Address, 
   }
 
   return {
+    send,
     post: ({ path, body, headers }, signal, onData) =>
       send(path, { method: "POST", body: JSON.stringify(body), headers, signal }, onData),
     open: (path, body, signal) => request(path, { method: "POST", body: JSON.stringify(body), signal }),

@@ -2,8 +2,9 @@ import { CoppiceError } from "../../core/errors.ts";
 import { digest } from "../../core/json.ts";
 import type { ModelSettings } from "../../core/model.ts";
 import { nearest, unknownName } from "../../core/suggest.ts";
+import { batchTier } from "../batch/tier.ts";
 import { EXAMPLE_MODELS, type Provider, providers, type Quirks } from "../providers.ts";
-import type { Backend, Post, Wire } from "../remote/backend.ts";
+import type { Backend, Wire } from "../remote/backend.ts";
 import { quote, withoutKeys } from "../remote/failure.ts";
 import type { Target } from "../remote/options.ts";
 import { pricing } from "../remote/prices.ts";
@@ -16,6 +17,7 @@ import type { Relaying } from "./relay.ts";
 import { requestBody, withinLimit } from "./request.ts";
 import { readResponse } from "./response.ts";
 import { needsResponses, responsesWire } from "./responses.ts";
+import { atServiceTier, openTiers } from "./tiers.ts";
 import { assertWholePrompt } from "./truncation.ts";
 
 export type EndpointOptions = ModelSettings & AddressOptions;
@@ -37,13 +39,23 @@ export async function endpointModel(options: EndpointOptions): Promise<Relaying>
     ? await pricing(undefined, name, { ...options, price: options.price ?? { input: 0, output: 0 } })
     : await pricing(known && provider, name, options);
   const http = createHttp(address, options.env ?? process.env);
+  const backend = await createBackend(options, address, http, known);
+  const id = [address.base, address.publicQuery, name, settingsId(options)].filter(Boolean).join(" ");
+  const seller = sellerOf(options);
+  const obstacle = (["anthropic", "google"].includes(seller) ? CHAT_ONLY : ["stream"]).find(
+    (field) => options.providerOptions?.[field],
+  );
+  const batches = openTiers(seller, backend.label, http, options, obstacle);
+  const batching = batches && batchTier(batches, { id, backend, settings: options, pricing: prices });
   return {
     name: provider ? `${provider}:${name}` : name,
-    id: [address.base, address.publicQuery, name, settingsId(options)].filter(Boolean).join(" "),
+    id,
     price: prices.price,
+    dearest: prices.dearest,
+    batching,
     contextTokens: prices.contextTokens,
     replyTokens: options.replyTokens,
-    sample: createSampler(await createBackend(options, address, http, known), options, prices),
+    sample: createSampler(backend, options, prices, batching?.isUsed ? batching.send : undefined),
     relay: {
       limitField: known?.quirks.limitField ?? "max_tokens",
       // The model goes last, for servers that read field names in any case and keep the last.
@@ -51,6 +63,10 @@ export async function endpointModel(options: EndpointOptions): Promise<Relaying>
       withoutKeys: (text) => withoutKeys(text, address.secrets),
     },
   };
+}
+
+function sellerOf({ provider, baseUrl }: EndpointOptions): string {
+  return provider && (baseUrl === undefined || provider === "ollama") ? provider : "compatible";
 }
 
 function checkOptions(options: EndpointOptions): void {
@@ -115,11 +131,15 @@ async function createBackend(
           isHosted &&
           provider === "openai" &&
           needsResponses(name, hasTools, providerOptions.reasoning_effort ?? effort),
+    // Anthropic's compatible layer caches nothing.
+    takesCacheMarks:
+      known &&
+      (provider === "openrouter" || (provider === "anthropic" && !CHAT_ONLY.some((field) => providerOptions[field]))),
     keyAdvice: address.keyAdvice,
     secrets: () => address.secrets,
 
-    async send(call, signal, onData) {
-      const post: Post = (request) => http.post(request, signal, onData);
+    async send(call, signal, onData, around = (post) => post) {
+      const post = around((request) => http.post(atServiceTier(request, sellerOf(options), options), signal, onData));
       const completion = await (call.responses ? responses : wire)(call, post);
       if (!isHosted) {
         const isOllama = provider === "ollama" || fields(completion).fingerprint === "fp_ollama";

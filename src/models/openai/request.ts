@@ -1,7 +1,7 @@
 import type { Message } from "../../core/model.ts";
 import type { Call } from "../remote/backend.ts";
 import { isStrict } from "../remote/strict.ts";
-import { type Fields, fields } from "../remote/untyped-json.ts";
+import { type Fields, fields, list } from "../remote/untyped-json.ts";
 
 /** The names of the limit on a reply. The last is llama.cpp's. */
 export const LIMIT_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict"];
@@ -11,7 +11,7 @@ export function requestBody(model: string, call: Call): Fields {
   const { messages, tools, toolChoice, oneCall, topP, presencePenalty, frequencyPenalty } = call.request;
   return {
     model,
-    messages: messages.map(wireMessage),
+    messages: messages.map((message) => withCacheMarks(wireMessage(message), message, call)),
     n: call.n > 1 ? call.n : undefined,
     temperature: call.temperature,
     top_p: topP,
@@ -45,6 +45,20 @@ export function withinLimit(body: Record<string, unknown>, most = Infinity): Fie
 function responseFormat({ schema }: NonNullable<Call["json"]>): Fields {
   if (!schema) return { type: "json_object" };
   return { type: "json_schema", json_schema: { name: "answer", schema, strict: isStrict(schema) } };
+}
+
+/** OpenRouter hands Anthropic's marks on, from the parts of a message. */
+function withCacheMarks(written: Fields, message: Message, { cacheMarks }: Call): Fields {
+  if (!cacheMarks || !written.content) return written;
+  const mark = { cache_control: { type: "ephemeral" } };
+  const { content } = message;
+  if (typeof content === "string")
+    return cacheMarks.has(message) ? { ...written, content: [{ type: "text", text: content, ...mark }] } : written;
+  const parts = content.map((part, index) => ({
+    ...fields(list(written.content)[index]),
+    ...(cacheMarks.has(part) && mark),
+  }));
+  return { ...written, content: parts };
 }
 
 function wireMessage(message: Message): Fields {

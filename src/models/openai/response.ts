@@ -85,6 +85,7 @@ function readUsage(body: Fields): ReportedUsage {
     cacheWrite: count(prompt.cache_write_tokens),
     reasoning: count(fields(usage.completion_tokens_details).reasoning_tokens) || hidden,
     costUsd: cost === undefined ? undefined : cost + upstream,
+    tier: string(body.service_tier) || undefined,
     // llama.cpp's timings are those of one slot.
     perChoice: completion !== undefined && fields(body.timings).predicted_n === completion,
   };

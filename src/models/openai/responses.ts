@@ -118,6 +118,7 @@ function readResponse(response: HttpResponse): Completion {
       cacheRead: count(fields(usage.input_tokens_details).cached_tokens),
       cacheWrite: count(fields(usage.input_tokens_details).cache_write_tokens),
       reasoning: count(fields(usage.output_tokens_details).reasoning_tokens),
+      tier: string(body.service_tier) || undefined,
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { ModelRequest, Reply, ToolCall } from "../../core/model.ts";
+import type { Message, ModelRequest, Part, Reply, ToolCall } from "../../core/model.ts";
 import type { Quirks } from "../providers.ts";
 import type { Fields } from "./untyped-json.ts";
 
@@ -17,6 +17,8 @@ export interface Call {
   readonly json?: { readonly schema?: JsonObject };
   /** It has to go through OpenAI's Responses API. */
   readonly responses?: boolean;
+  /** The messages and parts of `request` up to which the provider is asked to cache it. */
+  readonly cacheMarks?: ReadonlySet<Message | Part>;
   /** What was left out, and why. */
   readonly notes: readonly string[];
 }
@@ -40,6 +42,8 @@ export interface ReportedUsage {
   readonly cacheWrite?: number;
   readonly reasoning?: number;
   readonly costUsd?: number;
+  /** The service tier that it was billed at, in the provider's word. */
+  readonly tier?: string;
   /** There is a sign that `output` counts only one of the choices. */
   readonly perChoice?: boolean;
 }
@@ -83,10 +87,15 @@ export interface Backend {
   readonly quirks: Quirks;
   /** Whether such a request is known to need the Responses API. Absent where that API cannot be spoken. */
   readonly needsResponses?: (hasTools: boolean, reasoningEffort: string | undefined) => boolean;
+  /** A request can say up to where its prompt is to be cached. */
+  readonly takesCacheMarks?: boolean;
   /** What to do about a refused key. */
   readonly keyAdvice: string;
-  /** Makes one attempt. Rejects with a Failure, or with a CoppiceError that is final. `onData` hears of a reply's parts. */
-  send(call: Call, signal: AbortSignal, onData?: () => void): Promise<Completion>;
+  /**
+   * Makes one attempt. Rejects with a Failure, or with a CoppiceError that is final. `onData` hears of a reply's parts,
+   * and `around` stands between the request and the network.
+   */
+  send(call: Call, signal: AbortSignal, onData?: () => void, around?: (post: Post) => Post): Promise<Completion>;
   /** Text that must never reach a message. */
   secrets(): readonly string[];
   /** What to do about a model that the server does not know. */

@@ -40,6 +40,11 @@ export function toReplies(call: Call, completion: Completion, settings: ModelSet
   });
 }
 
+/** With `stop` sent, this is a model that began to reason after all, and was stopped before it could answer. */
+export function isEmpty(reply: Reply): boolean {
+  return reply.finish === "stop" && reply.text === "";
+}
+
 function tokensApart({ cacheRead, cacheWrite, reasoning }: ReportedUsage): Partial<Reply> {
   return {
     ...(cacheRead && { cacheReadTokens: cacheRead }),

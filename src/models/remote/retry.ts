@@ -19,11 +19,12 @@ const QUIET_MS = { retry: 5000, outage: 30_000 };
 /** When each endpoint may next be called. A rate limit binds every model in the process, so this is shared. */
 const pausedUntil = new Map<string, number>();
 
-type Limits = Pick<SampleOptions, "signal" | "deadline" | "outageMs" | "onProbe" | "onProgress">;
+type Limits = Pick<SampleOptions, "signal" | "deadline" | "outageMs" | "onProbe" | "onProgress" | "beforeRequest">;
+type Probe = (signal: AbortSignal, limits: Limits) => Promise<Reply>;
 type Attempt<T> = (controller: AbortController) => Promise<T>;
 
 /** The one retry layer. The function that it returns runs `attempt` in a slot until it succeeds or cannot. */
-export function createRetry(backend: Backend, concurrency: number, probe: (signal: AbortSignal) => Promise<Reply>) {
+export function createRetry(backend: Backend, concurrency: number, probe: Probe) {
   const { endpoint, label } = backend;
   const slots = createSlots(concurrency);
   let hasAnswered = false;
@@ -110,11 +111,12 @@ export function createRetry(backend: Backend, concurrency: number, probe: (signa
   }
 
   /** Whether a trivial request fails too. If it does not, the fault is the prompt's, and waiting will not mend it. */
-  function isDown({ signal, onProbe }: Limits): Promise<boolean> {
+  function isDown(limits: Limits): Promise<boolean> {
+    const { signal, onProbe } = limits;
     return slots.follow(signal, async (own) => {
       const timer = setTimeout(() => own.abort(), PROBE_MS);
       try {
-        const reply = await probe(own.signal);
+        const reply = await probe(own.signal, limits);
         onProbe?.(reply);
         return false;
       } catch (error) {

@@ -92,6 +92,7 @@ export async function manifestOf(
       path: settings.knowledge && portable(folder, settings.knowledge),
     },
     callsPerMinute,
+    rateLimit: settings.rateLimit,
     hasBudget: jobBudget !== undefined,
     needsPrices,
   };

@@ -41,7 +41,7 @@ export function openPermits(hasBudget: boolean, leaving: AbortSignal) {
 
   function ask(order: Order, notes: Notes): void {
     const { request, count } = order;
-    const { sample: _sample, ...model } = order.model;
+    const { sample: _sample, batching: _batching, ...model } = order.model;
     const id = newRunId();
     open.set(id, { order, notes, left: count });
     notes.sendNow({ type: "order", order: id, model, request, count });

@@ -11,7 +11,7 @@ import { attempt } from "./attempt.ts";
 import type { JobSetup } from "./job-setup.ts";
 import { openPermits } from "./permits.ts";
 import type { Quarantine } from "./quarantine.ts";
-import { rateLimited } from "./rate-limit.ts";
+import { rateLimited, requestsLimited } from "./rate-limit.ts";
 import { type ChannelAddress, openReportChannel } from "./report-channel.ts";
 
 /** A ticket whose workers went silent this often may be what killed them. */
@@ -38,7 +38,7 @@ export type QueueConsumer = ReturnType<typeof startConsumer>;
 /** Takes the trials of one round. */
 export function startConsumer(options: ConsumerOptions) {
   const { connection, address, manifest, jobSetup, admit, share, onTrial, onFailure } = options;
-  const { jobId, stallMs, callsPerMinute, hasBudget } = manifest;
+  const { jobId, stallMs, callsPerMinute, rateLimit, hasBudget } = manifest;
   const { redis, bullmq } = connection;
   const keys = roundKeys(address.round);
   const leaving = new AbortController();
@@ -46,7 +46,8 @@ export function startConsumer(options: ConsumerOptions) {
   setMaxListeners(0, leaving.signal, over.signal);
   const permits = openPermits(hasBudget, leaving.signal);
   const pace = callsPerMinute && rateLimited({ redis, key: keys.turn, callsPerMinute, concurrency: jobSetup.slots });
-  const limited = (model: Model) => (pace ? pace(share(model)) : share(model));
+  const space = rateLimit && requestsLimited(redis, keys.requestTurn, rateLimit);
+  const limited = (model: Model) => [space, share, pace].reduce((inner, wrap) => (wrap ? wrap(inner) : inner), model);
   let failuresInARow = 0;
   let closed: Promise<void> | undefined;
 

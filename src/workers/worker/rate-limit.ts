@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import { asCoppiceError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
+import { withSample } from "../../eval/job/budget-guard.ts";
 import { admittedBy } from "../../eval/job/request-limit.ts";
 import { createSlots } from "../../models/remote/slots.ts";
 
@@ -22,6 +23,21 @@ interface Rate {
   readonly concurrency: number;
 }
 
+async function takeTurns(redis: Redis, key: string, perMinute: number, count: number, signal: AbortSignal) {
+  try {
+    const waitMs = Number(await redis.eval(BOOK, 1, key, 60_000 / perMinute, count));
+    if (waitMs > 0) await sleep(waitMs, undefined, { signal });
+  } catch (error) {
+    throw asCoppiceError(error, "store");
+  }
+}
+
+/** Spaces requests evenly, retries included, over all the workers that share `key`. */
+export function requestsLimited(redis: Redis, key: string, perMinute: number): (model: Model) => Model {
+  const beforeRequest = (signal: AbortSignal) => takeTurns(redis, key, perMinute, 1, signal);
+  return (model) => withSample(model, (request, options) => model.sample(request, { ...options, beforeRequest }));
+}
+
 /** Spaces calls evenly over all the workers that share `key`. */
 export function rateLimited({ redis, key, callsPerMinute, concurrency }: Rate): (model: Model) => Model {
   // A turn is booked only when the model can take the request, or those that waited there would go out in a burst.
@@ -29,11 +45,10 @@ export function rateLimited({ redis, key, callsPerMinute, concurrency }: Rate): 
   return admittedBy(async (_, { seeds, signal }) => {
     await slots.acquire(signal);
     try {
-      const waitMs = Number(await redis.eval(BOOK, 1, key, 60_000 / callsPerMinute, seeds.length));
-      if (waitMs > 0) await sleep(waitMs, undefined, { signal });
+      await takeTurns(redis, key, callsPerMinute, seeds.length, signal);
     } catch (error) {
       slots.release();
-      throw asCoppiceError(error, "store");
+      throw error;
     }
     let left = seeds.length;
     return () => {
