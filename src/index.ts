@@ -24,6 +24,7 @@ export { got } from "./methods/got/index.ts";
 export type { Plan } from "./methods/got/plan/schema.ts";
 export { mctsr } from "./methods/mctsr/index.ts";
 export { nearest } from "./methods/nearest.ts";
+export { program } from "./methods/program/index.ts";
 export { reactThenSc, scThenReact } from "./methods/react/hybrids.ts";
 export { act, react } from "./methods/react/index.ts";
 export { augment } from "./methods/retrieval/augment.ts";

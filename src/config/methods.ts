@@ -11,6 +11,7 @@ import { fot } from "../methods/fot/index.ts";
 import { got } from "../methods/got/index.ts";
 import { mctsr } from "../methods/mctsr/index.ts";
 import { nearest } from "../methods/nearest.ts";
+import { program } from "../methods/program/index.ts";
 import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
 import { act, react } from "../methods/react/index.ts";
 import { augment } from "../methods/retrieval/augment.ts";
@@ -22,6 +23,7 @@ import { parseSpec, type Spec } from "./spec.ts";
 const METHODS: readonly MethodFactory[] = [
   io,
   cot,
+  program,
   selfConsistency,
   bestOf,
   escalate,

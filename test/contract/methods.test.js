@@ -18,6 +18,7 @@ const PLACES = {
 const THINKERS = [
   "io",
   "cot",
+  "program",
   "self-consistency",
   "best-of",
   "escalate",
@@ -108,6 +109,7 @@ async function expectAnswer(kind, name, place) {
   const result = await solve(kind.question, options);
   const ignoresTools = THINKERS.includes(name) && ["tools", "changes"].includes(kind.offers);
   const warnings = ignoresTools ? [expect.stringContaining("The tools are unused")] : [];
+  if (kind === KINDS.alfworld) warnings.push(expect.stringContaining("list of the actions that apply"));
   expect(result, result.reason).toMatchObject({ status: "answered", answer: kind.answer, warnings });
   expect(result.usage.calls).toBe(model.calls.length);
   expectSound(result);

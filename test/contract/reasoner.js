@@ -31,6 +31,8 @@ function act(kind, { request: { messages, tools } }) {
 function reply(kind, call) {
   const [first] = call.request.messages;
   if (first.role === "system" && /Each reply is|Use the tools/.test(first.content)) return act(kind, call);
+  const result = kind.answer.asymmetricMatch ? kind.says(call) : kind.answer;
+  if (call.request.grammar?.includes("```js")) return `const answer = ${JSON.stringify(result)};`;
   const said = kind.own?.(call) ?? GENERAL.find(([phrase]) => call.prompt.includes(phrase))?.[1] ?? kind.says;
   return typeof said === "function" ? said(call) : said;
 }
