@@ -7,11 +7,12 @@ import { cot } from "../../src/methods/chain.ts";
 import { fot } from "../../src/methods/fot/index.ts";
 import { react } from "../../src/methods/react/index.ts";
 import { selfConsistency } from "../../src/methods/self-consistency.ts";
+import { tot } from "../../src/methods/tot/index.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { defineTask } from "../../src/tasks/define.ts";
 import { agentModel, stockTool } from "../react/support.js";
 import { answered } from "../support/engine.js";
-import { ask, byKind, callsOf, everyMove, giving, thoughtsOf } from "./support.js";
+import { ask, byKind, byKindOf, callsOf, everyMove, giving, thoughtsOf } from "./support.js";
 
 const forest = (answers, options, started) =>
   fot({ tree: giving(answers, started), size: answers.length, correct: false, ...options });
@@ -25,11 +26,24 @@ const hopeful = {
   answer: "Answer: 12",
 };
 
-test.each(["general", "math"])("fot runs with its defaults on the task %s", async (task) => {
-  const result = await ask("fot", byKind(hopeful), { task });
-  expect(result).toMatchObject({ answer: "12", decidedBy: "majority", agreement: 1, deadEnds: {} });
-  expect(thoughtsOf(result, "tree")).toHaveLength(3);
-  expect(thoughtsOf(result, "decision")[0].id).toBe(result.thought);
+const coder = (code) => mockModel((call) => (call.request.grammar?.includes("```js") ? code : byKindOf(hopeful, call)));
+
+test("by default a sum gets chains and programs, and any other question chains and searches", async () => {
+  const counts = (result) => ["tree", "cot", "program", "start"].map((step) => thoughtsOf(result, step).length);
+  const sum = await ask("fot", coder("answer = 3 * 4"), { task: "math" });
+  expect(sum).toMatchObject({ answer: "12", decidedBy: "majority", agreement: 1, deadEnds: {} });
+  expect(counts(sum)).toEqual([5, 3, 2, 0]);
+  expect(thoughtsOf(sum, "decision")[0].id).toBe(sum.thought);
+  expect(counts(await ask("fot", byKind(hopeful)))).toEqual([3, 2, 0, 1]);
+  expect(
+    counts(await solve("How many legs have 3 cats and 0 hens?", { method: "fot", model: coder("answer = 12") })),
+  ).toEqual([5, 3, 2, 0]);
+});
+
+test("chains alone are no majority of a default forest", async () => {
+  const result = await ask("fot", coder("answer = 13"), { task: "math" });
+  expect(result).toMatchObject({ answer: "12", agreement: 0.5, decidedBy: "expert" });
+  expect(thoughtsOf(result, "tree")).toHaveLength(8);
 });
 
 test("methods and models are dealt out in turn", async () => {
@@ -87,7 +101,14 @@ test("only the top nodes of a layer are expanded", async () => {
 test("a tree with no valid node stops at once, and has no vote", async () => {
   const run = async (sparse) => {
     const dead = byKind({ ...hopeful, value: "Verdict: impossible", answer: "Answer: 5" }, { name: "dead" });
-    const method = fot({ models: [byKind(hopeful), dead], size: 2, correct: false, decide: "vote", sparse });
+    const method = fot({
+      tree: tot(),
+      models: [byKind(hopeful), dead],
+      size: 2,
+      correct: false,
+      decide: "vote",
+      sparse,
+    });
     return { dead, result: await ask(method, mockModel("")) };
   };
   const { dead, result } = await run(true);
@@ -120,16 +141,31 @@ test.each([
 });
 
 test("when the expert cannot be read, the vote stands and the result says so", async () => {
-  const result = await ask(forest([..."2113"]), mockModel("Hard to say."));
+  const result = await ask(forest([..."2113"], { expert: mockModel("Hard to say.") }), mockModel(""));
   expect(result).toMatchObject({ answer: "1", decidedBy: "vote", reason: expect.stringContaining("gave no choice") });
 });
+
+test.each([
+  ["1122", "2", "2", "expert", 1],
+  ["1123", "3", "3", "expert", 1],
+  ["1122", "9", "1", "vote", 1],
+  ["1112234", "3", "1", "vote", 1],
+  ["1112345", "2", "1", "vote", 0],
+])(
+  "on %s, the run's own model solves afresh, says %s, and %s wins by %s",
+  async (given, own, answer, decidedBy, calls) => {
+    const model = mockModel(`Answer: ${own}`);
+    expect(await ask(forest([...given]), model)).toMatchObject({ answer, decidedBy, usage: { calls } });
+    expect(JSON.stringify(model.calls.map(({ request }) => request))).not.toContain("So it is");
+  },
+);
 
 test("typed answers that say the same in other words are one candidate", async () => {
   const task = defineTask({ answer: z.object({ team: z.enum(["a", "b", "c"]), why: z.string() }) });
   const words = ["clearly", "plainly", "openly", "simply"];
   const typed = (teams) => [...teams].map((team, i) => ({ team, why: `The ticket ${words[i]} asks for this team.` }));
   const model = mockModel(({ prompt }) => (prompt.includes("say the same") ? "Same: 1, 2, 3, 4" : "Best: 2"));
-  const split = await ask(forest(typed("abbc")), model, { task });
+  const split = await ask(forest(typed("abbc"), { expert: model }), model, { task });
   expect(split).toMatchObject({ answer: { team: "b" }, agreement: 0.5, decidedBy: "expert" });
   expect(model.calls[1].prompt).toContain("Here are 3 replies");
   const agreed = await ask(forest(typed("aaa"), { decide: "expert" }), model, { task });
@@ -139,7 +175,7 @@ test("typed answers that say the same in other words are one candidate", async (
 test("objects that agree on no whole have no majority, and the answer is one tree's", async () => {
   const task = defineTask({ answer: z.object({ a: z.number(), b: z.number(), c: z.number() }) });
   const answers = ["a", "b", "c"].map((odd) => ({ a: 1, b: 1, c: 1, [odd]: 2 }));
-  const result = await ask(forest(answers), mockModel("Best: 3"), { task });
+  const result = await ask(forest(answers, { decide: "expert" }), mockModel("Best: 3"), { task });
   expect(result).toMatchObject({ answer: answers[2], agreement: 1 / 3, decidedBy: "expert" });
 });
 

@@ -18,11 +18,12 @@ export const callsOf = (model, kind) => model.calls.filter((call) => kindOf(call
 export const thoughtsOf = ({ graph }, step) => graph.thoughts.filter((thought) => thought.step === step);
 
 /** A mock with one reply, or one function, for each kind of prompt. */
-export const byKind = (replies, options) =>
-  mockModel((call) => {
-    const reply = replies[kindOf(call)] ?? "";
-    return typeof reply === "function" ? reply(call) : reply;
-  }, options);
+export const byKind = (replies, options) => mockModel((call) => byKindOf(replies, call), options);
+
+export function byKindOf(replies, call) {
+  const reply = replies[kindOf(call)] ?? "";
+  return typeof reply === "function" ? reply(call) : reply;
+}
 
 export const ask = (method, model, more) => solve("How many legs have 3 cats?", { method, model, seed: 1, ...more });
 

@@ -4,6 +4,7 @@ import type { Context, Judge } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
+import { cot } from "../chain.ts";
 import { checkJudge, found, ratingJudge, roomFor } from "../judges.ts";
 import { clip, conversation, followedBy, numbered } from "../prompts.ts";
 import { REASON } from "../tot/prompts.ts";
@@ -25,7 +26,7 @@ interface Choice {
 /** Decides among the active trees, and says how. Agreement is a share of all the trees, the inactive ones too. */
 export async function decide(
   cx: Context,
-  problem: Problem,
+  problem: Thought<Problem>,
   votes: Counter,
   trees: readonly Tree[],
   settings: Settings,
@@ -39,7 +40,7 @@ export async function decide(
   const grown = trees.filter((tree) => tree !== "never-drawn").length;
   const { decidedBy, why, chosen, from }: Choice = accepted
     ? { decidedBy: "check", why: "The task's check accepted it.", chosen: accepted, from: [accepted] }
-    : await choose(cx, problem, answers, { ballot, grown }, settings);
+    : await choose(cx, problem, answers, { votes, ballot, grown }, settings);
 
   const group = chosen && ballot.groups.find((one) => one.includes(answers.indexOf(chosen)));
   const outcome = outcomeOf(answers, ballot, grown, group);
@@ -56,11 +57,12 @@ export async function decide(
 
 async function choose(
   cx: Context,
-  problem: Problem,
+  root: Thought<Problem>,
   answers: readonly Answer[],
-  { ballot, grown }: { ballot: Ballot; grown: number },
+  { votes, ballot, grown }: { votes: Counter; ballot: Ballot; grown: number },
   { decide: rule, expert }: Settings,
 ): Promise<Choice> {
+  const problem = root.value;
   const count = `${ballot.winners.length} of ${grown} trees${ballot.fields ? " on every field" : ""}`;
   const byVote = (lead = ""): Choice => ({
     decidedBy: "vote",
@@ -86,6 +88,18 @@ async function choose(
   }
   if (rivals.length === 1) return byVote();
   if (cx.stopped) return byVote(stopped);
+  // A model that judges its own replies does worse than their vote, but one more solution of its own can break a near tie.
+  if (rule === "consensus" && expert === undefined && !ballot.open) {
+    const close = ballot.groups.filter(({ length }) => length + 1 >= ballot.winners.length);
+    if (close.length === 1) return byVote();
+    const opinion = await cx.run(cot({ temperature: 0 }), cx.derive(root, "expert", problem));
+    const joined = opinion && (await votes.count([...answers, opinion]));
+    const agreeing = joined?.groups.find((group) => group.includes(answers.length));
+    const chosen = agreeing && close.some((group) => group.includes(agreeing[0])) ? answers[agreeing[0]] : undefined;
+    if (!opinion || !chosen) return byVote("The expert's own solution supported none of the leading answers. ");
+    const why = "There was no majority, so the expert solved it afresh, and came to this answer.";
+    return { decidedBy: "expert", why, chosen, from: [opinion, chosen] };
+  }
   const pick = await askExpert(await cx.with({ model: expert }), problem, rivals);
   const chosen = pick && rivals[pick.value];
   if (!chosen) return byVote("The expert gave no choice. ");

@@ -11,21 +11,22 @@ import { counter } from "../voting.ts";
 import { decide } from "./decide.ts";
 import { selfCorrected } from "./forest.ts";
 import { type Grown, growTree, hasFailed, isAccepted, type Tree } from "./grow.ts";
-import { options, type Settings } from "./settings.ts";
+import { CHEAP_TREES, DEFAULT_TREES, options, type Settings, settingsFor, TREES } from "./settings.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
 export const fot = defineMethod({
   name: "fot",
   options,
-  traits: ({ size, augment, finisher }) => ({
-    repeats: size,
+  traits: ({ tree, size, augment, finisher }) => ({
+    inner: tree ? [] : Object.values(DEFAULT_TREES),
+    repeats: size ?? (tree ? TREES : CHEAP_TREES),
     retrieves: augment !== false,
     validate(setup) {
       if (augment) checkKnowledge(setup);
       if (finisher) checkFinisher(setup.task);
     },
   }),
-  run: growForest,
+  run: (cx, problem, given) => growForest(cx, problem, settingsFor(cx.task, problem.value, given)),
 });
 
 async function growForest(cx: Context, problem: Thought<Problem>, settings: Settings) {
@@ -62,7 +63,7 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
   if (active.length === 0 && !cx.stopped && cx.lost === 0) {
     cx.warn("Every tree went inactive, with no valid answer. Try a larger size, or wider trees.");
   }
-  return selfCorrected(cx, await decide(cx, problem.value, votes, all, settings));
+  return selfCorrected(cx, await decide(cx, problem, votes, all, settings));
 }
 
 /** The leader's votes in the closest contest. Prose, which would never settle, is not one. */

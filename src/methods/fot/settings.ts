@@ -1,16 +1,20 @@
 import { z } from "zod";
+import type { Method } from "../../core/method.ts";
+import type { Problem, Task } from "../../core/task.ts";
+import { cot } from "../chain.ts";
 import { correctionOptions } from "../correction/settings.ts";
 import { option } from "../define.ts";
+import { program, suitsProgram } from "../program/index.ts";
 import { neighbours } from "../retrieval/augment.ts";
 import { tot } from "../tot/index.ts";
 
 export const options = z.object({
-  /** What each tree runs. A list is dealt out in turn. */
-  tree: option.methods.default(tot()),
+  /** What each tree runs. A list is dealt out in turn. The default is a mix that suits the problem. */
+  tree: option.methods.optional(),
   /** The trees' models, dealt out in turn. The default is the run's. */
   models: option.models.optional(),
-  /** The most trees. */
-  size: z.int().min(1).max(1000).default(4),
+  /** The most trees. The default is 4, or 8 of the chains and programs that take one call each. */
+  size: z.int().min(1).max(1000).optional(),
   /** Trees that start together. The default is as few as could settle the answer. */
   wave: option.count.optional(),
   /** `none` grows every tree, even once the answer is settled. */
@@ -25,10 +29,27 @@ export const options = z.object({
   ...correctionOptions,
   /** `consensus` takes a majority, and asks the expert when there is none. */
   decide: z.enum(["consensus", "vote", "score", "expert"]).default("consensus"),
-  /** The model that chooses between answers, or marks them for `decide=score`. The default is the run's. */
+  /** The model that chooses between answers, or marks them. Without one, `consensus` has the run's work it out again. */
   expert: option.model.optional(),
   /** Let the task's code play the last move of a `tot` tree. */
   finisher: z.boolean().default(false),
 });
 
-export type Settings = z.output<typeof options>;
+export type Options = z.output<typeof options>;
+
+export type Settings = Options & { readonly tree: Method | readonly Method[]; readonly size: number };
+
+export const TREES = 4;
+export const CHEAP_TREES = 8;
+export const DEFAULT_TREES = { chain: cot(), program: program(), search: tot() };
+
+/** Trees outvote each other's mistakes only where they make different ones, so by default they are of unlike kinds. */
+export function settingsFor(task: Task, problem: Problem, given: Options): Settings {
+  const { chain, program, search } = DEFAULT_TREES;
+  const { tree, size = TREES } = given;
+  if (tree) return { ...given, tree, size };
+  const asksForSearch = task.tree || given.beam || !given.sparse;
+  if (asksForSearch) return { ...given, tree: search, size };
+  if (!suitsProgram(task, problem)) return { ...given, tree: [chain, search], size };
+  return { ...given, tree: [chain, program], size: given.size ?? CHEAP_TREES };
+}
