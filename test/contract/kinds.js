@@ -138,7 +138,7 @@ export const KINDS = {
     question: "We left Peru for Kenya. Kenya was hot.",
     says: 'Answer: {"Peru": 1, "Kenya": 2}',
     answer: { Peru: 1, Kenya: 2 },
-    own: when(/^(List each|Add up)/, counter),
+    own: when(/^(List each|Count each|Add up)/, counter),
   },
   merge: {
     task: "merge",

@@ -1,10 +1,9 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { sortingQuestion } from "../../bench/support/questions.js";
 import { CORRECTORS, simulatedSorter } from "../../bench/support/sorter.js";
 import { solve } from "../../src/index.ts";
 import { written } from "../../src/tasks/sorting/lists.ts";
 import { sortingErrors } from "../../src/tasks/sorting/problem.ts";
-import { stretchesOf } from "../../src/tasks/sorting/stretches.ts";
 import { mockModel } from "../../src/testing.ts";
 import { ascending, sorter } from "./support.js";
 
@@ -28,59 +27,50 @@ test("on a simulated model, plain got makes no more errors than the paper's grap
 });
 
 const DIGITS = Array.from({ length: 32 }, (_, i) => (i * 3) % 8);
-const flawless = simulatedSorter({ mends: 1, slips: 0 }, 0);
+const listIn = ({ prompt }) => JSON.parse(prompt.match(/\[.*\]/g).at(-1));
+const sortOn = (reply, budget) =>
+  solve(written(DIGITS), { task: "sorting", method: "got", model: mockModel(reply), budget });
 
-/** Sorts 32 numbers on a model that spoils every merge. `replies` has its answers to other prompts, by first word. */
-async function sortSpoilt(spoil, { list = DIGITS, replies = {}, budget } = {}) {
-  const kindOf = ({ prompt }) => prompt.split(" ")[0];
-  const answers = { Merge: (call) => written(spoil(JSON.parse(sorter(call)))), ...replies };
-  const model = mockModel((call) => (answers[kindOf(call)] ?? flawless)(call));
-  const result = await solve(written(list), { task: "sorting", method: "got", model, budget });
-  const asked = (kind) => model.calls.filter((call) => kindOf(call) === kind).map(({ prompt }) => prompt);
-  return { ...result, asked };
-}
-
-const loseLast = (list) => list.slice(0, -1);
-
-test("a merge with one slip is not drawn again, and only the faulty stretch is shown for mending", async () => {
-  const { answer, asked, warnings } = await sortSpoilt(loseLast);
-  expect([answer, warnings]).toEqual([ascending(DIGITS), []]);
-  expect([asked("Merge").length, asked("Mend").length, asked("Correct").length]).toEqual([1, 3, 0]);
-  expect(asked("Mend")[0]).toContain("1 too few of the number 7");
-  expect(asked("Mend")[0].match(/\[.*\]/g)).toEqual([written(ascending(DIGITS).slice(16, 31))]);
+test("only a piece that the check faults gets another call, which is told the fault", async () => {
+  const list = [...DIGITS.slice(0, 24), 9, 8, 9, 8, 9, 8, 9, 8];
+  const model = mockModel((call) => {
+    if (call.prompt.startsWith("Mend")) return written([...listIn(call), 9]);
+    return call.prompt.includes("9") ? written(ascending(listIn(call)).slice(0, -1)) : sorter(call);
+  });
+  const result = await solve(written(list), { task: "sorting", method: "got", model });
+  expect(result).toMatchObject({ answer: ascending(list), warnings: [], usage: { calls: 5 } });
+  expect(model.calls.at(-1).prompt).toContain("1 too few of the number 9");
 });
 
-test("code mends nothing: a slip that the model keeps stays in the answer", async () => {
-  const kept = ({ prompt }) => prompt.match(/\[.*\]/g).at(-1);
-  const { answer, asked } = await sortSpoilt(loseLast, { replies: { Mend: kept, Correct: kept } });
-  expect(answer).toEqual(loseLast(ascending(DIGITS)));
-  expect([asked("Mend").length, asked("Correct").length]).toEqual([11, 10]);
+test("code sorts nothing: a model that only copies gets a list that is out of order", async () => {
+  const { answer, check } = await sortOn((call) => written(listIn(call)));
+  expect(ascending(answer)).toEqual(ascending(DIGITS));
+  expect(sortingErrors(answer, DIGITS)).toBeGreaterThan(3);
+  expect(check.score).toBeLessThan(1);
 });
 
-test("a number that is lost altogether is merged again, and then left to a whole correction", async () => {
-  const list = Array.from({ length: 32 }, (_, i) => 32 - i);
-  const { answer, asked } = await sortSpoilt(loseLast, { list });
-  expect(answer).toEqual(ascending(list));
-  expect([asked("Merge").length, asked("Mend").length, asked("Correct").length]).toEqual([3, 0, 5]);
+test("every piece has at least 8 numbers", async () => {
+  const model = mockModel(sorter);
+  await solve(written(DIGITS.slice(0, 23)), { task: "sorting", method: "got", model });
+  expect(model.calls.map((call) => listIn(call).length).sort()).toEqual([11, 12]);
 });
 
-test.each([
-  ["empty", () => []],
-  ["reversed", (list) => list.toReversed()],
-  ["run on", (list) => [...list, ...Array(40).fill(9)]],
-])("a merge that is %s is put right", async (_, spoil) => {
-  expect(await sortSpoilt(spoil)).toMatchObject({ answer: ascending(DIGITS), warnings: [] });
+test("a budget that ends before every piece is sorted gives no list", async () => {
+  expect(await sortOn(sorter, { calls: 3 })).toMatchObject({ status: "stopped", answer: null });
 });
 
-test("a budget that ends while mending leaves the whole list, not a stretch", async () => {
-  const result = await sortSpoilt(loseLast, { budget: { calls: 3 } });
-  expect(result).toMatchObject({ status: "stopped", answer: loseLast(ascending(DIGITS)) });
-});
+describe("counting keywords", () => {
+  const passage = "We left Peru for Peru's coast. Then came Paris and Ghana.";
+  const count = (reply) => solve(passage, { task: "keywords", method: "got", model: mockModel(reply) });
 
-test("each miscount falls to one stretch, or to the next when the first has too few copies", () => {
-  const stretches = stretchesOf({ input: "[1, 1, 1, 1, 2, 3]", answer: [1, 1, 2, 2, 2, 3] }, 2);
-  expect(stretches).toEqual([
-    { input: "[1, 1, 1, 1]", answer: [1, 1, 2] },
-    { input: "[2, 3]", answer: [2, 2, 3] },
-  ]);
+  test("a name that the piece lacks is dropped, and no oracle steers", async () => {
+    const result = await count(({ prompt }) => (prompt.includes("Peru") ? '{"Peru": 2}' : '{"France": 1}'));
+    expect(result).toMatchObject({ answer: { Peru: 2 }, oracle: undefined, usage: { calls: 2 } });
+    expect(result.answer).toEqual({ Peru: 2 });
+  });
+
+  test("a miscount is drawn again, and never corrected by code", async () => {
+    const result = await count(({ prompt }) => (prompt.includes("Peru") ? '{"Peru": 1}' : '{"Ghana": 1}'));
+    expect(result).toMatchObject({ answer: { Peru: 1, Ghana: 1 }, usage: { calls: 5 } });
+  });
 });

@@ -154,3 +154,44 @@ test("quoted notes keep only what the input says", async () => {
   ]);
   expect(model.calls[0].request.grammar).toContain(String.raw`"Day 0 was \"quiet\", and`);
 });
+
+const partIn = ({ prompt }) => /One part of a long input:([\s\S]*)\(End of the part/.exec(prompt)?.[1] ?? "";
+const LONG = `${paragraphs(30).join("\n\n")}\n\n${QUESTION}`;
+
+test("a small model's note that its piece does not bear out gives way to a quotation", async () => {
+  const result = await run(LONG, (call) => {
+    if (isFinal(call.prompt)) return "Answer: done";
+    if (!partIn(call).includes("K7 ")) return "Nothing relevant.";
+    return call.prompt.includes("word for word") ? "Crate K7 was marked." : "It was high tide.\nThe mark is by Jones.";
+  });
+  const { prompt } = result.calls.find((call) => isFinal(call.prompt));
+  expect(prompt).toContain("It was high tide.\nCrate K7 was marked.");
+  expect(prompt).not.toContain("Jones");
+  expect(result.calls.filter((call) => call.prompt.includes("word for word"))).toHaveLength(1);
+});
+
+const ALL = Array.from({ length: 30 }, (_, i) => `K${i}`);
+
+test.each([
+  ["a list", z.array(z.string()), "collect", (seen) => JSON.stringify([...seen, "K0"]), expect.arrayContaining(ALL)],
+  ["a number", "number", "add", (seen) => `Answer: ${seen.length}`, "30"],
+  ["counts", z.record(z.string(), z.int()), "add", (seen) => JSON.stringify({ crates: seen.length }), { crates: 30 }],
+  [
+    "an object of both",
+    z.object({ names: z.array(z.string()), total: z.int() }),
+    "collect",
+    (seen) => JSON.stringify({ names: seen, total: seen.length }),
+    { names: ALL, total: 30 },
+  ],
+])("%s is merged in code", async (_, type, way, write, answer) => {
+  const reply = (call) => (call.request.grammar?.includes("Merge: ") ? `Merge: ${way}` : write(crates(partIn(call))));
+  const result = await run(LONG, reply, { task: defineTask({ answer: type }) });
+  expect(result.answer).toEqual(answer);
+  if (Array.isArray(result.answer)) expect(result.answer).toHaveLength(30);
+  expect(result.calls.filter((call) => isFinal(call.prompt))).toEqual([]);
+});
+
+test("a number that is one stated fact is never added up", async () => {
+  const reply = (call) => (call.request.grammar?.includes("Merge: ") ? "Merge: other" : "Answer: 1");
+  expect((await run(LONG, reply, { task: defineTask({ answer: "number" }) })).answer).toBe("1");
+});

@@ -129,14 +129,14 @@ test("equal chunks are both kept", async () => {
   const question = JSON.stringify([...half, ...half, ...half, ...half]);
   const result = await run(question, "sorting", "got", sorter);
   expect(result.answer).toHaveLength(64);
-  expect(result.usage.calls).toBe(7);
+  expect(result.usage.calls).toBe(8);
 });
 
 test("plain got skips all that a perfect score makes useless", async () => {
-  expect((await run(sortingQuestion(128), "sorting", "got", sorter)).usage.calls).toBe(15);
-  expect((await run(sortingQuestion(128), "sorting", "got(split=model)", sorter)).usage.calls).toBe(16);
-  expect((await run(intersectionQuestion(64), "intersection", "got", intersector)).usage.calls).toBe(7);
-  expect((await run(PASSAGE, "keywords", "got", counter)).usage.calls).toBe(7);
+  expect((await run(sortingQuestion(128), "sorting", "got", sorter)).usage.calls).toBe(16);
+  expect((await run(sortingQuestion(128), "sorting", "got(split=model)", sorter)).usage.calls).toBe(9);
+  expect((await run(intersectionQuestion(64), "intersection", "got", intersector)).usage.calls).toBe(4);
+  expect((await run(PASSAGE, "keywords", "got", counter)).usage.calls).toBe(16);
   expect((await run(sortingQuestion(32), "sorting", "got(preset=paper,samples=2)", sorter)).usage.calls).toBe(9);
 });
 
@@ -155,6 +155,7 @@ test("a chunk that gives nothing is reported, and counts against the answer", as
   const result = await run(question, "intersection", "got", (call) =>
     call.prompt.includes(lost) ? "?" : intersector(call),
   );
-  expect(result.warnings.join()).toMatch(/goes without "best intersect 2"/);
-  expect(result.reason).toMatch(/scored 0\.\d+.*without "best intersect 2"/);
+  expect(result.warnings.join()).toMatch(/goes without "part 2"/);
+  expect(result.reason).toMatch(/without "part 2"/);
+  expect(result.check.score).toBeLessThan(1);
 });

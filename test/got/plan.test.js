@@ -26,12 +26,52 @@ async function saved(text) {
 }
 
 test("sub-problems see what they need and no more, then are aggregated and refined", async () => {
-  const result = await run(worker(PLAN));
+  const result = await run(worker(PLAN), "got(direct=false)");
   const asked = (part) => result.calls.find((call) => partOf(call) === part).prompt;
   expect(asked("Dogs?")).not.toContain("Cats?");
   expect(asked("Sum?")).toMatch(/Result of Cats\?[\s\S]*Result of Dogs\?/);
   expect(result.calls.at(-1).prompt).toMatch(/Result of Sum\?[\s\S]*A first reply was:\nAnswer: 5/);
   expect(result).toMatchObject({ answer: "5", reason: "A plan of 3 sub-problems.", usage: { calls: 6 } });
+});
+
+test.each([
+  ["5", "5", "0", "5", /agrees with the direct one/, 6],
+  ["4", "5", "5", "5", /replaced the direct one: a second opinion/, 7],
+  ["4", "5", "4", "4", /direct answer stands/, 7],
+  ["4", "5", "6", "4", /direct answer stands/, 7],
+])("directly %s, by the plan %s and by a program %s make %s", async (direct, planned, third, answer, reason, calls) => {
+  const model = mockModel((call) => {
+    if (call.request.grammar?.includes("```js")) return `answer = ${third}`;
+    if (isPlanning(call) || partOf(call)) return worker(PLAN)(call);
+    return `Answer: ${call.prompt.includes("Use the parts") ? planned : direct}`;
+  });
+  const result = await solve("How many pets?", { method: "got", task: "math", model });
+  expect(result).toMatchObject({ answer, reason: expect.stringMatching(reason), usage: { calls } });
+});
+
+test("the direct answer is the very reply that cot gives, and is what a spent budget leaves", async () => {
+  const reply = (call) => (isPlanning(call) ? JSON.stringify(PLAN) : `Answer: ${call.seed}`);
+  const { answer } = await run(reply, "cot");
+  const options = { method: "got", model: mockModel(reply), seed: 1, budget: { calls: 2 } };
+  expect(await solve("How many pets?", options)).toMatchObject({ status: "stopped", answer });
+});
+
+test.each([
+  ["whichever comes first", () => 1, "direct"],
+  ["the plan's", ({ prompt }) => (prompt.indexOf("planned way") < prompt.indexOf("direct way") ? 1 : 2), "planned"],
+])("between two pieces of prose, a model that prefers %s gets the %s one", async (_, pick, kept) => {
+  const prose = (way) =>
+    `There are many pets on this farm, as the ${way} way shows. They all live well together there.\n\n${"Nobody could wish for better company. ".repeat(8).trim()}`;
+  const result = await run(
+    (call) => {
+      if (call.prompt.includes('"Best:"')) return `Best: ${pick(call)}`;
+      if (isPlanning(call) || partOf(call)) return worker(PLAN)(call);
+      return prose(call.prompt.includes("Use the parts") ? "planned" : "direct");
+    },
+    "got",
+    "Describe the pets.",
+  );
+  expect(result.answer).toBe(prose(kept));
 });
 
 test("the model may decide that a question does not divide", async () => {
@@ -49,8 +89,8 @@ test.each([
   ["1,001 steps", Array.from({ length: 1001 }, (_, i) => step(i, "A?")), /1001 steps/],
 ])("a plan with %s is repaired once, and then the model answers directly", async (_, steps, error) => {
   const result = await run(worker({ steps }));
-  expect(result.calls.map(isPlanning)).toEqual([true, true, false]);
-  expect(result.calls[1].prompt).toMatch(error);
+  expect(result.calls.map(isPlanning)).toEqual([false, true, true]);
+  expect(result.calls[2].prompt).toMatch(error);
   expect(result).toMatchObject({ answer: "5", reason: expect.stringContaining("answered directly") });
   expect(result.warnings[0]).toMatch(error);
   expect(planOf(result.graph)).toBeUndefined();
@@ -85,7 +125,7 @@ test("another method can solve the sub-problems, and every call sees the convers
   ];
   const reply = (call) => (isPlanning(call) ? JSON.stringify(PLAN) : "Answer: 5");
   const result = await run(reply, "got(method=self-consistency(samples=2,stop=none),refinements=0)", messages);
-  expect(result.usage.calls).toBe(8);
+  expect(result.usage.calls).toBe(10);
   for (const { request } of result.calls) expect(JSON.stringify(request.messages)).toMatch(/Be kind.*I have a farm/);
 });
 

@@ -8,7 +8,7 @@ import { checkGraph } from "./graph/check.ts";
 import { checkNames, methodsIn, runDeclared } from "./graph/index.ts";
 import { sizeOfAnswering } from "./graph/steps.ts";
 import type { GraphOperation, OperationGraph } from "./hints.ts";
-import { runPlanned } from "./plan/index.ts";
+import { answerThenPlan, runPlanned } from "./plan/index.ts";
 import { type Plan, readPlan } from "./plan/schema.ts";
 import { questionSlot } from "./question-slot.ts";
 import { UNITS } from "./split.ts";
@@ -38,8 +38,10 @@ const options = z.object({
   samples: option.count.optional(),
   /** The most tokens in a piece of a divided input. The default is what the context allows. */
   pieceTokens: z.int().min(16).optional(),
-  /** The notes on a divided input are sentences copied from it, checked in code. */
+  /** Notes are sentences copied from the input. By default that is so where a small model's own fail their check. */
   quote: z.boolean().optional(),
+  /** Start from a direct answer, which a plan's answer replaces only on evidence. */
+  direct: z.boolean().default(true),
   /** How many levels of plans there may be. 1 never expands a sub-problem. */
   depth: z.int().min(1).max(5).default(2),
   /** The most rounds of refinement after dividing or planning. The default is 3 with a check, and 1 without. */
@@ -77,7 +79,8 @@ export const got = defineMethod({
     if (own) return runDeclared(cx, problem, capped(own, samples));
     if (shapesOwnGraph(settings)) throw noGraphToShape(task);
     const divides = task.graph?.split !== undefined || split === "code" || load > FULLEST;
-    return divides ? divide(cx, problem, settings) : runPlanned(cx, problem, settings);
+    if (divides) return divide(cx, problem, settings);
+    return (settings.direct ? answerThenPlan : runPlanned)(cx, problem, settings);
   },
 });
 

@@ -5,11 +5,9 @@ import { chunksOf, cutByModel, differences, type List, listAnswer } from "../sor
 import { intersectionErrors, posed, setsIn } from "./problem.ts";
 import { setB, steps, withB } from "./prompts.ts";
 
-/** Cut B, intersect each chunk with A, then join neighbours, level by level. */
+/** Cut B, intersect each chunk with A, then join the results: in code, or in the paper's graph by the model. */
 function build(question: string, { paper, split, parts }: GraphSettings): OperationGraph<List> {
   const [a, b] = setsIn(question);
-  // A join cannot mend a wrong chunk, so the cheap graph moves its samples to the chunks.
-  const draws = paper ? { intersect: 5, merge: b.length > 64 ? 5 : 10 } : { intersect: 10, merge: 3 };
   const graph = graphWriter<List>("check", paper);
 
   const cut = chunksOf(b, parts, "intersection");
@@ -23,13 +21,17 @@ function build(question: string, { paper, split, parts }: GraphSettings): Operat
         op: "generate",
         inputs: [chunk],
         step: "intersect",
-        samples: draws.intersect,
+        samples: paper ? 5 : 10,
       }),
     );
 
+  if (!paper) {
+    graph.mergeInCode(common, question, (lists) => [...new Set(lists.flat())]);
+    return { operations: graph.operations };
+  }
   pairwise(common, (id, inputs, top) => {
     const step = { name: "merge", ...(top ? atTop(steps.merge, question) : steps.merge) };
-    return graph.best(`merge ${id}`, { op: "aggregate", inputs, step, samples: draws.merge });
+    return graph.best(`merge ${id}`, { op: "aggregate", inputs, step, samples: b.length > 64 ? 5 : 10 });
   });
   return { operations: graph.operations };
 }

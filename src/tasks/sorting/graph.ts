@@ -1,59 +1,55 @@
-import { atTop, graphWriter, pairwise } from "../../methods/got/graph/shapes.ts";
-import type { GraphSettings, OperationGraph, State } from "../../methods/got/hints.ts";
+import { atTop, evenly, graphWriter, pairwise } from "../../methods/got/graph/shapes.ts";
+import type { GraphSettings, OperationGraph } from "../../methods/got/hints.ts";
 import { chunksOf, cutByModel, type List, written } from "./lists.ts";
 import { listIn } from "./problem.ts";
 import { steps } from "./prompts.ts";
-import { rejoined, stretchesOf } from "./stretches.ts";
 
-type Writer = ReturnType<typeof graphWriter<List>>;
-
-/** The most samples for each step. A list is of rounds, each of which works on the best attempt so far. */
+/** The samples for each step. */
 const PAPER = { sort: 5, merge: 10, refineInner: 5, refineTop: 10 };
-const CHEAP = { sort: 7, merge: 3, mend: [3, 4, 4], refine: [5, 5] };
+/** A small model seldom slips on this many numbers. Longer lists get longer pieces, to keep the graph within its limit. */
+const PIECE = 8;
+const MOST_PIECES = 64;
+/** The most samples in each round for a piece that the check faults. */
+const REPAIRS = [
+  { step: "mend", samples: 1 },
+  { step: "sort", samples: 3 },
+  { step: "mend", samples: 3 },
+];
 
-/** Merge sort: split, sort each chunk, then merge neighbours, level by level. */
+/** Merge sort. The model sorts each piece, and in the paper's graph merges and refines them too. */
 export function sortingGraph(question: string, { paper, split, parts }: GraphSettings): OperationGraph<List> {
   const graph = graphWriter<List>("check", paper);
-  const cut = chunksOf(listIn(question), parts, "sorting");
-  const samples = paper ? PAPER.sort : CHEAP.sort;
+  const list = listIn(question);
+  const cut =
+    paper || parts || split === "model"
+      ? chunksOf(list, parts, "sorting")
+      : evenly(list, Math.min(Math.floor(list.length / PIECE), MOST_PIECES));
+  const draws = paper ? { samples: PAPER.sort } : { retries: 2 };
   const sorted = graph
     .split(cut.map(written), split === "model" ? cutByModel(cut, listIn, written) : undefined)
-    .map((chunk, i) => graph.best(`sort ${i + 1}`, { op: "generate", inputs: [chunk], step: "sort", samples }));
+    .map((chunk, i) => graph.best(`sort ${i + 1}`, { op: "generate", inputs: [chunk], step: "sort", ...draws }));
 
-  let [whole = "input"] = sorted;
-  pairwise(sorted, (id, inputs, top) => {
-    const step = { name: "merge", ...(top ? atTop(steps.merge, question) : steps.merge) };
-    const merge = { op: "aggregate", inputs, step } as const;
-    if (paper) {
-      const merged = graph.best(`merge ${id}`, { ...merge, samples: PAPER.merge });
+  if (paper) {
+    pairwise(sorted, (id, inputs, top) => {
+      const step = { name: "merge", ...(top ? atTop(steps.merge, question) : steps.merge) };
+      const merged = graph.best(`merge ${id}`, { op: "aggregate", inputs, step, samples: PAPER.merge });
       const refine = { step: "refine", samples: top ? PAPER.refineTop : PAPER.refineInner };
       return graph.refine(`refine ${id}.1`, merged, refine, top ? "old" : "new");
-    }
-    // A merge that is nearly right is not drawn again: another would slip as often, and mending costs less.
-    whole = graph.best(`merge ${id}`, { ...merge, samples: CHEAP.merge, until: "mendable", retries: 1 });
-    return whole;
-  });
-  // What the stretches cannot mend, such as a number that was lost altogether, needs the whole input.
-  if (!paper) inRounds(graph, "refine", mended(graph, whole, cut.length), "refine", CHEAP.refine);
+    });
+  } else {
+    const mended = sorted.map((first, i) =>
+      REPAIRS.reduce((best, repair, round) => graph.refine(`mend ${i + 1}.${round + 1}`, best, repair, "old"), first),
+    );
+    graph.mergeInCode(mended, question, (lists) => lists.reduce(interleaved));
+  }
   return { operations: graph.operations };
 }
 
-/** Corrects the faulty stretches of a list side by side. The list that they make competes with the old one. */
-function mended(graph: Writer, whole: string, count: number): string {
-  const select = (states: readonly State<List>[]) => states.flatMap((state) => stretchesOf(state, count));
-  const all = graph.add("stretches", { op: "selector", inputs: [whole], select });
-  const stretches = Array.from({ length: count }, (_, i) => {
-    const stretch = graph.add(`stretch ${i + 1}`, { op: "selector", inputs: [all], select: [i] });
-    return inRounds(graph, `mend ${i + 1}`, stretch, "mend", CHEAP.mend);
-  });
-  const joined = graph.add("rejoin", { op: "selector", inputs: [whole, ...stretches], select: rejoined });
-  return graph.keep("rejoin", [whole, joined]);
-}
-
-/** Each round is one request, so that its prompt is paid for once. A perfect score skips the rest. */
-function inRounds(graph: Writer, id: string, first: string, step: string, rounds: readonly number[]): string {
-  return rounds.reduce(
-    (best, samples, i) => graph.refine(`${id}.${i + 1}`, best, { step, samples, wave: samples }, "old"),
-    first,
-  );
+/** Takes the smaller head each time. It sorts nothing, so a piece's slips stay in the result. */
+function interleaved(a: List, b: List): List {
+  const merged: number[] = [];
+  for (let i = 0, j = 0; i + j < a.length + b.length; ) {
+    merged.push(((a[i] ?? Infinity) <= (b[j] ?? Infinity) ? a[i++] : b[j++]) as number);
+  }
+  return merged;
 }

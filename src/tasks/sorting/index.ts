@@ -3,7 +3,6 @@ import { sortingGraph } from "./graph.ts";
 import { listAnswer, sameList } from "./lists.ts";
 import { checkSorting, listIn } from "./problem.ts";
 import { steps } from "./prompts.ts";
-import { isMendable } from "./stretches.ts";
 
 export const sorting = defineTask({
   name: "sorting",
@@ -20,5 +19,5 @@ export const sorting = defineTask({
   validate: (question) => void listIn(question),
   check: checkSorting,
   tree: { step: "refine" },
-  graph: { steps, scorers: { mendable: isMendable }, build: sortingGraph },
+  graph: { steps, build: sortingGraph },
 });

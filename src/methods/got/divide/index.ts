@@ -1,5 +1,5 @@
 import { CoppiceError } from "../../../core/errors.ts";
-import type { Context } from "../../../core/method.ts";
+import type { Context, Method } from "../../../core/method.ts";
 import type { Problem } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
 import { promptRoom, sizeOfPrompt } from "../fit.ts";
@@ -10,9 +10,11 @@ import { sizeOfAnswering } from "../graph/steps.ts";
 import type { GraphOperation, SplitUnit, State } from "../hints.ts";
 import type { QuestionSlot } from "../question-slot.ts";
 import { splitByTask, splitText } from "../split.ts";
+import { checkedNotes, isSmall } from "./check-notes.ts";
 import { documentOf, type Ends, endsOf } from "./document.ts";
 import { mergeToFit, notesStep } from "./notes.ts";
 import { toAnswerPart, toConclude } from "./prompts.ts";
+import { mergeByType } from "./tally.ts";
 
 const SMALLEST_PIECE = 32;
 
@@ -25,12 +27,16 @@ interface DivideOptions extends FinishOptions {
 }
 
 /** Divide and conquer: split, solve each part, merge level by level, refine. */
-export async function divide(cx: Context, problem: Thought<Problem>, how: DivideOptions) {
+export async function divide(cx: Context, problem: Thought<Problem>, how: DivideOptions): ReturnType<Method> {
   const slot = documentOf(cx, problem.value);
   const { pieces, ends, room } = cut(cx, slot, how);
+  const merge = pieces.length > 1 && !cx.task.graph?.merge && !how.quote && (await mergeByType(cx, problem, ends));
+  if (merge) {
+    // It is cut again, since what is quoted with each part must now hold nothing that would be counted.
+    return divide(await cx.with({ task: { ...cx.task, graph: { ...cx.task.graph, merge } } }), problem, how);
+  }
   const parts = pieces.map((piece, i) => cx.derive(problem, "split", { input: piece, parts: [i + 1] }, i));
-  const [first] = parts;
-  if (first && parts.length === 1) {
+  if (parts.length === 1) {
     const whole = cx.derive(problem, "input", { input: slot.question });
     const answer = await conclude(cx, problem.value, slot, whole, how);
     return answer && toSolution(cx, answer, "The input fitted in one part.");
@@ -89,7 +95,8 @@ async function solveParts(
     return (await runGraph(cx, framed, [{ ...solve, method: how.method }], start)).last;
   }
   const step = notesStep(cx, slot, ends, how.quote);
-  return (await runGraph(cx, slot, [{ ...solve, step }], start)).last;
+  const { last } = await runGraph(cx, slot, [{ ...solve, step }], start);
+  return how.quote === undefined && isSmall(cx) ? checkedNotes(cx, slot, ends, parts, last) : last;
 }
 
 async function mergeInCode(cx: Context, problem: Problem, results: readonly Item[]): Promise<Item> {

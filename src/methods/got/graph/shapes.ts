@@ -49,7 +49,21 @@ export function graphWriter<A>(scorer: Scorer<A>, paper: boolean) {
     return pieces.map((_, i) => add(`part ${i + 1}`, { op: "selector", inputs: [all], select: [i] }));
   }
 
-  return { operations, add, draw, keep, best, refine, split };
+  /** Joins the answers for the parts of `question`, in order, with no call. */
+  function mergeInCode(parts: readonly string[], question: string, merge: (answers: readonly A[]) => A): string {
+    const select = (states: readonly State<A>[], warn: (message: string) => void): State<A>[] => {
+      const answers = states.flatMap(({ answer }) => (answer === undefined ? [] : [answer]));
+      if (answers.length === parts.length) return [{ input: question, answer: merge(answers) }];
+      const covered = new Set(states.flatMap((state) => state.parts ?? []));
+      const missing = parts.flatMap((_, i) => (covered.has(i + 1) ? [] : `part ${i + 1}`));
+      if (answers.length === 0) return [];
+      warn(`The merge goes without "${missing.join('", "')}", which gave nothing.`);
+      return [{ input: states.map(({ input }) => input).join("\n"), answer: merge(answers), missing }];
+    };
+    return add("merge", { op: "selector", inputs: parts, select });
+  }
+
+  return { operations, add, draw, keep, best, refine, split, mergeInCode };
 }
 
 /** Joins neighbours, level by level, until one is left and `levels` are done. A group may hold a single id. */
@@ -66,6 +80,13 @@ export function pairwise(
       return passes ? (group[0] ?? "") : join(`${level}.${i + 1}`, group, groups.length === 1);
     });
   }
+}
+
+/** `count` runs of neighbours, as even as their number allows. */
+export function evenly<T>(items: readonly T[], wanted: number): T[][] {
+  const count = Math.max(1, Math.min(wanted, items.length));
+  const start = (i: number) => Math.round((i * items.length) / count);
+  return Array.from({ length: count }, (_, i) => items.slice(start(i), start(i + 1)));
 }
 
 /** The same step, with its thoughts held to the whole question, so that a part lost on the way up counts against them. */

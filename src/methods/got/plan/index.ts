@@ -3,13 +3,16 @@ import { jsonValues } from "../../../answers/typed/json.ts";
 import { isRecord } from "../../../core/json.ts";
 import type { Context, Step } from "../../../core/method.ts";
 import type { Message } from "../../../core/model.ts";
+import type { Solution } from "../../../core/result.ts";
 import type { Problem } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
+import { cot } from "../../chain.ts";
 import { clip } from "../../prompts.ts";
 import { conclude, type FinishOptions, toSolution } from "../graph/finish.ts";
 import { runGraph } from "../graph/runner.ts";
 import type { Action, GraphOperation, State } from "../hints.ts";
 import { type QuestionSlot, questionSlot } from "../question-slot.ts";
+import { challenge } from "./challenge.ts";
 import {
   partRequest,
   planRequest,
@@ -24,6 +27,7 @@ import { PLAN_STEP, type Plan, readPlan } from "./schema.ts";
 
 /** How much of a bad plan is shown back to the model. */
 const QUOTED = 2000;
+const DIRECT = "direct";
 
 type Draft = { readonly plan: Plan } | { readonly error: string; readonly text: string };
 
@@ -33,11 +37,26 @@ export interface PlanOptions extends FinishOptions {
   readonly depth: number;
 }
 
-/** Plan, solve the sub-problems in parallel, aggregate, refine. */
-export async function runPlanned(cx: Context, problem: Thought<Problem>, how: PlanOptions) {
+/** Answers directly, then has a plan challenge that answer. */
+export async function answerThenPlan(cx: Context, problem: Thought<Problem>, how: PlanOptions) {
+  const direct = await cx.run(how.method ?? cot(), problem);
+  if (cx.stopped) return direct;
+  if (!direct) return runPlanned(cx, problem, how);
+  const { refinements = cx.task.check ? undefined : 0 } = how;
+  const planned = await runPlanned(cx, problem, { ...how, refinements }, direct);
+  if (!planned) return direct;
+  return planned.step === DIRECT ? planned : challenge(cx, problem, direct, planned);
+}
+
+/** Plan, solve the sub-problems in parallel, aggregate, refine. `known` is a direct answer, should no plan come. */
+export async function runPlanned(cx: Context, problem: Thought<Problem>, how: PlanOptions, known?: Thought<Solution>) {
   const slot = questionSlot(problem.value);
   const { question } = slot;
   const answerFrom = async (sources: readonly Thought[], input: string, decision: string, finishing: FinishOptions) => {
+    // With a check there is more to do than to answer: a fault that it finds is refined away.
+    if (known && finishing === direct && finishing.refinements === 0) {
+      return cx.derive([known, ...sources], DIRECT, { ...known.value, decision });
+    }
     const answer = await conclude(cx, problem.value, slot, cx.derive(sources, "gather", { input }), finishing);
     return answer && toSolution(cx, answer, decision);
   };
