@@ -29,6 +29,10 @@ export interface World<State = Json> {
   examples?(style: "reasoning" | "monologue"): readonly (readonly Trajectory[])[];
   /** GBNF rules, one of them named `action`, for one well-formed action. */
   grammar?(state: State): string;
+  /** Every action that applies. A model under a grammar is held to those that it has not tried, and the result says so. */
+  actions?(state: State): readonly string[];
+  /** What differs when the world gives all the help that it can, as it does under every protocol but the paper's. */
+  readonly guided?: Partial<World<State>> & { readonly thoughts?: Environment["thoughts"] };
   /** Its observation is the first that the model sees. Where that is empty, the model sees the question. */
   start(signal: AbortSignal): Turn<State> | Promise<Turn<State>>;
   /** Must leave `state` as it was, and be safe to repeat. It throws only when the environment itself has failed. */
@@ -39,6 +43,8 @@ export interface World<State = Json> {
 export interface Turn<State = Json> {
   readonly state: State;
   readonly observation: string;
+  /** The goal and where the agent stands, shown after the observation. A change opens the actions tried so far again. */
+  readonly status?: string;
   /** `malformed`: it was no action of this environment's. `nothing`: it was one, but found or did nothing. */
   readonly fault?: "malformed" | "nothing";
   readonly done?: boolean;
@@ -53,7 +59,8 @@ export interface Trajectory {
   /** The question, or the first observation. */
   readonly opening: string;
   /** The last step needs no observation. */
-  readonly steps: readonly { readonly thought?: string; readonly action: string; readonly observation?: string }[];
+  readonly steps: readonly (Pick<Move, "thought"> &
+    Partial<Pick<Turn, "observation" | "status">> & { action: string })[];
 }
 
 /** An observation that an answer rests on. */

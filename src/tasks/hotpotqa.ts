@@ -9,6 +9,7 @@ import { defineTask } from "./define.ts";
 
 const BRIDGE = "In which country was the architect of the Sydney Opera House born?";
 const COMPARISON = "Which is deeper, Lake Titicaca or Lake Baikal?";
+const YES_OR_NO = "Are the Ebro and the Tiber in the same country?";
 const DETAIL = "In what year was the warship Vasa salvaged?";
 
 const TRAJECTORIES: readonly Trajectory[] = [
@@ -16,16 +17,16 @@ const TRAJECTORIES: readonly Trajectory[] = [
     opening: BRIDGE,
     steps: [
       {
-        thought: "First I need the architect's name.",
+        thought: "I need two facts: who the architect was, and then where he was born.",
         action: "search[Sydney Opera House]",
         observation: "The Sydney Opera House is an arts centre in Australia. It was designed by Jørn Utzon.",
       },
       {
-        thought: "The architect is Jørn Utzon. Now I need his birthplace.",
+        thought: "The architect is Jørn Utzon. That is not yet a country, so I open his page.",
         action: "search[Jørn Utzon]",
         observation: "Jørn Utzon (1918–2008) was an architect, born in Copenhagen, Denmark.",
       },
-      { thought: "He was born in Denmark.", action: "finish[Denmark]" },
+      { thought: "He was born in Copenhagen, Denmark. The question asks for the country.", action: "finish[Denmark]" },
     ],
   },
   {
@@ -46,7 +47,7 @@ const TRAJECTORIES: readonly Trajectory[] = [
         action: "lookup[salvaged]",
         observation: "(Result 1 / 1) The hull was salvaged in 1961.",
       },
-      { thought: "It was salvaged in 1961.", action: "finish[1961]" },
+      { thought: "The hull was salvaged in 1961. The question asks for the year.", action: "finish[1961]" },
     ],
   },
   {
@@ -62,7 +63,23 @@ const TRAJECTORIES: readonly Trajectory[] = [
         action: "search[Lake Baikal]",
         observation: "Lake Baikal lies in Siberia. It is 1,642 m deep.",
       },
-      { thought: "1,642 m is more than 280 m, so Baikal is deeper.", action: "finish[Lake Baikal]" },
+      { thought: "1,642 m is more than 280 m. The question asks which lake.", action: "finish[Lake Baikal]" },
+    ],
+  },
+  {
+    opening: YES_OR_NO,
+    steps: [
+      {
+        thought: "I need the country of each river.",
+        action: "search[Ebro]",
+        observation: "The Ebro flows through Spain.",
+      },
+      {
+        thought: "The Ebro is in Spain. Now the other river.",
+        action: "search[Tiber]",
+        observation: "The Tiber is a river of Italy.",
+      },
+      { thought: "Spain is not Italy. The question asks for yes or no.", action: "finish[no]" },
     ],
   },
 ];
@@ -79,6 +96,7 @@ const EXAMPLES: readonly Example<string>[] = [
     reasoning: "Titicaca is about 280 m deep and Baikal 1,642 m, so Baikal is deeper.",
     answer: "Lake Baikal",
   },
+  { question: YES_OR_NO, reasoning: "The Ebro is in Spain, and the Tiber in Italy.", answer: "no" },
 ];
 
 /** Exact match tells "1861–65" from "1861-65", so a closing line with nothing but the answer is kept as it is spelt. */

@@ -84,7 +84,7 @@ test("each tree of a forest plays its own copy of the game", async () => {
   expect(result.answer).toBe("won");
   const prompts = model.calls.map(({ prompt }) => prompt);
   // In a shared kitchen, the second tree would find the fridge open and an egg gone.
-  expect(prompts.filter((prompt) => prompt.endsWith("Inside: a egg 2, and a egg 1."))).toHaveLength(3);
+  expect(prompts.filter((prompt) => prompt.includes("Inside: a egg 2, and a egg 1."))).toHaveLength(3);
   expect(prompts.join()).not.toContain("Nothing happens");
 });
 

@@ -126,7 +126,7 @@ test("malformed steps are left out, and a thought is joined to its late action",
   const { methods } = await exported(["react"], { reply: () => script.shift(), data: rows(1) });
   expect(methods[0].train[0].messages.slice(2).map(({ content }) => content)).toEqual([
     "Thought: Look.\nAction: open[0]",
-    "Observation: It holds 0.",
+    "Observation: It holds 0.\n\nYou were asked: What is in box 0?",
     "Thought: Seen.\nAction: finish[0]",
   ]);
 });

@@ -34,7 +34,7 @@ test.each(["text", "native"])("an invented result is dropped (%s)", async (proto
   for (const label of ["Observation:", "**Observation 1:**", "Result:"]) {
     const model = agentModel([`${LOOK}\n${label} 90\nFinal answer: 90`, FINISH]);
     expect((await ask(model, [stockTool()], { protocol })).answer).toBe("12");
-    expect(lastPrompt(model)).toBe("Observation: 12");
+    expect(lastPrompt(model)).toMatch(/^Observation: 12(\n\nYou were asked: How many of B7 are in stock\?)?$/);
     expect(JSON.stringify(model.calls.at(-1).request)).not.toContain("90");
   }
 });

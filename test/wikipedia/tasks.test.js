@@ -59,7 +59,7 @@ test.each([hotpotqa, fever])("the worked trajectories are well formed, and agree
   const task = make({ corpus: fileOf() });
   const world = task.environment.open(QUESTION);
   const [trajectories] = world.examples("reasoning");
-  expect(trajectories).toHaveLength(3);
+  expect(trajectories).toHaveLength(task.examples.length);
   for (const [i, { opening, steps }] of trajectories.entries()) {
     const turns = await Promise.all(steps.map(({ action }) => world.step({}, action)));
     expect(turns.map(({ fault }) => fault)).not.toContain("malformed");
@@ -109,4 +109,13 @@ test.each([
   expect(report).toMatchObject({ task: row.claim ? "fever" : "hotpotqa", methods: [{ correct: 1 }] });
   expect(model.calls[0].prompt).toMatch(row.claim ?? row.question);
   expect(JSON.stringify(model.calls[0].request)).not.toMatch("Hidden");
+});
+
+test("a search that misses opens the closest page that has not been read, except under the paper's protocol", async () => {
+  const { guided, step } = hotpotqa({ corpus: fileOf() }).environment.open(QUESTION);
+  const first = await guided.step({}, "search[Orla Venn Skarn]");
+  const second = await guided.step(first.state, "search[Orla Venn Skarn]");
+  expect(first.observation).toMatch(/^Could not find .*\nOpened Orla Venn: /);
+  expect(second.state.read).toEqual(["Orla Venn", second.state.title]);
+  expect(await step({}, "search[Orla Venn Skarn]")).toMatchObject({ fault: "nothing", state: {} });
 });

@@ -5,6 +5,8 @@ import type { TaskType } from "./task-type.ts";
 interface ScriptedAction {
   readonly action: string;
   readonly names: Readonly<Record<string, string>>;
+  /** The thought before it, where every action has one. */
+  readonly why: string;
 }
 
 /** The actions that reach one subgoal, and the thought before them in each style. */
@@ -26,7 +28,7 @@ export function scriptOf(type: TaskType, { item, search, target }: Outline): Sub
   const find: Subgoal = {
     reasoning: `${goal} Likely places: ${places.join(", ")}.`,
     monologue: `${goal} Subgoal: find the ${item}.`,
-    actions: places.flatMap(reach),
+    actions: places.flatMap((place) => reach(place, `I see no ${item} here, so I take nothing and look elsewhere.`)),
   };
   const take: Subgoal = {
     reasoning: `Here is ${first}. I will take it.`,
@@ -36,13 +38,14 @@ export function scriptOf(type: TaskType, { item, search, target }: Outline): Sub
   const put = (reasoning: string, actions: ScriptedAction[]): Subgoal => {
     return { reasoning, monologue: `Subgoal: bring the ${item} to the ${target}.`, actions };
   };
-  const deliver = [...reach(target), scripted("putobject", target, first)];
+  const arrived = `I am at the ${target}, so I leave the ${item} here.`;
+  const deliver = [...reach(target), scripted("putobject", target, first, arrived)];
 
   if (type === "look") {
     const light: Subgoal = {
       reasoning: `I have it. Next I need the ${LAMP}, which may stand on the ${target}.`,
       monologue: `Subgoal: use the ${LAMP}.`,
-      actions: [go(target), scripted("toggleobject", target, `${LAMP} 1`)],
+      actions: [go(target), scripted("toggleobject", target, `${LAMP} 1`, `Here is the ${LAMP}. I use it.`)],
     };
     return [find, take, light];
   }
@@ -50,7 +53,10 @@ export function scriptOf(type: TaskType, { item, search, target }: Outline): Sub
     const treat: Subgoal = {
       reasoning: `I have it. Next I ${type} it with the ${appliance}.`,
       monologue: `Subgoal: ${type} the ${item}.`,
-      actions: [go(appliance), scripted(`${type}object`, appliance, first)],
+      actions: [
+        go(appliance),
+        scripted(`${type}object`, appliance, first, `I am at the ${appliance}, so I ${type} it.`),
+      ],
     };
     return [find, take, treat, put(`That is done. Last, it goes to the ${target}.`, deliver)];
   }
@@ -59,9 +65,13 @@ export function scriptOf(type: TaskType, { item, search, target }: Outline): Sub
   const again: Subgoal = {
     reasoning: `One is in place. I saw ${second} at ${source} 1.`,
     monologue: `Subgoal: take a second ${item}.`,
-    actions: [go(source), scripted("pickupobject", source, second)],
+    actions: [go(source), scripted("pickupobject", source, second, `Here is ${second}. I will take it.`)],
   };
-  return [...once, again, put(`It goes to the same ${target}.`, [go(target), scripted("putobject", target, second)])];
+  return [
+    ...once,
+    again,
+    put(`It goes to the same ${target}.`, [go(target), scripted("putobject", target, second, arrived)]),
+  ];
 }
 
 function goalOf(type: TaskType, item: string, target: string): string {
@@ -70,14 +80,15 @@ function goalOf(type: TaskType, item: string, target: string): string {
   return `I must find the ${item}, take it, ${type === "pick" ? "" : `${type} it, `}and bring it to the ${target}.`;
 }
 
-function reach(place: string): ScriptedAction[] {
-  return OPENABLE.includes(place) ? [go(place), scripted("openobject", place)] : [go(place)];
+function reach(place: string, why?: string): ScriptedAction[] {
+  const opening = scripted("openobject", place, undefined, "It is closed, so I open it.");
+  return OPENABLE.includes(place) ? [go(place, why), opening] : [go(place, why)];
 }
 
-function go(place: string): ScriptedAction {
-  return scripted("gotolocation", place);
+function go(place: string, why?: string): ScriptedAction {
+  return scripted("gotolocation", place, undefined, why);
 }
 
-function scripted(action: string, place: string, object?: string): ScriptedAction {
-  return { action, names: { r: `${place} 1`, ...(object && { o: object }) } };
+function scripted(action: string, place: string, object?: string, why = ""): ScriptedAction {
+  return { action, names: { r: `${place} 1`, ...(object && { o: object }) }, why };
 }

@@ -4,12 +4,14 @@ import { APPLIANCES, LAMP, OPENABLE, OUTLINES, type Outline } from "./example-ou
 import { scriptOf } from "./example-scripts.ts";
 import type { Fact } from "./facts.ts";
 import { type Game, gameOf } from "./game.ts";
+import { statusOf } from "./guidance.ts";
 import { meter } from "./limits.ts";
 import type { Room } from "./pddl.ts";
-import { outcomes } from "./play.ts";
+import { outcomes, stateOf } from "./play.ts";
 import { type TaskType, taskTypeOf } from "./task-type.ts";
 
-type Style = "reasoning" | "monologue";
+/** `guided` has a thought before every action, and the status after it. */
+type Style = "reasoning" | "monologue" | "guided";
 
 /**
  * The six ordered pairs of three examples of the game's task type. Each is played under the game's own domain and
@@ -37,13 +39,15 @@ function played({ domain, grammar }: Game, type: TaskType, outline: Outline, sty
   const steps: Trajectory["steps"][number][] = [];
   let facts = game.start;
   for (const stage of scriptOf(type, outline)) {
-    for (const [i, { action, names }] of stage.actions.entries()) {
+    for (const [i, { action, names, why }] of stage.actions.entries()) {
       const command = game.commands.find(({ name }) => name === action);
       const situation = { entities: game.entities, facts, spend: meter() };
       const [outcome] = command ? outcomes(game, situation, command, new Map(Object.entries(names))) : [];
       if (!outcome) return undefined;
+      const thought = i === 0 ? stage[style === "guided" ? "reasoning" : style] : style === "guided" && why;
       steps.push({
-        ...(i === 0 && { thought: stage[style] }),
+        ...(thought && { thought }),
+        ...(style === "guided" && { status: statusOf(game, stateOf(game, outcome.facts)) }),
         action: outcome.typed,
         observation: outcome.observation,
       });

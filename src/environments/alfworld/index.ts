@@ -2,7 +2,8 @@ import type { Environment, World } from "../../core/environment.ts";
 import { examplesFor } from "./examples.ts";
 import { asSource, readGame, type Source, sourceIn, taskOf } from "./file.ts";
 import type { Game } from "./game.ts";
-import { play, START, type State } from "./play.ts";
+import { guidedPlay } from "./guidance.ts";
+import { admissible, play, START, type State } from "./play.ts";
 import { commandGrammar, instructionsFor } from "./prompts.ts";
 
 const GAMES_KEPT = 16;
@@ -37,6 +38,12 @@ function worldOf(game: Game): World<State> {
     grammar: () => grammar,
     start: () => ({ state: START, observation: game.opening }),
     step: (state, action) => play(game, state, action),
+    guided: {
+      thoughts: "dense",
+      examples: (style) => examplesFor(game, style === "reasoning" ? "guided" : style),
+      actions: (state) => admissible(game, state),
+      step: (state, action) => guidedPlay(game, state, action),
+    },
   };
 }
 

@@ -38,6 +38,16 @@ export function play(game: Game, state: State, action: string): Turn<State> {
   return { state, observation: "Nothing happens.", fault };
 }
 
+/** The commands that would change something. They are among those that ALFWorld publishes as admissible. */
+export function admissible(game: Game, state: State): string[] {
+  const facts = factsOf(game, state);
+  const all = game.commands.flatMap((command) => [
+    ...outcomes(game, { entities: game.entities, facts, spend: meter() }, command, new Map()),
+  ]);
+  const changing = all.filter((one) => difference(one.facts, facts).length + difference(facts, one.facts).length > 0);
+  return [...new Set(changing.map(({ typed }) => typed))].sort();
+}
+
 /** Each way in which a command applies, with these names for some of its parameters. */
 export function* outcomes(
   game: Game,
@@ -76,7 +86,7 @@ function applied({ relevant }: Game, situation: Situation, { effects }: Command,
   return changed(situation.facts, gone, come);
 }
 
-function stateOf({ start, entities }: Game, facts: Facts): State {
+export function stateOf({ start, entities }: Game, facts: Facts): State {
   const written = ([predicate, ...ids]: Fact) => [predicate, ...ids.map(entities.nameOf)].join(",");
   return { added: difference(facts, start).map(written).sort(), removed: difference(start, facts).map(written).sort() };
 }

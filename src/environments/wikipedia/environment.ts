@@ -8,6 +8,8 @@ export interface WikiState {
   readonly title?: string;
   readonly keyword?: string;
   readonly cursor?: number;
+  /** The titles that a guided agent has opened. */
+  readonly read?: readonly string[];
 }
 
 /** The parts of the environment that differ between HotpotQA and FEVER. */
@@ -47,6 +49,7 @@ export function wikipedia(wiki: Wiki, { steps, examples, labels }: EpisodeRules)
         return { state: {}, observation: "" };
       },
       step: async (place, action, signal) => step(await wiki.open(), place, action.trim(), signal),
+      guided: { step: async (place, action, signal) => guidedStep(await wiki.open(), place, action.trim(), signal) },
     }),
   };
 }
@@ -56,10 +59,11 @@ async function step(
   place: WikiState,
   action: string,
   signal: AbortSignal,
+  read?: readonly string[],
 ): Promise<Turn<WikiState>> {
   const [, verb, written = ""] = ACTION.exec(action) ?? [];
   const argument = written.trim();
-  if (verb === "search" && argument) return search(source, place, argument, signal);
+  if (verb === "search" && argument) return search(source, place, argument, signal, read);
   if (verb === "lookup" && argument) return lookup(source, place, argument, signal);
   if (verb === "finish") return { state: place, observation: "Episode finished.", done: true, said: argument };
   if (verb === "think") return { state: place, observation: "Nice thought.", fault: "nothing" };
@@ -67,15 +71,29 @@ async function step(
   return { state: place, observation, fault: "malformed" };
 }
 
+async function guidedStep(source: PageSource, place: WikiState, action: string, signal: AbortSignal) {
+  const { read = [] } = place;
+  const { state, observation, ...rest } = await step(source, place, action, signal, read);
+  const advice = observation === NO_MORE ? " Search for the page of another name, or finish." : "";
+  const titles = state.title === undefined || read.includes(state.title) ? read : [...read, state.title];
+  return { ...rest, state: { ...state, read: titles }, observation: observation + advice };
+}
+
+/** Given what has been `read`, a search that misses opens the closest other page, so that asking again gets further. */
 async function search(
   source: PageSource,
   place: WikiState,
   query: string,
   signal: AbortSignal,
+  read?: readonly string[],
 ): Promise<Turn<WikiState>> {
   const found = await source.search(query, signal);
   if ("page" in found) return { state: { title: found.page.title }, observation: summaryOf(found.page) };
-  return { state: place, observation: notFound(query, found.similar), fault: "nothing" };
+  const observation = notFound(query, found.similar);
+  const closest = read && found.similar.find((title) => !read.includes(title));
+  const opened = closest && (await search(source, place, closest, signal));
+  if (!opened || opened.fault) return { state: place, observation, fault: "nothing" };
+  return { ...opened, observation: `${observation}\nOpened ${closest}: ${opened.observation}` };
 }
 
 async function lookup(

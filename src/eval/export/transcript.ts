@@ -4,7 +4,7 @@ import { canonical } from "../../core/json.ts";
 import type { Context } from "../../core/method.ts";
 import type { Message, ModelRequest } from "../../core/model.ts";
 import type { Solution } from "../../core/result.ts";
-import type { Problem, Task } from "../../core/task.ts";
+import { type Problem, questionOf, type Task } from "../../core/task.ts";
 import type { Graph, Thought } from "../../core/thought.ts";
 import { answerRequest } from "../../methods/answer-step.ts";
 import { cot, isChainStep } from "../../methods/chain.ts";
@@ -12,6 +12,7 @@ import { BY_RULE, RECHECK } from "../../methods/correction/by-rule.ts";
 import { turnsOf } from "../../methods/react/chat.ts";
 import type { Exchange } from "../../methods/react/episode.ts";
 import { isPaperPrompt } from "../../methods/react/paper.ts";
+import { reminderFor } from "../../methods/react/prompts.ts";
 import { withLoopWarning } from "../../methods/react/stuck.ts";
 import type { RunStore, StoredSolve } from "../../store/types.ts";
 
@@ -70,7 +71,8 @@ function episode(
   const opening = results.find(({ id }) => first.parents.includes(id))?.value.observation;
   const question = problem.messages.slice(problem.messages.findIndex(({ role }) => role !== "system"));
   const asked: Message[] = opening ? [{ role: "user", content: opening }] : question;
-  const turns = exchangesOf(moves, results).flatMap(turnsOf);
+  const reminder = opening || tools ? undefined : reminderFor(questionOf(problem));
+  const turns = exchangesOf(moves, results).flatMap((exchange) => turnsOf(exchange, reminder));
   const taught = turns.slice(0, turns.findLastIndex(({ role }) => role === "assistant") + 1);
   return { messages: [system, ...asked, ...taught], tools };
 }

@@ -1,9 +1,19 @@
 import { type WrittenCalls, writtenCalls } from "../../answers/tool-calls/written-calls.ts";
-import type { Move, Trajectory } from "../../core/environment.ts";
+import type { Move, Observed, Trajectory } from "../../core/environment.ts";
 import type { Message, Reply } from "../../core/model.ts";
+import { questionOf } from "../../core/task.ts";
 import { conversation, followedBy } from "../prompts.ts";
 import type { Episode, Exchange, History, Protocol } from "./episode.ts";
-import { ACKNOWLEDGED, ACT_TOOL, ACTION_CUE, exchangesOf, grammarOf, instructionsOf, skippedNote } from "./prompts.ts";
+import {
+  ACKNOWLEDGED,
+  ACT_TOOL,
+  ACTION_CUE,
+  exchangesOf,
+  grammarOf,
+  instructionsOf,
+  reminderFor,
+  skippedNote,
+} from "./prompts.ts";
 import { actionIn, isHalfWritten, readMove, startsWithThought } from "./read.ts";
 import { actionFor, actionNames, isCall, splitCall } from "./tool-call.ts";
 
@@ -13,7 +23,7 @@ export const chat: Protocol = {
     const { world, tools, protocol } = episode;
     const messages = messagesOf(episode, history);
     const stop = ["\nObservation:"];
-    if (protocol !== "native") return { messages, stop, grammar: grammarOf(episode, history.state, !!history.thought) };
+    if (protocol !== "native") return { messages, stop, grammar: grammarOf(episode, history) };
     const definitions = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
     const offered = world ? [ACT_TOOL, ...definitions] : definitions;
     // Only examples teach a native agent that label. Without them it is a line of the answer, which must not be cut.
@@ -71,7 +81,9 @@ function isAllAnswer(episode: Episode, { exchanges }: History, text: string, { t
 function messagesOf(episode: Episode, { examples, opening, exchanges, skipped, thought }: History): Message[] {
   const { cx, problem, protocol } = episode;
   const isNative = protocol === "native";
-  const shown = examples.map((example) => exampleTurns(episode, example));
+  // An environment that has an opening of its own restates its goal in its own way.
+  const remind = (question: string) => (isNative || opening ? undefined : reminderFor(question));
+  const shown = examples.map((example) => exampleTurns(episode, example, remind(example.opening)));
   const instructions = [cx.task.instructions, instructionsOf(episode)].filter(Boolean).join("\n\n");
   const before = problem.messages.slice(
     0,
@@ -79,14 +91,15 @@ function messagesOf(episode: Episode, { examples, opening, exchanges, skipped, t
   );
   const asked = opening ? { messages: [...before, { role: "user" as const, content: opening }] } : problem;
   const start = conversation({ ...cx.task, instructions }, asked, isNative ? quotedExamples(shown) : shown.flat());
-  const messages = [...(skipped > 0 ? followedBy(start, skippedNote(skipped)) : start), ...exchanges.flatMap(turnsOf)];
+  const steps = exchanges.flatMap((exchange) => turnsOf(exchange, remind(questionOf(problem))));
+  const messages = [...(skipped > 0 ? followedBy(start, skippedNote(skipped)) : start), ...steps];
   if (thought === undefined) return messages;
   const cue = isNative ? "Go on from that thought." : ACTION_CUE;
   return [...messages, { role: "assistant", content: written({ thought }) }, { role: "user", content: cue }];
 }
 
-function exampleTurns(episode: Episode, example: Trajectory): Message[] {
-  const turns = exchangesOf(episode, example).flatMap(turnsOf);
+function exampleTurns(episode: Episode, example: Trajectory, reminder: string | undefined): Message[] {
+  const turns = exchangesOf(episode, example).flatMap((exchange) => turnsOf(exchange, reminder));
   // Some chat templates insist that roles alternate, and the next turn is a user's.
   return [{ role: "user", content: example.opening }, ...turns.slice(0, -1)];
 }
@@ -102,24 +115,28 @@ function quotedExamples(examples: readonly Message[][]): Message[] {
 }
 
 /** One step as the model's turn and the answer to it. */
-export function turnsOf({ move, observed }: Exchange): Message[] {
+export function turnsOf({ move, observed }: Exchange, reminder?: string): Message[] {
   const { thought = "", calls, opaque } = move;
   if (calls?.every(({ id }) => id === "")) {
     return observed.flatMap((one, i) =>
-      turnsOf({ move: { thought: i === 0 ? thought : "", action: one.action }, observed: [one] }),
+      turnsOf({ move: { thought: i === 0 ? thought : "", action: one.action }, observed: [one] }, reminder),
     );
   }
   if (calls) {
     const results = calls.map(({ id }, i): Message => {
-      return { role: "tool", toolCallId: id, content: observed[i]?.observation ?? "" };
+      return { role: "tool", toolCallId: id, content: seen(observed[i]) };
     });
     return [{ role: "assistant", content: thought, toolCalls: calls, opaque }, ...results];
   }
   const [result] = observed;
   return [
     { role: "assistant", content: written(move) },
-    { role: "user", content: result ? `Observation: ${result.observation}` : ACKNOWLEDGED },
+    { role: "user", content: result ? `Observation: ${seen(result, reminder)}` : ACKNOWLEDGED },
   ];
+}
+
+function seen(result: Observed | undefined, reminder?: string): string {
+  return [result?.observation, result?.status ?? reminder].filter(Boolean).join("\n\n");
 }
 
 function written({ thought, action, final }: Move): string {

@@ -77,9 +77,11 @@ export function toolsFor({ task, inner }: MethodSetup, settings: Settings): read
 export function episodeOf(cx: Context, problem: Problem, settings: Settings): Episode {
   const { environment } = cx.task;
   const tools = toolsFor(cx, settings);
-  const world = environment?.open(questionOf(problem), problem.world);
-  const { thoughts = environment?.thoughts ?? "dense" } = settings;
-  const { protocol = world || cx.model.textOnly ? "text" : "native" } = settings;
+  const plain = environment?.open(questionOf(problem), problem.world);
+  const { protocol = plain || cx.model.textOnly ? "text" : "native" } = settings;
+  const guided = protocol === "paper" ? undefined : plain?.guided;
+  const world: Episode["world"] = guided ? { ...plain, ...(guided as World<unknown>) } : plain;
+  const { thoughts = guided?.thoughts ?? environment?.thoughts ?? "dense" } = settings;
   return {
     cx,
     problem,

@@ -13,6 +13,8 @@ import { begin, perform, stateAfter } from "./perform.ts";
 import { actOptions, reactOptions, type Settings } from "./settings.ts";
 import { whyStuck, withLoopWarning } from "./stuck.ts";
 
+const GUIDED = "The agent had the environment's list of the actions that apply. protocol=paper plays without it.";
+
 /** ReAct: think, act, observe, until the answer is found or the game is won. */
 export const react = defineMethod({
   name: "react",
@@ -59,6 +61,7 @@ export async function runAgent(
   const watchesForLoops = episode.protocol !== "paper";
   const { forest } = cx.extensions;
   if (forest) forest.acted = true;
+  if (episode.world?.actions && episode.protocol !== "paper") cx.warn(GUIDED);
 
   const start = episode.world && (await begin(episode, episode.world, problem));
   if (episode.world && !start) return undefined;

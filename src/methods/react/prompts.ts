@@ -1,7 +1,10 @@
 import type { Trajectory } from "../../core/environment.ts";
 import { isRecord } from "../../core/json.ts";
 import type { ToolDefinition } from "../../core/model.ts";
-import type { Episode, Exchange } from "./episode.ts";
+import type { Episode, Exchange, History } from "./episode.ts";
+import { untried } from "./stuck.ts";
+
+const LONGEST_REMINDER = 500;
 
 export const ACKNOWLEDGED = "OK.";
 export const ACTION_CUE = 'Now give the action, on one line that starts with "Action:".';
@@ -27,7 +30,7 @@ const STEPS = [
     action: "some_tool[depot opening time]",
     observation: "The depot opens at 7.",
   },
-  { thought: "The observation gives the answer.", action: "finish[7]" },
+  { thought: "The question asks for a time, and that is 7.", action: "finish[7]" },
 ];
 
 /** An agent with only tools is shown the manner of an episode, or a small model muses on what it cannot know. */
@@ -69,8 +72,8 @@ export function soleParameter({ parameters: { properties, required } }: ToolDefi
 
 /** A worked example as steps. A sparse thought is a step of its own. */
 export function exchangesOf({ thoughts }: Episode, { steps }: Trajectory): Exchange[] {
-  return steps.flatMap(({ thought, action, observation }): Exchange[] => {
-    const observed = observation === undefined ? [] : [{ action, observation }];
+  return steps.flatMap(({ thought, action, observation, status }): Exchange[] => {
+    const observed = observation === undefined ? [] : [{ action, observation, status }];
     if (thoughts === "dense") return [{ move: { thought, action }, observed }];
     const before = thoughts === "sparse" && thought ? [{ move: { thought }, observed: [] }] : [];
     return [...before, { move: { action }, observed }];
@@ -78,12 +81,12 @@ export function exchangesOf({ thoughts }: Episode, { steps }: Trajectory): Excha
 }
 
 /** GBNF for a whole reply, where its actions have one. */
-export function grammarOf(
-  { world, tools, thoughts }: Episode,
-  state: unknown,
-  actionOnly: boolean,
-): string | undefined {
-  const rules = world?.grammar?.(state);
+export function grammarOf({ world, tools, thoughts }: Episode, history: History): string | undefined {
+  const { state, thought: actionOnly } = history;
+  const open = world?.actions && untried(world.actions(state), history);
+  const rules = open?.length
+    ? `action ::= ${open.map((one) => JSON.stringify(one)).join(" | ")}`
+    : world?.grammar?.(state);
   if (world && !rules) return undefined;
   const names = [...tools.map(({ name }) => name), ...(world ? [] : ["finish"])].map((name) => JSON.stringify(name));
   const calls = names.length > 0 ? [String.raw`(${names.join(" | ")}) "[" [^\n]* "]"`] : [];
@@ -91,6 +94,11 @@ export function grammarOf(
   const thought = String.raw`"Thought: " [^\n ] [^\n]{0,400}`;
   const root = { dense: String.raw`${thought} "\n" ${action}`, sparse: `${thought} | ${action}`, none: action };
   return `root ::= ${root[actionOnly ? "none" : thoughts]}\n${rules ?? ""}`;
+}
+
+/** The question, said again after each observation. Without it, a small model answers with the last fact that it read. */
+export function reminderFor(question: string): string | undefined {
+  return question && question.length <= LONGEST_REMINDER ? `You were asked: ${question}` : undefined;
 }
 
 export function skippedNote(skipped: number): string {

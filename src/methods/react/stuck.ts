@@ -1,5 +1,5 @@
-import { hash } from "../../core/json.ts";
-import type { Exchange } from "./episode.ts";
+import { canonical, hash } from "../../core/json.ts";
+import type { Exchange, History } from "./episode.ts";
 
 const NUDGE = "\nYou have done this before, with the same result. Do something different.";
 const NUDGE_AT = 3;
@@ -10,7 +10,9 @@ const MOST_MALFORMED = 3;
 export function withLoopWarning({ move, observed }: Exchange, earlier: readonly Exchange[]): Exchange {
   const key = keyOf({ move, observed });
   const last = observed.at(-1);
-  if (!last || repeats(key, earlier) + 1 < NUDGE_AT) return { move, observed, key };
+  // A tool that works may be polled, but a second failure, or a second walk to the same place, is a loop already.
+  const nudgeAt = last?.fault || last?.state !== undefined ? 2 : NUDGE_AT;
+  if (!last || repeats(key, earlier) + 1 < nudgeAt) return { move, observed, key };
   return { move, key, observed: observed.with(-1, { ...last, observation: last.observation + NUDGE }) };
 }
 
@@ -23,6 +25,16 @@ export function whyStuck(exchanges: readonly Exchange[]): string | undefined {
   const key = exchanges.at(-1)?.key;
   if (key === undefined || repeats(key, exchanges) < STALLED_AT) return undefined;
   return `The agent stalled: it took the same step ${STALLED_AT} times, with the same result.`;
+}
+
+/** The actions that have been tried neither in this very state, nor since the agent's status last changed. */
+export function untried(actions: readonly string[], { exchanges, state }: History): readonly string[] {
+  const turns = exchanges.flatMap(({ observed }) => observed).filter((one) => one.state !== undefined);
+  const now = canonical(state);
+  const changed = turns.findLastIndex(({ status }, i) => i > 0 && status !== turns[i - 1]?.status);
+  const isSpent = (i: number) => (turns[i]?.status && i > changed) || canonical(turns[i - 1]?.state) === now;
+  const tried = new Set(turns.filter((_, i) => isSpent(i)).map(({ action }) => action));
+  return actions.filter((action) => !tried.has(action));
 }
 
 export function withoutLoopWarning(observation: string): string {
