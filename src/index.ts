@@ -13,6 +13,7 @@ export type { Budget, Result, Solution, Usage } from "./core/result.ts";
 export type { Problem, Task } from "./core/task.ts";
 export type { Graph, Thought } from "./core/thought.ts";
 export type { PendingCall, Tool, ToolUse } from "./core/tool.ts";
+export { agree } from "./methods/agree.ts";
 export { bestOf } from "./methods/best-of.ts";
 export { cot, io } from "./methods/chain.ts";
 export type { Fault } from "./methods/correction/hints.ts";

@@ -1,5 +1,5 @@
 import { type Face, isTakenBy, SETTINGS, type Settings, settingsWhere, type ValueOf } from "../config/settings.ts";
-import { age, amount, count, duration, type Kind, number, retention, whole } from "../config/values.ts";
+import { age, amount, count, duration, errorRate, type Kind, number, retention, whole } from "../config/values.ts";
 
 /** With no `value` it is a switch, and with one in square brackets the value may be left out. */
 export interface Flag extends Partial<Kind> {
@@ -69,9 +69,13 @@ export const JOB_FLAGS = {
   decimal: { ...mark, value: ".|,", help: "the decimal mark of the labels, where the file leaves it in doubt" },
   grade: { ...text, value: "FILE", help: "a module that exports a grader, in place of comparing with the label" },
   skipBaseline: { help: "draw no self-consistency baseline beside costlier methods" },
+  maxError: { ...errorRate, value: "SHARE", help: "certify that at most this share of the accepted answers is wrong" },
   ...ROWS,
   ...QUEUE,
 };
+
+const { maxError, ...EVAL_FLAGS } = JOB_FLAGS;
+const { groupBy: _groupBy, skipBaseline: _skipBaseline, repeat: _repeat, ...TUNE_FLAGS } = EVAL_FLAGS;
 
 const SERVER = {
   port: { ...port, help: `the port, or 0 for any that is free (default: ${DEFAULT_PORT})` },
@@ -101,7 +105,15 @@ export const FLAGS = {
     ...settingsFor("solve"),
     json,
   },
-  eval: { methods: JOB_FLAGS.methods, models: JOB_FLAGS.models, ...EVAL_SETTINGS, json, ...(JOB_FLAGS as object) },
+  eval: { methods: JOB_FLAGS.methods, models: JOB_FLAGS.models, ...EVAL_SETTINGS, json, ...(EVAL_FLAGS as object) },
+  tune: {
+    maxError,
+    ...TUNE_FLAGS,
+    methods: { ...JOB_FLAGS.methods, help: "a candidate, in place of those that tune picks; repeat it for more" },
+    out: { ...JOB_FLAGS.out, value: "FILE.json", help: "where the recipe goes" },
+    ...EVAL_SETTINGS,
+    json,
+  },
   batch: {
     ...settingsFor("job"),
     json,

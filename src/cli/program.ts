@@ -36,6 +36,11 @@ export function program(): Command {
     () => import("./commands/solve.ts"),
   );
   add("eval <data>", "compare methods and models on labelled rows", () => import("./commands/eval.ts"));
+  add(
+    "tune <data>",
+    "find the cheapest recipe for labelled rows, and certify which answers to accept",
+    () => import("./commands/tune.ts"),
+  );
   add("batch <data>", "answer every row of a file, or every document of a folder", () => import("./commands/batch.ts"));
   add(
     "doctor",

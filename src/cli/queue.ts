@@ -1,4 +1,5 @@
 import type { Setup } from "../config/layers.ts";
+import { nameOf } from "../config/models.ts";
 import { isFileName } from "../config/modules.ts";
 import type { Choices } from "../config/prepare.ts";
 import { modelOf } from "../config/resolve.ts";
@@ -11,7 +12,7 @@ import { queueAddress } from "../workers/address.ts";
 import { connect } from "../workers/connection.ts";
 import { type CoordinatorOptions, coordinate } from "../workers/coordinator/coordinator.ts";
 import { checkPortable } from "../workers/coordinator/manifest.ts";
-import { namedModel, nameOf, placeholderModel } from "../workers/models.ts";
+import { namedModel, placeholderModel } from "../workers/models.ts";
 import type { JobFlags } from "./flags.ts";
 
 const STALL_SECONDS = 15;

@@ -5,8 +5,10 @@ import { isField, rankingNote } from "../eval/measures.ts";
 import type { Comparison, Interval, MethodResult, Report } from "../eval/report.ts";
 import { points } from "../eval/results/pairs.ts";
 import { BEST_NOTE, setsGrid } from "../eval/results/sets.ts";
+import type { TuneReport } from "../eval/tune/report.ts";
 import type { StoredJob } from "../store/index.ts";
 import { brief, duration, money, plural, printable, spending, table } from "./format.ts";
+import { tuneText } from "./tune-text.ts";
 
 const POINTS_SHOWN = 8;
 /** Past this many pairs, only those with the recommended method or a baseline are printed. */
@@ -16,9 +18,10 @@ const PAIRS_SHOWN = 10;
 export function jobText({ runId, kind, status, question, method, model, result }: StoredJob): string {
   if (!result)
     return printable(`${kind} ${runId} of ${question} (${method} on ${model}) is ${status}, with no result yet.`);
-  const ended = result as unknown as Report | BatchSummary;
+  const ended = result as unknown as Report | BatchSummary | TuneReport;
   const notes = [...ended.warnings.map((warning) => `Warning: ${warning}`), ...(ended.reason ? [ended.reason] : [])];
-  return paragraphs(["methods" in ended ? reportText(ended) : batchText(ended), printable(notes.join("\n"))]);
+  const text = "candidates" in ended ? tuneText(ended) : "methods" in ended ? reportText(ended) : batchText(ended);
+  return paragraphs([text, printable(notes.join("\n"))]);
 }
 
 export function batchText(summary: BatchSummary): string {

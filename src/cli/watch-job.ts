@@ -127,12 +127,12 @@ export function reportEnding(
   return status === "finished" ? EXIT.done : EXIT.noAnswer;
 }
 
-function progressText({ done, total, usage, secondsLeft }: JobProgress): string {
+function progressText({ stage, done, total, usage, secondsLeft }: JobProgress): string {
   const left = secondsLeft === null || done === total ? "" : `, ${duration(secondsLeft)} left`;
   const spent = usage.spentUsd
     ? `${money(usage.spentUsd)} spent`
     : plural(usage.inputTokens + usage.outputTokens, "token");
-  return `${bar(done / total)} ${done}/${total} rows${left}, ${spent}, ${plural(usage.calls - usage.cachedCalls, "new call")}`;
+  return `${stage ? `${stage} ` : ""}${bar(done / total)} ${done}/${total} rows${left}, ${spent}, ${plural(usage.calls - usage.cachedCalls, "new call")}`;
 }
 
 function projectionText({ total, projected }: JobProgress, maxCost = Infinity): string {

@@ -36,8 +36,10 @@ export interface Acceptance {
 
 /** What a run shows of how far its answer can be trusted, with no label. */
 export interface Signals {
-  /** Agreement, times the answer's probability, times the check's score. */
-  readonly strength: number;
+  readonly agreement: number;
+  /** The model's own, of its label or of its whole reply. */
+  readonly probability?: number;
+  readonly check?: number;
   readonly outputTokens: number;
 }
 
@@ -69,14 +71,16 @@ export const acceptanceRule = json<AcceptanceRule>(
 export function signalsOf({ status, answer, agreement, probabilities, reply, check, usage }: Summary) {
   if (status !== "answered") return undefined;
   const { logprob, outputTokens = 1 } = reply ?? {};
-  const ofReply = logprob === undefined ? 1 : Math.exp(logprob * outputTokens);
-  const strength =
-    (agreement ?? UNKNOWN_AGREEMENT) * (probabilities?.[String(answer)] ?? ofReply) * (check?.score ?? 1);
-  return { strength, outputTokens: usage.outputTokens } satisfies Signals;
+  const probability =
+    probabilities?.[String(answer)] ?? (logprob === undefined ? undefined : Math.exp(logprob * outputTokens));
+  const shown = { agreement: agreement ?? UNKNOWN_AGREEMENT, probability, check: check?.score };
+  return { ...shown, outputTokens: usage.outputTokens } satisfies Signals;
 }
 
 export function scoreOf(signals: Signals | undefined, prefersShort: boolean): number {
-  return signals ? signals.strength - (prefersShort ? signals.outputTokens * PER_TOKEN : 0) : NO_SCORE;
+  if (!signals) return NO_SCORE;
+  const { agreement, probability = 1, check = 1, outputTokens } = signals;
+  return agreement * probability * check - (prefersShort ? outputTokens * PER_TOKEN : 0);
 }
 
 /** The index of the band that a score falls in. A score under all of them is in the first. */

@@ -3,6 +3,7 @@ import { CoppiceError } from "../core/errors.ts";
 import type { Method } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
+import { agree } from "../methods/agree.ts";
 import { bestOf } from "../methods/best-of.ts";
 import { cot, io } from "../methods/chain.ts";
 import { called, isFactory, kindOf, type MethodFactory } from "../methods/define.ts";
@@ -27,6 +28,7 @@ const METHODS: readonly MethodFactory[] = [
   selfConsistency,
   bestOf,
   escalate,
+  agree,
   tot,
   got,
   mctsr,
@@ -82,6 +84,17 @@ export function resolveMethod(method: Method | string = selfConsistency(), custo
   if (typeof method === "string") return build(parseSpec(method), catalog);
   if (typeof method !== "function") throw new CoppiceError("input", "A method is a spec or a function.");
   return called(method);
+}
+
+/** Whether its spec alone gives the same method again. */
+export function hasWholeSpec({ spec, models = [] }: Method, custom?: CustomMethods): boolean {
+  try {
+    return (
+      spec !== undefined && resolveMethod(spec, custom).spec === spec && models.every((one) => typeof one === "string")
+    );
+  } catch {
+    return false;
+  }
 }
 
 function build({ name, options = new Map() }: Spec, catalog: ReadonlyMap<string, MethodFactory>): Method {

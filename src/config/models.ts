@@ -150,3 +150,10 @@ function unplaced(name: string): CoppiceError {
     `Unknown model "${name}".${guess ? ` Did you mean "${guess}"?` : ""} Write provider:model (${prefixes.join(", ")}), or give --base-url with a plain name.`,
   );
 }
+
+/** The name that a choice carries in itself. With none, it is the embedded model. */
+export function nameOf(choice: ModelChoice): string {
+  if (typeof choice === "string") return choice;
+  if ("modelId" in choice) return choice.modelId;
+  return nameOf(choice.name ?? "local");
+}

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
-import { isRecord } from "../core/json.ts";
+import { defined, isRecord } from "../core/json.ts";
 import { quote } from "../files/problem.ts";
 import { isSecretName } from "../tools/mcp/secrets.ts";
 import { readJson } from "./file.ts";
 import { type Entry, endpointsOf, entriesOf, type Layer, readSetting, withFields } from "./layers.ts";
 import { isModelOptions } from "./models.ts";
 import { isFileName } from "./modules.ts";
-import { fieldsOf, SETTINGS, type Setting } from "./settings.ts";
+import { fieldsOf, SETTINGS, type Setting, settingsWhere } from "./settings.ts";
 import { parseSpec, plainOptions } from "./spec.ts";
 
 /** The format's version. It rises only when a key changes its meaning, since an unknown key is refused anyway. */
@@ -68,6 +68,8 @@ function withModel(others: object, model: unknown, place: string): Entry[] {
 
 function modelsOf({ setting, value, source }: Entry, reading: Reading): object {
   const models = Object.entries(readSetting(setting, value, source) as object).map(([alias, model]) => {
+    // Only a recipe in code can hold a model that is already built.
+    if (typeof model === "object" && (!isModelOptions(model) || typeof model.name === "object")) return [alias, model];
     const own = { ...reading, place: `the model ${quote(alias)} of ${reading.place}` };
     const settings = Object.fromEntries(withModel({}, model, own.place).map((one) => [one.name, settingOf(one, own)]));
     return [alias, { name: settings.model, ...fieldsOf("model", settings) }];
@@ -87,10 +89,21 @@ function settingOf({ setting, value, source }: Entry, { folders, isOwn }: Readin
     throw refuse("It could send your keys elsewhere. Give it as a flag or an option, or in the config file.");
   }
   const read = readSetting(setting, value, source);
-  const { path } = setting;
-  if (!path || !folders) return read;
-  const locate = (one: unknown) => (typeof one === "string" ? located(one, path, folders) : one);
-  return Array.isArray(read) ? read.map(locate) : locate(read);
+  return folders ? withPathsMoved(setting, read, folders) : read;
+}
+
+/** Settings whose paths start at one folder, with them starting at another. */
+export function movedTo<Values extends object>(settings: Values, folders: Folders): Values {
+  const moved = settingsWhere(({ path }) => path).map(([name, setting]) => [
+    name,
+    withPathsMoved(setting, Object(settings)[name], folders),
+  ]);
+  return { ...settings, ...defined(Object.fromEntries(moved)) };
+}
+
+function withPathsMoved({ path }: Setting, value: unknown, folders: Folders): unknown {
+  const move = (one: unknown) => (typeof one === "string" ? located(one, path, folders) : one);
+  return !path ? value : Array.isArray(value) ? value.map(move) : move(value);
 }
 
 /** The value of a setting, with each path in it rewritten. They stay relative, so that a project can be moved. */

@@ -121,15 +121,27 @@ export async function methodOf(
   return spec !== undefined && isModulePath(spec) ? loadMethod(resolve(folder, spec)) : (spec ?? objects.method);
 }
 
-export function aliasesOf({ settings, objects }: Layer): Choices["models"] {
-  return settings.models ? ({ ...objects.models, ...settings.models } as Choices["models"]) : objects.models;
+export function aliasesOf(layer: Layer): Choices["models"] {
+  const { settings, objects } = layer;
+  const listed = Object.entries(settings.models ?? {}).map(([name, model]) => [name, withOwnKey(layer, model)]);
+  return settings.models ? { ...objects.models, ...Object.fromEntries(listed) } : objects.models;
+}
+
+/** A recipe holds no key, so its model gets the key of the user's own model at the same endpoint, or of the same name. */
+function withOwnKey<Choice>({ objects }: Layer, choice: Choice): Choice {
+  if (!isModelOptions(choice) || choice.apiKey) return choice;
+  const own = [objects.model, ...Object.values(objects.models ?? {})].filter(isModelOptions) as ModelOptions[];
+  const beside = own.filter(({ baseUrl }) => baseUrl === choice.baseUrl);
+  const { apiKey } =
+    beside.find(({ name }) => name === choice.name) ?? (choice.baseUrl && beside.length === 1 ? (beside[0] ?? {}) : {});
+  return apiKey ? { ...choice, apiKey } : choice;
 }
 
 /** A named model, or else the config file's, under the model's settings. */
 export function modelOf(setup: Setup, name = setup.settings.model): ModelChoice {
   const aliases = aliasesOf(setup) ?? {};
   const choice = name !== undefined && Object.hasOwn(aliases, name) ? aliases[name] : (name ?? setup.objects.model);
-  for (const listed of Object.values(setup.settings.models ?? {})) checkEndpoint(setup, Object(listed));
+  for (const listed of Object.keys(setup.settings.models ?? {})) checkEndpoint(setup, Object(aliases[listed]));
   if (typeof choice === "object" && choice !== null && "sample" in choice) return choice;
   const given: ModelOptions = isModelOptions(choice) ? choice : { name: choice };
   const fields = fieldsOf("model", setup.settings);

@@ -31,6 +31,7 @@ export const integer = number("a whole number", Number.isSafeInteger);
 export const whole = number("a whole number, 0 or more", (value) => Number.isSafeInteger(value) && value >= 0);
 export const count = number("a whole number, 1 or more", (value) => Number.isSafeInteger(value) && value >= 1);
 export const amount = number("a number, 0 or more", (value) => value >= 0);
+export const errorRate = number("a share above 0 and under 1, such as 0.05", (value) => value > 0 && value < 1);
 
 export const duration = {
   expects: "a time such as 90, 90s, 10m, 2h or 30d",

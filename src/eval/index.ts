@@ -9,3 +9,5 @@ export type { JobProgress } from "./job/options.ts";
 export type { BatchRow } from "./output/batch-columns.ts";
 export type { EvaluatedRow } from "./output/evaluated-row.ts";
 export type { Comparison, MethodResult, Report } from "./report.ts";
+export type { TuneReport } from "./tune/report.ts";
+export { type TuneOptions, tune } from "./tune/tune.ts";

@@ -7,6 +7,8 @@ const options = z.object({
   temperature: option.temperature.optional(),
   /** How many of the task's worked examples to show. The default is all. */
   examples: z.int().min(0).optional(),
+  /** Asks for the reply's log-probability, which a tuned recipe scores the answer by. */
+  logprobs: z.boolean().optional(),
 });
 
 const chain = (name: string, reason: boolean) =>
@@ -14,7 +16,11 @@ const chain = (name: string, reason: boolean) =>
     name,
     options,
     traits: () => ({ baseline: "chain" }),
-    run: (cx, problem, settings) => askForAnswer(cx, problem, { name, reason, ...settings }),
+    async run(cx, problem, { logprobs, ...settings }) {
+      const found = await askForAnswer(logprobs ? await cx.with({ logprobs }) : cx, problem, { name, reason, ...settings });
+      if (!found || !logprobs) return found;
+      return { ...found, value: { ...found.value, reply: { ...found.value.reply, logprob: cx.logprob(found) } } };
+    },
   });
 
 /** One call, straight to the answer. */

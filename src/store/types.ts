@@ -16,7 +16,7 @@ export type RunStatus = JobStatus | "running";
 /** What an evaluation or a batch was asked to do. Its rows are runs whose `parent` is its id. */
 interface JobHeader {
   readonly runId: string;
-  readonly kind: "eval" | "batch";
+  readonly kind: "eval" | "batch" | "tune";
   readonly method: string;
   readonly model: string;
   readonly title: string;

@@ -100,7 +100,7 @@ export interface SolveView extends RunListing {
 }
 
 export interface JobView extends RunListing {
-  readonly kind: "eval" | "batch";
+  readonly kind: "eval" | "batch" | "tune";
   readonly revision: string;
   /** An evaluation's report, as an HTML document, once it has ended. */
   readonly report?: string;

@@ -3,7 +3,7 @@ import { CoppiceError } from "../core/errors.ts";
 import { groupBy } from "../core/json.ts";
 import { questionOf } from "../core/task.ts";
 import { renderHtml } from "../eval/html/page.ts";
-import type { Report } from "../eval/report.ts";
+import { renderTuneHtml } from "../eval/tune/html.ts";
 import type { RunStore, StoredJob, StoredSolve, Trace } from "../store/types.ts";
 import type { JobView, RunView, SolveView, ThoughtView } from "./api.ts";
 import { isTypeable } from "./asked.ts";
@@ -91,7 +91,10 @@ function solveView({ header, ...listing }: StoredSolve, trace: Trace, revision: 
 }
 
 function jobView({ header: _header, result, ...listing }: StoredJob, revision: string): JobView {
-  const report = listing.kind === "eval" && result ? renderHtml(result as unknown as Report) : undefined;
+  const report =
+    result && listing.kind !== "batch"
+      ? (listing.kind === "tune" ? renderTuneHtml : renderHtml)(result as never)
+      : undefined;
   return { ...listing, revision, report };
 }
 

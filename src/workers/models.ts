@@ -27,13 +27,6 @@ export function namedModel(name: string, choice: ModelChoice | ModelRef): NamedM
   };
 }
 
-/** The name that a choice carries in itself. With none, it is the embedded model. */
-export function nameOf(choice: ModelChoice): string {
-  if (typeof choice === "string") return choice;
-  if ("modelId" in choice) return choice.modelId;
-  return nameOf(choice.name ?? "local");
-}
-
 /** What the coordinator has in place of a model. It needs no key, and loads nothing. */
 export function placeholderModel({ name, id, settings }: NamedModel, standsFor?: ModelChoice): Model {
   return {

@@ -22,6 +22,7 @@ interface ResumeFlags extends RunFlags, JobFlags {
 const NOT_FOR = {
   solve: ["report", "out", "queue", "callsPerMinute", "stallTimeout"],
   eval: ["memory", "interactive"],
+  tune: ["memory", "interactive"],
   batch: ["report", "memory", "interactive"],
 } as const;
 
@@ -61,6 +62,7 @@ async function resumeJob(job: StoredJob, store: RunStore, flags: ResumeFlags): P
   const setup = flags.model ? again : withLocalAs(local, again);
   const resumed = { runId, store, approve };
   const command = { data, flags: { ...earlier, models, ...given }, setup, json: flags.json, resumed };
+  if (kind === "tune") return (await import("./tune.ts")).runTune(command);
   return kind === "eval"
     ? (await import("./eval.ts")).runEval(command)
     : (await import("./batch.ts")).runBatch(command);

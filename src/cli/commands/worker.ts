@@ -1,11 +1,11 @@
 import type { Setup } from "../../config/layers.ts";
-import { isModelOptions, resolveModel } from "../../config/models.ts";
+import { isModelOptions, nameOf, resolveModel } from "../../config/models.ts";
 import { aliasesOf, choicesLoader, choicesOf, methodOf, modelOf } from "../../config/resolve.ts";
 import { fieldsOf, isTakenBy, pickSettings, type Setting, settingsOf } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { queueAddress } from "../../workers/address.ts";
 import { connect } from "../../workers/connection.ts";
-import { nameOf, sentFields } from "../../workers/models.ts";
+import { sentFields } from "../../workers/models.ts";
 import type { NamedModel } from "../../workers/protocol.ts";
 import type { WorkerConfig } from "../../workers/worker/job-setup.ts";
 import { work } from "../../workers/worker/worker.ts";

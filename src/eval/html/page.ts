@@ -36,19 +36,26 @@ export function renderHtml(report: Report): string {
     groups && section(html`By <bdi>${groups.column}</bdi>`, byGroup(groups.values)),
     compared && section("Rows where methods differ", differences(report.differences, rankedBy)),
   ];
+  return page(
+    `Evaluation of ${data.name}`,
+    html`${header(report)}
+<main>${sections}</main>
+${footer(report)}`,
+  );
+}
+
+export function page(title: string, body: Content): string {
   return render(html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Evaluation of ${data.name}</title>
+<title>${title}</title>
 ${PAGE_STYLE}
 </head>
 <body>
-${header(report)}
-<main>${sections}</main>
-${footer(report)}
+${body}
 </body>
 </html>
 `);
@@ -58,7 +65,7 @@ const PAIRS_NOTE = html`<p class="note">Each pair is compared on the rows that b
 p has Holm's correction for the number of pairs; the interval does not. “Not distinguishable” does not mean equal:
 the interval shows how large a gap these rows leave open.</p>`;
 
-function section(heading: Content, body: Content): Markup | undefined {
+export function section(heading: Content, body: Content): Markup | undefined {
   return body ? html`<section><h2>${heading}</h2>\n${body}</section>\n` : undefined;
 }
 
@@ -94,7 +101,7 @@ function recommendation({ recommendation: advice, methods }: Report): Markup {
   )}</p><pre><code>${advice.flags}</code></pre></section>`;
 }
 
-function warnings(report: Report): Markup | undefined {
+export function warnings(report: Pick<Report, "warnings">): Markup | undefined {
   if (report.warnings.length === 0) return undefined;
   const items = report.warnings.map((warning) => html`<li>${warning}</li>`);
   return html`<section class="panel caution"><h2>Warnings</h2><ul>${items}</ul></section>`;
@@ -131,7 +138,13 @@ ${methodsTable(methods)}${metricsTable(methods)}${pairs(comparisons, 1)}</detail
   );
 }
 
-function footer({ runId, seed, data, usage, seconds }: Report): Markup {
+export function footer({
+  runId,
+  seed,
+  data,
+  usage,
+  seconds,
+}: Pick<Report, "runId" | "seed" | "data" | "usage" | "seconds">): Markup {
   const tokens = `${usage.estimated ? "an estimated " : ""}${plural(usage.inputTokens + usage.outputTokens, "token")}`;
   const bill = usage.spentUsd === null ? "The price is unknown." : `This run spent ${money(usage.spentUsd)}.`;
   return html`<footer><p>${plural(usage.calls, "call")} (${quantity(usage.cachedCalls)} from stored samples) and ${tokens} in ${duration(seconds)}.

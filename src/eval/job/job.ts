@@ -53,6 +53,8 @@ interface Pass<Result> {
   lines?(row: Row, result: Result): readonly Fields[];
   /** With no store, keep these rows' samples for a later pass. */
   readonly keep?: boolean;
+  /** For a job that goes over its rows in stages: what progress shows for this pass. */
+  readonly stage?: { readonly name: string; readonly rows: number };
 }
 
 export type Job = Awaited<ReturnType<typeof startJob>>;
@@ -90,8 +92,10 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   }
   const { id: jobId, epoch } = stored;
   const file = plan.input === undefined ? null : basename(plan.input);
-  const graded = plan.kind === "eval";
-  const table = rowTable(store?.jobRows, jobId, dataset, { apart: graded && stored.earlierResult !== undefined });
+  const graded = plan.kind !== "batch";
+  const table = rowTable(store?.jobRows, jobId, dataset, {
+    apart: plan.kind === "eval" && stored.earlierResult !== undefined,
+  });
   const place = { id: jobId, file, hasIds: dataset.idColumn !== undefined, offset: options.offset };
   const rowCalls = twins && openRowCalls({ ...place, twins, table: store?.rowRuns, epoch, graded, repeat });
 
@@ -230,6 +234,10 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     /** Works through the rows, each under one variant after another, so that each reuses the last one's samples. */
     async pass<Result>(rows: AsyncIterable<Row> | Iterable<Row>, pass: Pass<Result>) {
       let seen = 0;
+      if (pass.stage) {
+        progressTracker.begin(pass.stage.name, pass.stage.rows);
+        rowsCounted = 0;
+      }
       const linesOf = (row: Row, result: Result) => (out && pass.lines?.(row, result)) ?? [];
       await inOrder<Row, Result>(rows, {
         hasRoom,

@@ -20,6 +20,8 @@ import type { OpenRemote } from "./remote.ts";
 export type { Data } from "./data.ts";
 
 export interface JobProgress {
+  /** In `tune`: what it is doing. The rows are then those of this round. */
+  readonly stage?: string;
   /** Rows that are over, under every method. */
   readonly done: number;
   readonly total: number;

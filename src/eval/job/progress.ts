@@ -3,7 +3,7 @@ import type { JobProgress } from "./options.ts";
 import { addUsage, NO_USAGE, tokensOf } from "./usage.ts";
 
 /** Keeps a job's running totals, and projects them over the rows that are left. */
-export function trackProgress(total: number, onProgress?: (progress: JobProgress) => void) {
+export function trackProgress(rows: number, onProgress?: (progress: JobProgress) => void) {
   const began = performance.now();
   const seconds = (): number => Math.round(performance.now() - began) / 1000;
   let usage = NO_USAGE;
@@ -14,13 +14,16 @@ export function trackProgress(total: number, onProgress?: (progress: JobProgress
   /** Cheap rows end first, so a row joins the projection only once all before it have. Null is a row that is not whole. */
   const ahead = new Map<number, Usage | null>();
   let next = 0;
+  let total = rows;
+  let stage: { readonly name?: string; readonly seconds: number; readonly paid: number } = { seconds: 0, paid: 0 };
 
   function progress(): JobProgress {
     const scale = total / finished;
     const { costUsd } = ofFinishedRows;
     const tokens = Math.round(tokensOf(ofFinishedRows) * scale);
     const projected = { rows: finished, tokens, costUsd: costUsd && costUsd * scale };
-    const secondsLeft = paid > 0 ? (seconds() / paid) * (total - done) : null;
+    const secondsLeft = paid > stage.paid ? ((seconds() - stage.seconds) / (paid - stage.paid)) * (total - done) : null;
+    if (stage.name) return { stage: stage.name, done, total, usage, secondsLeft, projected: null };
     return { done, total, usage, secondsLeft, projected: finished > 0 ? projected : null };
   }
 
@@ -29,6 +32,11 @@ export function trackProgress(total: number, onProgress?: (progress: JobProgress
     progress,
     /** Rows that made a new call. */
     paidRows: () => paid,
+    /** Counts rows afresh, for one stage of the job. Usage runs on. */
+    begin(name: string, count: number): void {
+      stage = { name, seconds: seconds(), paid };
+      [total, done] = [count, 0];
+    },
     addRun(used: Usage): void {
       usage = addUsage(usage, used);
       onProgress?.(progress());

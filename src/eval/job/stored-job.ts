@@ -8,11 +8,13 @@ import type { Variant } from "./trial.ts";
 
 /** What a job is known by, beside its options. */
 export interface JobWork {
-  readonly kind: "eval" | "batch";
+  readonly kind: "eval" | "batch" | "tune";
   readonly dataset: Dataset;
   readonly variants: readonly Variant[];
   /** The user's own grader. */
   readonly grade?: Grader;
+  /** What else sets this job apart from others on the same rows and variants. */
+  readonly goal?: unknown;
 }
 
 /** Finds the job's id, and makes this process its owner in the store. A store that only journals keeps no jobs. */
@@ -54,13 +56,16 @@ export function claimJob(work: JobWork, options: JobOptions, store: Partial<RunS
 }
 
 /** The same work has the same id, so that running it again resumes it. The total budget is left out, to be raised. */
-function idOf({ kind, dataset, variants, grade }: JobWork, { seed = 0, rowBudget = {}, repeat }: JobOptions): string {
+function idOf(
+  { kind, dataset, variants, grade, goal }: JobWork,
+  { seed = 0, rowBudget = {}, repeat }: JobOptions,
+): string {
   const tasks = variants.map(({ key, task }) => [key, task.name, task.instructions, task.answer.format]);
   const bases = variants.flatMap(({ knowledge }) => (knowledge ? [knowledge.id ?? "custom"] : []));
   const worlds = variants.flatMap(({ task }) =>
     [task.environment?.id ?? [], task.tools?.map(({ name }) => name) ?? []].flat(),
   );
-  const asked = [...(grade ? [String(grade)] : []), ...(repeat ? [{ repeat }] : [])];
+  const asked = [...(grade ? [String(grade)] : []), ...(repeat ? [{ repeat }] : []), ...(goal ? [goal] : [])];
   return hash([kind, dataset.fingerprint, tasks, seed, rowBudget, ...bases, ...worlds, ...asked]).slice(0, 12);
 }
 

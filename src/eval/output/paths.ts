@@ -1,4 +1,14 @@
-import { accessSync, constants, copyFileSync, existsSync, realpathSync, statSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, extname, isAbsolute, relative, resolve, sep } from "node:path";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 
@@ -22,6 +32,14 @@ export function writeError(path: string, cause: unknown): CoppiceError {
 /** Follows a link, so that replacing the file leaves the link in place. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : resolve(path);
+}
+
+/** Replaces a file in one step, so that a crash leaves the old one or the new. */
+export function writeWhole(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const partial = `${path}.${process.pid}.coppice-partial`;
+  writeFileSync(partial, text);
+  renameSync(partial, path);
 }
 
 /** Copies `answers.csv` to the first free name of `answers.1.csv`, `answers.2.csv` and so on, and returns that. */

@@ -55,6 +55,11 @@ export function rowsToShow({ n, difference, interval: [low, high] }: PairedTest)
   return Math.ceil(needed / unit) * unit;
 }
 
+/** The chance that a standard normal value is under `z`. */
+export function normalBelow(z: number): number {
+  return z < 0 ? normalTails(-z) / 2 : 1 - normalTails(z) / 2;
+}
+
 /** Both tails of the normal distribution, to 1.5e-7 (Abramowitz and Stegun, 7.1.26). */
 function normalTails(z: number): number {
   const x = z / Math.SQRT2;

@@ -30,7 +30,7 @@ export function Job({ job, route }: { job: JobView; route: Route }) {
       <header className="run-header">
         <div className="run-about">
           <h1>
-            {kind === "eval" ? "Evaluation" : "Batch"} of <bdi>{question}</bdi>
+            {{ eval: "Evaluation", batch: "Batch", tune: "Tuning" }[kind]} of <bdi>{question}</bdi>
           </h1>
           <Facts run={job} />
         </div>

@@ -1,6 +1,6 @@
 import { relative, resolve, sep } from "node:path";
 import type { Knowledge } from "../../config/knowledge.ts";
-import { type CustomMethods, resolveMethod } from "../../config/methods.ts";
+import { type CustomMethods, hasWholeSpec } from "../../config/methods.ts";
 import { isFileName } from "../../config/modules.ts";
 import { pickSettings, type Settings } from "../../config/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
@@ -32,7 +32,11 @@ interface Parts {
 export function checkPortable({ task, methods, knowledge }: Parts, options: ManifestOptions): void {
   if (task !== undefined && options.settings.task === undefined) throw unnamed("task", "--task");
   for (const method of methods) {
-    if (typeof method === "function" && !options.methodFiles.has(method) && !hasWholeSpec(called(method), options)) {
+    if (
+      typeof method === "function" &&
+      !options.methodFiles.has(method) &&
+      !hasWholeSpec(called(method), options.customMethods)
+    ) {
       throw unnamed("method", "--method");
     }
   }
@@ -49,18 +53,6 @@ function unnamed(part: string, flag: string): CoppiceError {
     "input",
     `The config file's ${part} is an object, and code is never sent through a queue. Export it from a file of its own, put that file on every worker, and name it with ${flag} FILE.`,
   );
-}
-
-function hasWholeSpec({ spec, models = [] }: Method, { customMethods }: ManifestOptions): boolean {
-  try {
-    return (
-      spec !== undefined &&
-      resolveMethod(spec, customMethods).spec === spec &&
-      models.every((one) => typeof one === "string")
-    );
-  } catch {
-    return false;
-  }
 }
 
 export async function manifestOf(

@@ -1,0 +1,31 @@
+import { percent } from "../eval/format.ts";
+import type { TuneReport } from "../eval/tune/report.ts";
+import { costText, rowsText } from "../eval/tune/verdict.ts";
+import { duration, printable, spending, table } from "./format.ts";
+
+const CANDIDATES_SHOWN = 12;
+
+export function tuneText(report: TuneReport): string {
+  const { verdict, recipe, chosen, candidates, priced, data, runId, status, usage, seconds } = report;
+  const shown = candidates.filter(({ name }, place) => place < CANDIDATES_SHOWN || name === chosen);
+  const rows = shown.map((one) => [
+    one.name === chosen ? "*" : "",
+    one.name,
+    String(one.rows),
+    percent(one.accuracy),
+    costText(one, priced),
+  ]);
+  const more =
+    candidates.length > shown.length ? `\n   and ${candidates.length - shown.length} more, in --report and --json` : "";
+  const next =
+    typeof recipe === "string" &&
+    `\nIt is in ${recipe}. To use it: coppice batch DATA --recipe ${recipe} --out answers.csv`;
+  const parts = [
+    verdict,
+    recipe !== null && `Recipe: ${chosen}${next || ""}`,
+    rows.length > 1 &&
+      table([["", "Candidate", "Rows", "Accuracy", priced ? "For 1,000 rows" : "For a row"], ...rows]) + more,
+    `${data.name}: ${rowsText(report)}\n${spending(usage)}, ${duration(seconds)} (tune ${runId}, ${status})`,
+  ];
+  return printable(parts.filter(Boolean).join("\n\n"));
+}

@@ -1,0 +1,68 @@
+import type { AcceptanceRule } from "../../config/acceptance.ts";
+import { tokensOf } from "../job/usage.ts";
+import { wilson } from "../stats/intervals.ts";
+import { rowsNeeded, type Scored } from "./certify.ts";
+import { accuracyOf, highest } from "./choose.ts";
+import { scoredRows, type Tested } from "./held-out.ts";
+import { type Entry, isPriced } from "./race.ts";
+import type { Measured, TuneReport } from "./report.ts";
+import { meanUsage, type Result } from "./runner.ts";
+import type { search } from "./search.ts";
+
+type Found = Awaited<ReturnType<typeof search>>;
+
+/** The report's figures on the candidates, and on the chosen one's held-out rows. */
+export function findingsOf({ candidate, raced }: Found, tested: readonly Tested[]) {
+  const entries = raced?.entries.filter(({ results }) => results.length > 0) ?? [];
+  const heldOut = tested.map(({ result }) => result);
+  const candidates = entries.map(({ candidate: { name, model, variant }, results, coverage, dropped }) => ({
+    name,
+    method: variant.spec,
+    model,
+    ...measured(results),
+    expectedCoverage: coverage,
+    dropped,
+  }));
+  const strong = dearestAlone(entries);
+  const [ours, theirs] = (strong && strong.candidate !== candidate && raced?.against(strong.candidate)) || [];
+  return {
+    chosen: candidate.name,
+    priced: isPriced([meanUsage(heldOut), ...entries.map(({ usage }) => usage)]),
+    candidates: candidates.sort((a, b) => b.rows - a.rows || b.accuracy - a.accuracy),
+    against: ours &&
+      theirs && { chosen: measured(ours.results), alone: measured(theirs.results), model: theirs.candidate.model },
+    heldOut: heldOut.length > 0 ? measured(heldOut) : undefined,
+  } satisfies Partial<TuneReport>;
+}
+
+/** Among several models, the best single answer of the one that costs most. */
+function dearestAlone(entries: readonly Entry[]): Entry | undefined {
+  const singles = entries.filter(({ isSingle }) => isSingle);
+  const models = [...new Set(singles.map(({ candidate }) => candidate.model))];
+  const bestOf = (model: string) =>
+    highest(singles.filter(({ candidate }) => candidate.model === model), (one) => one.results.length + accuracyOf(one));
+  if (models.length < 2) return undefined;
+  const priced = isPriced(singles.map(({ usage }) => usage));
+  return highest(models.map(bestOf), (one) => (priced ? one.cost : accuracyOf(one)));
+}
+
+function measured(results: readonly Result[]): Measured {
+  const usage = meanUsage(results);
+  const right = results.filter(({ correct }) => correct).length;
+  return {
+    rows: results.length,
+    accuracy: accuracyOf({ results }),
+    interval: wilson(right, results.length),
+    perRow: { calls: usage.calls, tokens: tokensOf(usage), costUsd: usage.costUsd },
+  };
+}
+
+/** The size of a labelled file that would likely give a certificate, to two figures. `taken` went to searching and learning. */
+export function labelsNeeded(rule: AcceptanceRule, { raced }: Found, scored: readonly Scored[], taken: number) {
+  const searched = raced?.chosen.results.map((result) => ({ result, isRepeat: false })) ?? [];
+  const certifying = rowsNeeded(scored.length > 0 ? scored : scoredRows(searched, rule.prefersShort), rule.maxError);
+  if (certifying === undefined) return undefined;
+  const all = certifying + (raced ? Math.max(taken, certifying / 2) : taken);
+  const unit = 10 ** Math.max(1, Math.floor(Math.log10(all)) - 1);
+  return Math.ceil(all / unit) * unit;
+}

@@ -1,0 +1,41 @@
+import { groupBy, hash } from "../../core/json.ts";
+import type { Row } from "../../data/dataset.ts";
+import { termsOf } from "../../files/terms.ts";
+
+/** The rows that ask one question. They are never parted, or one would teach the answer that another certifies. */
+export interface Question {
+  readonly rows: readonly [TuneRow, ...TuneRow[]];
+}
+
+export interface TuneRow extends Row {
+  /** It was not drawn at random, as when a person checked it for being doubtful. It may teach, but never certify. */
+  readonly teachOnly?: boolean;
+}
+
+/** A question that is this many times as frequent as the mean, and a hundredth of the file, is too weighty to leave out. */
+const FREQUENT = { times: 4, share: 0.01 };
+
+/** The same for questions that differ only in case, spacing or punctuation. */
+export function questionKey({ question }: Pick<Row, "question">): string {
+  return termsOf(question).join(" ") || question;
+}
+
+/**
+ * The distinct questions, in an order that owes nothing to the file's order or to its labels. The search takes them
+ * from the front and certifying from the back, so those that may not certify come first.
+ */
+export function shuffled(rows: readonly TuneRow[], seed: number): { questions: Question[]; teachOnly: number } {
+  const groups = [...groupBy(rows, questionKey)];
+  const frequent = Math.max((FREQUENT.times * rows.length) / groups.length, FREQUENT.share * rows.length);
+  const placed = groups.map(([key, alike]) => {
+    const rank = alike.some(({ teachOnly }) => teachOnly) ? 0 : alike.length < frequent ? 1 : 2;
+    const drawn = alike.map((row) => ({ row, order: hash([seed, row.id, row.line]) })).sort(byOrder);
+    return { rank, order: `${rank}${hash([seed, key])}`, rows: drawn.map(({ row }) => row) as [TuneRow] };
+  });
+  const questions = placed.sort(byOrder).map(({ rows }) => ({ rows }));
+  return { questions, teachOnly: placed.filter(({ rank }) => rank === 0).length };
+}
+
+function byOrder(a: { order: string }, b: { order: string }): number {
+  return a.order < b.order ? -1 : a.order > b.order ? 1 : 0;
+}
