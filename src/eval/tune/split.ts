@@ -16,8 +16,9 @@ export interface TuneRow extends Row {
 const FREQUENT = { times: 4, share: 0.01 };
 
 /** The same for questions that differ only in case, spacing or punctuation. */
-export function questionKey({ question }: Pick<Row, "question">): string {
-  return termsOf(question).join(" ") || question;
+export function questionKey({ question, messages }: Row): string {
+  // Pictures and earlier turns are part of what is asked.
+  return messages ? hash(messages) : termsOf(question).join(" ") || question;
 }
 
 /**

@@ -5,10 +5,12 @@ import { type ModelChoice, nameOf } from "../../config/models.ts";
 import type { LoadedMethod } from "../../config/modules.ts";
 import { type Recipe, setupOf } from "../../config/recipe.ts";
 import { checkValue, errorRate } from "../../config/values.ts";
+import { CoppiceError } from "../../core/errors.ts";
 import { defined } from "../../core/json.ts";
 import type { Method } from "../../core/method.ts";
 import { called, isFactory } from "../../methods/define.ts";
 import type { EvaluateOptions } from "../evaluate.ts";
+import { plural } from "../format.ts";
 import { gradeByType } from "../grade.ts";
 import type { Grading } from "../graded-trial.ts";
 import { openData, readingOf } from "../job/data.ts";
@@ -55,8 +57,11 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
   const { names, models } = namedModels(read);
   const options = { ...read, models, acceptance: undefined, out: undefined };
   const { dataset, task, benchmark } = await openData(data, options, { labelled: true, ...readingOf(options) });
-  const rows: TuneRow[] = [];
-  for await (const row of dataset.rows()) rows.push(row);
+  const [rows, faulty]: [TuneRow[], TuneRow[]] = [[], []];
+  for await (const row of dataset.rows()) (row.fault ? faulty : rows).push(row);
+  const unusable =
+    faulty[0] && `${plural(faulty.length, "row")} cannot be used. Row ${faulty[0].id}: ${faulty[0].fault}`;
+  if (unusable && rows.length === 0) throw new CoppiceError("input", unusable);
   const { questions, teachOnly } = shuffled(rows, seed);
 
   const setup = given.command?.setup ?? setupOf({ ...given, methods: undefined, model: undefined });
@@ -92,7 +97,7 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
   const work = { dataset, variants, rowsAtOnce, input, grade: options.grade, goal: [maxError, methods.length] };
   const job = await startJob({ kind: "tune", ...work }, options);
   const { health, progressTracker } = job;
-  if (labelWarning) health.warn(labelWarning);
+  for (const warning of [labelWarning, unusable]) if (warning) health.warn(warning);
   const runner = openRunner(job, grading, budget);
   const isBounded = [budget.calls, budget.tokens, budget.seconds].some((limit) => limit !== undefined);
   const found = await search({ runner, situation, questions, teachOnly, seats, methods, maxError, isBounded });
@@ -104,7 +109,9 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
   const untuned = recipeOf(candidate);
   const scored = scoredRows(tested, prefersShort);
   const tunedFor = partsOf(untuned, candidate.variant);
-  const fitted = maxError === undefined ? undefined : fitRule(scored, { maxError, prefersShort, tunedFor });
+  const conversations = tested.some(({ row }) => (row.messages?.length ?? 1) > 1) || undefined;
+  const fitted =
+    maxError === undefined ? undefined : fitRule(scored, { maxError, prefersShort, conversations, tunedFor });
   const recipe: Recipe = defined({ ...untuned, acceptance: fitted?.rule });
   const { plain, leftOut } = plainRecipe(recipe);
   const isWanted = () => ["finished", "stopped"].includes(health.outcome().status);
