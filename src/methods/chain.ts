@@ -17,7 +17,11 @@ const chain = (name: string, reason: boolean) =>
     options,
     traits: () => ({ baseline: "chain" }),
     async run(cx, problem, { logprobs, ...settings }) {
-      const found = await askForAnswer(logprobs ? await cx.with({ logprobs }) : cx, problem, { name, reason, ...settings });
+      const found = await askForAnswer(logprobs ? await cx.with({ logprobs }) : cx, problem, {
+        name,
+        reason,
+        ...settings,
+      });
       if (!found || !logprobs) return found;
       return { ...found, value: { ...found.value, reply: { ...found.value.reply, logprob: cx.logprob(found) } } };
     },

@@ -62,7 +62,13 @@ export function candidateOf(seat: Seat, method: Method, traits: Partial<Candidat
   const name = `${method.spec} on ${seat.name}`;
   // The seat's key tells apart runs that differ only in what was learnt.
   const variant = { ...variantBeside(seat.variant, method, name), votes: false };
-  return { name, model: seat.name, variant: { ...variant, key: seat.variant.key + variant.key }, isSingle: true, ...traits };
+  return {
+    name,
+    model: seat.name,
+    variant: { ...variant, key: seat.variant.key + variant.key },
+    isSingle: true,
+    ...traits,
+  };
 }
 
 /** The ways to answer in one go that suit the task. The likeliest to do well is first. */
@@ -123,7 +129,8 @@ function ofOneModel(situation: Situation, model: Probed, dearer: readonly Candid
     list.push(pair, ...dearer.map((strong) => ({ ...inAgreement(seat, [pair, strong], first), mayPay: differs })));
     if (!isSlow) {
       const five = dear(selfConsistency({ method, samples: 5 }), 4, differs);
-      const gains = (seen: Seen) => seen.errorRate(five) >= ROOM_TO_GAIN && seen.errorRate(five) < seen.errorRate(first);
+      const gains = (seen: Seen) =>
+        seen.errorRate(five) >= ROOM_TO_GAIN && seen.errorRate(five) < seen.errorRate(first);
       list.push(five, dear(selfConsistency({ method, samples: 15 }), 7, gains));
     }
   }

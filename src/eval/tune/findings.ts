@@ -40,7 +40,10 @@ function dearestAlone(entries: readonly Entry[]): Entry | undefined {
   const singles = entries.filter(({ isSingle }) => isSingle);
   const models = [...new Set(singles.map(({ candidate }) => candidate.model))];
   const bestOf = (model: string) =>
-    highest(singles.filter(({ candidate }) => candidate.model === model), (one) => one.results.length + accuracyOf(one));
+    highest(
+      singles.filter(({ candidate }) => candidate.model === model),
+      (one) => one.results.length + accuracyOf(one),
+    );
   if (models.length < 2) return undefined;
   const priced = isPriced(singles.map(({ usage }) => usage));
   return highest(models.map(bestOf), (one) => (priced ? one.cost : accuracyOf(one)));

@@ -45,7 +45,9 @@ export async function testHeldOut(runner: Runner, candidate: Candidate, { questi
     if (count < TO_MEASURE.fewest) count = searched.length === 0 ? FIRST_ROWS : 0;
   } else {
     const fewest = fewestAccepted(maxError);
-    const inTime = isShortOfTime ? Math.max(SLOW.testCalls / usage.calls, FEWEST_MULTIPLES_WHEN_SLOW * fewest) : Infinity;
+    const inTime = isShortOfTime
+      ? Math.max(SLOW.testCalls / usage.calls, FEWEST_MULTIPLES_WHEN_SLOW * fewest)
+      : Infinity;
     count = Math.min(Math.max(MOST.rows, MOST.multiples * fewest), inTime);
   }
   await runner.test(stage, rowsOf(count), candidate);

@@ -126,10 +126,14 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     for (const one of live) {
       const attempts = attemptsOf(one);
       const failed = attempts.filter((result) => !isFinished(result));
-      const othersFail = (other: Candidate) => attemptsOf(other).filter(isFinished).length <= attempts.length - failed.length;
+      const othersFail = (other: Candidate) =>
+        attemptsOf(other).filter(isFinished).length <= attempts.length - failed.length;
       if (failed.length <= MOST_FAILED * attempts.length || live.every(othersFail)) continue;
       drop(entriesOf([one])[0] as Entry, `it failed on ${plural(failed.length, "row")}`);
-      if (!one.opinions) runner.warn(`${one.name} is left out, because it failed on ${failed.length} of ${attempts.length} rows. ${failed[0]?.reason}`);
+      if (!one.opinions)
+        runner.warn(
+          `${one.name} is left out, because it failed on ${failed.length} of ${attempts.length} rows. ${failed[0]?.reason}`,
+        );
     }
     const entries = entriesOf(live);
     const chosen = choose(entries);
@@ -167,7 +171,13 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
   const hasRows = finalists.some(({ results }) => results.length > 0);
   const chosen = hasRows ? choose(finalists) : (finalists[0] as Entry);
   const isCutShort = used < rows.length && live.length > 1;
-  return { chosen, entries: [...finalists, ...out], used, isCutShort, against: (one: Candidate) => entriesOf([chosen.candidate, one]) };
+  return {
+    chosen,
+    entries: [...finalists, ...out],
+    used,
+    isCutShort,
+    against: (one: Candidate) => entriesOf([chosen.candidate, one]),
+  };
 }
 
 /** Why `entry` need not run on, with `rival` in the race. */
@@ -176,8 +186,10 @@ function whyBeaten(entry: Entry, rival: Entry): string | undefined {
   const addsCoverage = (entry.coverage ?? 0) > (rival.coverage ?? 0) + COVERAGE_TOLERANCE / 3;
   const errors = Math.round((1 - accuracyOf(rival)) * rival.results.length);
   // Until both have made some errors, the share accepted cannot be told, and the only one with a score has to stay.
-  const isRated = (one: Entry) => new Set(one.results.flatMap(({ signals }) => (signals ? scoreOf(signals, false) : []))).size > 1;
-  const hasOnlyScore = entry.coverage !== undefined && !entry.isSingle && rival.isSingle && !isRated(rival) && isRated(entry);
+  const isRated = (one: Entry) =>
+    new Set(one.results.flatMap(({ signals }) => (signals ? scoreOf(signals, false) : []))).size > 1;
+  const hasOnlyScore =
+    entry.coverage !== undefined && !entry.isSingle && rival.isSingle && !isRated(rival) && isRated(entry);
   if (addsCoverage || hasOnlyScore) return undefined;
   if (gap - CLEARLY * error > TOLERANCE) return `it is less accurate than ${rival.candidate.name}`;
   if (entry.cost < rival.cost * 0.9) return undefined;
@@ -191,5 +203,7 @@ function whyBeaten(entry: Entry, rival: Entry): string | undefined {
   const cannotGain = gap - CLEARLY * error > -TOLERANCE;
   const hadItsChance = !entry.isSingle && !entry.candidate.opinions && errors >= ERRORS_TO_MEND && gap >= 0;
   const isDearer = entry.cost > rival.cost * 1.5;
-  return isDearer && (cannotGain || hadItsChance) ? `it is dearer than ${rival.candidate.name}, and no better` : undefined;
+  return isDearer && (cannotGain || hadItsChance)
+    ? `it is dearer than ${rival.candidate.name}, and no better`
+    : undefined;
 }

@@ -17,7 +17,12 @@ export interface TuneReport extends Outcome {
   readonly task: string;
   readonly seed: number;
   /** Counts of distinct questions. Those that were searched may be examples too, and the held-out ones were not searched. */
-  readonly rows: { readonly distinct: number; readonly searched: number; readonly examples: number; readonly heldOut: number };
+  readonly rows: {
+    readonly distinct: number;
+    readonly searched: number;
+    readonly examples: number;
+    readonly heldOut: number;
+  };
   /** The `name` of the candidate that the recipe runs. */
   readonly chosen: string;
   /** Whether costs were compared in dollars, and not in tokens. */

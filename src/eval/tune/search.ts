@@ -1,8 +1,16 @@
-import { traitsOf } from "../../methods/traits.ts";
 import type { Method } from "../../core/method.ts";
 import { io } from "../../methods/chain.ts";
+import { traitsOf } from "../../methods/traits.ts";
 import { quantile } from "../stats/intervals.ts";
-import { type Candidate, candidateOf, candidatesFor, type Probed, type Seat, type Situation, singleMethods } from "./candidates.ts";
+import {
+  type Candidate,
+  candidateOf,
+  candidatesFor,
+  type Probed,
+  type Seat,
+  type Situation,
+  singleMethods,
+} from "./candidates.ts";
 import { fewestAccepted } from "./certify.ts";
 import { costOf, isPriced, race } from "./race.ts";
 import { meanUsage, type Result, type Runner } from "./runner.ts";
@@ -38,7 +46,9 @@ export function isSlow({ model }: Seat["variant"], results: readonly Result[]): 
 /** Finds the candidate to certify. `used` counts the questions, from the front, that had any part in the choice. */
 export async function search(plan: Search) {
   const { runner, situation, questions, teachOnly, seats, methods, maxError } = plan;
-  const named = seats.flatMap((seat) => methods.map((method) => candidateOf(seat, method, { isSingle: isOneCall(method) })));
+  const named = seats.flatMap((seat) =>
+    methods.map((method) => candidateOf(seat, method, { isSingle: isOneCall(method) })),
+  );
   const [only] = named;
   if (only && named.length === 1) return { candidate: only, prefersShort: false, used: 0 };
 
@@ -73,7 +83,10 @@ function searchRows({ questions: { length }, teachOnly, seats, maxError }: Searc
 }
 
 /** Tries each model on a few rows, to learn its price, its speed and whether it gives probabilities. The cheapest comes first. */
-async function probeModels({ runner, situation, seats }: Search, rows: readonly Question["rows"][0][]): Promise<Probed[]> {
+async function probeModels(
+  { runner, situation, seats }: Search,
+  rows: readonly Question["rows"][0][],
+): Promise<Probed[]> {
   const [usual] = singleMethods(situation);
   const mayScore = (seat: Seat) => situation.certifies && usual.spec === "io" && !seat.variant.model.textOnly;
   const firsts = seats.map((seat) => candidateOf(seat, mayScore(seat) ? io({ logprobs: true }) : usual));
@@ -85,7 +98,13 @@ async function probeModels({ runner, situation, seats }: Search, rows: readonly 
     const first = mayScore(seat) && !hasProbabilities ? candidateOf(seat, usual) : tried;
     return { seat, first, hasProbabilities, isSlow: isSlow(seat.variant, results), usage: meanUsage(results) };
   });
-  await runner.search("Searching", rows, probed.map(({ first }) => first));
+  await runner.search(
+    "Searching",
+    rows,
+    probed.map(({ first }) => first),
+  );
   // With no prices, tokens do not tell a small model from a large one, so the order given stands.
-  return isPriced(probed.map(({ usage }) => usage)) ? probed.sort((a, b) => costOf(a.usage, true) - costOf(b.usage, true)) : probed;
+  return isPriced(probed.map(({ usage }) => usage))
+    ? probed.sort((a, b) => costOf(a.usage, true) - costOf(b.usage, true))
+    : probed;
 }
