@@ -9,8 +9,14 @@ import { Command, Empty, Loading, Notice, Status, timeText } from "./parts.tsx";
 import { amend, hrefOf, type Route } from "./route.ts";
 
 const TYPING_MS = 200;
-const JOB_NAMES = { eval: "Evaluation", batch: "Batch" };
-const ACTIVITIES = { download: "Downloading…", convert: "Converting…", load: "Loading…", retry: "Retrying…" };
+const JOB_NAMES = { eval: "Evaluation", batch: "Batch", tune: "Tuning" };
+const ACTIVITIES = {
+  download: "Downloading…",
+  convert: "Converting…",
+  load: "Loading…",
+  retry: "Retrying…",
+  batch: "Waiting for a batch…",
+};
 const STARTED = new Intl.DateTimeFormat(undefined, {
   month: "short",
   day: "numeric",
