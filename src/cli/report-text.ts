@@ -36,6 +36,8 @@ export function batchText(summary: BatchSummary): string {
     `${data.name}: ${plural(data.rows, "row")} under ${method} on ${model} (batch ${runId}, ${summary.status})`,
     `${counts.join(", ")}${out ? `; in ${out}` : ""}`,
     summary.acceptance && acceptedText(summary.acceptance, data.rows),
+    summary.reviewed > 0 &&
+      `${plural(summary.reviewed, "row")} took a person's answer, marked in the column "reviewed".`,
     `${spending(usage)}, ${duration(seconds)}`,
     rows["not-run"] > 0 &&
       projected &&

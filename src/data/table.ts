@@ -26,7 +26,7 @@ const OFFICE_SIGNATURES = ["PK\x03\x04", "\xd0\xcf\x11\xe0"];
 /** Opens a data file, or a folder of documents or games. The content decides the format; the extension only breaks ties. */
 export async function openTable(
   path: string,
-  { recognise = countUsualNames, sheet }: Partial<TableOptions> = {},
+  { recognise = countUsualNames, sheet, anySheet }: Partial<TableOptions> = {},
   limit?: SizeLimit,
 ): Promise<Table> {
   const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
@@ -43,7 +43,7 @@ export async function openTable(
   if (OFFICE_SIGNATURES.includes(signature)) {
     checkSize(path, entry.size, limit);
     const { openWorkbook } = await import("./workbook.ts");
-    return openWorkbook(path, { recognise, sheet });
+    return openWorkbook(path, { recognise, sheet, anySheet });
   }
   if (sheet !== undefined) throw problem(path, "--sheet is for a workbook, and this is not one.");
   if (signature === "PAR1") {

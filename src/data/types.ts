@@ -34,6 +34,7 @@ export interface Table {
   readonly separator?: string;
   /** The names of all a workbook's sheets. */
   readonly sheets?: readonly string[];
+  readonly sheet?: string;
   /** Names a record in a message, where "path, line N" would be wrong. */
   readonly place?: (record: TableRecord) => string;
   /** Set where the kind of file says what the rows are, whatever their columns. */
@@ -52,6 +53,8 @@ export interface TableOptions {
   /** How many of these names the caller knows as columns. It tells the header from a title above it. */
   readonly recognise: (names: readonly string[]) => number;
   readonly sheet?: string;
+  /** Where several sheets could hold the rows, the first is read. A person then sees it, and can pick another. */
+  readonly anySheet?: boolean;
 }
 
 /** A published set with a layout of its own. */

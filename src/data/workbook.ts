@@ -26,7 +26,7 @@ const NO_WORKBOOK =
   "this is an archive or a document, not a workbook. Unpack an archive, or put documents in a folder.";
 
 /** One sheet of an .xlsx file, in which every value is the text that its cell shows. */
-export async function openWorkbook(path: string, { recognise, sheet: wanted }: TableOptions): Promise<Table> {
+export async function openWorkbook(path: string, { recognise, sheet: wanted, anySheet }: TableOptions): Promise<Table> {
   const { sheets, names, is1904 } = await readSheets(path, wanted);
   const found = sheets
     .map((sheet) => ({ name: sheet.name, ...gridOf(sheet, is1904) }))
@@ -37,7 +37,7 @@ export async function openWorkbook(path: string, { recognise, sheet: wanted }: T
     .sort((a, b) => b.header.recognised - a.header.recognised);
   const [best, ...others] = found;
   if (!best) throw problem(path, `${wanted === undefined ? "the workbook" : "the sheet"} is empty.`);
-  if (others[0]?.header.recognised === best.header.recognised) {
+  if (!anySheet && others[0]?.header.recognised === best.header.recognised) {
     const list = quoteAll(found.map(({ name }) => name));
     throw problem(path, `the rows could be in any of the sheets ${list}. Choose one with --sheet.`);
   }
@@ -54,7 +54,7 @@ export async function openWorkbook(path: string, { recognise, sheet: wanted }: T
     others.length > 0 && `${path}: only the sheet ${quote(best.name)} is read. --sheet names another.`,
     hidden && `${place(hidden)}: rows that are hidden or filtered out are read too.`,
   ].filter((note) => typeof note === "string");
-  return { ...table, sheets: names, warnings: () => [...notes, ...(table.warnings?.() ?? [])] };
+  return { ...table, sheets: names, sheet: best.name, warnings: () => [...notes, ...(table.warnings?.() ?? [])] };
 }
 
 /** The sheet of this name, or else all that are visible. */

@@ -2,17 +2,22 @@ import type { ModelChoice } from "../config/models.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
 import type { Row } from "../data/dataset.ts";
+import type { Review } from "../store/job-types.ts";
+import type { RunStore } from "../store/types.ts";
 import { type AcceptedRows, acceptanceTally } from "./accepted-rows.ts";
+import { plural } from "./format.ts";
 import { openData, readingOf } from "./job/data.ts";
 import { startJob } from "./job/job.ts";
 import { type Data, type JobOptions, type JobProgress, readOptions } from "./job/options.ts";
+import { rowKey } from "./job/row-table.ts";
 import type { Trial, Variant } from "./job/trial.ts";
 import { variantsOf } from "./job/variants.ts";
 import { type BatchRow, batchColumns } from "./output/batch-columns.ts";
-import { formatOf } from "./output/paths.ts";
+import { checkOutput, formatOf } from "./output/paths.ts";
 import { rowFile } from "./output/rows.ts";
 import type { Outcome, RowStatus } from "./report.ts";
-import { formIn } from "./review/topic.ts";
+import { withReview } from "./review/reviewed-row.ts";
+import { formIn, reviewsElsewhere } from "./review/topic.ts";
 
 export interface BatchOptions<A = unknown> extends JobOptions<A> {
   /** A method, or its spec. The default is self-consistency, over any knowledge base, or `react` with tools. */
@@ -37,6 +42,8 @@ export interface BatchSummary extends Outcome {
   readonly rows: Readonly<Record<RowStatus, number>>;
   /** Under a tuned recipe. */
   readonly acceptance?: AcceptedRows;
+  /** How many rows have a person's answer, from a review in the viewer. They count as answered. */
+  readonly reviewed: number;
   /** A scorer that works out the true answer steered some rows. */
   readonly oracle: boolean;
   readonly usage: Usage;
@@ -51,29 +58,38 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const { method, model, seed = 0, acceptance: rule } = options;
   const { dataset, task } = await openData(data, options, { labelled: false, ...readingOf(options) });
   const format = options.out === undefined ? "jsonl" : formatOf(options.out);
-  const shown = { format, type: task.answer, hasCheck: !!task.check, isTuned: !!rule };
-  const { layout, renamed, inputCells, cellsOf } = batchColumns(dataset, shown);
   const input = typeof data === "string" ? data : undefined;
-  const source = { layout, input, dataset, fieldsOf: ({ fields, numbers }: Row) => inputCells(fields, numbers) };
-  const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
+  if (options.out !== undefined) checkOutput("--out", options.out, input);
   const { variants, rowsAtOnce } = await variantsOf([method], [model], task, options);
   const [variant] = variants as [Variant];
 
+  const store: Partial<RunStore> | undefined = options.store;
+  const form = formIn(store?.reviews, task);
+  const reviews = store?.reviews?.of(form) ?? new Map<string, Review>();
+  const traits = { hasCheck: !!task.check, isTuned: !!rule };
+  const shown = { ...traits, format, type: task.answer, hasReviews: reviews.size > 0 };
+  const { layout, renamed, inputCells, cellsOf } = batchColumns(dataset, shown);
+  const source = { layout, input, dataset, fieldsOf: ({ fields, numbers }: Row) => inputCells(fields, numbers) };
+  const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
+
   const job = await startJob({ kind: "batch", dataset, variants, rowsAtOnce, input, openOut }, options);
   const { health, progressTracker, out, table } = job;
-  table.describe([variant], { columns: dataset.columns, form: formIn(options.store, task), hasCheck: !!task.check });
+  table.describe([variant], { ...traits, columns: dataset.columns, form });
   for (const [column, name] of out ? renamed : []) {
     health.warn(`The input has its own "${column}" column, so the result's is "${name}".`);
   }
   const rows = { answered: 0, "failed-check": 0, "no-answer": 0, stopped: 0, failed: 0, "not-run": dataset.count };
   let oracle = false;
+  let reviewed = 0;
   const tally = variant.acceptance && acceptanceTally(variant.acceptance, health.warn);
 
-  function rowOf({ fields }: Row, trial: Trial): BatchRow<A> {
+  function rowOf(row: Row, trial: Trial): BatchRow<A> {
     const { status, unit, agreement, check = null, reason = null, runId, usage } = trial;
     const answer = trial.answer as A | null;
     const verdict = rule && { accepted: trial.accepted ?? false, confidence: trial.confidence ?? null };
-    return { input: fields, status, answer, unit, ...verdict, agreement, check, costUsd: usage.costUsd, reason, runId };
+    const figures = { agreement, check, costUsd: usage.costUsd, reason, runId };
+    const review = reviews.size > 0 ? reviews.get(rowKey(row)) : undefined;
+    return withReview({ input: row.fields, status, answer, unit, ...verdict, ...figures }, review);
   }
 
   await job.pass(dataset.rows(), {
@@ -83,13 +99,21 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
       table.add(row, [trial]);
       health.count(variant, trial);
       rows["not-run"]--;
-      rows[trial.status]++;
+      const ours = rowOf(row, trial);
+      rows[ours.status]++;
+      if (ours.reviewed) reviewed++;
       tally?.add(trial);
       oracle ||= trial.oracle;
-      options.onRow?.(rowOf(row, trial));
+      options.onRow?.(ours);
     },
   });
   const acceptance = tally?.close();
+  table.flush();
+  const elsewhere = store?.reviews && reviewsElsewhere(store.reviews, job.id, form.id);
+  if (elsewhere) {
+    const unused = `${plural(elsewhere.rows, "row")} reviewed under other instructions or labels took the model's answer.`;
+    health.warn(`${unused} If the question is the same, open this batch in coppice view and say so.`);
+  }
   const isWritten = await job.close();
 
   const { usage, projected } = progressTracker.progress();
@@ -103,6 +127,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
     model: variant.model.name,
     out: isWritten ? options.out : undefined,
     rows,
+    reviewed,
     acceptance,
     oracle,
     usage,

@@ -6,6 +6,7 @@ import { openLog } from "./log.ts";
 import { eraseLoneReviews } from "./reviews.ts";
 import { eraseRowRun } from "./row-runs.ts";
 import { openRuns, RUN_JSON, type RunRow, type Runs, stillRunning } from "./runs.ts";
+import { openUploads } from "./uploads.ts";
 
 interface Family {
   readonly numbers: readonly number[];
@@ -69,6 +70,7 @@ export function openDeletion(db: Database, runs: Runs, logs: Logs) {
   function erase(choose: () => readonly number[]): number {
     const count = db.write(() => remove(db, logs, choose()));
     try {
+      openUploads(db).eraseUnused();
       // Also when nothing matched, which finishes an earlier deletion that was cut short here.
       db.compact();
     } catch (cause) {

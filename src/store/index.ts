@@ -16,6 +16,7 @@ import { openReviews } from "./reviews.ts";
 import { openRowRuns } from "./row-runs.ts";
 import { openRuns, placeOf } from "./runs.ts";
 import type { RunStore } from "./types.ts";
+import { openUploads } from "./uploads.ts";
 
 export type {
   ListOptions,
@@ -104,6 +105,7 @@ export function openStore(dir: string): RunStore {
     rowRuns: openRowRuns(db, runs, journal),
     jobRows: { ...openRowWriter(db, runs), ...openRowQueries(db, runs) },
     reviews: openReviews(db, runs),
+    uploads: openUploads(db),
     graph: (id) => query(() => graphOf(runs.find(id), events)),
     calls: (id) => query(() => traceOf(runs.find(id), events, journal, { lazy: false }).calls),
     trace: (id) => query(() => traceOf(runs.find(id), events, journal, { lazy: true })),

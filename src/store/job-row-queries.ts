@@ -1,4 +1,4 @@
-import { defined, type JsonObject } from "../core/json.ts";
+import { defined } from "../core/json.ts";
 import type { Database } from "./database.ts";
 import { ofJob, tableOf } from "./job-rows.ts";
 import { type Facet, type JobRows, ROW_FILTERS, type RowFilter, type RowQuery, type StoredRow } from "./job-types.ts";
@@ -51,7 +51,7 @@ interface Packed extends Omit<StoredRow, "method" | "id" | "review" | "correct" 
   readonly doubtful: number;
   readonly review: [answer: unknown, sampled: number] | null;
   readonly rest: object;
-  readonly input: { id: string; asked?: string; fields?: JsonObject };
+  readonly input: Pick<StoredRow, "id" | "shown" | "fields"> & { asked?: string };
 }
 
 const rowJson = (question: string, input: string) => `json_object(
@@ -61,7 +61,7 @@ const rowJson = (question: string, input: string) => `json_object(
   'question', ${question}, 'input', ${input})`;
 
 const WHOLE = rowJson("json(question)", "json(input.rest)");
-const BRIEF = rowJson("json(question)", "json_object('id', input.rest ->> 'id')");
+const BRIEF = rowJson("json(coalesce(input.rest -> 'shown', question))", "json_object('id', input.rest ->> 'id')");
 
 /** Reads jobs' rows, each with the review that holds for it. */
 export function openRowQueries(db: Database, runs: Runs): Omit<JobRows, "writer"> {
@@ -75,7 +75,13 @@ export function openRowQueries(db: Database, runs: Runs): Omit<JobRows, "writer"
 
     /** The FROM and WHERE of a query, and the values of their own parameters. */
     function selection({ show, method, label, answer, search = "" }: RowQuery) {
-      const words = hasWords(search, ["question ->> '$'", "input.rest ->> 'id'", ANSWER, "label"]);
+      const words = hasWords(search, [
+        "question ->> '$'",
+        "input.rest ->> 'id'",
+        "input.rest ->> 'shown'",
+        ANSWER,
+        "label",
+      ]);
       const tests = [
         { sql: ofJob("line.id"), values: [] },
         show && { sql: FILTERS[show], values: [] },
@@ -164,11 +170,11 @@ function gistOf(question: string): string {
 }
 
 function unpack({ rest, input, review, correct, doubtful, label, ...row }: Packed, methods: readonly string[]) {
-  const { id, asked, fields } = input;
+  const { asked, fields, ...others } = input;
   return {
     ...row,
     ...rest,
-    id,
+    ...others,
     method: methods[row.line % methods.length] ?? "",
     doubtful: doubtful === 1,
     ...(label !== null && { label }),

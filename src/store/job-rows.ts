@@ -58,10 +58,10 @@ export function openRowWriter(db: Database, runs: Runs): Pick<JobRows, "writer">
       });
     }
 
-    function put({ position, id, key, question, label, fields }: RowInput, results: readonly RowResult[]): void {
+    function put({ position, key, question, label, fields, ...others }: RowInput, results: readonly RowResult[]): void {
       // A question is often one whole cell, and may be a long document.
       const asked = Object.keys(fields ?? {}).find((name) => fields?.[name] === question);
-      const input = { id, asked, fields: asked === undefined ? fields : { ...fields, [asked]: null } };
+      const input = { ...others, asked, fields: asked === undefined ? fields : { ...fields, [asked]: null } };
       const sql = "REPLACE INTO job_inputs VALUES ((?1 << 32) | ?2, ?3, ?4)";
       db.insert(sql, [number, position, JSON.stringify(question), JSON.stringify(input)]);
       for (const [method, { status, doubtful, correct, runId, answer, ...rest }] of results.entries()) {
@@ -94,14 +94,16 @@ export function openRowWriter(db: Database, runs: Runs): Pick<JobRows, "writer">
       characters = 0;
     }
 
+    function tryFlush(): void {
+      try {
+        flush();
+      } catch {
+        // The rows are still waiting.
+      }
+    }
+
     function flushSoon(): void {
-      timer ??= setTimeout(() => {
-        try {
-          flush();
-        } catch {
-          // The rows are still waiting, so a later flush writes them or throws.
-        }
-      }, FLUSH_MS).unref();
+      timer ??= setTimeout(tryFlush, FLUSH_MS).unref();
     }
 
     function handTo(heirId: string): void {
@@ -121,6 +123,7 @@ export function openRowWriter(db: Database, runs: Runs): Pick<JobRows, "writer">
     return {
       describe,
       flush,
+      tryFlush,
       handTo,
       add(input, results) {
         characters += input.question.length;

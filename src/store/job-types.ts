@@ -17,6 +17,8 @@ export interface JobTable {
   readonly total: number;
   readonly methods: readonly string[];
   readonly fingerprint: string;
+  /** A rule accepts or doubts each answer. */
+  readonly isTuned?: boolean;
   /** The input's own columns. This and the rest are a batch's. */
   readonly columns?: readonly string[];
   readonly form?: AnswerForm;
@@ -38,14 +40,21 @@ export interface RowInput {
   /** A hash of what the row asks. */
   readonly key: string;
   readonly question: string;
+  /** What a table shows in place of a question that is a whole file. */
+  readonly shown?: string;
+  /** `question` is not all that the row asks: it has pictures or turns, which its run holds, or it could not be read. */
+  readonly isPartial?: boolean;
   readonly label?: Json;
   readonly fields?: JsonObject;
+  /** The numbers and dates that stand behind a workbook's text. */
+  readonly numbers?: object;
 }
 
 /** How a row went under one method. */
 export interface RowResult {
   readonly status: string;
   readonly answer: unknown;
+  readonly unit?: string;
   readonly runId: string | null;
   /** A person should look at it. */
   readonly doubtful: boolean;
@@ -63,6 +72,8 @@ export interface Review {
   /** The row is part of a random sample that has no gap, so it may certify. */
   readonly sampled: boolean;
 }
+
+export type ReviewedInput = Review & Pick<RowInput, "key" | "question" | "isPartial"> & Pick<RowResult, "runId">;
 
 export interface StoredRow extends RowInput, RowResult {
   /** Counts from 0, over rows and their methods. */
@@ -113,6 +124,8 @@ export interface RowWriter {
   add(input: RowInput, results: readonly RowResult[]): void;
   note(progress: TableProgress): void;
   flush(): void;
+  /** Rows that cannot be written stay waiting, so a later `flush` writes them or throws. */
+  tryFlush(): void;
   /** Gives rows that were kept apart to the job with this id. */
   handTo(jobId: string): void;
 }
@@ -152,10 +165,18 @@ export interface Reviews {
   /** By their rows' keys. A label that the form no longer lists is left out. */
   of(form: AnswerForm): Map<string, Review>;
   /** The same with their questions, in a fixed order. */
-  labelled(form: AnswerForm): (Review & Pick<RowInput, "key" | "question">)[];
+  labelled(form: AnswerForm): ReviewedInput[];
   /** How many of a job's rows have a review under this other form, and none under their own. */
   countElsewhere(jobId: string, form: string): number;
   /** It is on the disk when this returns. `inSample` says that the row came up in the order `random`. */
   save(jobId: string, line: number, answer: unknown, inSample?: boolean): void;
   remove(jobId: string, line: number): void;
+}
+
+/** The inputs of the batches that the viewer started. Each is in a folder named by its hash, and goes with its last batch. */
+export interface Uploads {
+  /** Copies a file in, and returns its new path. */
+  keep(hash: string, file: string): string;
+  /** Erases the one with this hash, or all, unless a batch reads it. */
+  eraseUnused(hash?: string): void;
 }

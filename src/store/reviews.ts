@@ -1,7 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Database } from "./database.ts";
 import { ofJob, tableOf, touch } from "./job-rows.ts";
-import type { AnswerForm, Reviews, Topic } from "./job-types.ts";
+import type { AnswerForm, ReviewedInput, Reviews, Topic } from "./job-types.ts";
 import type { Runs } from "./runs.ts";
 
 /** Whether a review counts under a form. The second and third parameters are its `reviewValues`. */
@@ -72,17 +72,19 @@ export function openReviews(db: Database, runs: Runs): Reviews {
     },
 
     labelled(form) {
-      const sql = `SELECT json_group_array(json_array(key, json(answer), sampled, json(question))) FROM (
-        SELECT reviews.key, reviews.answer, sampled, min(line.id) AS id FROM ${TOPICS_ROWS}
+      const sql = `SELECT json_group_array(json_object('key', key, 'answer', json(answer), 'sampled', sampled,
+          'question', json(question), 'isPartial', rest -> 'isPartial', 'runId', run)) FROM (
+        SELECT reviews.key, reviews.answer, sampled, line.id, max(run) AS run FROM ${TOPICS_ROWS}
         CROSS JOIN reviews ON reviews.key = line.key AND ${REVIEW_HOLDS} WHERE topics.topic = ?2
         GROUP BY reviews.key) JOIN job_inputs USING (id)`;
-      return (db.json<[string, unknown, number, string][]>(sql, [null, ...reviewValues(db, form)]) ?? [])
-        .map(([key, answer, sampled, question]) => ({ key, question, answer, sampled: sampled === 1 }))
+      return (db.json<ReviewedInput[]>(sql, [null, ...reviewValues(db, form)]) ?? [])
+        .map((one) => ({ ...one, sampled: Boolean(one.sampled) }))
         .sort((a, b) => (a.key < b.key ? -1 : 1));
     },
 
     countElsewhere: (jobId, other) =>
       db.read(() => {
+        if (!db.json("SELECT 1 FROM reviews WHERE topic = ? LIMIT 1", [topicOf(db, other)])) return 0;
         const { number } = runs.find(jobId);
         const sql = `SELECT count(*) FROM ${UNREVIEWED} AND line.key IN (SELECT key FROM reviews WHERE topic = ?4)`;
         return db.json<number>(sql, [number, ...reviewValues(db, tableOf(db, number)?.form), topicOf(db, other)]) ?? 0;

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../core/json.ts";
 import type { ModelRequest, Progress } from "../core/model.ts";
 import type { Status, Summary, Usage } from "../core/result.ts";
 import type { Graph } from "../core/thought.ts";
-import type { JobRows, Reviews } from "./job-types.ts";
+import type { JobRows, Reviews, Uploads } from "./job-types.ts";
 
 /** How an evaluation or a batch ended. */
 export type JobStatus = Status | "finished";
@@ -156,6 +156,8 @@ export interface RunStore extends Store {
   readonly jobRows: JobRows;
   /** @internal */
   readonly reviews: Reviews;
+  /** @internal */
+  readonly uploads: Uploads;
   /** @internal Call it again to resume. Refused while the job is running. */
   startJob(header: JobHeader): void;
   /** @internal `usage` is what lists show for the job. */

@@ -4,6 +4,7 @@ import type { Edit } from "../core/edits.ts";
 import type { Summary, Vote } from "../core/result.ts";
 import type { DeadEnd, Score } from "../core/thought.ts";
 import type { RunListing, StoredCall } from "../store/types.ts";
+import type { JobView } from "./jobs/api.ts";
 
 /** The kind of a thought, which picks its icon and colour. */
 export type Kind = "problem" | "fork" | "generate" | "merge" | "refine" | "judge" | "code" | "tool" | "vote" | "pick";
@@ -97,13 +98,6 @@ export interface SolveView extends RunListing {
   /** A program started it, so no command can resume it. */
   readonly fromCode: boolean;
   readonly episodes: readonly (readonly Line[])[];
-}
-
-export interface JobView extends RunListing {
-  readonly kind: "eval" | "batch" | "tune";
-  readonly revision: string;
-  /** An evaluation's report, as an HTML document, once it has ended. */
-  readonly report?: string;
 }
 
 export type RunView = SolveView | JobView;

@@ -1,5 +1,4 @@
-import { Hono, type HonoRequest } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { Hono } from "hono";
 import { z } from "zod";
 import type { RunOptions } from "../config/run.ts";
 import { SETTINGS } from "../config/settings.ts";
@@ -7,8 +6,12 @@ import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { RunStore } from "../store/types.ts";
 import type { Offer, Question, RunPage } from "./api.ts";
 import { askedOf } from "./asked.ts";
+import { bodyOf, limitBody } from "./body.ts";
 import { pageDocument } from "./document.ts";
 import { requireToken } from "./guard.ts";
+import { batchRoutes, type PageBatches, uploadRoutes } from "./jobs/batch-routes.ts";
+import type { DroppedFiles } from "./jobs/dropped-files.ts";
+import { rowRoutes } from "./jobs/row-routes.ts";
 import type { Runner } from "./runner.ts";
 import { toolsCalledAfter } from "./tool-calls.ts";
 import { openViews } from "./views.ts";
@@ -44,12 +47,14 @@ export interface ViewerOptions {
   /** These two prepare a run for the viewer to start, and throw on bad input. */
   readonly prepareQuestion: (question: Question) => Promise<RunOptions>;
   readonly prepareEdit: (runId: string, thought: string, text: string) => Promise<RunOptions>;
+  readonly batches: PageBatches;
 }
 
 /** The page, and what it asks for. These routes are private: they ship with the page, and change with it. */
 export function viewerApp(
-  { store, defaults, prepareQuestion, prepareEdit }: ViewerOptions,
+  { store, defaults, prepareQuestion, prepareEdit, batches }: ViewerOptions,
   runner: Runner,
+  files: DroppedFiles,
   token: string,
 ): Hono {
   const page = [...pageDocument()].join("");
@@ -57,12 +62,10 @@ export function viewerApp(
   const app = new Hono();
 
   app.use(requireToken(token));
-  app.use(
-    bodyLimit({
-      maxSize: BODY_MB * 1_000_000,
-      onError: (c) => c.json({ error: `A request may hold ${BODY_MB} MB at most.` }, 413),
-    }),
-  );
+  app.route("/api/uploads", uploadRoutes(files));
+  app.use(limitBody(BODY_MB));
+  app.route("/api/jobs", rowRoutes(store));
+  app.route("/api", batchRoutes(store, batches, files, runner));
 
   app.get("/", (c) => c.html(page));
   app.get("/api/offer", (c) => c.json<Offer>(defaults));
@@ -105,16 +108,4 @@ export function viewerApp(
     return c.json({ error: messageOf(error) }, isCallers ? 400 : 500);
   });
   return app;
-}
-
-async function bodyOf<T>(request: HonoRequest, schema: z.ZodType<T>): Promise<T> {
-  const json = await request.json().catch(() => {
-    throw new CoppiceError("input", "The request's body is not JSON.");
-  });
-  const { data, error } = schema.safeParse(json);
-  if (!error) return data;
-  const problems = error.issues.map(({ code, path, message }) =>
-    code === "invalid_type" && path.length > 0 ? `${path.join(".")}: ${message}.` : message,
-  );
-  throw new CoppiceError("input", problems.join(" "));
 }

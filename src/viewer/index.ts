@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { openPort } from "../http/port.ts";
 import { type ViewerOptions, viewerApp } from "./app.ts";
+import { droppedFiles } from "./jobs/dropped-files.ts";
 import { openRunner } from "./runner.ts";
 
 const DEFAULT_PORT = 7420;
@@ -18,9 +19,10 @@ interface Viewer {
 /** Serves the viewer on loopback. With no port it takes the default, or any that is free if that one is not. */
 export async function startViewer(options: ViewerOptions, port?: number): Promise<Viewer> {
   const runner = openRunner(options.store);
+  const files = droppedFiles();
   const token = randomBytes(24).toString("hex");
   const server = createServer(
-    getRequestListener(viewerApp(options, runner, token).fetch, { overrideGlobalObjects: false }),
+    getRequestListener(viewerApp(options, runner, files, token).fetch, { overrideGlobalObjects: false }),
   );
   const origin = await openPort(server, HOST, port ?? DEFAULT_PORT).catch((error) => {
     if (port !== undefined) throw error;
@@ -31,6 +33,7 @@ export async function startViewer(options: ViewerOptions, port?: number): Promis
     close() {
       server.close();
       server.closeAllConnections();
+      files.close();
       return runner.stopAll();
     },
   };

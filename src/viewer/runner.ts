@@ -22,6 +22,19 @@ export function openRunner(store: RunStore) {
     });
   }
 
+  /** The same for a batch, which works out its own id. */
+  function startJob(work: (own: { store: RunStore; signal: AbortSignal }) => Promise<unknown>): Promise<string> {
+    const stop = new AbortController();
+    return new Promise((resolve, reject) => {
+      const heard: RunStore["startJob"] = (header) => {
+        store.startJob(header);
+        underWay.set(header.runId, { stop, ended: ended.finally(() => underWay.delete(header.runId)) });
+        resolve(header.runId);
+      };
+      const ended = work({ store: { ...store, startJob: heard }, signal: stop.signal }).catch(reject);
+    });
+  }
+
   /** Another process is never signalled: it may be a server, or a user's program, with other work in hand. */
   async function stop(id: string): Promise<void> {
     const { runId } = store.get(id);
@@ -43,7 +56,7 @@ export function openRunner(store: RunStore) {
     return runs.map(([id]) => id);
   }
 
-  return { start, stop, stopAll };
+  return { start, startJob, stop, stopAll };
 }
 
 export type Runner = ReturnType<typeof openRunner>;

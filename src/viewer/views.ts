@@ -2,12 +2,11 @@ import type { Move } from "../core/environment.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { groupBy } from "../core/json.ts";
 import { questionOf } from "../core/task.ts";
-import { renderHtml } from "../eval/html/page.ts";
-import { renderTuneHtml } from "../eval/tune/html.ts";
 import type { RunStore, StoredJob, StoredSolve, Trace } from "../store/types.ts";
-import type { JobView, RunView, SolveView, ThoughtView } from "./api.ts";
+import type { RunView, SolveView, ThoughtView } from "./api.ts";
 import { isTypeable } from "./asked.ts";
 import { cardsOf, kindOf } from "./cards.ts";
+import { jobView } from "./jobs/job-view.ts";
 import { timelineOf } from "./spans.ts";
 import { actionsOf, fieldsOf, moveOf, type Node, thoughtText } from "./thought-text.ts";
 import { episodesOf } from "./transcript.ts";
@@ -36,7 +35,7 @@ export function openViews(store: RunStore) {
   }
 
   function build(stored: StoredSolve | StoredJob, revision: string): Views {
-    if (stored.kind !== "solve") return { run: jobView(stored, revision), thought: () => undefined };
+    if (stored.kind !== "solve") return { run: jobView(store, stored, revision), thought: () => undefined };
     const trace = store.trace(stored.runId);
     return { run: solveView(stored, trace, revision), thought: thoughtViews(trace) };
   }
@@ -88,14 +87,6 @@ function solveView({ header, ...listing }: StoredSolve, trace: Trace, revision: 
     fromCode: !parent && header.recipe?.folder === undefined,
     episodes: episodesOf(trace.graph),
   };
-}
-
-function jobView({ header: _header, result, ...listing }: StoredJob, revision: string): JobView {
-  const report =
-    result && listing.kind !== "batch"
-      ? (listing.kind === "tune" ? renderTuneHtml : renderHtml)(result as never)
-      : undefined;
-  return { ...listing, revision, report };
 }
 
 /** Gives a function that finds all that is known of one thought or dead end. */

@@ -76,6 +76,12 @@ export class Shape {
     return parts.length > 0 && parts.every((part) => "enum" in part || "const" in part);
   }
 
+  /** That list, where it is of strings. */
+  get labels(): string[] | undefined {
+    const listed = this.#parts.flatMap((part) => part.enum ?? part.const).filter((value) => typeof value === "string");
+    return this.isLabel && listed.length > 0 ? listed : undefined;
+  }
+
   /** Whether this is a list of labels, whose order means nothing. */
   get isSet(): boolean {
     return this.#hasSets && !this.#parts.some((part) => part.prefixItems) && this.at(0).isLabel;

@@ -17,6 +17,7 @@ import { startViewer } from "../../viewer/index.ts";
 import type { Flags } from "../flags.ts";
 import { printJson, resumeCommand, storeFlag } from "../format.ts";
 import { EXIT, interruption } from "../interrupt.ts";
+import { pageBatches } from "../page-batches.ts";
 import { prepareEdit } from "../prepare-edit.ts";
 import { setUp, storeFolder, storeOf, warn } from "../setup.ts";
 
@@ -34,7 +35,12 @@ export default async function viewCommand(
   const store = storeOf(setup);
   try {
     const interrupted = once(interruption(), "abort");
-    const options = { store, defaults: offerOf(setup), ...pageRuns(setup, flags, store) };
+    const options = {
+      store,
+      defaults: offerOf(setup),
+      batches: pageBatches(setup, flags),
+      ...pageRuns(setup, flags, store),
+    };
     const viewer = await startViewer(options, flags.port);
     if (flags.json) printJson({ url: viewer.url });
     else process.stdout.write(`${viewer.url}\n`);

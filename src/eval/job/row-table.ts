@@ -1,3 +1,4 @@
+import { hash } from "../../core/json.ts";
 import { rowTextKey } from "../../core/past-calls.ts";
 import type { Dataset, Row } from "../../data/dataset.ts";
 import type { JobRows, JobTable, RowResult } from "../../store/job-types.ts";
@@ -5,15 +6,11 @@ import type { JobProgress } from "./options.ts";
 import type { Trial, Variant } from "./trial.ts";
 import { NO_USAGE } from "./usage.ts";
 
-type Ended = Omit<Trial, "candidates" | "samples"> & {
-  readonly accepted?: boolean | null;
-  readonly confidence?: number | null;
-  readonly grade?: { readonly correct: boolean };
-};
+type Ended = Omit<Trial, "candidates" | "samples"> & { readonly grade?: { readonly correct: boolean } };
 
 /** The same for a row in any file, at any place, under any recipe. */
-export function rowKey({ question }: Pick<Row, "question">): string {
-  return rowTextKey(question);
+export function rowKey({ question, messages }: Pick<Row, "question" | "messages">): string {
+  return messages ? hash(messages) : rowTextKey(question);
 }
 
 /** Keeps a job's rows and progress in the store, where the viewer reads them. With no such store it does nothing. */
@@ -26,21 +23,29 @@ export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Data
   return {
     describe(variants: readonly Variant[], ofBatch: Partial<JobTable> = {}): void {
       keepsFields = ofBatch.columns !== undefined;
+      const isTuned = variants.some(({ acceptance }) => acceptance);
       const methods = variants.map(({ name }) => name);
-      writer?.describe({ ...ofBatch, total: dataset.count, fingerprint: dataset.fingerprint, methods });
+      writer?.describe({ isTuned, ...ofBatch, total: dataset.count, fingerprint: dataset.fingerprint, methods });
     },
 
     /** Takes a trial for each variant. */
     add(row: Row, trials: readonly Ended[]): void {
-      const { index: position, id, question, label } = row;
-      const fields = keepsFields ? row.fields : undefined;
-      writer?.add({ position, id, key: rowKey(row), question, label, fields }, trials.map(resultOf));
+      const { index: position, id, question, shown, label } = row;
+      const isPartial = row.messages || row.fault ? true : undefined;
+      const cells = keepsFields && { fields: row.fields, numbers: row.numbers && Object.fromEntries(row.numbers) };
+      writer?.add(
+        { position, id, key: rowKey(row), question, shown, isPartial, label, ...cells },
+        trials.map(resultOf),
+      );
     },
 
     note({ done, usage, secondsLeft }: JobProgress): void {
       progress = { done, usage, secondsLeft, at: Date.now() };
       writer?.note(progress);
     },
+
+    /** A failure here comes again at `close`. */
+    flush: () => writer?.tryFlush(),
 
     /** `finish` records the job's end, under `resultId`. */
     close(resultId: string, finish: () => void): void {
@@ -55,7 +60,7 @@ export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Data
 }
 
 function resultOf(trial: Ended): RowResult {
-  const { status, answer, runId, accepted, confidence, agreement, check, reason, grade, usage } = trial;
+  const { status, answer, unit, runId, accepted, confidence, agreement, check, reason, grade, usage } = trial;
   // With no rule of acceptance, the only doubts are those that the run itself shows.
   const isSure = accepted ?? (status === "answered" && (agreement ?? 1) === 1);
   const doubtful = status !== "not-run" && !isSure;
@@ -63,6 +68,7 @@ function resultOf(trial: Ended): RowResult {
   return {
     status,
     answer,
+    unit,
     runId,
     doubtful,
     correct: grade?.correct,

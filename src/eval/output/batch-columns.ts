@@ -24,6 +24,8 @@ export interface BatchRow<A = unknown> {
   /** Why the row has no answer, was cut short, or failed the check. */
   readonly reason: string | null;
   readonly runId: string | null;
+  /** Set where a person has settled the answer, in the viewer. */
+  readonly reviewed?: "confirmed" | "corrected";
 }
 
 interface Shown {
@@ -33,6 +35,7 @@ interface Shown {
   readonly hasCheck: boolean;
   /** The recipe has a rule for accepting answers. */
   readonly isTuned: boolean;
+  readonly hasReviews?: boolean;
 }
 
 type Ours = Exclude<keyof BatchRow, "input"> | "needsReview";
@@ -41,7 +44,7 @@ const KINDS_WITH_UNITS = ["auto", "number", "math"];
 
 /** The columns of a batch's output, and how a row fills them. */
 export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">, shown: Shown) {
-  const { format, type, hasCheck, isTuned } = shown;
+  const { format, type, hasCheck, isTuned, hasReviews } = shown;
   const isWorkbook = format === "xlsx";
   const named = (column: Ours) => freeName(column, input.columns);
   const verdict: Ours[] = [...(isWorkbook ? ["needsReview" as const] : []), "status"];
@@ -54,7 +57,8 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
     "reason",
     "runId",
   ];
-  const ours = [...verdict, ...answer, ...figures].map((column) => [column, named(column)] as const);
+  const marks: Ours[] = hasReviews ? ["reviewed"] : [];
+  const ours = [...verdict, ...answer, ...figures, ...marks].map((column) => [column, named(column)] as const);
   const taken = [...input.columns, ...ours.map(([, name]) => name)];
   const parts = (type && format !== "jsonl" ? fieldsOf(type) : []).map((field) => {
     const column = freeName(field.name, taken, "answer.");
@@ -65,8 +69,8 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
   const pieces = [...parts.map(({ column }) => column), ...unit];
   // People read a workbook, so its answers stand together. Scripts may read the others by position.
   const added = isWorkbook
-    ? [...verdict.map(named), whole, ...pieces, ...figures.map(named)]
-    : [...verdict.map(named), whole, ...figures.map(named), ...pieces];
+    ? [...verdict.map(named), whole, ...pieces, ...marks.map(named), ...figures.map(named)]
+    : [...verdict.map(named), whole, ...figures.map(named), ...pieces, ...marks.map(named)];
 
   function answerCells(value: unknown): Fields {
     const cells = Object.fromEntries(parts.map(({ column, path }) => [column, valueAt(value, path) ?? null]));
@@ -91,6 +95,7 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
     answerCells,
     runId: named("runId"),
     ranks: [["no-answer"], ["stopped", "failed-check"], ["answered"]],
+    reviewed: named("reviewed"),
     needsReview: named("needsReview"),
     optional: parts.length > 0 ? [whole] : unit,
   };

@@ -24,6 +24,8 @@ export interface Layout {
   readonly runId: string;
   /** The statuses of a finished row, in groups from the worst to the best. */
   readonly ranks: readonly (readonly string[])[];
+  /** The column that marks a person's answer. It is among `columns` only while the store has reviews. */
+  readonly reviewed?: string;
   /** In a workbook: the column that marks the rows to review, and those that are left out when they are empty. */
   readonly needsReview?: string;
   readonly optional?: readonly string[];
@@ -158,6 +160,11 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
   let isLossy = false;
   let dropped = 0;
 
+  const { reviewed = "" } = layout;
+  const isReviewed = (fields: Fields) => layout.reviewed !== undefined && Boolean(fields[reviewed]);
+  const isReviewedNow = ({ cells }: Line) =>
+    layout.columns.includes(reviewed) && !cells.includes(checksum(reviewed, null));
+
   function take(fields: Fields, line: LineKeys, at: number | undefined): void {
     const written = earlier.checksums.lines.get(line.tag);
     const isEdited = (column: string) => {
@@ -169,11 +176,14 @@ export async function compareOutputs(earlier: Earlier, fresh: readonly Line[], l
     if (at === undefined || !now) {
       if (line.rank > 0) dropped++;
       if (line.rank > 0 && !questions.has(line.question)) counts.missing++;
-      isLossy ||= edited.length > 0 || !written;
+      isLossy ||= edited.length > 0 || !written || isReviewed(fields);
       return;
     }
     const present = layout.columns.filter((column) => column in fields);
-    const isBetter = line.rank > now.rank;
+    // The review was undone, or is in another store.
+    const lostReview = isReviewed(fields) && !isReviewedNow(now);
+    isLossy ||= lostReview;
+    const isBetter = line.rank > now.rank && !lostReview;
     const kept = present.filter((column) => edited.includes(column) || (isBetter && !layout.identity.includes(column)));
     // With no checksums, any cell that the new line changes may hold a correction.
     const mayBeCorrected = (column: string) =>

@@ -15,11 +15,11 @@ type Fill = keyof typeof FILLS;
 type Lines = () => AsyncIterable<Fields | undefined> | Iterable<Fields>;
 
 /**
- * The bytes of a workbook, made as they are read. `lines` is called twice. A line that needs review is yellow, and the
- * cells that `corrected` names for the line at an index are green.
+ * The bytes of a workbook, made as they are read. `lines` is called twice. A line that needs review is yellow. One
+ * that a person reviewed is green, as are the cells that `corrected` names for the line at an index.
  */
 export async function workbookOf(
-  layout: Pick<Layout, "columns" | "needsReview" | "optional">,
+  layout: Pick<Layout, "columns" | "needsReview" | "reviewed" | "optional">,
   lines: Lines,
   corrected: (index: number) => readonly string[] | undefined = () => undefined,
 ): Promise<ReadableStream<Uint8Array>> {
@@ -51,7 +51,8 @@ export async function workbookOf(
     let index = 0;
     for await (const fields of lines()) {
       const changed = corrected(index++);
-      const fill = layout.needsReview && fields?.[layout.needsReview] === "yes" ? "review" : undefined;
+      const cellIn = (column?: string) => column && fields?.[column];
+      const fill = cellIn(layout.reviewed) ? "corrected" : cellIn(layout.needsReview) === "yes" ? "review" : undefined;
       yield styled(
         (name) => (fields && Object.hasOwn(fields, name) ? fields[name] : null),
         (name) => (changed?.includes(name) ? "corrected" : fill),

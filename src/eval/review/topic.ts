@@ -1,8 +1,6 @@
-import type { Store } from "../../core/events.ts";
 import { hash, isRecord } from "../../core/json.ts";
 import type { Task } from "../../core/task.ts";
-import type { AnswerForm, Topic } from "../../store/job-types.ts";
-import type { RunStore } from "../../store/types.ts";
+import type { AnswerForm, Reviews } from "../../store/job-types.ts";
 
 /** Labels that mean nothing without the instructions that they answer. */
 const BARE_LABEL = /^(?:yes|no|true|false|[a-z]|[\d.\s+-]+)$/i;
@@ -18,7 +16,7 @@ type Traits = {
  * The task's form of answer, filed under the topic whose reviews hold for it. A person's answer has to outlast a better
  * prompt, but must never stand for the answer to another question about the same row.
  */
-export function formIn(store: (Store & Partial<RunStore>) | undefined, task: Task): AnswerForm {
+export function formIn(reviews: Reviews | undefined, task: Task): AnswerForm {
   const { kind, format, schema } = task.answer;
   // Only a task's own list is the same for every question.
   const labels = kind === "label" ? task.answer.labels?.("") : undefined;
@@ -28,8 +26,8 @@ export function formIn(store: (Store & Partial<RunStore>) | undefined, task: Tas
     labels: (labels ?? []).filter((label) => !BARE_LABEL.test(label)).map((label) => hash(label).slice(0, 8)),
     fields: isRecord(schema?.properties) ? hash(Object.keys(schema.properties).sort()) : null,
   };
-  const same = store?.reviews?.topics().find((other) => asksTheSame(traits, other.traits as Traits));
-  store?.reviews?.addTopic({ form: id, topic: same?.topic ?? id, traits });
+  const same = reviews?.topics().find((other) => asksTheSame(traits, other.traits as Traits));
+  reviews?.addTopic({ form: id, topic: same?.topic ?? id, traits });
   return { id, kind, labels, schema };
 }
 
@@ -41,9 +39,12 @@ function asksTheSame(one: Traits, other: Traits): boolean {
   return shared > 1 && shared > Math.max(one.labels.length, other.labels.length) / 2;
 }
 
-/** One form of each other topic of the same task. Only a person can say whether they ask the same. */
-export function nearForms(topics: readonly Topic[], form: string): string[] {
+/** Reviews of a batch's rows under another topic of the same task. Only a person can say whether it asks the same. */
+export function reviewsElsewhere(reviews: Reviews, jobId: string, form: string) {
+  const topics = reviews.topics();
   const own = topics.find((one) => one.form === form);
   const near = topics.filter(({ topic, traits }) => topic !== own?.topic && traits.task === own?.traits.task);
-  return [...new Map(near.map((one) => [one.topic, one.form])).values()];
+  return [...new Map(near.map((one) => [one.topic, one.form])).values()]
+    .map((other) => ({ form: other, rows: reviews.countElsewhere(jobId, other) }))
+    .find(({ rows }) => rows > 0);
 }

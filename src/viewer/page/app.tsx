@@ -3,7 +3,8 @@ import { messageOf } from "../../core/errors.ts";
 import { Ask } from "./ask.tsx";
 import { useRun, useTitle } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
-import { Job } from "./job.tsx";
+import { Job } from "./jobs/job.tsx";
+import { NewBatch } from "./jobs/new-batch.tsx";
 import { useKeptScroll } from "./kept.ts";
 import { Empty, Loading, Notice } from "./parts.tsx";
 import { hrefOf, type Route, useRoute } from "./route.ts";
@@ -26,6 +27,11 @@ export function App() {
         <span className="spacer" />
         <ThemeSwitch />
         {!snapshot && (
+          <a className="button" href={hrefOf({ file: "1" })}>
+            Answer a file
+          </a>
+        )}
+        {!snapshot && (
           <a className="button primary" href={hrefOf({ ask: "1" })}>
             Ask a question
           </a>
@@ -39,10 +45,10 @@ export function App() {
 }
 
 function Home({ route }: { route: Route }) {
-  useTitle(route.ask ? "Ask a question" : "Runs");
+  useTitle(route.ask ? "Ask a question" : route.file ? "Answer a file" : "Runs");
   return (
     <div ref={useKeptScroll("home")} className="sheet">
-      {route.ask ? <Ask key={route.from} from={route.from} /> : <RunList route={route} />}
+      {route.ask ? <Ask key={route.from} from={route.from} /> : route.file ? <NewBatch /> : <RunList route={route} />}
     </div>
   );
 }

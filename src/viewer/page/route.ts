@@ -10,6 +10,7 @@ export interface Route {
   /** The last run of the page before. */
   readonly after?: string;
   readonly ask?: string;
+  readonly file?: string;
   /** The run whose question the form starts with. */
   readonly from?: string;
 }

@@ -1,14 +1,25 @@
 import { money, plural } from "../../eval/format.ts";
+import type { StoredRow } from "../../store/job-types.ts";
 import type { RunView, SolveView } from "../api.ts";
 import { asText, provisionalName } from "../text.ts";
 import { Activity } from "./activity.tsx";
 import { useAction, useNow } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
+import { Grade, useRowOf } from "./jobs/grade.tsx";
+import { isCorrected, Verdict } from "./jobs/row-parts.tsx";
 import { Command, Notice, Status, timeText } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
 import { post, runPath, snapshot } from "./source.ts";
 
 export function RunHeader({ run }: { run: SolveView }) {
+  return run.parent && !snapshot ? <RowHeader run={run} /> : <Header run={run} />;
+}
+
+function RowHeader({ run }: { run: SolveView }) {
+  return <Header run={run} row={useRowOf(run)} />;
+}
+
+function Header({ run, row }: { run: SolveView; row?: StoredRow }) {
   return (
     <>
       <header className="run-header">
@@ -16,16 +27,16 @@ export function RunHeader({ run }: { run: SolveView }) {
           <h1 dir="auto" title={run.question}>
             {run.question}
           </h1>
-          <Facts run={run} />
+          <Facts run={run} row={row} />
         </div>
-        <Outcome run={run} />
+        <Outcome run={run} row={row} />
       </header>
       <Notices run={run} />
     </>
   );
 }
 
-export function Facts({ run }: { run: RunView }) {
+export function Facts({ run, row }: { run: RunView; row?: StoredRow }) {
   const { runId, status, method, model, usage, seconds } = run;
   const isLive = status === "running" && !snapshot;
   const now = useNow(isLive);
@@ -37,7 +48,7 @@ export function Facts({ run }: { run: RunView }) {
   return (
     <>
       <div className="facts">
-        <Status status={status} />
+        {row?.correct === undefined || status !== "answered" ? <Status status={status} /> : <Verdict row={row} />}
         <span className="strong" title={run.kind === "solve" ? `Task ${run.task}, seed ${run.seed}` : undefined}>
           {method}
         </span>
@@ -66,12 +77,18 @@ export function Facts({ run }: { run: RunView }) {
   );
 }
 
-function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
+function Outcome({ run, row }: { run: SolveView; row?: StoredRow }) {
+  const { status, summary, spans } = run;
+  const grade = row && <Grade run={run} row={row} />;
   if (summary?.thought !== undefined) {
     const answer = `${asText(summary.answer).slice(0, 2000)}${summary.unit ? ` (${summary.unit})` : ""}`;
     const provisional = provisionalName(status, summary.accepted);
+    const isWrong = row && (row.correct === false || isCorrected(row));
     return (
-      <section className={provisional ? "outcome provisional" : "outcome answered"} aria-label="Answer">
+      <section
+        className={`outcome ${isWrong ? "wrong" : provisional ? "provisional" : "answered"}`}
+        aria-label="Answer"
+      >
         <h2>
           {provisional ?? (summary.accepted ? "Accepted answer" : "Answer")}
           {typeof summary.confidence === "number" && (
@@ -84,6 +101,7 @@ function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
           {answer}
         </p>
         {status === "answered" && <p className="reason">{summary.reason}</p>}
+        {grade}
       </section>
     );
   }
@@ -93,6 +111,7 @@ function Outcome({ run: { status, summary, spans } }: { run: SolveView }) {
       <h2>Answer</h2>
       <p className="answer muted">{["running", "waiting"].includes(status) ? "Not yet" : "None"}</p>
       {status === "running" && <p className="reason">{plural(inFlight, "call")} under way</p>}
+      {grade}
     </section>
   );
 }

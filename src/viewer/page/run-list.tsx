@@ -9,7 +9,7 @@ import { Command, Empty, Loading, Notice, Status, timeText } from "./parts.tsx";
 import { amend, hrefOf, type Route } from "./route.ts";
 
 const TYPING_MS = 200;
-const JOB_NAMES = { eval: "Evaluation", batch: "Batch", tune: "Tuning" };
+export const JOB_NAMES = { eval: "Evaluation", batch: "Batch", tune: "Tuning" };
 const ACTIVITIES = {
   download: "Downloading…",
   convert: "Converting…",
@@ -34,7 +34,7 @@ export function RunList({ route, parent }: { route: Route; parent?: string }) {
     <>
       <div className="list-top">
         {!parent && <h1>Runs</h1>}
-        <Search route={route} />
+        <Search route={route} label="Search runs" placeholder="Search questions, answers, methods, models" />
       </div>
       {error && <Notice tone="bad">{error}</Notice>}
       {!data && !error && <Loading />}
@@ -55,8 +55,10 @@ export function RunList({ route, parent }: { route: Route; parent?: string }) {
   );
 }
 
-function Search({ route }: { route: Route }) {
-  const { run, tab, search = "" } = route;
+export function Search({ route, label, placeholder }: { route: Route; label: string; placeholder: string }) {
+  const { search = "" } = route;
+  const latest = useRef(route);
+  latest.current = route;
   const input = useRef<HTMLInputElement>(null);
   /** Set from a key press until the address has caught up. */
   const [typed, setTyped] = useState<string>();
@@ -64,11 +66,11 @@ function Search({ route }: { route: Route }) {
   useEffect(() => {
     if (typed === undefined) return;
     const timer = setTimeout(() => {
-      amend({ run, tab, search: typed });
+      amend({ ...latest.current, after: undefined, search: typed });
       setTyped(undefined);
     }, TYPING_MS);
     return () => clearTimeout(timer);
-  }, [typed, run, tab]);
+  }, [typed]);
 
   useEffect(() => {
     function focusOnSlash(event: KeyboardEvent): void {
@@ -86,8 +88,8 @@ function Search({ route }: { route: Route }) {
       <input
         ref={input}
         type="search"
-        aria-label="Search runs"
-        placeholder="Search questions, answers, methods, models"
+        aria-label={label}
+        placeholder={placeholder}
         value={typed ?? search}
         onChange={(event) => setTyped(event.target.value)}
       />

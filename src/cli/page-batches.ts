@@ -1,0 +1,77 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { type Setup, storedSetup, without } from "../config/layers.ts";
+import { choicesLoader } from "../config/resolve.ts";
+import { CoppiceError } from "../core/errors.ts";
+import { defined } from "../core/json.ts";
+import { roundPercent } from "../eval/format.ts";
+import { readingOf } from "../eval/job/data.ts";
+import type { BatchRequest, Limits, RecipeOffer } from "../viewer/jobs/api.ts";
+import type { PageBatches, PreparedBatch } from "../viewer/jobs/batch-routes.ts";
+import type { Flags, JobFlags } from "./flags.ts";
+import { setUp, setUpAgain, warn } from "./setup.ts";
+import type { StoredJobSetup } from "./watch-job.ts";
+
+/** A recipe may hold its worked examples. A larger file is data, and is not worth reading to find that out. */
+const LARGEST_RECIPE_BYTES = 20_000_000;
+
+/** What the viewer's batches run. The page picks a recipe from those in the working folder, and can name no other file. */
+export function pageBatches(started: Setup, flags: Flags): PageBatches {
+  const choicesOf = choicesLoader(warn);
+
+  async function recipes(): Promise<RecipeOffer[]> {
+    const offers = [{ file: undefined as string | undefined, summary: summaryOf(started) }];
+    for (const file of readdirSync(started.folder).filter((name) => name.endsWith(".json"))) {
+      try {
+        if (statSync(join(started.folder, file)).size > LARGEST_RECIPE_BYTES || file.startsWith("coppice.config."))
+          continue;
+        offers.push({ file, summary: summaryOf(await setUp({ ...flags, recipe: file })) });
+      } catch {
+        // It is some other JSON.
+      }
+    }
+    return offers;
+  }
+
+  /** The page may lower the limits that the command was given, and never raise them. */
+  function within({ maxCost, maxCalls }: Limits): Limits {
+    const least = (asked?: number, most?: number) => (asked === undefined ? most : Math.min(asked, most ?? asked));
+    return defined({ maxCost: least(maxCost, flags.maxCost), maxCalls: least(maxCalls, flags.maxCalls) });
+  }
+
+  async function prepared(setup: Setup, data: string, own: JobFlags, runId?: string): Promise<PreparedBatch> {
+    const { memory: _memory, ...choices } = await choicesOf(setup);
+    // The path stays relative, so that the project can be moved.
+    const stored = { ...storedSetup(setup), data: relative(setup.folder, data), flags: defined(own) };
+    return { data, options: { ...choices, ...readingOf(own), concurrency: setup.settings.concurrency, runId, stored } };
+  }
+
+  return {
+    recipes,
+    async prepare(data, request) {
+      const { recipe, instructions, sheet } = request;
+      if (recipe !== undefined && !(await recipes()).some(({ file }) => file === recipe)) {
+        throw new CoppiceError("input", `There is no recipe ${JSON.stringify(recipe)} in ${started.folder}.`);
+      }
+      const setup = await setUp({ ...flags, ...defined({ recipe, instructions }), ...within(request) });
+      return prepared(setup, data, { sheet, ...questionFrom(request) });
+    },
+    async prepareAgain({ runId, header }, limits) {
+      const stored = header.recipe as unknown as StoredJobSetup;
+      const settings = without(stored.settings, ["maxCost", "maxCalls"]);
+      const setup = await setUpAgain({ ...stored, settings }, within(limits));
+      return prepared(setup, resolve(setup.folder, stored.data), stored.flags, runId);
+    },
+  };
+}
+
+function questionFrom({ columns }: BatchRequest): JobFlags {
+  return { questionColumn: columns[0] };
+}
+
+function summaryOf({ settings, objects }: Setup): string {
+  const { method, task, acceptance, model = objects.model ? "the config file's model" : "local" } = settings;
+  const certified = acceptance?.threshold !== null && acceptance;
+  const parts = [task, `${method ?? "the default method"} on ${model}`];
+  return [...parts, certified && `at most ${roundPercent(certified.maxError)} wrong`].filter(Boolean).join(", ");
+}
