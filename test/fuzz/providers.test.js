@@ -3,12 +3,15 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toPrompt } from "../../src/models/ai-sdk/prompt.ts";
 import { readError, readResult } from "../../src/models/ai-sdk/result.ts";
+import { messagesWire } from "../../src/models/native/anthropic.ts";
+import { geminiWire } from "../../src/models/native/google.ts";
 import { readResponse } from "../../src/models/openai/response.ts";
+import { responsesWire } from "../../src/models/openai/responses.ts";
 import { Failure, httpFailure, quote } from "../../src/models/remote/failure.ts";
 import { pricing } from "../../src/models/remote/prices.ts";
 import { toReplies } from "../../src/models/remote/replies.ts";
 import { splitReasoning } from "../../src/models/split-reasoning.ts";
-import { question } from "../models/sampling.js";
+import { question, standIn } from "../models/sampling.js";
 import { completion } from "../support/endpoint.js";
 import { fuzz, mutated } from "../support/fuzz.js";
 import { nested, reshaped } from "./shapes.js";
@@ -86,6 +89,36 @@ test("so does any body that an AI SDK provider reads", async () => {
     );
   });
   await fuzz(property, 200);
+});
+
+test.each([
+  ["openai", "/v1/responses", responsesWire],
+  ["anthropic", "/v1/messages", messagesWire],
+  ["google", "/v1beta/models/test:generateContent", geminiWire],
+])("and any body from %s's own API", async (provider, path, wireFor) => {
+  const wire = wireFor({ name: "test", label: "test", providerOptions: {} });
+  const ask = (post) => wire({ request: question, n: 1, logprobs: true, notes: [] }, post);
+  const { answer } = await standIn(provider, () => ({
+    text: "13",
+    reasoning: "Hm.",
+    toolCalls: [{ name: "look", input: {} }],
+  }));
+  let reply;
+  await ask(async ({ body }) => {
+    reply = (await answer(path, body)).body;
+    return { status: 200, headers: {}, text: json(reply) };
+  });
+  const texts = fc.oneof(fc.json(), mutated([json(reply)]), {
+    arbitrary: reshaped([JSON.parse(json(reply))]).map(json),
+    weight: 3,
+  });
+  const property = fc.asyncProperty(texts, (text) =>
+    ask(async () => ({ status: 200, headers: {}, text })).then(
+      (completion) => expectRepliesOrFailure(() => completion),
+      (error) => void expect(error).toBeInstanceOf(Failure),
+    ),
+  );
+  await fuzz(property, 100);
 });
 
 test("a stream gives the same text wherever it is cut into events", () => {

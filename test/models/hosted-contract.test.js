@@ -126,6 +126,12 @@ describe.each(backends)("%s", (title, provider, api, create) => {
     expect([(await one(model)).text, asked]).toEqual(["13", 2]);
   });
 
+  test("a 200 that holds no reply is not taken for an empty one", async () => {
+    let asked = 0;
+    const { model } = await setUp(() => (asked++ ? "13" : raw(200, {}, soon)));
+    expect([(await one(model)).text, asked]).toEqual(["13", 2]);
+  });
+
   test("a wrong key is sent once, and is not in the error", async () => {
     const { model, requests } = await setUp(() => "13", { apiKey: "hunter3-is-wrong" });
     const error = await errorOf(model);

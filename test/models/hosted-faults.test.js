@@ -353,6 +353,19 @@ describe("Gemini", () => {
     expect([await one(model), requests.length]).toMatchObject([{ finish: "refusal", inputTokens: 9 }, 1]);
   });
 
+  test.each([
+    ["MALFORMED_FUNCTION_CALL", "stop"],
+    ["CONTINUATION", "length"],
+  ])(
+    "a reply that ends in %s is billed once, and not asked for again behind the budget's back",
+    async (finishReason, finish) => {
+      const candidates = [{ finishReason, continuationToken: "more" }];
+      const ended = raw(200, { candidates, usageMetadata: { promptTokenCount: 9, thoughtsTokenCount: 50 } });
+      const { model, requests } = await hosted("google:gemini-3.8-flash", () => ended);
+      expect([await one(model, { maxTokens: 900 }), requests.length]).toMatchObject([{ finish, outputTokens: 50 }, 1]);
+    },
+  );
+
   test("log-probabilities, the effort and the compatible layer's options reach its own API", async () => {
     const extra_body = { google: { thinking_config: { include_thoughts: true } } };
     const settings = { reasoningEffort: "low", providerOptions: { top_p: 0.9, extra_body } };

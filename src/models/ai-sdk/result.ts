@@ -7,8 +7,15 @@ import { amount, count, type Fields, fields, list, string } from "../remote/unty
 /** Reads what `doGenerate` gave. */
 export function readResult(result: unknown, label: string): Completion {
   const { content, finishReason, usage, warnings, providerMetadata } = fields(result);
-  const reason = fields(finishReason).unified;
-  if (!Array.isArray(content) || reason === "error") throw new Failure("malformed", "the model reported an error");
+  const { unified: reason, raw } = fields(finishReason);
+  // A tool call that Gemini garbled is billed, so it counts as a reply and is not sent again outside the budget.
+  const isError = reason === "error" && raw !== "MALFORMED_FUNCTION_CALL";
+  if (!Array.isArray(content) || isError) throw new Failure("malformed", "the model reported an error");
+  // Google's library reads any JSON object, an error too, as an empty reply with no reason for its end.
+  if (content.length === 0 && reason === "other" && !raw) {
+    const { body, headers } = fields(fields(result).response);
+    throw httpFailure(200, JSON.stringify(body ?? {}), fields(headers));
+  }
   const partsOf = (type: string) => content.map(fields).filter((part) => part.type === type);
   const textOf = (parts: readonly Fields[]) => parts.map((part) => string(part.text)).join("");
   const reasoning = partsOf("reasoning");

@@ -46,7 +46,12 @@ export function geminiWire(target: Target): Wire {
     const { completion, body } = await throughSdk(call, {
       label: target.label,
       create: (settings) => createGoogleGenerativeAI(settings)(name),
-      post: (written) => post({ api: "gemini", path, body: [planning, extra, limit].reduce(merge, written) }),
+      async post(written) {
+        const response = await post({ api: "gemini", path, body: [planning, extra, limit].reduce(merge, written) });
+        if (call.request.maxTokens === undefined) return response;
+        // The library would carry a very long reply on in further requests, whose prompts no budget has room for.
+        return { ...response, text: response.text.replace(/("finishReason":\s*)"CONTINUATION"/, '$1"MAX_TOKENS"') };
+      },
     });
     const { chosenCandidates } = fields(fields(list(body.candidates)[0]).logprobsResult);
     const choices = completion.choices.map((choice) => ({
