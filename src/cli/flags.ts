@@ -129,6 +129,7 @@ export const FLAGS = {
     timeout: { ...SETTINGS.timeout, help: "the most time for each check" },
     json,
   },
+  compare: READING,
   runs: { limit: { ...count, value: "N", help: "how many (default: 20, or all with --json)" }, ...READING },
   show: {
     format: {

@@ -47,6 +47,11 @@ export function program(): Command {
     "try a model's plain calls, schemas, tools and votes, and say what to change",
     () => import("./commands/doctor.ts"),
   );
+  add(
+    "compare <old> <new>",
+    "list the rows fixed and broken between two evaluations; exit 1 if the new is worse",
+    () => import("./commands/compare.ts"),
+  );
   add("runs", "list stored runs, newest first", () => import("./commands/runs.ts"));
   add("show <id>", "show a stored run", () => import("./commands/show.ts"));
   add(

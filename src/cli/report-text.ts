@@ -3,10 +3,12 @@ import type { BatchSummary } from "../eval/batch.ts";
 import { percent, quantity } from "../eval/format.ts";
 import { isField, rankingNote } from "../eval/measures.ts";
 import type { Comparison, Interval, MethodResult, Report } from "../eval/report.ts";
+import { classesShown } from "../eval/results/classes.ts";
 import { points } from "../eval/results/pairs.ts";
 import { BEST_NOTE, setsGrid } from "../eval/results/sets.ts";
 import type { TuneReport } from "../eval/tune/report.ts";
 import type { StoredJob } from "../store/index.ts";
+import { classesText } from "./classes-text.ts";
 import { brief, duration, money, plural, printable, spending, table } from "./format.ts";
 import { tuneText } from "./tune-text.ts";
 
@@ -51,6 +53,7 @@ export function reportText(report: Report): string {
   const { runId, status, data, task, methods, groups, recommendation, usage, seconds } = report;
   const models = [...new Set(methods.map(({ model }) => model))].join(", ");
   const heading = `${data.name}: ${plural(data.rows, "row")}, task ${task}, on ${models} (eval ${runId}, ${status})`;
+  const classes = classesShown(report);
   const grouped = groups?.values.map(({ value, rows, methods, comparisons }) => {
     const found = comparisons
       .filter((pair) => [pair, ...Object.values(pair.metrics)].some(({ distinguishable }) => distinguishable))
@@ -61,19 +64,20 @@ export function reportText(report: Report): string {
   });
   return printable(
     paragraphs([
+      recommendation
+        ? `Recommendation: ${recommendation.text}\n  ${recommendation.flags}`
+        : "These results support no recommendation.",
       `${heading}\n${spending(usage)}, ${duration(seconds)}`,
       resultsTable(methods),
       notesOn(methods).join("\n"),
       metricsTable(methods),
       report.rankedBy ? rankingNote(report.rankedBy) : "",
       shownPairs(report).flatMap(pairLines).join("\n"),
+      classes ? classesText(classes.labels, classes.name) : "",
       ...methods.filter(({ baselineFor }) => !baselineFor).map(curves),
       // With a line for every set in every group, the table that sums them up would be lost.
       ...(isAllSets(report) ? [] : (grouped ?? [])),
       setsText(report),
-      recommendation
-        ? `Recommendation: ${recommendation.text}\n  ${recommendation.flags}`
-        : "These results support no recommendation.",
     ]),
   );
 }

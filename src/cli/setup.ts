@@ -45,13 +45,18 @@ export function storeOf(setup: Setup): RunStore {
   return openStore(resolve(storeFolder(setup)));
 }
 
-/** Opens the store for as long as `use` takes. It is an error if there is none, so that no empty one is left behind. */
-export async function withStore<T>(flags: Flags, use: (store: RunStore) => T | Promise<T>): Promise<T> {
-  const folder = resolve(storeFolder(await setUpReading(flags)));
+/** It is an error if there is none, so that no empty one is left behind. */
+export function existingStore(setup: Setup): RunStore {
+  const folder = resolve(storeFolder(setup));
   if (!existsSync(folder)) {
     throw new CoppiceError("input", `There are no runs at ${folder}. Give --store DIR if they are kept elsewhere.`);
   }
-  const store = openStore(folder);
+  return openStore(folder);
+}
+
+/** Opens the store for as long as `use` takes. */
+export async function withStore<T>(flags: Flags, use: (store: RunStore) => T | Promise<T>): Promise<T> {
+  const store = existingStore(await setUpReading(flags));
   try {
     return await use(store);
   } finally {

@@ -84,10 +84,10 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const tally = variant.acceptance && acceptanceTally(variant.acceptance, health.warn);
 
   function rowOf(row: Row, trial: Trial): BatchRow<A> {
-    const { status, unit, agreement, check = null, reason = null, runId, usage } = trial;
+    const { status, unit, agreement, fieldAgreement, check = null, reason = null, runId, usage } = trial;
     const answer = trial.answer as A | null;
     const verdict = rule && { accepted: trial.accepted ?? false, confidence: trial.confidence ?? null };
-    const figures = { agreement, check, costUsd: usage.costUsd, reason, runId };
+    const figures = { agreement, fieldAgreement, check, costUsd: usage.costUsd, reason, runId };
     const review = reviews.size > 0 ? reviews.get(rowKey(row)) : undefined;
     return withReview({ input: row.fields, status, answer, unit, ...verdict, ...figures }, review);
   }

@@ -20,6 +20,7 @@ import { reportFile } from "./output/report-file.ts";
 import { rowFile } from "./output/rows.ts";
 import { checkGroups, checkLabels, checkOverlap } from "./preflight.ts";
 import type { MethodResult, Report } from "./report.ts";
+import { classifierFor } from "./results/classes.ts";
 import { collector } from "./results/collect.ts";
 
 export interface EvaluateOptions<A = unknown>
@@ -62,6 +63,7 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const { variants: asked, rowsAtOnce } = await variantsOf(methods, [options.model].flat(), task, options);
   const ownGrader: Grader | undefined = options.grade ?? (benchmark && ((attempt) => benchmark.grade(attempt)));
   const labelWarning = ownGrader ? undefined : await checkLabels(dataset, task.answer);
+  const classifier = await classifierFor(task.answer, dataset);
   const knowledge = asked[0]?.knowledge;
   const overlapWarning = knowledge && (await checkOverlap(dataset, knowledge));
   const grading: Grading = {
@@ -84,7 +86,7 @@ export async function evaluate<A = string>(data: Data, given: EvaluateOptions<A>
   const variants = [
     ...new Set([...asked, ...[...matches.values()].flatMap((match) => ("variant" in match ? match.variant : []))]),
   ];
-  const results = collector(variants, asked.length, matches, (options.grade ? undefined : benchmark) ?? {});
+  const results = collector(variants, asked.length, matches, (options.grade ? undefined : benchmark) ?? {}, classifier);
   job.table.describe(variants);
 
   await job.pass(dataset.rows(), {

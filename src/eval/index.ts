@@ -2,6 +2,7 @@ export { readExamples } from "../config/examples/file.ts";
 export { openKnowledge } from "../config/knowledge-files.ts";
 export { type BatchOptions, type BatchSummary, batch } from "./batch.ts";
 export type { Attempt, Grade } from "./benchmark.ts";
+export { type Changes, compare } from "./compare/index.ts";
 export { type EvaluateOptions, evaluate } from "./evaluate.ts";
 export { type TrainingData, type TrainingDataOptions, trainingData } from "./export/index.ts";
 export { groundTruth } from "./ground-truth.ts";

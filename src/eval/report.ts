@@ -90,6 +90,8 @@ export interface MethodResult {
   readonly passAtK?: { readonly k: number; readonly share: number };
   /** The task's own measures, such as `f1` or `errors`, and `field:NAME` for the accuracy of a field of a JSON label. */
   readonly metrics: Readonly<Record<string, Estimate>>;
+  /** Where the answers are labels or sets of them, or have fields that are. */
+  readonly labels?: ClassFigures;
   /** Summed over the graded rows. Stored samples count at what they first cost. */
   readonly usage: Usage;
   /** Means over the graded rows. */
@@ -112,6 +114,22 @@ export interface MethodResult {
   readonly bySamples?: readonly SamplesPoint[];
   /** For methods that vote: what is left when answers under each agreement are set aside. Thresholds ascend. */
   readonly byAgreement?: readonly AgreementPoint[];
+}
+
+export interface ClassFigures {
+  /** The weakest first. `support` counts the rows that have the label. A share of no rows is null. */
+  readonly classes: readonly {
+    readonly label: string;
+    readonly support: number;
+    readonly precision: number | null;
+    readonly recall: number | null;
+    readonly f1: number;
+  }[];
+  /** The mean of the classes' F1, and the F1 of all their counts together. */
+  readonly macroF1: number;
+  readonly microF1: number;
+  /** The commonest first. `answer` is null where no label was given in its place. */
+  readonly confusions: readonly { readonly label: string; readonly answer: string | null; readonly count: number }[];
 }
 
 export interface SamplesPoint {

@@ -3,7 +3,7 @@ import { CoppiceError } from "../core/errors.ts";
 import type { Solution } from "../core/result.ts";
 import { io } from "./chain.ts";
 import { defineMethod, option } from "./define.ts";
-import type { MethodSetup } from "./traits.ts";
+import { type MethodSetup, traitsOf } from "./traits.ts";
 
 type Probabilities = Readonly<Record<string, number>>;
 
@@ -22,7 +22,12 @@ const options = z.object({
 export const nearest = defineMethod({
   name: "nearest",
   options,
-  traits: () => ({ wraps: true, stepwise: true, validate }),
+  traits: ({ method }) => ({
+    wraps: true,
+    stepwise: true,
+    validate,
+    baseline: traitsOf(method).baseline === "chain" ? "less" : undefined,
+  }),
   async run(cx, problem, { method, sure }) {
     const prior = cx.task.neighbours?.probabilities();
     if (!prior) throw new CoppiceError("input", NO_EXAMPLES);

@@ -36,8 +36,8 @@ export interface Traits {
   readonly stepwise?: boolean;
   /** Options that a server's clients may not set. */
   readonly operatorOnly?: readonly string[];
-  /** @internal One call, or a plain vote among such calls. Evaluation compares other methods with these. */
-  readonly baseline?: "chain" | "vote";
+  /** @internal One call, or a plain vote among such calls. Evaluation compares other methods with these, unless they cost `less`. */
+  readonly baseline?: "chain" | "vote" | "less";
   /** Throws when it cannot work with this setup. Inner methods are asked too, even if a run would never come to them. */
   validate?(setup: MethodSetup): void;
 }

@@ -59,9 +59,11 @@ export interface RowResult {
   /** A person should look at it. */
   readonly doubtful: boolean;
   readonly correct?: boolean;
+  readonly metrics?: Readonly<Record<string, number>>;
   readonly accepted?: boolean | null;
   readonly confidence?: number | null;
   readonly agreement: number | null;
+  readonly fieldAgreement?: Readonly<Record<string, number>>;
   readonly check?: number | null;
   readonly costUsd: number | null;
   readonly reason?: string | null;

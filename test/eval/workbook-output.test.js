@@ -119,7 +119,7 @@ test("CSV has a column for each field after its usual ones", async () => {
   await batch([{ question: "Order?", total: "12" }], { ...typed(), out });
   const [row] = await seen(out);
   expect(JSON.parse(row.answer)).toEqual(ORDER);
-  expect(Object.entries(row).slice(-4)).toEqual([
+  expect(Object.entries(row).slice(-8, -4)).toEqual([
     ["answer.total", "12.5"],
     ["answer.status", "open"],
     ["to.city", "Oslo"],

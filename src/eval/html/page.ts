@@ -1,7 +1,9 @@
 import { duration, money, percent, plural, quantity } from "../format.ts";
 import { rankingNote } from "../measures.ts";
 import type { Ending, Group, MethodResult, Report } from "../report.ts";
+import { classesShown } from "../results/classes.ts";
 import { type Chart, drawChart } from "./chart/chart.ts";
+import { classesHtml } from "./classes.ts";
 import { differences } from "./differences.ts";
 import { type Content, html, type Markup, render } from "./markup.ts";
 import { accuracyWithInterval, methodNotes, methodsTable, metricsTable, setsTable } from "./methods.ts";
@@ -22,12 +24,14 @@ export function renderHtml(report: Report): string {
   const { data, methods, comparisons, groups, rankedBy } = report;
   const cost = costChart(report);
   const compared = cost && methods.filter((method) => method.baselineFor === undefined).length > 1;
+  const classes = classesShown(report);
   const sections = [
     ending(report),
     recommendation(report),
     warnings(report),
     cost && section(cost.title, figure(cost, costCaption(report))),
     section("Methods", [methodsTable(methods, report.recommendation?.name), methodNotes(methods)]),
+    classes && section(html`By class, under ${spec(classes.name)}`, classesHtml(classes.labels)),
     section("Over sets of examples", setsTable(report)),
     section("The task's own measures", metricsTable(methods)),
     cost && comparisons.length > 0 && section("Pair by pair", [pairs(comparisons), PAIRS_NOTE]),

@@ -2,11 +2,12 @@ import { hash } from "../../core/json.ts";
 import { rowTextKey } from "../../core/past-calls.ts";
 import type { Dataset, Row } from "../../data/dataset.ts";
 import type { JobRows, JobTable, RowResult } from "../../store/job-types.ts";
+import type { Grade } from "../benchmark.ts";
 import type { JobProgress } from "./options.ts";
 import type { Trial, Variant } from "./trial.ts";
 import { NO_USAGE } from "./usage.ts";
 
-type Ended = Omit<Trial, "candidates" | "samples"> & { readonly grade?: { readonly correct: boolean } };
+type Ended = Omit<Trial, "candidates" | "samples"> & { readonly grade?: Grade };
 
 /** The same for a row in any file, at any place, under any recipe. */
 export function rowKey({ question, messages }: Pick<Row, "question" | "messages">): string {
@@ -72,6 +73,8 @@ function resultOf(trial: Ended): RowResult {
     runId,
     doubtful,
     correct: grade?.correct,
+    metrics: grade?.metrics,
+    fieldAgreement: trial.fieldAgreement,
     accepted,
     confidence,
     agreement,

@@ -40,6 +40,7 @@ export interface Trial extends Pick<Result, "accepted" | "confidence"> {
   readonly answer: unknown;
   readonly unit?: string;
   readonly agreement: number | null;
+  readonly fieldAgreement?: Result["fieldAgreement"];
   readonly signals?: Signals;
   readonly decidedBy?: Result["decidedBy"];
   /** The answer's score by the task's check. */
@@ -137,6 +138,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     answer,
     unit,
     agreement,
+    fieldAgreement: result.fieldAgreement,
     accepted,
     confidence,
     signals: signalsOf(result),

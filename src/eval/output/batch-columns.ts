@@ -15,6 +15,8 @@ export interface BatchRow<A = unknown> {
   /** What an answer in bare digits counts or measures, where the model said. */
   readonly unit?: string;
   readonly agreement: number | null;
+  /** The same for each field of a typed answer, by its dotted path. */
+  readonly fieldAgreement?: Readonly<Record<string, number>>;
   /** Under a tuned recipe: whether the answer may be used unread, and how often answers like it were right. */
   readonly accepted?: boolean;
   readonly confidence?: number | null;
@@ -65,6 +67,9 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
     taken.push(column);
     return { ...field, column };
   });
+  const shares = parts.map(({ name, column }) => ({ name, column: freeName(`${column}.agreement`, taken) }));
+  const byField = format === "jsonl" && type && fieldsOf(type).length > 0 ? [named("fieldAgreement")] : [];
+  const agreements = [...shares.map(({ column }) => column), ...byField];
   const [whole = "", ...unit] = answer.map(named);
   const pieces = [...parts.map(({ column }) => column), ...unit];
   // People read a workbook, so its answers stand together. Scripts may read the others by position.
@@ -87,17 +92,17 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
   }
 
   const layout: Layout = {
-    columns: [...input.columns, ...added],
+    columns: [...input.columns, ...added, ...agreements],
     question: input.questionColumns,
     identity: input.columns,
-    incidental: (["accepted", "confidence", "agreement", "costUsd", "runId"] as const).map(named),
+    incidental: [...(["accepted", "confidence", "agreement", "costUsd", "runId"] as const).map(named), ...agreements],
     status: named("status"),
     answerCells,
     runId: named("runId"),
     ranks: [["no-answer"], ["stopped", "failed-check"], ["answered"]],
     reviewed: named("reviewed"),
     needsReview: named("needsReview"),
-    optional: parts.length > 0 ? [whole] : unit,
+    optional: parts.length > 0 ? [whole, ...agreements] : unit,
   };
   return {
     layout,
@@ -108,9 +113,18 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
       const needsReview = row.status !== "answered" || row.accepted === false ? "yes" : null;
       const cells: Record<string, unknown> = { ...inputCells(row.input, numbers) };
       for (const [column, name] of ours) cells[name] = column === "needsReview" ? needsReview : row[column];
+      for (const { name, column } of shares) cells[column] = agreementOn(name, row.fieldAgreement);
+      for (const column of byField) cells[column] = row.fieldAgreement ?? null;
       return Object.assign(cells, answerCells(row.answer));
     },
   };
+}
+
+/** A vote may count a field in parts, or only the object that holds it. The least sure of those stands for it. */
+function agreementOn(field: string, shares: BatchRow["fieldAgreement"] = {}): number | null {
+  const isWithin = (inner: string, outer: string) => `${inner}.`.startsWith(`${outer}.`);
+  const found = Object.entries(shares).filter(([path]) => isWithin(path, field) || isWithin(field, path));
+  return found.length > 0 ? Math.min(...found.map(([, share]) => share)) : null;
 }
 
 /** The input's columns are never overwritten. Spreadsheets and databases ignore case, so this does too. */

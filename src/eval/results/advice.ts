@@ -1,4 +1,4 @@
-import { plural } from "../format.ts";
+import { money, plural } from "../format.ts";
 import type { Comparison, Estimate, MethodResult, PairedTest } from "../report.ts";
 import { rowsToShow } from "../stats/tests.ts";
 import { SIGNIFICANT } from "./pairs.ts";
@@ -33,7 +33,12 @@ export function explain(choice: Choice, methods: readonly MethodResult[], compar
   const { pick, best } = choice;
   const loss = pick === best ? undefined : choice.leadOf(best, pick);
   const reasons = loss ? cheaperThanBest(choice, loss) : [...againstCheaper(choice), ...againstCostlier(choice)];
-  return [...reasons, ...otherMeasures(choice, comparisons), ...cautions(choice, methods)].join(" ");
+  return [...reasons, ...bill(choice), ...otherMeasures(choice, comparisons), ...cautions(choice, methods)].join(" ");
+}
+
+function bill({ pick, best, byMoney }: Choice): string[] {
+  const against = best === pick ? "" : `, against ${money(best.cost * 1000)}`;
+  return byMoney ? [`It costs ${money(pick.cost * 1000)} for 1,000 rows${against}.`] : [];
 }
 
 function cheaperThanBest(choice: Choice, loss: Lead): string[] {

@@ -6,6 +6,7 @@ import type { GradedTrial } from "../graded-trial.ts";
 import type { Variant } from "../job/trial.ts";
 import type { Measures } from "../measures.ts";
 import type { DifferingRow, Report } from "../report.ts";
+import { type Classifier, classTally } from "./classes.ts";
 import { methodTally } from "./method.ts";
 import { pairsTally } from "./pairs.ts";
 import { recommend } from "./recommend.ts";
@@ -25,6 +26,7 @@ export function collector(
   asked: number,
   matches: ReadonlyMap<Variant, Match>,
   measures: Measures & Pick<Benchmark, "groups">,
+  classifier?: Classifier,
 ) {
   function section() {
     const methods = variants.map((variant) => methodTally(variant, measures));
@@ -47,11 +49,14 @@ export function collector(
   const { main } = measures;
   const scoreOf = ({ grade }: GradedTrial) => main && grade?.metrics?.[main.name];
   const whole = section();
+  const classes = variants.map(() => classTally(classifier));
   const groups = new Map<string, ReturnType<typeof section> & { rows: number }>();
   const differences = { total: 0, rows: [] as DifferingRow[] };
 
   function add(row: Row, trials: readonly GradedTrial[]): void {
     whole.add(trials);
+    for (const [index, { answer, grade }] of trials.entries())
+      if (grade) classes[index]?.add(row.label, answer, grade.correct);
     if (row.group !== undefined) {
       const group = groups.get(row.group) ?? { ...section(), rows: 0 };
       groups.set(row.group, group);
@@ -88,7 +93,10 @@ export function collector(
     const families = overSets(methods.slice(0, asked), values);
     return {
       ...(main && { rankedBy: main }),
-      methods,
+      methods: methods.map((method, index) => {
+        const labels = classes[index]?.result();
+        return labels ? { ...method, labels } : method;
+      }),
       comparisons,
       ...(column !== undefined && { groups: { column, values } }),
       ...(families.length > 0 && { overSets: families }),
@@ -104,11 +112,11 @@ function vary(values: readonly unknown[]): boolean {
   return new Set(values.filter((value) => value !== undefined)).size > 1;
 }
 
-function cut(text: string): string {
+export function cut(text: string): string {
   return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).toWellFormed()}…` : text;
 }
 
-function bounded(value: unknown): Json {
+export function bounded(value: unknown): Json {
   if (typeof value === "string") return cut(value);
   const text = JSON.stringify(value ?? null);
   return text.length > LONGEST_TEXT ? cut(text) : JSON.parse(text);

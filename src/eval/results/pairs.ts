@@ -1,5 +1,5 @@
+import type { Grade } from "../benchmark.ts";
 import { plural } from "../format.ts";
-import type { GradedTrial } from "../graded-trial.ts";
 import { type Measures, rangeOf } from "../measures.ts";
 import type { Comparison, PairedTest } from "../report.ts";
 import { pairedInterval, runningMean } from "../stats/intervals.ts";
@@ -7,13 +7,14 @@ import { holm, mcNemar, signFlipTest } from "../stats/tests.ts";
 
 export const SIGNIFICANT = 0.05;
 
+type Graded = { readonly grade?: Grade };
 type Uncorrected = Omit<PairedTest, "adjustedP" | "distinguishable">;
 
 /** Compares every pair of variants, each on the rows that both finished. */
 export function pairsTally(names: readonly string[], measures: Measures) {
   const pairs = names.flatMap((a, i) => names.slice(i + 1).map((b, gap) => pairOf(a, i, b, i + 1 + gap)));
   return {
-    add(row: readonly GradedTrial[]): void {
+    add(row: readonly Graded[]): void {
       for (const pair of pairs) pair.add(row);
     },
     result(): Comparison[] {
@@ -39,7 +40,7 @@ function pairOf(a: string, first: number, b: string, second: number) {
   const counts = { n: 0, onlyA: 0, onlyB: 0 };
   const metrics = new Map<string, { mean: ReturnType<typeof runningMean>; test: ReturnType<typeof signFlipTest> }>();
   return {
-    add(row: readonly GradedTrial[]): void {
+    add(row: readonly Graded[]): void {
       const [ours, theirs] = [row[first]?.grade, row[second]?.grade];
       if (!ours || !theirs) return;
       counts.n++;
