@@ -35,7 +35,9 @@ test("eval stops at its budget, resumes with no flag repeated, and is shown agai
   const cwd = join(folder, "new");
   await coppice(["resume", runId, "--store", "../.coppice", "--report", "again.html"], { cwd });
   expect([existsSync(join(cwd, "again.html")), endpoint.requests.length]).toEqual([true, 12]);
-  expect((await coppice(["show", runId])).stdout).toMatch(/io +6\/6 +100\.0%.*not distinguishable.*--method /s);
+  expect((await coppice(["show", runId])).stdout).toMatch(
+    /^Recommendation.*--method .*io +6\/6 +100\.0%.*not distinguishable/s,
+  );
 }, 60_000);
 
 test("a refused key ends an evaluation with no accuracy", async () => {
