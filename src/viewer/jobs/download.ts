@@ -55,6 +55,7 @@ function batchRowOf(row: StoredRow, isTuned: boolean): BatchRow {
     unit,
     ...verdict,
     agreement,
+    fieldAgreement: row.fieldAgreement,
     check,
     costUsd,
     reason,
