@@ -49,6 +49,12 @@ const ROWS = {
   offset: { ...whole, value: "N", help: "skip this many rows first" },
   sheet: { ...text, value: "NAME", help: "the sheet of a workbook that holds the rows" },
   questionColumn: { ...text, value: "NAME", help: "the column of questions, if it has no usual name" },
+  questionTemplate: {
+    ...text,
+    read: (value: string) => text.read(value.replaceAll("\\n", "\n")),
+    value: "TEXT",
+    help: 'make each question of several columns, as in "{subject}\\n{body}"',
+  },
   fileColumn: { ...text, value: "NAME", help: "the column with the path of each row's document or picture" },
   repeat: {
     ...text,
@@ -65,7 +71,11 @@ export const JOB_FLAGS = {
   report: { ...text, value: "FILE.html", help: "write a self-contained report" },
   out: { ...text, value: "FILE", help: "write each row under each method: .xlsx, .csv, .tsv or .jsonl" },
   groupBy: { ...text, value: "COLUMN", help: "split the results by this column" },
-  answerColumn: { ...text, value: "NAME", help: "the column of labels, if it has no usual name" },
+  answerColumn: {
+    ...text,
+    value: "NAME",
+    help: "the column of labels, if it has no usual name, or FIELD=COLUMN,… for a typed answer",
+  },
   decimal: { ...mark, value: ".|,", help: "the decimal mark of the labels, where the file leaves it in doubt" },
   grade: { ...text, value: "FILE", help: "a module that exports a grader, in place of comparing with the label" },
   skipBaseline: { help: "draw no self-consistency baseline beside costlier methods" },

@@ -55,7 +55,7 @@ export function choicesLoader(
       method: await methodOf(setup),
       budget: fieldsOf("budget", settings),
       rowBudget: fieldsOf("rowBudget", settings),
-      examples: typeof examples === "string" ? await examplesAt(resolve(folder, examples), reading) : examples,
+      examples: typeof examples === "string" ? await examplesAt(resolve(folder, examples), task) : examples,
       knowledge: knowledge ? await knowledgeAt(resolve(folder, knowledge)) : objects.knowledge,
       memory: memory && resolve(folder, memory),
     };
@@ -68,8 +68,10 @@ export function choicesLoader(
     return task ? { ...choices, task: { ...task, tools } } : { ...choices, tools };
   };
 
-  function examplesAt(path: string, reading?: ExampleReading) {
-    return once(["examples", path], async () => (await import("./examples/file.ts")).readExamplesBeside(path, reading));
+  function examplesAt(path: string, task?: Task) {
+    return once(["examples", path, task?.answer.format], async () =>
+      (await import("./examples/file.ts")).readExamplesBeside(path, reading, task),
+    );
   }
 
   async function knowledgeAt(path: string) {

@@ -210,3 +210,8 @@ export function textOf({ content }: Message): string {
   if (typeof content === "string") return content;
   return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
 }
+
+/** Some model servers open whatever an image's address names, their own files included. */
+export function isSafeAddress(url: string): boolean {
+  return /^data:/i.test(url) || (/^https:/i.test(url) && URL.canParse(url));
+}

@@ -1,6 +1,7 @@
 import { isRecord, type Json, type JsonObject, parseStrictly } from "../core/json.ts";
 import { isList } from "../files/json.ts";
-import { plainName, textOf } from "./columns.ts";
+import { plainName } from "./column-names.ts";
+import { textOf } from "./columns.ts";
 import type { Alternative } from "./types.ts";
 
 /** By custom, a list in one of these columns holds several ways to give one answer. */

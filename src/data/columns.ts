@@ -1,10 +1,20 @@
+import type { Field } from "../answers/typed/fields.ts";
 import { canonical, type Json, type JsonObject } from "../core/json.ts";
 import { nearest } from "../core/suggest.ts";
 import { problem, quote, quoteAll } from "../files/problem.ts";
+import { findColumn, named, plainName } from "./column-names.ts";
+import { columnsOfFields, labelColumns, listedFields, nameThem } from "./field-columns.ts";
+import { slotsOf } from "./template.ts";
 import type { DatasetOptions, RowFormat } from "./types.ts";
 
+const CHAT = ["messages", "conversation", "conversations"];
 /** Names in a later list count only when the file has none from an earlier one. */
-const QUESTION = [["question", "problem", "input", "prompt", "claim"], ["instruction", "query", "questions"], ["text"]];
+const QUESTION = [
+  ["question", "problem", "input", "prompt", "claim"],
+  ["instruction", "query", "questions"],
+  ["text"],
+  CHAT,
+];
 const ANSWER = [
   ["answer", "target", "label", "expected"],
   ["expectedanswer", "expectedoutput", "correctanswer", "finalanswer", "groundtruth", "gold", "answerkey", "answers"],
@@ -32,6 +42,13 @@ export interface Layout {
   readonly format?: RowFormat;
   readonly question: readonly string[];
   readonly answer: readonly string[];
+  /** Set where the question's columns are the slots of a template. */
+  readonly template?: { readonly text: string; readonly columns: ReadonlyMap<string, string> };
+  /** Set where each of the answer's columns holds one field of a typed answer. */
+  readonly fields?: ReadonlyMap<string, Field>;
+  /** Set where the label is the last turn of the conversation. */
+  readonly endsInLabel?: boolean;
+  readonly warning?: string;
   /** Text that goes before the question, and after it. */
   readonly before: readonly string[];
   readonly after: readonly string[];
@@ -45,16 +62,6 @@ export interface Layout {
   readonly group?: string;
 }
 
-/** "Expected Answer", "expected_answer" and a second copy, "expected_answer (2)", are one name. */
-export function plainName(name: string): string {
-  return name.toLowerCase().replace(/ \(\d+\)$|[\s_:*-]/g, "");
-}
-
-function named(columns: readonly string[], tiers: readonly (readonly string[])[]): string[] {
-  const found = tiers.map((names) => columns.filter((column) => names.includes(plainName(column))));
-  return found.find((matches) => matches.length > 0) ?? [];
-}
-
 /** How many of the parts (question, label, id) these names can play. */
 export function countUsualNames(names: readonly string[]): number {
   return [QUESTION, ANSWER, [["id"]]].filter((tiers) => named(names, tiers).length > 0).length;
@@ -62,14 +69,16 @@ export function countUsualNames(names: readonly string[]): number {
 
 /** Scores a possible header. */
 export function recogniser(options: DatasetOptions): (names: readonly string[]) => number {
-  const given = [options.questionColumn, options.answerColumn, options.fileColumn].flatMap((name) =>
+  const { questionColumn, answerColumn, fileColumn, questionTemplate, fields = [] } = options;
+  const given = [questionColumn, answerColumn, fileColumn, ...slotsOf(questionTemplate)].flatMap((name) =>
     name ? plainName(name) : [],
   );
   return (names) => {
     const filled = names.filter((name) => name !== "");
     const flagged = given.filter((name) => filled.some((other) => plainName(other) === name)).length;
     const published = options.formats?.some((format) => format.matches(filled)) ? 1 : 0;
-    return countUsualNames(filled) + NAMED_BY_USER * (flagged + published);
+    const labels = Math.min(1, columnsOfFields(filled, fields).size);
+    return countUsualNames(filled) + labels + NAMED_BY_USER * (flagged + published);
   };
 }
 
@@ -81,24 +90,44 @@ export function isNameLike(text: string): boolean {
 export function chooseLayout(name: string, columns: readonly string[], options: DatasetOptions): Layout {
   const byFlag = (flag: string, wanted?: string) =>
     wanted === undefined ? undefined : findColumn(name, columns, flag, wanted);
-  const givenQuestion = byFlag("--question-column", options.questionColumn);
-  const givenAnswer = byFlag("--answer-column", options.answerColumn);
+  const template = templateOf(name, columns, options);
+  const questionColumn = byFlag("--question-column", options.questionColumn);
+  const givenQuestion = template
+    ? [...template.columns.values()]
+    : questionColumn === undefined
+      ? []
+      : [questionColumn];
+  const givenFields = listedFields(name, columns, options);
+  const givenAnswer = [...(givenFields?.keys() ?? [byFlag("--answer-column", options.answerColumn) ?? []].flat())];
   const group = byFlag("--group-by", options.groupBy);
-  if (givenQuestion !== undefined && givenQuestion === givenAnswer) {
-    throw problem(name, `--question-column and --answer-column both name ${quote(givenAnswer)}. Change one of them.`);
+  const both = givenQuestion.find((column) => givenAnswer.includes(column));
+  if (both !== undefined) {
+    const flag = template ? "--question-template" : "--question-column";
+    throw problem(name, `${flag} and --answer-column both name ${quote(both)}. Change one of them.`);
   }
   const file = byFlag("--file-column", options.fileColumn);
   const [id = file] = named(columns, ID);
-  const flaggedAnswer = options.labelled && givenAnswer !== undefined ? [givenAnswer] : [];
+  const flagged = options.labelled ? { answer: givenAnswer, fields: givenFields } : { answer: [] };
   const format =
-    (givenQuestion ?? file) === undefined ? options.formats?.find((each) => each.matches(columns)) : undefined;
-  if (format) return { format, question: [], answer: flaggedAnswer, before: [], after: [], choices: [], id, group };
+    givenQuestion.length === 0 && file === undefined
+      ? options.formats?.find((each) => each.matches(columns))
+      : undefined;
+  const alone = { before: [], after: [], choices: [], file, id, group };
+  if (format) return { format, question: [], ...flagged, ...alone };
 
-  const free = columns.filter((column) => ![givenAnswer, givenQuestion, file].includes(column));
-  const question = givenQuestion === undefined ? findQuestion(name, free, columns, options) : [givenQuestion];
-  const answer = options.labelled && givenAnswer === undefined ? named(free, ANSWER) : flaggedAnswer;
-  if (options.labelled && answer.length === 0) throw missing(name, columns, "answer", ANSWER);
+  const free = columns.filter((column) => ![...givenAnswer, ...givenQuestion, file].includes(column));
+  const question = givenQuestion.length > 0 ? givenQuestion : findQuestion(name, free, columns, options);
+  const unused = free.filter((column) => !question.includes(column) && column !== id);
+  const isSought = options.labelled && givenAnswer.length === 0;
+  const found = isSought ? labelColumns(name, unused, named(unused, ANSWER), options.fields ?? []) : flagged;
+  const endsInLabel = isSought && found.answer.length === 0;
+  if (endsInLabel && (template || named(question, [CHAT]).length === 0)) {
+    throw missing(name, columns, "answer", ANSWER, options.fields);
+  }
+  const labels: Pick<Layout, "answer" | "fields" | "warning" | "endsInLabel"> = { ...found, endsInLabel };
+  if (template) return { question, template, ...labels, ...alone };
 
+  const { answer } = labels;
   const others = free.filter((column) => !question.includes(column) && !answer.includes(column));
   const isInstruction = question.some((column) => plainName(column) === "instruction");
   const before = named(others, [["instruction", "context", "passage"]]);
@@ -106,9 +135,18 @@ export function chooseLayout(name: string, columns: readonly string[], options: 
   const choices = findChoices(others, [...answer, ...others]);
   const wrong = others.filter((column) => WRONG_OPTION.test(plainName(column)));
   const [right] = answer.length > 0 ? answer : named(others, ANSWER);
-  const layout = { question, answer, before, after, file, id, group };
+  const layout = { question, ...labels, before, after, file, id, group };
   if (choices.length > 0 || wrong.length === 0 || right === undefined) return { ...layout, choices };
   return { ...layout, choices: [right, ...wrong], shuffled: true };
+}
+
+function templateOf(name: string, columns: readonly string[], options: DatasetOptions): Layout["template"] {
+  const { questionTemplate: text, questionColumn } = options;
+  if (text === undefined) return undefined;
+  if (questionColumn !== undefined) throw problem(name, "give --question-template or --question-column, not both.");
+  const slots = slotsOf(text).map((slot) => [slot, findColumn(name, columns, "--question-template", slot)] as const);
+  if (slots.length > 0) return { text, columns: new Map(slots) };
+  throw problem(name, `--question-template names no column. Put each in braces, as in {${columns[0]}}.`);
 }
 
 function findQuestion(
@@ -117,7 +155,9 @@ function findQuestion(
   all: readonly string[],
   options: DatasetOptions,
 ): string[] {
-  const found = named(free, QUESTION);
+  // Beside a document, a column such as "claim" that is named after a field holds its labels.
+  const labels = columnsOfFields(free, (options.fileColumn !== undefined && options.fields) || []);
+  const found = named(free, QUESTION).filter((column) => !labels.has(column));
   const instruction = named(free, [["instruction"]]);
   // In Alpaca's layout the instruction is the question, and the input is often empty.
   if (instruction.length > 0 && found.every((column) => plainName(column) === "input")) return instruction;
@@ -153,16 +193,13 @@ function seriesOf(columns: readonly string[], stem: string, suffixes: readonly s
   return found.length >= fewest ? found : [];
 }
 
-function findColumn(name: string, columns: readonly string[], flag: string, wanted: string): string {
-  if (columns.includes(wanted)) return wanted;
-  const [match, ...others] = named(columns, [[plainName(wanted)]]);
-  if (match !== undefined && others.length === 0) return match;
-  const guess = match ?? nearest(wanted, columns);
-  const hint = guess === undefined ? "" : ` Did you mean ${quote(guess)}?`;
-  throw problem(name, `${flag} names ${quote(wanted)}, which is not a column.${hint} It has ${quoteAll(columns)}.`);
-}
-
-function missing(name: string, columns: readonly string[], part: string, [usual = []]: readonly string[][]): Error {
+function missing(
+  name: string,
+  columns: readonly string[],
+  part: string,
+  [usual = []]: readonly string[][],
+  fields: readonly Field[] = [],
+): Error {
   const guess = usual.map((each) => nearest(each, columns)).find((column) => column !== undefined);
   const example = guess === undefined ? "" : ` (perhaps ${quote(guess)})`;
   const header = columns.every(isNameLike) ? "" : ` If that is the first row of data, add a header row above it.`;
@@ -171,7 +208,10 @@ function missing(name: string, columns: readonly string[], part: string, [usual 
   return problem(
     name,
     `no ${part} column (${usual.join(", ")}) among ${quoteAll(columns)}. ` +
-      `Name it with --${part}-column${example}.${files}${header}`,
+      (fields.length > 0 ? nameThem(fields) : `Name it with --${part}-column${example}.`) +
+      (part === "question" && columns.length > 1 ? " To join several, give --question-template." : "") +
+      files +
+      header,
   );
 }
 

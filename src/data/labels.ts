@@ -4,14 +4,35 @@ import { problem, quote, quoteAll } from "../files/problem.ts";
 import { alternativesOf, hasAliases, isTextList } from "./alternatives.ts";
 import { choicesOf, letterAt, letterOf, NUMBERINGS, needsNumbering, optionNames } from "./choices.ts";
 import { agreedValue, isBlank, type Layout, textOf } from "./columns.ts";
-import { type Evidence, type Mark, numberReader, readNumber, weigh } from "./numbers.ts";
-import type { Row, Table } from "./types.ts";
+import { replyIn, turnsIn } from "./conversation.ts";
+import { type Evidence, type Mark, numberReader, plainCell, readNumber, weigh } from "./numbers.ts";
+import type { Row, Table, TableRecord } from "./types.ts";
 
 /** GSM8K's worked solutions end in a line such as "#### 1,250". */
 const FINAL_ANSWER = /(?:^|\s)####([^#\n]*)$/;
 const SPREADSHEET_ERROR = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!)$/;
 
-export type LabelReader = (place: string, fields: JsonObject) => Pick<Row, "label" | "alternatives">;
+export type LabelReader = (place: string, record: TableRecord) => Pick<Row, "label" | "alternatives">;
+
+/** The cells that hold a row's label. */
+function labelCells(fields: JsonObject, { question, answer, endsInLabel }: Layout): (Json | undefined)[] {
+  return endsInLabel
+    ? question.map((column) => replyIn(turnsIn(fields[column])))
+    : answer.map((column) => fields[column]);
+}
+
+export function isLabelled({ fields }: TableRecord, layout: Layout): boolean {
+  return !labelCells(fields, layout).every(isBlank);
+}
+
+export function checkLabel(place: string, columns: readonly string[], text: string): void {
+  if (!SPREADSHEET_ERROR.test(text) && FINAL_ANSWER.exec(text)?.[1]?.trim() !== "") return;
+  throw problem(
+    place,
+    `the label (${quoteAll(columns)}) holds no answer: ${quote(text)}. ` +
+      "Correct it, empty it, or name another column with --answer-column.",
+  );
+}
 
 /** Surveys the whole column, so that a row's label is the same whichever rows are selected. */
 export async function labelReader(table: Table, layout: Layout, decimal: Mark | undefined): Promise<LabelReader> {
@@ -19,10 +40,11 @@ export async function labelReader(table: Table, layout: Layout, decimal: Mark | 
   let numberings = NUMBERINGS;
   let lists = 0;
   let listsOfAliases = 0;
-  for await (const { fields } of table.records()) {
-    const value = layout.answer.map((column) => fields[column]).find((each) => !isBlank(each));
+  const cellIn = (numbers: TableRecord["numbers"]) => layout.answer.map((name) => numbers?.get(name)).find(Boolean);
+  for await (const { fields, numbers } of table.records()) {
+    const value = labelCells(fields, layout).find((each) => !isBlank(each));
     const label = textOf(value);
-    if (typeof value === "string") weigh(evidence, label);
+    if (typeof value === "string" && !cellIn(numbers)) weigh(evidence, label);
     const list = label.startsWith("[") ? tryParse(label) : undefined;
     if (isTextList(list) && list.length > 1) {
       lists++;
@@ -38,30 +60,28 @@ export async function labelReader(table: Table, layout: Layout, decimal: Mark | 
   }
   const plainNumber = numberReader(evidence, table.separator, decimal);
 
-  function labelOf(place: string, fields: JsonObject): Json {
-    const value = agreedValue(place, fields, layout.answer, "--answer-column") ?? "";
+  function labelOf(place: string, { fields, numbers }: TableRecord): Json {
+    const value = agreedValue(place, fields, layout.answer, "--answer-column") ?? labelCells(fields, layout)[0] ?? "";
     const text = textOf(value);
+    checkLabel(place, layout.answer, text);
     const final = FINAL_ANSWER.exec(text)?.[1]?.trim();
-    if (text === "" || final === "" || SPREADSHEET_ERROR.test(text)) {
-      throw problem(
-        place,
-        `the label (${quoteAll(layout.answer)}) ${text === "" ? "is empty" : `holds no answer: ${quote(text)}`}. ` +
-          "Fill it in, remove the row, or name another column with --answer-column.",
-      );
-    }
     if (final !== undefined) return readNumber(final, decimal ?? ".") ?? final;
 
     const choices = choicesOf(fields, layout);
     const letter = layout.shuffled ? letterAt(text, choices, "text") : letterOf(place, text, choices, numberings);
     if (letter !== undefined) return letter;
     if (typeof value !== "string") return value;
+    const cell = cellIn(numbers);
+    if (cell) return plainCell(cell);
     return (table.separator === undefined ? undefined : structured(text, evidence)) ?? plainNumber(place, text);
   }
 
-  return (place, fields) => {
-    const label = labelOf(place, fields);
+  return (place, record) => {
+    const label = labelOf(place, record);
+    const { text, date = text } = cellIn(record.numbers) ?? {};
     const alternatives =
-      optionNames(label, choicesOf(fields, layout)) ??
+      optionNames(label, choicesOf(record.fields, layout)) ??
+      (date !== undefined && date !== text ? [label, date] : undefined) ??
       alternativesOf(label, layout.answer[0] ?? "", listsOfAliases > lists / 10);
     return { label, ...(alternatives && { alternatives }) };
   };

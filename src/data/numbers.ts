@@ -1,4 +1,5 @@
 import { problem, quote } from "../files/problem.ts";
+import type { NumberCell } from "./types.ts";
 
 export type Mark = "." | ",";
 
@@ -76,4 +77,14 @@ function settle({ point, comma, pair, maths }: Evidence, separator?: string): Ma
 /** A spreadsheet keeps 15 digits of a fraction, and drops the rest when it saves. */
 export function asKept(value: number): number {
   return Number.isInteger(value) ? value : Number(value.toPrecision(15));
+}
+
+/** A cell's number as it is shown, without grouping, currency or an accountant's brackets. A code or a date stays whole. */
+export function plainCell({ value, text, date }: NumberCell): string {
+  const [, digits] = /^[^\d\p{L}]*(?:[A-Z]{3} |R\$ ?)?(?!0\d)(\d[\d,]*(?:\.\d+)?)[^\d%]*$/u.exec(text) ?? [];
+  const shown = digits?.replaceAll(",", "");
+  if (shown !== undefined && !date && Math.abs(Number(shown) - Math.abs(value)) <= 0.5)
+    return (value < 0 ? "-" : "") + shown;
+  // An accountant's zero is a dash.
+  return value === 0 && !/\d/.test(text) ? "0" : text;
 }

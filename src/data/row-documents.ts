@@ -7,6 +7,7 @@ import type { Part } from "../core/model.ts";
 import { documentBytes, documentInput, documentOf, partsOf } from "../files/document.ts";
 import { MAX_PROBLEM_BYTES, problem, quote } from "../files/problem.ts";
 import { textOf } from "./columns.ts";
+import { withParts } from "./conversation.ts";
 import type { Row, Table } from "./types.ts";
 
 /** An evaluation reads its rows several times, so this many characters of the first documents are kept. */
@@ -47,7 +48,12 @@ export function rowDocuments(table: Table, column: string, dataFolder: string) {
     const name = nameIn(row);
     const shown = [name, row.question].filter(Boolean).join("\n\n");
     try {
-      const input = documentInput(kept.get(name) ?? (await read(name)), row.question);
+      const parts = kept.get(name) ?? (await read(name));
+      const first = row.messages?.findIndex(({ role }) => role === "user") ?? 0;
+      const input = {
+        ...documentInput(parts, row.question),
+        ...(row.messages && { messages: withParts(row.messages, first, parts) }),
+      };
       if (Buffer.byteLength(input.question) > MAX_PROBLEM_BYTES) {
         throw problem(name, "with its question, it is over the limit of 2 MB. Split it.");
       }

@@ -1,3 +1,4 @@
+import type { Field } from "../answers/typed/fields.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { Message } from "../core/model.ts";
 import type { SizeLimit } from "../files/text.ts";
@@ -114,7 +115,12 @@ export interface DatasetOptions {
   readonly questionColumn?: string;
   /** The column that holds the path of each row's document or picture, from the data file's folder. */
   readonly fileColumn?: string;
+  /** The question, with the names of columns in braces: `"{subject}\n\n{body}"`. */
+  readonly questionTemplate?: string;
+  /** The column of labels, or for a typed answer those of its fields: `"vendor,total=Checked total"`. */
   readonly answerColumn?: string;
+  /** The fields of the task's answer, where it has any. */
+  readonly fields?: readonly Field[];
   readonly groupBy?: string;
   readonly limit?: number;
   readonly offset?: number;

@@ -6,7 +6,7 @@ import type { Setup } from "../config/layers.ts";
 import type { Prepared } from "../config/prepare.ts";
 import { problemFor } from "../config/problem.ts";
 import type { Method, ModelRef } from "../core/method.ts";
-import type { Model } from "../core/model.ts";
+import { isSafeAddress, type Model } from "../core/model.ts";
 import type { Problem, Task } from "../core/task.ts";
 import { estimatePrompt } from "../core/tokens.ts";
 import { general } from "../tasks/basic.ts";
@@ -90,9 +90,8 @@ function oneCall({ schema, stop }: ClientRequest): Method {
   return Object.assign(method, { spec: "pass-through" });
 }
 
-/** Some model servers open whatever an image's address names, their own files included. */
 export function checkAddress(url: string): void {
-  if (/^data:/i.test(url) || (/^https:/i.test(url) && URL.canParse(url))) return;
+  if (isSafeAddress(url)) return;
   throw badRequest(null, `"${url.slice(0, 80)}" is not an https or a data URL. Send the file's content as a data URL.`);
 }
 

@@ -35,8 +35,8 @@ describe("columns", () => {
   });
 
   test.each([
-    ["question,answer\na,1\n,2\n", {}, /line 3: the question .* is empty.*--question-column/],
-    ["question,answer\na,\n", {}, /line 2: the label .* is empty.*--answer-column/],
+    ["question,answer\n,1\n,2\n", {}, /line 2: the question .* is empty.*No row has a question.*--question-column/],
+    ["question,answer\na,\n", {}, /no row has a label \("answer"\).*--answer-column/],
     ["question,answer\na,#N/A\n", {}, /holds no answer/],
     ["question,prompt,answer\na,a,1\nb,c,2\n", {}, /line 3: the columns "question" and "prompt" differ/],
     ["question,answer,answer\na,1,2\n", {}, /"answer" and "answer \(2\)" differ.*--answer-column/],

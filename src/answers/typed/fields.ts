@@ -1,6 +1,7 @@
-import { isRecord } from "../../core/json.ts";
+import { isRecord, parseStrictly } from "../../core/json.ts";
 import type { AnswerType } from "../../core/task.ts";
 import { isTyped } from "../kinds/schema.ts";
+import { plainNumber } from "../values/quantity.ts";
 import type { Shape } from "./shape.ts";
 
 /** Deeper objects stay whole, which also ends a schema that holds itself. */
@@ -34,4 +35,25 @@ export function holdsAll(fields: readonly Field[], value: unknown, depth = 0): b
   if (value === null || fields.some(({ path }) => path.length === depth)) return true;
   const below = (name: string) => fields.filter(({ path }) => path[depth] === name);
   return isRecord(value) && Object.entries(value).every(([name, part]) => holdsAll(below(name), part, depth + 1));
+}
+
+const TRUTHS = new Map(
+  Object.entries({ true: true, yes: true, y: true, 1: true, false: false, no: false, n: false, 0: false }),
+);
+
+/** What a person means by this text in a cell or a form, going by what the field may hold. */
+export function readField(text: string, shape: Shape): unknown {
+  const parsed = parseStrictly(text);
+  if (parsed === null && (shape.allows("null") || !shape.allows("string"))) return null;
+  if (Object(parsed) === parsed && shape.allows(Array.isArray(parsed) ? "array" : "object")) return parsed;
+  if (shape.allows("string")) return text;
+  if (shape.allows("array")) {
+    const items = text.split(/[\n;]/.test(text) ? /[\n;]/ : ",").map((item) => item.trim());
+    return items
+      .filter(Boolean)
+      .map((item) => (item === text && shape.at(0).allows("array") ? item : readField(item, shape.at(0))));
+  }
+  const number = shape.allows("number") ? parseStrictly(plainNumber(text) ?? text) : undefined;
+  if (typeof number === "number") return number;
+  return (shape.allows("boolean") ? TRUTHS.get(text.toLowerCase()) : undefined) ?? text;
 }

@@ -1,5 +1,6 @@
+import { fieldsOf } from "../../answers/typed/fields.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
-import type { Example } from "../../core/task.ts";
+import type { Example, Task } from "../../core/task.ts";
 import { type DatasetOptions, openDataset, type Row } from "../../data/dataset.ts";
 
 export type ExampleReading = Omit<DatasetOptions, "labelled">;
@@ -17,10 +18,11 @@ export async function readExamples(path: string, reading: ExampleReading = {}): 
 }
 
 /** The file of `--examples`, which is read as the job's own data is if it has the same columns. */
-export async function readExamplesBeside(path: string, job: ExampleReading = {}): Promise<Example[]> {
+export async function readExamplesBeside(path: string, job: ExampleReading = {}, task?: Task): Promise<Example[]> {
   const { limit: _limit, offset: _offset, groupBy: _groupBy, sheet: _sheet, ...reading } = job;
+  const fields = task && fieldsOf(task.answer);
   try {
-    return await readExamples(path, reading).catch(() => readExamples(path));
+    return await readExamples(path, { ...reading, fields }).catch(() => readExamples(path, { fields }));
   } catch (cause) {
     const message = messageOf(cause).replace(/Name it with --(\w+)-column/, 'Rename that column "$1"');
     throw new CoppiceError("input", `--examples ${message}`, { cause });
@@ -29,8 +31,8 @@ export async function readExamplesBeside(path: string, job: ExampleReading = {})
 
 /** Where a label lists several right answers, the first is the one to show. */
 export function examplesOf(rows: Iterable<Row>): Example[] {
-  return [...rows].flatMap(({ question, label, alternatives }) => {
+  return [...rows].flatMap(({ question, label, alternatives, fault }) => {
     const answer = alternatives?.find((one) => !(one instanceof RegExp)) ?? label;
-    return answer === undefined || answer === null || !question.trim() ? [] : { question, answer };
+    return answer === undefined || answer === null || fault || !question.trim() ? [] : { question, answer };
   });
 }

@@ -91,7 +91,9 @@ export async function collectTrainingData<Example>(
     const root = rootOf(row);
     if (!ranks.delete(root)) continue;
     const { id, question, label, alternatives } = row;
-    if (heldOut.has(root)) questions.push({ id, question, answer: label });
+    // As JSON text, a conversation is read as one again.
+    const asked = row.messages ? JSON.stringify(row.messages) : question;
+    if (heldOut.has(root)) questions.push({ id, question: asked, answer: label });
     for (const { runs, found } of methods) {
       const run = runs.get(root);
       if (run?.status !== "answered" && run?.status !== "stopped") continue;

@@ -1,3 +1,4 @@
+import { fieldsOf } from "../../answers/typed/fields.ts";
 import { type Choices, taskOf } from "../../config/prepare.ts";
 import { resolveTask } from "../../config/tasks.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -12,7 +13,7 @@ import { BENCHMARKS } from "../benchmarks/index.ts";
 export type Data = string | Iterable<JsonObject>;
 
 /** The options that say which rows are read and what each asks. Labelled rows take more. */
-export const ROW_READING = ["limit", "offset", "sheet", "questionColumn", "fileColumn"] as const;
+export const ROW_READING = ["limit", "offset", "sheet", "questionColumn", "questionTemplate", "fileColumn"] as const;
 export const READING = [...ROW_READING, "answerColumn", "groupBy", "decimal"] as const;
 export type Reading = Pick<DatasetOptions, (typeof READING)[number]>;
 
@@ -22,6 +23,7 @@ export async function openData(data: Data, choices: Omit<Choices, "model">, opti
   const own = given && benchmarkOf(given);
   const dataset = await openDataset(data, {
     ...options,
+    fields: given && fieldsOf(given.answer),
     labelled: options.labelled && (own?.needsLabel ?? true),
     formats: [...(own?.formats ?? []), ...BENCHMARKS.flatMap(({ formats = [] }) => formats)],
   });

@@ -1,0 +1,47 @@
+import { type Field, readField } from "../answers/typed/fields.ts";
+import { isRecord, type Json } from "../core/json.ts";
+import { isBlank } from "./columns.ts";
+import { checkLabel, type LabelReader } from "./labels.ts";
+import { type Evidence, type Mark, numberReader, plainCell, weigh } from "./numbers.ts";
+import type { Table, TableRecord } from "./types.ts";
+
+/** Puts a typed answer's label together from one column for each field. */
+export async function fieldLabelReader(
+  table: Table,
+  fields: ReadonlyMap<string, Field>,
+  decimal: Mark | undefined,
+): Promise<LabelReader> {
+  const surveyed = [...fields].map(([column, field]) => ({ column, ...field, evidence: {} as Evidence }));
+  for await (const record of table.records()) {
+    for (const { column, evidence } of surveyed) {
+      const value = record.fields[column];
+      if (typeof value === "string" && !record.numbers?.get(column)) weigh(evidence, value.trim());
+    }
+  }
+  const readers = surveyed.map(({ column, path, shape, evidence }) => {
+    const isNumber = shape.allows("number") && !shape.allows("string");
+    const plainNumber = numberReader(evidence, table.separator, decimal);
+    function read(place: string, { fields, numbers }: TableRecord): unknown {
+      const [value, cell] = [fields[column], numbers?.get(column)];
+      // Where the schema has no way to say "none", an empty cell is one that nobody checked.
+      if (isBlank(value)) return shape.allows("null") ? null : undefined;
+      if (typeof value !== "string") return value;
+      if (cell) return cell.date ?? (isNumber ? readField(plainCell(cell).replace(/%$/, ""), shape) : cell.text);
+      checkLabel(place, [column], value.trim());
+      return readField(isNumber ? plainNumber(place, value.trim()).replace(/ ?%$/, "") : value.trim(), shape);
+    }
+    return { path, read };
+  });
+
+  return (place, record) => {
+    const label = readers.reduce((sofar: unknown, { path, read }) => withValue(sofar, path, read(place, record)), {});
+    return { label: label as Json };
+  };
+}
+
+function withValue(root: unknown, [name, ...below]: readonly string[], value: unknown): unknown {
+  if (value === undefined) return root;
+  if (name === undefined) return value;
+  const record = isRecord(root) ? root : {};
+  return { ...record, [name]: withValue(record[name], below, value) };
+}
