@@ -381,6 +381,18 @@ describe("Gemini", () => {
     });
   });
 
+  test("a schema with a tuple arrives whole, for a tool and for an answer", async () => {
+    const point = { type: "array", prefixItems: [{ type: "number", minimum: -90 }, { type: "number" }] };
+    const schema = { type: "object", properties: { point } };
+    const { model, requests } = await hosted("google:gemini-3.8-flash", calling);
+    await one(model, { tools: [{ name: "locate", parameters: schema }], toolChoice: { name: "locate" }, schema });
+    expect(requests[0].body).toMatchObject({
+      tools: [{ functionDeclarations: [{ name: "locate", parametersJsonSchema: schema }] }],
+      toolConfig: { functionCallingConfig: { mode: "ANY", allowedFunctionNames: ["locate"] } },
+      generationConfig: { responseMimeType: "application/json", responseJsonSchema: schema },
+    });
+  });
+
   test("an effort that it lacks, and a schema beside tools, are left out", async () => {
     const { model } = await hosted("google:gemini-2.5-flash", calling, { reasoningEffort: "xhigh" });
     const { notes } = await one(model, { tools, schema: { type: "object" } });

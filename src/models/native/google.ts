@@ -1,6 +1,6 @@
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { isRecord } from "../../core/json.ts";
-import type { Wire } from "../remote/backend.ts";
+import type { Call, Wire } from "../remote/backend.ts";
 import { carryOptions, merge, type OptionPlaces, type Target } from "../remote/options.ts";
 import { type Fields, fields, list, meanOf } from "../remote/untyped-json.ts";
 import { throughSdk } from "./through-sdk.ts";
@@ -41,9 +41,14 @@ export function geminiWire(target: Target): Wire {
   return async (planned, post) => {
     const call = adjust(planned);
     const thinkingConfig = setsThinking ? undefined : thinkingFor(name, call.reasoningEffort);
-    const planning = { generationConfig: { thinkingConfig, responseLogprobs: call.logprobs } };
+    const { tools, withoutSchemas } = schemasApart(call);
+    const responseJsonSchema = call.json?.schema;
+    const planning = {
+      tools,
+      generationConfig: { thinkingConfig, responseJsonSchema, responseLogprobs: call.logprobs },
+    };
     const limit = { generationConfig: { maxOutputTokens: call.maxTokens } };
-    const { completion, body } = await throughSdk(call, {
+    const { completion, body } = await throughSdk(withoutSchemas, {
       label: target.label,
       create: (settings) => createGoogleGenerativeAI(settings)(name),
       async post(written) {
@@ -59,6 +64,21 @@ export function geminiWire(target: Target): Wire {
       logprob: meanOf(chosenCandidates, "logProbability"),
     }));
     return { ...completion, choices, notes: [...notes, ...(completion.notes ?? [])] };
+  };
+}
+
+/** Gemini takes JSON Schema as it is. The library would rewrite it as OpenAPI's, which has no tuple, map or bound. */
+function schemasApart(call: Call): { tools?: Fields[]; withoutSchemas: Call } {
+  const { tools = [] } = call.request;
+  const functionDeclarations = tools.map(({ name, description = "", parameters }) => ({
+    name,
+    description,
+    parametersJsonSchema: parameters,
+  }));
+  const request = { ...call.request, tools: tools.map(({ name }) => ({ name, parameters: { type: "object" } })) };
+  return {
+    tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+    withoutSchemas: { ...call, request, json: call.json && {} },
   };
 }
 

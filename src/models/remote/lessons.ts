@@ -13,7 +13,7 @@ const NAMES = {
   logprobs: /logprobs\b/i,
   tool_choice: /\btool[_ ]choice\b/i,
   response_format:
-    /response[_ ]?(format|schema|mime[_ ]?type)|json[_ ](schema|object|mode)|structured output|grammar|(text|output_config)\.format|input_schema/i,
+    /response[_ ]?(format|(json_?)?schema|mime[_ ]?type)|json[_ ](schema|object|mode)|structured output|grammar|(text|output_config)\.format|input_schema/i,
 };
 export type Parameter = keyof typeof NAMES;
 
