@@ -1,3 +1,4 @@
+import { citationText } from "../core/knowledge.ts";
 import { questionOf } from "../core/task.ts";
 import type { Graph } from "../core/thought.ts";
 import type { StoredSolve } from "../store/index.ts";
@@ -78,7 +79,8 @@ function factsText({ runId, status, header, summary, usage }: StoredSolve, last:
     ["Votes", summary?.votes && tally(summary.votes)],
     ...(last?.fields ?? []).map(({ name, votes }) => ["Field", `${brief(name, 60)}: ${tally(votes)}`] as const),
     ["Likeliest", summary?.probabilities && likeliest(summary.probabilities)],
-    ["Evidence", summary?.ungrounded && "none: no observation supports this answer"],
+    ...(summary?.citations ?? []).map((citation) => ["Source", citationText(citation)] as const),
+    ["Evidence", summary?.ungrounded && !summary.citations && "none: no observation supports this answer"],
     ["Evidence", summary?.evidence?.map(({ action }) => brief(action, 50)).join(", ")],
     ...(summary?.pending ?? []).map((call) => ["Pending", `${short(call.id)}  ${callText(call)}`] as const),
     ["Reach", summary?.thought && `volume ${summary.volume}, latency ${summary.latency}`],

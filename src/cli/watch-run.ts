@@ -1,5 +1,6 @@
 import { isApplied, NOT_REACHED } from "../config/edit.ts";
 import { type RunOptions, run } from "../config/run.ts";
+import { citationText } from "../core/knowledge.ts";
 import type { Summary } from "../core/result.ts";
 import type { Flags } from "./flags.ts";
 import {
@@ -73,7 +74,8 @@ function printSummary(summary: Summary, flags: RunFlags): number {
   return !hasAnswer || status === "failed" || status === "failed-check" ? EXIT.noAnswer : EXIT.done;
 }
 
-function grounds({ evidence = [], ungrounded }: Summary): string[] {
+function grounds({ evidence = [], citations, ungrounded }: Summary): string[] {
+  if (citations) return citations.map((citation) => `Source: ${citationText(citation)}`);
   if (ungrounded) return ["Ungrounded: no observation supports this answer."];
   if (evidence.length === 0) return [];
   const shown = evidence.slice(-MOST_EVIDENCE);

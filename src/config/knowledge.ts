@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { CoppiceError } from "../core/errors.ts";
 import { canonical } from "../core/json.ts";
 import type { Passage, Retriever } from "../core/knowledge.ts";
+import { searchOf } from "../files/passages.ts";
 import { tfIdf } from "../files/tf-idf.ts";
 
-/** Passages to search by TF-IDF, or a retriever of your own. */
+/** Passages to search by their words, or a retriever of your own. */
 export type Knowledge = readonly Passage[] | Retriever;
 
 export function resolveKnowledge(knowledge: Knowledge | undefined): Retriever | undefined {
@@ -17,12 +18,17 @@ export function resolveKnowledge(knowledge: Knowledge | undefined): Retriever | 
 }
 
 export function retrieverOf(passages: readonly Passage[]): Retriever {
-  const search = tfIdf(passages, ({ text }) => text);
-  const retrieve = (question: string, count: number) => search(question, count).map(({ item }) => item);
+  const ofDocuments = passages.every(({ file }) => file !== undefined);
+  const retrieve = ofDocuments ? searchOf(passages) : nearestOf(passages);
   // The same as `hash(passages)`, without a second copy of them all in memory.
   const sha = createHash("sha256").update("[");
   for (const [at, passage] of passages.entries()) sha.update(`${at > 0 ? "," : ""}${canonical(passage)}`);
-  return Object.assign(retrieve, { id: sha.update("]").digest("hex").slice(0, 24) });
+  return Object.assign(retrieve, { id: sha.update("]").digest("hex").slice(0, 24), ofDocuments });
+}
+
+function nearestOf(passages: readonly Passage[]): Retriever {
+  const search = tfIdf(passages, ({ text }) => text);
+  return (question, count) => search(question, count).map(({ item }) => item);
 }
 
 function isPassage(value: Partial<Passage> | undefined): boolean {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CoppiceError } from "../core/errors.ts";
+import type { Retriever } from "../core/knowledge.ts";
 import type { Method } from "../core/method.ts";
 import { unknownName } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
@@ -16,6 +17,7 @@ import { program } from "../methods/program/index.ts";
 import { reactThenSc, scThenReact } from "../methods/react/hybrids.ts";
 import { act, react } from "../methods/react/index.ts";
 import { augment } from "../methods/retrieval/augment.ts";
+import { cite } from "../methods/retrieval/cite.ts";
 import { selfConsistency } from "../methods/self-consistency.ts";
 import { tot } from "../methods/tot/index.ts";
 import { checkMethod } from "../methods/traits.ts";
@@ -34,6 +36,7 @@ const METHODS: readonly MethodFactory[] = [
   mctsr,
   fot,
   augment,
+  cite,
   nearest,
   act,
   react,
@@ -67,16 +70,20 @@ export function methodCatalog(custom: CustomMethods = []): ReadonlyMap<string, M
 export function methodFor(
   task: Task,
   given: Method | string | undefined,
-  hasKnowledge?: boolean,
+  knowledge?: Retriever,
   custom?: CustomMethods,
   hasExamples?: boolean,
 ): Method {
-  const { tools, environment } = task;
-  const byLabels = hasExamples && task.answer.kind === "label" ? nearest() : undefined;
-  const plain = hasKnowledge ? augment({ method: selfConsistency() }) : byLabels;
-  const method = resolveMethod(given ?? (environment || tools?.length ? react() : plain), custom);
-  checkMethod(method, { task, inner: false, hasKnowledge, hasExamples });
+  const method = resolveMethod(given ?? defaultMethod(task, knowledge, hasExamples), custom);
+  checkMethod(method, { task, inner: false, hasKnowledge: knowledge !== undefined, hasExamples });
   return method;
+}
+
+function defaultMethod({ tools, environment, answer }: Task, knowledge?: Retriever, hasExamples?: boolean): Method {
+  if (tools?.some(({ passagesIn }) => passagesIn)) return cite({ method: react() });
+  if (environment || tools?.length) return react();
+  if (knowledge) return (knowledge.ofDocuments ? cite : augment)({ method: selfConsistency() });
+  return hasExamples && answer.kind === "label" ? nearest() : selfConsistency();
 }
 
 export function resolveMethod(method: Method | string = selfConsistency(), custom?: CustomMethods): Method {

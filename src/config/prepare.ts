@@ -54,10 +54,10 @@ export type Prepared = Pick<
  */
 export async function prepare(choices: Choices): Promise<Prepared> {
   const task = taskOf(choices);
-  const method = methodFor(task, choices.method, choices.knowledge !== undefined, choices.methods, !!choices.examples);
+  const knowledge = resolveKnowledge(choices.knowledge);
+  const method = methodFor(task, choices.method, knowledge, choices.methods, !!choices.examples);
   const { budget = {} } = choices;
   checkBudget(budget);
-  const knowledge = resolveKnowledge(choices.knowledge);
   const memory = choices.memory === undefined ? undefined : await openMemory(choices.memory);
   const main = mainChoice(choices);
   const beside = (ref: ModelRef) => resolveModel(choiceBeside(ref, main, choices.models));

@@ -96,12 +96,12 @@ export function choicesLoader(
     const first = await once([folder, task, sources], open);
     if (first.stamp === stamp) return first.tools;
     const { documentSearch } = await import("../tools/document-search.ts");
-    const { name, run, sourceHash } = await once(
+    const { name, run, sourceHash, passagesIn } = await once(
       ["docs", folders],
       () => documentSearch(folders, { onWarning }),
       stamp,
     );
-    return first.tools.map((tool) => (tool.name === name ? { ...tool, run, sourceHash } : tool));
+    return first.tools.map((tool) => (tool.name === name ? { ...tool, run, sourceHash, passagesIn } : tool));
   }
 }
 

@@ -8,6 +8,7 @@ import { NEIGHBOURS_HEADING } from "../methods/prompts.ts";
 import { checkMethod } from "../methods/traits.ts";
 import { type Acceptance, losing, signalsOf, verdictOn } from "./acceptance.ts";
 import { type Examples, withExamples } from "./examples/index.ts";
+import { dividingLongInput } from "./long-input.ts";
 
 export const UNUSED_KNOWLEDGE = "The knowledge base is unused. Use fot, or wrap a method, as in augment(method=cot).";
 const UNUSED_TOOLS = "The tools are unused, since this method never acts. Use react, alone or as in fot(tree=react).";
@@ -24,6 +25,8 @@ export interface RunOptions extends Omit<EngineOptions, "extensions" | "limitNam
   readonly acceptance?: Acceptance;
   readonly examples?: Examples;
   readonly memory?: FailureMemory;
+  /** A problem too long for the context fails, as a client of the server expects, and is not divided. */
+  readonly keepsWhole?: boolean;
 }
 
 /** Runs the engine with the memory of failures, and with advice that names Coppice's own methods and flags. */
@@ -53,7 +56,16 @@ export async function run(options: RunOptions): Promise<Result> {
   }
 
   const extensions = [{ finish: warnOfUnused }, { finish: warnOfLoss }, lessonsFrom(replay ? undefined : memory)];
-  return runEngine({ ...options, ...learning(options), knowledge, extensions, assess, limitNames: LIMIT_NAMES });
+  const fitted = options.keepsWhole ? method : dividingLongInput(method);
+  return runEngine({
+    ...options,
+    method: fitted,
+    ...learning(options),
+    knowledge,
+    extensions,
+    assess,
+    limitNames: LIMIT_NAMES,
+  });
 }
 
 function learning({ examples, method, store, signal, runId = "", onEvent }: RunOptions): Partial<EngineOptions> {

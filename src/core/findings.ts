@@ -15,6 +15,7 @@ export function findings(last: Thought<Solution> | undefined, graph: Graph) {
     tie,
     decidedBy,
     evidence,
+    citations,
     reply,
   } = last?.value ?? {};
   const oracle = graph.scores.some((score) => score.oracle) || undefined;
@@ -28,7 +29,8 @@ export function findings(last: Thought<Solution> | undefined, graph: Graph) {
     tie,
     decidedBy,
     evidence,
-    ungrounded: evidence?.length === 0 || undefined,
+    citations,
+    ungrounded: (citations ?? evidence)?.length === 0 || undefined,
     reply,
     thought: last?.id,
     ...(last && reach(graph, last.id)),

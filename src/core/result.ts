@@ -1,6 +1,7 @@
 import type { Evidence } from "./environment.ts";
 import type { ErrorCode } from "./errors.ts";
 import type { Stop } from "./journal.ts";
+import type { Citation } from "./knowledge.ts";
 import type { Reply } from "./model.ts";
 import type { AnswerType, Stated } from "./task.ts";
 import type { DeadEnd, Graph, Thought } from "./thought.ts";
@@ -50,6 +51,8 @@ export interface Solution<A = unknown> extends Stated<A> {
   readonly decidedBy?: "check" | "majority" | "expert" | "vote" | "score";
   /** The observations that an agent's answer rests on. */
   readonly evidence?: readonly Evidence[];
+  /** What supports the answer in its documents, checked by code. Empty when nothing does. */
+  readonly citations?: readonly Citation[];
   /** How the method settled on this answer, in words. */
   readonly decision?: string;
 }
@@ -64,7 +67,7 @@ export type Status = "answered" | "failed-check" | "no-answer" | "stopped" | "wa
 
 /** A result without its graph. */
 export interface Summary<A = unknown>
-  extends Pick<Solution<A>, "unit" | "fieldAgreement" | "votes" | "tie" | "decidedBy" | "evidence"> {
+  extends Pick<Solution<A>, "unit" | "fieldAgreement" | "votes" | "tie" | "decidedBy" | "evidence" | "citations"> {
   readonly runId: string;
   readonly status: Status;
   /** Why the run ended, and what to do about it, in words. */
@@ -73,7 +76,7 @@ export interface Summary<A = unknown>
   readonly limit?: Exclude<Stop, "waiting" | "interrupted" | "failed">;
   /** The calls that a `waiting` run needs a person to allow or refuse. */
   readonly pending?: readonly PendingCall[];
-  /** An agent answered with no observation to rest on. */
+  /** The answer has no observation, or no citation, to rest on. */
   readonly ungrounded?: boolean;
   /** What kind of error ended a `failed` run. */
   readonly error?: ErrorCode;

@@ -1,4 +1,5 @@
 import type { Json } from "./json.ts";
+import type { Passage } from "./knowledge.ts";
 import type { ToolDefinition } from "./model.ts";
 
 /** What a tool is given beside its input. */
@@ -26,6 +27,8 @@ export interface Tool extends ToolDefinition {
   readonly timeoutSeconds?: number;
   /** @internal A hash of what it reads, so that even an unfinished job reads again once that has changed. */
   readonly sourceHash?: string;
+  /** @internal The passages of documents that one of its results shows. */
+  readonly passagesIn?: (observation: string) => Passage[];
 }
 
 /** A call that waits for a person. */

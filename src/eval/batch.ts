@@ -2,6 +2,7 @@ import type { ModelChoice } from "../config/models.ts";
 import type { Method } from "../core/method.ts";
 import type { Usage } from "../core/result.ts";
 import type { Row } from "../data/dataset.ts";
+import { methodsWithin, traitsOf } from "../methods/traits.ts";
 import type { Review } from "../store/job-types.ts";
 import type { RunStore } from "../store/types.ts";
 import { type AcceptedRows, acceptanceTally } from "./accepted-rows.ts";
@@ -67,7 +68,8 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const form = formIn(store?.reviews, task);
   const reviews = store?.reviews?.of(form) ?? new Map<string, Review>();
   const traits = { hasCheck: !!task.check, isTuned: !!rule };
-  const shown = { ...traits, format, type: task.answer, hasReviews: reviews.size > 0 };
+  const cites = methodsWithin(variant.method).some((one) => traitsOf(one).cites);
+  const shown = { ...traits, cites, format, type: task.answer, hasReviews: reviews.size > 0 };
   const { layout, renamed, inputCells, cellsOf } = batchColumns(dataset, shown);
   const source = { layout, input, dataset, fieldsOf: ({ fields, numbers }: Row) => inputCells(fields, numbers) };
   const openOut = options.out === undefined ? undefined : rowFile(options.out, source);
@@ -87,7 +89,8 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
     const { status, unit, agreement, fieldAgreement, check = null, reason = null, runId, usage } = trial;
     const answer = trial.answer as A | null;
     const verdict = rule && { accepted: trial.accepted ?? false, confidence: trial.confidence ?? null };
-    const figures = { agreement, fieldAgreement, check, costUsd: usage.costUsd, reason, runId };
+    const cited = trial.citations && { citations: trial.citations };
+    const figures = { agreement, fieldAgreement, check, ...cited, costUsd: usage.costUsd, reason, runId };
     const review = reviews.size > 0 ? reviews.get(rowKey(row)) : undefined;
     return withReview({ input: row.fields, status, answer, unit, ...verdict, ...figures }, review);
   }

@@ -5,9 +5,18 @@ import { readDocument } from "./document.ts";
 import { listDocuments } from "./folders.ts";
 import { problem } from "./problem.ts";
 import { checkSize, type SizeLimit } from "./text.ts";
+import { bm25 } from "./tf-idf.ts";
 
 const PASSAGE_CHARACTERS = 1200;
 const GAPS_SHOWN = 5;
+
+const HEADING = /^#.{0,200}$/;
+const TABLE_HEADER = /^\|.{0,500}\n\| ?-{3}.*\n/;
+/** As much as fits, up to the first kind of ending that there is. */
+const upTo = (...endings: string[]) =>
+  new RegExp(["$", ...endings, "\\s+", ""].map((end) => `.{1,${PASSAGE_CHARACTERS}}${end}`).join("|"), "gsu");
+const ROWS = upTo("\n");
+const SENTENCES = upTo(`(?:(?<=[.!?]["'”’]?)\\s+|(?<=[。！？]))`, "\n");
 
 interface Source {
   readonly path: string;
@@ -49,14 +58,25 @@ export async function readPassages({ path, isFolder, limit, onWarning }: Source)
   return passages;
 }
 
+/** Searches passages by their words and their files' names. */
+export function searchOf(passages: readonly Passage[]): (query: string, count: number) => Passage[] {
+  return bm25(passages, ({ file, text }) => `${file}\n${text}`);
+}
+
 /** Whole paragraphs where they fit, with a new passage at each heading. */
 export function passagesOf(document: string): string[] {
-  const piece = new RegExp(String.raw`.{1,${PASSAGE_CHARACTERS}}(?:\s+|$)|.{1,${PASSAGE_CHARACTERS}}`, "gsu");
   const texts: string[] = [];
-  for (const paragraph of document.split(/\n\s*\n/).flatMap((whole) => whole.trim().match(piece) ?? [])) {
+  for (const piece of document.split(/\n\s*\n/).flatMap((paragraph) => piecesOf(paragraph.trim()))) {
     const last = texts.at(-1);
-    const joins = last && !paragraph.startsWith("#") && last.length + paragraph.length <= PASSAGE_CHARACTERS;
-    texts.push(joins ? `${texts.pop()}\n\n${paragraph.trim()}` : paragraph.trim());
+    const joins =
+      last && !piece.startsWith("#") && (last.length + piece.length <= PASSAGE_CHARACTERS || HEADING.test(last));
+    texts.push(joins ? `${texts.pop()}\n\n${piece}` : piece);
   }
   return texts;
+}
+
+/** Each piece of a table repeats its header. */
+function piecesOf(paragraph: string): string[] {
+  const [header = ""] = TABLE_HEADER.exec(paragraph) ?? [];
+  return (paragraph.slice(header.length).match(header ? ROWS : SENTENCES) ?? []).map((piece) => header + piece.trim());
 }

@@ -1,5 +1,8 @@
 import { termsOf } from "./terms.ts";
 
+/** BM25's usual constants: how soon a repeated term stops counting, and how much length counts against an item. */
+const [K1, B] = [1.2, 0.75];
+
 export interface Match<T> {
   readonly item: T;
   /** The cosine, above 0 and up to 1. */
@@ -20,15 +23,7 @@ export function tfIdf<T>(
   items: readonly T[],
   textOf: (item: T) => string,
 ): (query: string, count: number) => Match<T>[] {
-  const index = new Map<string, Postings>();
-  for (const [at, item] of items.entries()) {
-    for (const [term, count] of countTerms(textOf(item))) {
-      const postings = index.get(term) ?? { items: [], weights: [] };
-      if (postings.items.length === 0) index.set(term, postings);
-      postings.items.push(at);
-      postings.weights.push(count);
-    }
-  }
+  const index = indexOf(items, textOf);
   const idf = (postings: Postings) => Math.log((1 + items.length) / (1 + postings.items.length)) + 1;
   const squares = new Float64Array(items.length);
   for (const postings of index.values()) {
@@ -54,6 +49,43 @@ export function tfIdf<T>(
       similarity: value / Math.sqrt(square),
     }));
   };
+}
+
+/** Indexes items for search by Okapi BM25, which ranks passages of prose better than a cosine does. */
+export function bm25<T>(items: readonly T[], textOf: (item: T) => string): (query: string, count: number) => T[] {
+  const index = indexOf(items, textOf);
+  const lengths = new Float64Array(items.length);
+  for (const postings of index.values()) addTo(lengths, postings, 1);
+  const mean = lengths.reduce((sum, length) => sum + length, 0) / items.length;
+  for (const { items: holders, weights } of index.values()) {
+    for (const [i, count] of weights.entries()) {
+      weights[i] = count / (count + K1 * (1 - B + (B * (lengths[holders[i] ?? 0] ?? 0)) / mean));
+    }
+  }
+  lengths.fill(1);
+
+  return (query, count) => {
+    const scores = new Float64Array(items.length);
+    for (const term of new Set(termsOf(query))) {
+      const postings = index.get(term);
+      const held = postings?.items.length ?? 0;
+      if (postings) addTo(scores, postings, Math.log(1 + (items.length - held + 0.5) / (held + 0.5)));
+    }
+    return highest(scores, lengths, count).map(({ at }) => items[at] as T);
+  };
+}
+
+function indexOf<T>(items: readonly T[], textOf: (item: T) => string): Map<string, Postings> {
+  const index = new Map<string, Postings>();
+  for (const [at, item] of items.entries()) {
+    for (const [term, count] of countTerms(textOf(item))) {
+      const postings = index.get(term) ?? { items: [], weights: [] };
+      if (postings.items.length === 0) index.set(term, postings);
+      postings.items.push(at);
+      postings.weights.push(count);
+    }
+  }
+  return index;
 }
 
 function countTerms(text: string): Map<string, number> {

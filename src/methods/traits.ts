@@ -32,6 +32,8 @@ export interface Traits {
   readonly acts?: boolean;
   /** It reads the knowledge base. */
   readonly retrieves?: boolean;
+  /** @internal Its answers have citations. */
+  readonly cites?: boolean;
   /** It works in steps of its own, and so has no reply in which to call a client's tools. */
   readonly stepwise?: boolean;
   /** Options that a server's clients may not set. */
@@ -58,6 +60,7 @@ const TRAITS = {
   models: z.array(z.unknown()),
   acts: z.boolean(),
   retrieves: z.boolean(),
+  cites: z.boolean(),
   stepwise: z.boolean(),
   operatorOnly: z.array(z.string()),
   baseline: z.string(),

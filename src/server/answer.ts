@@ -30,7 +30,7 @@ export async function answer(job: Job, hooks: Hooks): Promise<Outcome> {
   const { seed = seedOf(hooks.runId) } = job;
   const replies = new Map<string, Reply>();
   const store = collectingReplies(job, replies, hooks.store);
-  const result = await run({ ...job, ...hooks, seed, store });
+  const result = await run({ ...job, ...hooks, seed, store, keepsWhole: true });
   hooks.signal?.throwIfAborted();
   if (result.status === "waiting") throw unapproved(result, hooks.recipe !== undefined);
   const { graph: _graph, ...summary } = result;
@@ -67,8 +67,34 @@ function failureOf({ error, status, reason, warnings, graph }: Result): CoppiceE
 
 /** What a client is told about the run, beside the protocol's own fields. Each is as in `solve`'s result. */
 export function coppiceField(summary: Summary) {
-  const { runId, status, reason, answer, unit, agreement, accepted, confidence, usage, warnings } = summary;
-  return { runId, status, reason, answer, unit, agreement, accepted, confidence, usage, warnings };
+  const {
+    runId,
+    status,
+    reason,
+    answer,
+    unit,
+    agreement,
+    accepted,
+    confidence,
+    citations,
+    ungrounded,
+    usage,
+    warnings,
+  } = summary;
+  return {
+    runId,
+    status,
+    reason,
+    answer,
+    unit,
+    agreement,
+    accepted,
+    confidence,
+    citations,
+    ungrounded,
+    usage,
+    warnings,
+  };
 }
 
 /** A result holds only part of a reply, so the whole of each is kept on its way to the journal. */

@@ -81,7 +81,7 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
 
   async function fromSpec(spec: string): Promise<Target> {
     const { task, knowledge, examples } = usual;
-    const method = methodFor(task, clientMethod(spec, maxCalls, custom), !!knowledge, undefined, !!examples);
+    const method = methodFor(task, clientMethod(spec, maxCalls, custom), knowledge, undefined, !!examples);
     const resolveModel = async (ref: ModelRef): Promise<Model> => (await allowed(String(ref), models.names)).model;
     await Promise.all(method.models?.map(resolveModel) ?? []);
     return {
@@ -107,7 +107,7 @@ export async function openTargets(given: Setup, options: Pick<HandlerOptions, "r
 /** Whether a method works with no options, tools or knowledge. */
 function needsNoSetup(name: string, custom?: CustomMethods): boolean {
   try {
-    return !!methodFor(general, name, false, custom);
+    return !!methodFor(general, name, undefined, custom);
   } catch {
     return false;
   }

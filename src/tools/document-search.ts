@@ -2,8 +2,7 @@ import { z } from "zod";
 import { hash } from "../core/json.ts";
 import { type Passage, sourceOf } from "../core/knowledge.ts";
 import type { Tool } from "../core/tool.ts";
-import { readPassages } from "../files/passages.ts";
-import { tfIdf } from "../files/tf-idf.ts";
+import { readPassages, searchOf } from "../files/passages.ts";
 import { defineTool } from "./define.ts";
 
 interface DocumentSearchOptions {
@@ -12,6 +11,7 @@ interface DocumentSearchOptions {
 }
 
 const RESULTS = 4;
+const TELLING_CHARACTERS = 400;
 const LIMIT = { megabytes: 100, advice: "Give a smaller folder." };
 
 /** Reads the documents of one or more folders now, and gives a tool that searches them by their words. */
@@ -22,16 +22,26 @@ export async function documentSearch(
   const roots = [folders].flat();
   const excerpts: Passage[][] = [];
   for (const path of roots) excerpts.push(await readPassages({ path, isFolder: true, limit: LIMIT, onWarning }));
-  const search = tfIdf(excerpts.flat(), ({ file, text }) => `${file}\n${text}`);
+  const search = searchOf(excerpts.flat());
   const tool = defineTool({
     name: "search_documents",
     description: "Searches the user's documents by keywords. Gives the closest passages, each under its file's name.",
     input: z.object({ query: z.string().trim().min(1) }),
     readOnly: true,
     run({ query }) {
-      const found = search(query, RESULTS).map(({ item }) => `[${sourceOf(item)}]\n${item.text}`);
+      const found = search(query, RESULTS).map(shown);
       return found.join("\n\n") || "No document holds any of those words. Try others.";
     },
   });
-  return { ...tool, sourceHash: hash(excerpts.flat().map(hash)) };
+  // An agent may have been shown only the start of a passage.
+  const passagesIn = (observation: string) => {
+    const sources = new Set(observation.split("\n"));
+    const near = excerpts.flat().filter((passage) => sources.has(`[${sourceOf(passage)}]`));
+    return near.filter((passage) => observation.includes(shown(passage).slice(0, TELLING_CHARACTERS)));
+  };
+  return { ...tool, sourceHash: hash(excerpts.flat().map(hash)), passagesIn };
+}
+
+function shown(passage: Passage): string {
+  return `[${sourceOf(passage)}]\n${passage.text}`;
 }

@@ -108,7 +108,7 @@ describe("the file", () => {
       tools: ["docs:notes", "calculator", 'wikipedia(corpus="recipes/pages.json")', "tools.ts"],
     });
     const { task, knowledge } = await choicesOf(setupFor({ task: "./task.mjs", knowledge: "../notes" }, { files }));
-    expect([task.name, knowledge("cats", 1)]).toEqual(["task", [{ text: "Cats have four legs." }]]);
+    expect([task.name, knowledge("cats", 1)]).toEqual(["task", [{ file: "a.md", text: "Cats have four legs." }]]);
     expect(setupFor({ task: "task.mjs" }, { flags: { task: "mine.mjs" } }).settings.task).toBe("mine.mjs");
     const weights = setupFor({ model: "local:m.gguf" }, { files: { "recipes/m.gguf": "" } });
     expect(weights.settings.model).toBe(`local:${join(weights.folder, "recipes/m.gguf")}`);

@@ -27,6 +27,7 @@ const THINKERS = [
   "mctsr",
   "fot",
   "augment",
+  "cite",
   "first-to",
 ];
 const AGENTS = ["act", "react"];

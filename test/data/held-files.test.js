@@ -40,7 +40,7 @@ test("a knowledge file over the limit is refused by its size", async () => {
 test("a document longer than a problem may be is still searched", async () => {
   const folder = folderOf({ "manual.md": `${`${"filler".repeat(150)}\n\n`.repeat(2500)}# Zebra\n\nStriped.` });
   for (const path of [folder, join(folder, "manual.md")]) {
-    expect(await (await openKnowledge(path))("zebra", 1)).toEqual([{ text: "# Zebra\n\nStriped." }]);
+    expect(await (await openKnowledge(path))("zebra", 1)).toEqual([{ file: "manual.md", text: "# Zebra\n\nStriped." }]);
   }
   expect(await (await documentSearch(folder)).run({ query: "zebra" })).toContain("Striped.");
 });

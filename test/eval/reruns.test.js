@@ -193,7 +193,7 @@ test("even an unfinished job reads its documents again once they have changed", 
     const options = { model: reader("search_documents"), tools: [await documentSearch(handbook)], concurrency: 1 };
     return (await run([{ question: "Leave?" }, { question: "And leave?" }], { ...options, ...more })).answers;
   }
-  expect(await ask(20, { budget: { calls: 2 } })).toEqual(["20", null]);
+  expect(await ask(20, { budget: { calls: 3 } })).toEqual(["20", null]);
   expect(await ask(25)).toEqual(["25", "25"]);
 });
 

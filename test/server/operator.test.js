@@ -342,7 +342,7 @@ test("a request is answered from the documents as they are now", async () => {
   for (const [name, legs] of Object.entries({ coppice: "five", "react(steps=2)": "no" })) {
     write(legs);
     const { knowledge, task } = await targets.find(name);
-    expect(await knowledge("cats", 1)).toEqual([{ text: `Cats have ${legs} legs.` }]);
+    expect(await knowledge("cats", 1)).toEqual([{ file: "cats.md", text: `Cats have ${legs} legs.` }]);
     expect(await task.tools[0].run({ query: "cats" }, {})).toContain(`${legs} legs`);
   }
 });

@@ -63,7 +63,7 @@ export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Data
 function resultOf(trial: Ended): RowResult {
   const { status, answer, unit, runId, accepted, confidence, agreement, check, reason, grade, usage } = trial;
   // With no rule of acceptance, the only doubts are those that the run itself shows.
-  const isSure = accepted ?? (status === "answered" && (agreement ?? 1) === 1);
+  const isSure = accepted ?? (status === "answered" && trial.citations?.length !== 0 && (agreement ?? 1) === 1);
   const doubtful = status !== "not-run" && !isSure;
   const { costUsd } = usage;
   return {

@@ -42,6 +42,7 @@ export interface Trial extends Pick<Result, "accepted" | "confidence"> {
   readonly agreement: number | null;
   readonly fieldAgreement?: Result["fieldAgreement"];
   readonly signals?: Signals;
+  readonly citations?: Result["citations"];
   readonly decidedBy?: Result["decidedBy"];
   /** The answer's score by the task's check. */
   readonly check?: number;
@@ -129,7 +130,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
   const { answer, unit, agreement, accepted, confidence, decidedBy, check, error, usage, warnings, graph } = result;
   const status = statusOf(result);
   if (status === "not-run") return { ...NOT_RUN, usage };
-  const reason = status === "answered" ? undefined : inRowTerms(result.reason);
+  const reason = status === "answered" && result.citations?.length !== 0 ? undefined : inRowTerms(result.reason);
   if (result.status === "waiting") return { ...NOT_RUN, status, runId, reason: toDecide(result, input), usage };
   if (status === "failed") return { ...NOT_RUN, status, runId, reason, error, usage };
   return {
@@ -142,6 +143,7 @@ export async function runTrial(variant: Variant, input: TrialInput): Promise<Tri
     accepted,
     confidence,
     signals: signalsOf(result),
+    citations: result.citations,
     decidedBy,
     check: check?.score,
     reason,

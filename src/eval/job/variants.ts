@@ -63,7 +63,7 @@ export async function variantsOf(
       const prepared = options.remote
         ? {
             task,
-            method: methodFor(task, method, !!knowledge, options.methods, !!examples),
+            method: methodFor(task, method, knowledge, options.methods, !!examples),
             examples,
             knowledge,
             model: await resolveModel(model),

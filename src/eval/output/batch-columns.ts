@@ -1,5 +1,6 @@
 import { fieldsOf, holdsAll, valueAt } from "../../answers/typed/fields.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { type Citation, citationText } from "../../core/knowledge.ts";
 import type { AnswerType } from "../../core/task.ts";
 import type { Dataset, Row } from "../../data/types.ts";
 import type { RowStatus } from "../report.ts";
@@ -22,6 +23,8 @@ export interface BatchRow<A = unknown> {
   readonly confidence?: number | null;
   /** The answer's score by the task's check, from 0 to 1. */
   readonly check: number | null;
+  /** Under `cite`: what supports the answer in its documents. Empty when they do not hold it. */
+  readonly citations?: readonly Citation[];
   readonly costUsd: number | null;
   /** Why the row has no answer, was cut short, or failed the check. */
   readonly reason: string | null;
@@ -35,6 +38,7 @@ interface Shown {
   /** Without it, an answer is one cell. */
   readonly type?: AnswerType;
   readonly hasCheck: boolean;
+  readonly cites?: boolean;
   /** The recipe has a rule for accepting answers. */
   readonly isTuned: boolean;
   readonly hasReviews?: boolean;
@@ -46,7 +50,7 @@ const KINDS_WITH_UNITS = ["auto", "number", "math"];
 
 /** The columns of a batch's output, and how a row fills them. */
 export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">, shown: Shown) {
-  const { format, type, hasCheck, isTuned, hasReviews } = shown;
+  const { format, type, hasCheck, cites, isTuned, hasReviews } = shown;
   const isWorkbook = format === "xlsx";
   const named = (column: Ours) => freeName(column, input.columns);
   const verdict: Ours[] = [...(isWorkbook ? ["needsReview" as const] : []), "status"];
@@ -58,6 +62,7 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
     "costUsd",
     "reason",
     "runId",
+    ...(cites ? ["citations" as const] : []),
   ];
   const marks: Ours[] = hasReviews ? ["reviewed"] : [];
   const ours = [...verdict, ...answer, ...figures, ...marks].map((column) => [column, named(column)] as const);
@@ -110,11 +115,13 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
     renamed: ours.filter(([usual, name]) => usual !== name),
     inputCells,
     cellsOf(row: BatchRow, numbers?: Row["numbers"]): Fields {
-      const needsReview = row.status !== "answered" || row.accepted === false ? "yes" : null;
+      const needsReview =
+        row.status !== "answered" || row.accepted === false || row.citations?.length === 0 ? "yes" : null;
       const cells: Record<string, unknown> = { ...inputCells(row.input, numbers) };
       for (const [column, name] of ours) cells[name] = column === "needsReview" ? needsReview : row[column];
       for (const { name, column } of shares) cells[column] = agreementOn(name, row.fieldAgreement);
       for (const column of byField) cells[column] = row.fieldAgreement ?? null;
+      if (cites && format !== "jsonl") cells[named("citations")] = row.citations?.map(citationText).join("\n");
       return Object.assign(cells, answerCells(row.answer));
     },
   };

@@ -30,6 +30,8 @@ export type EvaluatedRow = {
   readonly seconds: number;
   readonly reason: string | null;
   readonly runId: string | null;
+  /** Under `cite`, and only in JSON. */
+  readonly citations?: Solution["citations"];
   /** What settled a forest's answer. */
   readonly decidedBy: NonNullable<Solution["decidedBy"]> | null;
 };
@@ -100,5 +102,6 @@ export function evaluatedRow(
     reason: reason ?? null,
     runId,
     decidedBy: trial.decidedBy ?? null,
+    ...(trial.citations && { citations: trial.citations }),
   };
 }
