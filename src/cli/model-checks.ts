@@ -128,6 +128,7 @@ const CHECKS: readonly Check[] = [
             : `${plural(replies.length, "sample")}${billing}`,
         failed: answer === null,
         advice: [
+          answer === null && "Use a larger model, or one that is trained to follow instructions.",
           replies.length < VOTES && "Some samples were lost. Lower --concurrency.",
           replies.length > 1 &&
             areAlike &&
