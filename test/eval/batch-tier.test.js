@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { batch, evaluate } from "../../src/eval/index.ts";
 import { billing, PROVIDERS, vote } from "../models/spending.js";
+import { project } from "../support/command.js";
 import { raw } from "../support/endpoint.js";
-import { asked, doubles, newStore } from "./support.js";
+import { asked, doubles, jsonLines, newStore } from "./support.js";
 
 const doubling = ({ prompt }) => `Twice is two times.\nAnswer: ${2 * asked(prompt)}`;
 const ROWS = doubles(6);
@@ -153,4 +154,15 @@ test.each([
   [{ rowBudget: { seconds: 60 } }, /--row-timeout/],
 ])("%j is refused, since a batch would be paid for and lost", async (options, message) => {
   await expect((await jobOn("openai")).run(options)).rejects.toThrow(message);
+});
+
+test("the command, killed as the provider takes its batch, collects that batch when it is run again", async () => {
+  const standIn = await billing("anthropic", doubling);
+  const { coppice } = await project(() => "", { "rows.jsonl": jsonLines(ROWS) });
+  const args = ["batch", "rows.jsonl", "--model", standIn.model, "--tier", "batch", "--method", "cot", "--out", "out.csv", "--json"];
+  const killed = coppice(args, { env: standIn.env });
+  standIn.batches.onCreate = () => killed.child.kill("SIGKILL") && killed.then(() => undefined);
+  expect((await killed).code).toBe(null);
+  expect((await coppice(args, { env: standIn.env })).json().rows.answered).toBe(6);
+  expect(linesSent(standIn)).toBe(6);
 });

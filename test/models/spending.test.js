@@ -133,6 +133,15 @@ describe("tiers", () => {
     expect(standIn.billed).toBeGreaterThan(0.3);
   });
 
+  test("a budget allows for priority until a reply shows the project's tier, and again once one shows that", async () => {
+    const { costOf, dearest } = await pricing("openai", "gpt-5.4", {});
+    const after = (tier) => {
+      if (tier) costOf({ input: 10, output: 10, tier });
+      return dearest[0].output;
+    };
+    expect([undefined, "default", "priority", "default"].map(after)).toEqual([30, 15, 30, 30]);
+  });
+
   test("a long prompt is priced, and reserved for, at its own rates", async () => {
     const { costOf, dearest } = await pricing("google", "gemini-2.5-pro", {});
     expect(costOf({ input: 300_000, output: 1000 })).toBeCloseTo((300_000 * 2.5 + 1000 * 15) / 1e6, 9);

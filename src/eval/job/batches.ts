@@ -14,10 +14,10 @@ export const usesBatches = ({ model }: Pick<Prepared, "model">): boolean => mode
 /** Refuses what would have a batch paid for and thrown away. */
 export function checkBatchTier(
   variants: readonly Prepared[],
-  { store, rowBudget }: WithRowBudget & { readonly store?: object },
+  { store, rowBudget }: WithRowBudget & { readonly store?: Partial<RunStore> },
 ): void {
   if (!variants.some(usesBatches)) return;
-  if (!(store && "batches" in store)) {
+  if (!store?.batches) {
     throw new CoppiceError("input", "The batch tier needs a store, in which to record each batch before it is sent.");
   }
   if (rowBudget?.seconds !== undefined) {

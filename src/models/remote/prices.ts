@@ -35,7 +35,7 @@ const TIER_SHARES: Readonly<Record<string, Readonly<Record<string, number>>>> = 
   google: { flex: 0.5, batch: 0.5, priority: 2 },
   anthropic: { batch: 0.5 },
 };
-/** Anthropic's cache, against the price of input. */
+/** Anthropic's cache, against the price of input. Where OpenAI reports a write, it bills the same for it. */
 const CLAUDE_CACHE = { read: 0.1, write: 1.25, hourWrite: 2 };
 const HOUR_MS = 3_600_000;
 
@@ -50,12 +50,21 @@ export async function pricing(providerId: string | undefined, name: string, sett
   const { input, output } = tariff.rates(STANDARD, 0);
   const usual = (listed?.tariff ?? tariff).rates(STANDARD, 0);
   const asked = askedTier(providerId, settings);
-  function costOf(usage: ReportedUsage, { rates }: Tariff): number | undefined {
+  // A request that names no tier gets the one that its OpenAI project is set to, and only a reply says which.
+  const isOpen = providerId === "openai" && (asked === undefined || asked === "auto");
+  const tiers = new Set(asked === "batch" ? [asked] : [STANDARD, asked ?? STANDARD]);
+  const dearest = dearestOf(tariff, isOpen ? [...tiers, "priority"] : [...tiers]);
+
+  function costOf(usage: ReportedUsage, own: Tariff): number | undefined {
+    if (isOpen && usage.tier !== undefined && !tiers.has(usage.tier)) {
+      // In place, for the copies of the model that jobs have made.
+      dearest.splice(0, Infinity, ...dearestOf(own, [...tiers.add(usage.tier)]));
+    }
     if (usage.costUsd !== undefined && !settings.price) return usage.costUsd;
     const { input: read = 0, output: written = 0, tier = asked ?? STANDARD } = usage;
     const { cacheRead = 0, cacheWrite = 0 } = (usage.cacheRead ?? 0) + (usage.cacheWrite ?? 0) > read ? {} : usage;
     const reasoning = Math.min(written, usage.reasoning ?? 0);
-    const rate = rates(tier.toLowerCase().replace("service_tier_", ""), read);
+    const rate = own.rates(tier.toLowerCase().replace("service_tier_", ""), read);
     const cost =
       (read - cacheRead - cacheWrite) * rate.input +
       cacheRead * rate.cacheRead +
@@ -68,7 +77,7 @@ export async function pricing(providerId: string | undefined, name: string, sett
 
   return {
     price: { input, output },
-    dearest: dearestOf(tariff, possibleTiers(providerId, asked)),
+    dearest,
     contextTokens,
     discountsCache: usual.cacheRead < usual.input,
     costOf: (usage) => costOf(usage, tariff),
@@ -79,15 +88,6 @@ function askedTier(providerId = "", { tier, providerOptions = {} }: ModelSetting
   const given =
     providerOptions.service_tier ?? providerOptions.serviceTier ?? fields(providerOptions[providerId]).serviceTier;
   return tier ?? (string(given) || undefined);
-}
-
-function possibleTiers(providerId: string | undefined, asked: string | undefined): string[] {
-  if (asked === "batch") return [asked];
-  // A request that names no tier gets the one that its OpenAI project is set to, and only the reply says which.
-  return [
-    STANDARD,
-    asked === undefined || asked === "auto" ? (providerId === "openai" ? "priority" : STANDARD) : asked,
-  ];
 }
 
 function dearestOf({ rates, thresholds, changesWithTime }: Tariff, tiers: readonly string[]): PriceStep[] {
@@ -102,7 +102,7 @@ function dearestOf({ rates, thresholds, changesWithTime }: Tariff, tiers: readon
   });
 }
 
-/** The user's price holds for every token, but for the discounts and the surcharge that Coppice itself asks for. */
+/** The user's price holds for every token, but for a cache write and the discounts that Coppice itself asks for. */
 function ownTariff(
   price: Price,
   providerId: string | undefined,
@@ -116,7 +116,7 @@ function ownTariff(
     ...price,
     reasoning: price.output,
     cacheRead: price.input * (isClaude ? CLAUDE_CACHE.read : 1),
-    cacheWrite: price.input * (isClaude ? write : 1),
+    cacheWrite: price.input * (isClaude || providerId === "openai" ? write : 1),
   };
   const rates = (tier: string) =>
     tier === settings.tier || tier === "batch" ? atTier(plain, providerId, tier) : plain;
