@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { batch, evaluate } from "../../src/eval/index.ts";
+import { defineTask } from "../../src/index.ts";
 import { billing, PROVIDERS, vote } from "../models/spending.js";
 import { project } from "../support/command.js";
 import { raw } from "../support/endpoint.js";
@@ -20,12 +22,12 @@ async function jobOn(provider, script = doubling) {
     return batch(rows, { model, method: vote(3), store, onRow: ({ answer }) => answers.push(answer), ...options });
   };
   /** Stops the job once the provider has taken a batch, before or after it has said so. */
-  function cutOff(when) {
+  function cutOff(when, options) {
     const stop = new AbortController();
     standIn.batches.isHeld = true;
     standIn.batches.onCreate = () => void (when === "before" && stop.abort());
     const onEvent = ({ progress }) => progress?.stage === "batch" && stop.abort();
-    return run({ signal: stop.signal, onEvent }).finally(() => {
+    return run({ ...options, signal: stop.signal, onEvent }).finally(() => {
       Object.assign(standIn.batches, { isHeld: false, onCreate: undefined });
     });
   }
@@ -67,6 +69,23 @@ describe.each(PROVIDERS)("%s", (provider) => {
       expect(usage.costUsd).toBeCloseTo(standIn.billed, 9);
     },
   );
+});
+
+test.each([
+  ["anthropic", "claude-sonnet-4-0"],
+  ["openai", "gpt-5.4-pro"],
+])("%s:%s: a typed answer is read from a batch that an earlier attempt sent", async (provider, name) => {
+  const script = ({ prompt, tools: [tool] }) => {
+    const input = { reasoning: "Twice.", answer: { twice: 2 * asked(prompt) } };
+    return tool ? { toolCalls: [{ name: tool, input }] } : JSON.stringify(input);
+  };
+  const { standIn, run, cutOff, answers } = await jobOn(provider, script);
+  const task = defineTask({ name: "twice", answer: z.object({ twice: z.number() }) });
+  const options = { model: { name: `${provider}:${name}`, tier: "batch" }, method: "cot", task };
+  await cutOff("after", options);
+  await run(options);
+  expect(answers).toEqual(ROWS.map(({ answer }) => ({ twice: Number(answer) })));
+  expect(linesSent(standIn)).toBe(6);
 });
 
 test("a batch that was taken behind an error is found, and not sent again", async () => {
@@ -159,7 +178,19 @@ test.each([
 test("the command, killed as the provider takes its batch, collects that batch when it is run again", async () => {
   const standIn = await billing("anthropic", doubling);
   const { coppice } = await project(() => "", { "rows.jsonl": jsonLines(ROWS) });
-  const args = ["batch", "rows.jsonl", "--model", standIn.model, "--tier", "batch", "--method", "cot", "--out", "out.csv", "--json"];
+  const args = [
+    "batch",
+    "rows.jsonl",
+    "--model",
+    standIn.model,
+    "--tier",
+    "batch",
+    "--method",
+    "cot",
+    "--out",
+    "out.csv",
+    "--json",
+  ];
   const killed = coppice(args, { env: standIn.env });
   standIn.batches.onCreate = () => killed.child.kill("SIGKILL") && killed.then(() => undefined);
   expect((await killed).code).toBe(null);

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { batch } from "../../src/eval/index.ts";
 import { solve } from "../../src/index.ts";
 import { endpointModel } from "../../src/models/openai/model.ts";
+import { requestBody } from "../../src/models/openai/request.ts";
 import { pricing } from "../../src/models/remote/prices.ts";
 import { raw, startEndpoint } from "../support/endpoint.js";
 import { MODELS } from "../support/providers/billing.js";
@@ -88,6 +89,44 @@ describe("prompt caches", () => {
     expect(standIn.requests.map(({ usage }) => usage.cacheRead > 4900)).toEqual([false, ...Array(5).fill(true)]);
     const sent = standIn.requests.map(({ body }) => body.messages[0].content.map(({ text }) => text).join(""));
     expect(sent).toContain(`${problem}\n\nGo right 2.`);
+  });
+
+  test("a conversation that grows reads its earlier turns, tool results included", async () => {
+    const standIn = await billing("anthropic");
+    const model = await endpointModel({ provider: "anthropic", name: MODELS.anthropic.name, env: standIn.env });
+    const messages = [{ role: "user", content: "Find the ships." }];
+    for (let step = 0; step < 8; step++) {
+      const call = { id: `call_${step}`, name: "search", arguments: "{}" };
+      messages.push({ role: "assistant", content: "", toolCalls: [call] });
+      messages.push({ role: "tool", toolCallId: call.id, content: documentOf(2500, `dock ${step}`) });
+      await model.sample({ messages: [...messages] }, { seeds: [step], signal: new AbortController().signal })[0];
+    }
+    expect(standIn.requests.at(-1).usage.cacheRead).toBeGreaterThan(12_000);
+    expect(standIn.billed).toBeLessThan(0.75 * listPrice("anthropic", standIn.requests));
+  });
+
+  test("OpenRouter's form of a mark is on a part of the message", () => {
+    const messages = [
+      { role: "system", content: "Rules" },
+      {
+        role: "user",
+        content: [
+          { type: "text", text: "Document" },
+          { type: "text", text: "Question" },
+        ],
+      },
+    ];
+    const cacheMarks = new Set([messages[0], messages[1].content[0]]);
+    const mark = { type: "text", cache_control: { type: "ephemeral" } };
+    expect(
+      requestBody("anthropic/claude", { request: { messages }, cacheMarks }).messages.map(({ content }) => content),
+    ).toEqual([
+      [{ ...mark, text: "Rules" }],
+      [
+        { ...mark, text: "Document" },
+        { type: "text", text: "Question" },
+      ],
+    ]);
   });
 
   test("when the first sample is lost, the others go on without it", async () => {

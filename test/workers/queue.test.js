@@ -101,6 +101,25 @@ redisTest("one rate limit holds over all workers", async (redis) => {
   expect(times.filter((time, index) => time - began < 100 * index - 5)).toEqual([]);
 });
 
+redisTest("one limit on requests holds over all workers, and counts retries", async (redis) => {
+  const times = [];
+  const retrying = () => {
+    const inner = mockModel(right);
+    const sample = (request, options) =>
+      options.seeds.map(async (seed) => {
+        for (const _attempt of [1, 2])
+          await options.beforeRequest(options.signal).then(() => times.push(performance.now()));
+        return inner.sample(request, { ...options, seeds: [seed] })[0];
+      });
+    return { ...inner, sample };
+  };
+  for (const model of [retrying(), retrying()]) await startWorker(redis, model, { concurrency: 2 });
+  const began = performance.now();
+  await onQueue(redis, doubles(6), { method: "cot", settings: { rateLimit: 1200 } });
+  expect(times).toHaveLength(12);
+  expect(times.filter((time, index) => time - began < 50 * index - 5)).toEqual([]);
+});
+
 redisTest("with no worker it says so, and posts only a few rows; an interrupt cleans up", async (redis) => {
   const stopping = new AbortController();
   const running = onQueue(redis, doubles(500), { method: "cot", signal: stopping.signal });

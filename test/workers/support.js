@@ -56,9 +56,9 @@ export async function startWorker({ url }, model, { concurrency, ...workerConfig
 }
 
 /** `evaluate`, or with `method` a `batch`, through the queue. The promise has the coordinator's lines as `said`. */
-export function onQueue({ url }, rows, { flags, objects = {}, store = newStore(), ...options }) {
+export function onQueue({ url }, rows, { flags, settings, objects = {}, store = newStore(), ...options }) {
   const said = [];
-  const setup = { folder: folder(), settings: { task: options.task }, objects };
+  const setup = { folder: folder(), settings: { task: options.task, ...settings }, objects };
   const command = { setup, flags: { queue: url, stallTimeout: 60, ...flags } };
   async function run() {
     const queue = await openQueue(
