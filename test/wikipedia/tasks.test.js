@@ -119,3 +119,10 @@ test("a search that misses opens the closest page that has not been read, except
   expect(second.state.read).toEqual(["Orla Venn", second.state.title]);
   expect(await step({}, "search[Orla Venn Skarn]")).toMatchObject({ fault: "nothing", state: {} });
 });
+
+test("the first search also shows the page that is closest to the question", async () => {
+  const { guided } = hotpotqa({ corpus: fileOf() }).environment.open(QUESTION);
+  const first = await guided.step({}, "search[Skarn]");
+  expect(first.observation).toContain("\nRelated page, Orla Venn: ");
+  expect((await guided.step(first.state, "search[Skarn]")).observation).not.toContain("Related page");
+});

@@ -1,11 +1,10 @@
 import MiniSearch from "minisearch";
 import { groupBy } from "../../core/json.ts";
-import { MOST_SIMILAR, type Page, type PageSource } from "./source.ts";
+import { LONGEST_QUERY, MOST_SIMILAR, type Page, type PageSource } from "./source.ts";
 
 const QUALIFIER = /\s*\([^()]*\)$/;
 /** Stop words would make every page match every query a little. */
 const COMMON = new Set("a an and are as at by for from in is it of on or the to was what which who with".split(" "));
-const LONGEST_QUERY = 300;
 
 /** Pages in memory, whose titles are distinct. */
 export function corpusSource(pages: readonly Page[]): PageSource {

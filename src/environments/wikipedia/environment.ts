@@ -1,6 +1,6 @@
 import type { Environment, Trajectory, Turn } from "../../core/environment.ts";
 import { notFound, resultsFor, summaryOf } from "./page.ts";
-import type { PageSource } from "./source.ts";
+import { LONGEST_QUERY, type Page, type PageSource, titleOf } from "./source.ts";
 import type { Wiki } from "./wiki.ts";
 
 /** The open page, and how far the last lookup has got in it. The text stays with the source. */
@@ -39,7 +39,7 @@ export function wikipedia(wiki: Wiki, { steps, examples, labels }: EpisodeRules)
     thoughts: "dense",
     steps,
     optional: true,
-    open: () => ({
+    open: (question) => ({
       instructions,
       examples: (style) => (style === "reasoning" ? [examples] : []),
       grammar: (place) => grammarOf(place, labels),
@@ -49,7 +49,9 @@ export function wikipedia(wiki: Wiki, { steps, examples, labels }: EpisodeRules)
         return { state: {}, observation: "" };
       },
       step: async (place, action, signal) => step(await wiki.open(), place, action.trim(), signal),
-      guided: { step: async (place, action, signal) => guidedStep(await wiki.open(), place, action.trim(), signal) },
+      guided: {
+        step: async (place, action, signal) => guidedStep(await wiki.open(), question, place, action.trim(), signal),
+      },
     }),
   };
 }
@@ -71,12 +73,23 @@ async function step(
   return { state: place, observation, fault: "malformed" };
 }
 
-async function guidedStep(source: PageSource, place: WikiState, action: string, signal: AbortSignal) {
+async function guidedStep(source: PageSource, question: string, place: WikiState, action: string, signal: AbortSignal) {
   const { read = [] } = place;
   const { state, observation, ...rest } = await step(source, place, action, signal, read);
+  const titles = new Set([...read, ...(state.title === undefined ? [] : [state.title])]);
   const advice = observation === NO_MORE ? " Search for the page of another name, or finish." : "";
-  const titles = state.title === undefined || read.includes(state.title) ? read : [...read, state.title];
-  return { ...rest, state: { ...state, read: titles }, observation: observation + advice };
+  // A small model's first query is often a poor one, and it then answers from whatever page that gave.
+  const related = read.length === 0 && titles.size > 0 ? await pageFor(source, question, signal) : undefined;
+  const more = related && !titles.has(related.title) ? `\nRelated page, ${related.title}: ${summaryOf(related)}` : "";
+  if (related) titles.add(related.title);
+  return { ...rest, state: { ...state, read: [...titles] }, observation: observation + advice + more };
+}
+
+async function pageFor(source: PageSource, question: string, signal: AbortSignal): Promise<Page | undefined> {
+  const found = await source.search(titleOf(question.slice(0, LONGEST_QUERY)), signal);
+  const [closest] = "similar" in found ? found.similar : [];
+  const best = closest ? await source.search(closest, signal) : found;
+  return "page" in best ? best.page : undefined;
 }
 
 /** Given what has been `read`, a search that misses opens the closest other page, so that asking again gets further. */

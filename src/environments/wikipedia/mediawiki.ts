@@ -3,12 +3,11 @@ import { createSlots } from "../../models/remote/slots.ts";
 import { fields, list, string } from "../../models/remote/untyped-json.ts";
 import { openApi } from "./api.ts";
 import type { Site } from "./options.ts";
-import { type Found, MOST_SIMILAR, type Page, type PageSource } from "./source.ts";
+import { type Found, LONGEST_QUERY, MOST_SIMILAR, type Page, type PageSource } from "./source.ts";
 
 const CACHED = 256;
 const FRESH_MS = 3_600_000;
 /** The API refuses a longer search. */
-const LONGEST_QUERY = 300;
 /** No title has these. The API would read "A|B" as two titles, and "C#" as the page "C". */
 const NOT_IN_TITLES = /[#<>[\]|{}\p{Cc}]/u;
 const HEADINGS = /^=+ .* =+$/gm;

@@ -13,6 +13,7 @@ export interface PageSource {
 }
 
 export const MOST_SIMILAR = 5;
+export const LONGEST_QUERY = 300;
 
 /** An action is one line, so a title has to be. */
 export function titleOf(written: string): string {
