@@ -31,7 +31,7 @@ export interface World<State = Json> {
   grammar?(state: State): string;
   /** Every action that applies. A model under a grammar is held to those that it has not tried, and the result says so. */
   actions?(state: State): readonly string[];
-  /** What differs when the world gives all the help that it can, as it does under every protocol but the paper's. */
+  /** What differs when the world gives all the help that it can. An agent may choose to play without it. */
   readonly guided?: Partial<World<State>> & { readonly thoughts?: Environment["thoughts"] };
   /** Its observation is the first that the model sees. Where that is empty, the model sees the question. */
   start(signal: AbortSignal): Turn<State> | Promise<Turn<State>>;

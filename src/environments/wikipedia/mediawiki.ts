@@ -7,7 +7,6 @@ import { type Found, LONGEST_QUERY, MOST_SIMILAR, type Page, type PageSource } f
 
 const CACHED = 256;
 const FRESH_MS = 3_600_000;
-/** The API refuses a longer search. */
 /** No title has these. The API would read "A|B" as two titles, and "C#" as the page "C". */
 const NOT_IN_TITLES = /[#<>[\]|{}\p{Cc}]/u;
 const HEADINGS = /^=+ .* =+$/gm;

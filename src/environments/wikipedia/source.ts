@@ -13,6 +13,7 @@ export interface PageSource {
 }
 
 export const MOST_SIMILAR = 5;
+/** MediaWiki refuses a longer search. */
 export const LONGEST_QUERY = 300;
 
 /** An action is one line, so a title has to be. */
