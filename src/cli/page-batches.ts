@@ -4,6 +4,7 @@ import { type Setup, storedSetup, without } from "../config/layers.ts";
 import { choicesLoader } from "../config/resolve.ts";
 import { CoppiceError } from "../core/errors.ts";
 import { defined } from "../core/json.ts";
+import { slotsOf } from "../data/template.ts";
 import { roundPercent } from "../eval/format.ts";
 import { readingOf } from "../eval/job/data.ts";
 import type { BatchRequest, Limits, RecipeOffer } from "../viewer/jobs/api.ts";
@@ -66,7 +67,15 @@ export function pageBatches(started: Setup, flags: Flags): PageBatches {
 }
 
 function questionFrom({ columns }: BatchRequest): JobFlags {
-  return { questionColumn: columns[0] };
+  if (columns.length === 1) return { questionColumn: columns[0] };
+  const unfit = columns.find((name) => slotsOf(`{${name}}`)[0] !== name);
+  if (unfit !== undefined) {
+    throw new CoppiceError(
+      "input",
+      `The column ${unfit} has a brace or a quote in its name. Rename it, or tick it alone.`,
+    );
+  }
+  return { questionTemplate: columns.map((name) => `${name}: {${name}}`).join("\n") };
 }
 
 function summaryOf({ settings, objects }: Setup): string {

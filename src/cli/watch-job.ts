@@ -17,7 +17,7 @@ import { JOB_FLAGS, type JobFlags } from "./flags.ts";
 import { duration, money, plural, printable, resumeCommand } from "./format.ts";
 import { EXIT, interruption } from "./interrupt.ts";
 import { type JobQueue, openQueue, type Selection } from "./queue.ts";
-import { storeOf } from "./setup.ts";
+import { storeFolder, storeOf } from "./setup.ts";
 import { bar, statusLine } from "./status-line.ts";
 
 /** Off a terminal, a line of progress is printed this often. */
@@ -109,7 +109,11 @@ function lazyStore(setup: Setup): RunStore {
     store ??= storeOf(setup);
     return store;
   }
-  const own = { record: (event: RunEvent) => opened().record(event), close: () => store?.close() };
+  const own = {
+    record: (event: RunEvent) => opened().record(event),
+    hasReviews: () => existsSync(storeFolder(setup)) && opened().hasReviews(),
+    close: () => store?.close(),
+  };
   return new Proxy(own, { get: (_, name) => Reflect.get(name in own ? own : opened(), name) }) as RunStore;
 }
 

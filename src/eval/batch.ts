@@ -65,7 +65,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
   const [variant] = variants as [Variant];
 
   const store: Partial<RunStore> | undefined = options.store;
-  const form = formIn(store?.reviews, task);
+  const form = formIn(store?.reviews, task, variant.examples?.id);
   const reviews = store?.reviews?.of(form) ?? new Map<string, Review>();
   const traits = { hasCheck: !!task.check, isTuned: !!rule };
   const cites = methodsWithin(variant.method).some((one) => traitsOf(one).cites);

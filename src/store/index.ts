@@ -105,6 +105,7 @@ export function openStore(dir: string): RunStore {
     rowRuns: openRowRuns(db, runs, journal),
     jobRows: { ...openRowWriter(db, runs), ...openRowQueries(db, runs) },
     reviews: openReviews(db, runs),
+    hasReviews: () => db.json("SELECT 1 FROM reviews LIMIT 1", []) !== undefined,
     uploads: openUploads(db),
     graph: (id) => query(() => graphOf(runs.find(id), events)),
     calls: (id) => query(() => traceOf(runs.find(id), events, journal, { lazy: false }).calls),

@@ -38,7 +38,7 @@ export function touch(db: Database, number: number): void {
 
 /** Writes jobs' rows many at a time. A kill loses the last few, which a resumed job derives again from the journal. */
 export function openRowWriter(db: Database, runs: Runs): Pick<JobRows, "writer"> {
-  function writer(jobId: string, { total, apart }: { total: number; apart: boolean }): RowWriter {
+  function writer(jobId: string, { apart }: { apart: boolean }): RowWriter {
     const job = db.read(() => runs.find(jobId)).number;
     const number = apart ? -job : job;
     let waiting: [RowInput, readonly RowResult[]][] = [];
@@ -86,7 +86,7 @@ export function openRowWriter(db: Database, runs: Runs): Pick<JobRows, "writer">
       timer = undefined;
       db.write(() => {
         for (const [input, results] of waiting) put(input, results);
-        const noted = progress ? JSON.stringify({ ...progress, total }) : null;
+        const noted = JSON.stringify(progress) ?? null;
         db.run("UPDATE job_tables SET progress = ? WHERE number = ?", [noted, job]);
         touch(db, job);
       });

@@ -26,7 +26,10 @@ export interface JobTable {
 }
 
 export interface TableProgress {
+  /** A job that has stages counts the rows of each afresh. */
+  readonly stage?: string;
   readonly done: number;
+  readonly total: number;
   readonly usage: Usage;
   readonly secondsLeft: number | null;
   /** When a row last ended, or else when the attempt began, in milliseconds since the epoch. */
@@ -75,7 +78,11 @@ export interface Review {
   readonly sampled: boolean;
 }
 
-export type ReviewedInput = Review & Pick<RowInput, "key" | "question" | "isPartial"> & Pick<RowResult, "runId">;
+export interface ReviewedInput extends Review, Pick<RowInput, "key" | "question" | "isPartial"> {
+  readonly runId: string | null;
+  /** A batch under a tuned recipe has the row. */
+  readonly isTuned: boolean;
+}
 
 export interface StoredRow extends RowInput, RowResult {
   /** Counts from 0, over rows and their methods. */
@@ -135,10 +142,10 @@ export interface RowWriter {
 /** Every id here is a whole one. */
 export interface JobRows {
   /** With `apart`, the job's stored rows stay as they are until `handTo`. */
-  writer(jobId: string, options: { total: number; apart: boolean }): RowWriter;
+  writer(jobId: string, options: { apart: boolean }): RowWriter;
   /** Undefined for a job that has stored no rows. */
   table(jobId: string): JobTable | undefined;
-  progress(jobId: string): (TableProgress & { readonly total: number }) | undefined;
+  progress(jobId: string): TableProgress | undefined;
   /** Questions are cut short here, and fields left out. */
   page(jobId: string, query: RowQuery, offset: number, limit: number): StoredRow[];
   /** The lines that a query finds, in its order. `distinct` keeps one of those that ask the same. */

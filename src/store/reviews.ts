@@ -73,12 +73,13 @@ export function openReviews(db: Database, runs: Runs): Reviews {
 
     labelled(form) {
       const sql = `SELECT json_group_array(json_object('key', key, 'answer', json(answer), 'sampled', sampled,
-          'question', json(question), 'isPartial', rest -> 'isPartial', 'runId', run)) FROM (
-        SELECT reviews.key, reviews.answer, sampled, line.id, max(run) AS run FROM ${TOPICS_ROWS}
+          'question', json(question), 'isPartial', rest -> 'isPartial', 'runId', run, 'isTuned', tuned)) FROM (
+        SELECT reviews.key, reviews.answer, sampled, max(line.id) AS id, max(run) AS run, max(about ->> 'isTuned') AS tuned
+        FROM ${TOPICS_ROWS}
         CROSS JOIN reviews ON reviews.key = line.key AND ${REVIEW_HOLDS} WHERE topics.topic = ?2
         GROUP BY reviews.key) JOIN job_inputs USING (id)`;
       return (db.json<ReviewedInput[]>(sql, [null, ...reviewValues(db, form)]) ?? [])
-        .map((one) => ({ ...one, sampled: Boolean(one.sampled) }))
+        .map((one) => ({ ...one, sampled: Boolean(one.sampled), isTuned: Boolean(one.isTuned) }))
         .sort((a, b) => (a.key < b.key ? -1 : 1));
     },
 

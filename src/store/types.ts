@@ -157,6 +157,8 @@ export interface RunStore extends Store {
   /** @internal */
   readonly reviews: Reviews;
   /** @internal */
+  hasReviews(): boolean;
+  /** @internal */
   readonly uploads: Uploads;
   /** @internal Call it again to resume. Refused while the job is running. */
   startJob(header: JobHeader): void;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { batch } from "../../src/eval/batch.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { startViewer } from "../../src/viewer/index.ts";
 import { start } from "../store/support.js";
@@ -9,9 +10,13 @@ import { project } from "../support/command.js";
 import { agentModel, lookUp, serve, workspace } from "./support.js";
 
 /** Unlike fetch, it lets a test set any header. */
-function send({ url }, path, { body, headers, token = new URL(url).searchParams.get("token") } = {}) {
+function send(
+  { url },
+  path,
+  { body, headers, method = body ? "POST" : "GET", token = new URL(url).searchParams.get("token") } = {},
+) {
   const usual = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-  const options = { method: body ? "POST" : "GET", headers: { ...usual, ...headers } };
+  const options = { method, headers: { ...usual, ...headers } };
   return new Promise((resolve, reject) => {
     request(new URL(`/${path}`, url), options, async (response) => {
       const said = await text(response);
@@ -44,6 +49,33 @@ test("without the token that the command prints, no route reads or spends", asyn
   expect(endpoint.requests).toHaveLength(1);
   expect((await fetch(viewer.url)).status).toBe(200);
   expect((await send(viewer, run)).said).toContain("My diagnosis?");
+});
+
+test("uploads, reviews and downloads need the token and the page's own origin, and a review names the row that was seen", async () => {
+  const { store } = workspace();
+  const { runId } = await batch([{ text: "Cats?" }], { model: mockModel("Answer: 12"), method: "io", store });
+  const viewer = await serve(store);
+  const { key } = store.jobRows.row(runId, 0);
+  const review = `api/jobs/${runId}/rows/0/review`;
+  const upload = { method: "PUT", body: "text\nDogs?\n" };
+  for (const [path, request] of [
+    ["api/uploads?name=a.csv", upload],
+    ["api/batches/a", { body: { columns: ["text"], maxCalls: 1 } }],
+    [review, { body: { key, answer: "12" } }],
+    [`api/jobs/${runId}/download?format=csv`, {}],
+  ]) {
+    expect((await send(viewer, path, { ...request, token: null })).status).toBe(401);
+    expect((await send(viewer, path, { ...request, headers: { origin: "http://other.example" } })).status).toBe(403);
+  }
+  expect((await send(viewer, review, { body: { key: "another", answer: "12" } })).said).toContain("other rows");
+  expect(store.hasReviews()).toBe(false);
+  expect((await send(viewer, "api/uploads?name=../../a.csv", upload)).json).toMatchObject({
+    name: "__.._a.csv",
+    total: 1,
+  });
+  expect((await send(viewer, "api/uploads?name=a.csv", { ...upload, body: " " })).json.error).toBe(
+    "a.csv: the file is empty.",
+  );
 });
 
 test("other origins and host names can neither read nor spend", async () => {

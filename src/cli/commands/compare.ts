@@ -1,4 +1,5 @@
-import { type ChangedRow, type Changes, changesBetween } from "../../eval/compare/index.ts";
+import type { ChangedRow, Changes } from "../../eval/compare/changes.ts";
+import { changesBetween } from "../../eval/compare/index.ts";
 import type { RunStore } from "../../store/index.ts";
 import type { Flags } from "../flags.ts";
 import { brief, printable, printJson, table } from "../format.ts";

@@ -1,49 +1,17 @@
 import { checkStore } from "../../config/prepare.ts";
 import { CoppiceError } from "../../core/errors.ts";
-import { canonical, groupBy, type Json, parseStrictly } from "../../core/json.ts";
+import { canonical, groupBy, parseStrictly } from "../../core/json.ts";
 import { refuseUnknown } from "../../core/suggest.ts";
 import type { RunStore } from "../../store/types.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
 import { plural } from "../format.ts";
-import type { MainMetric, PairedTest, Report } from "../report.ts";
+import type { MainMetric, Report } from "../report.ts";
 import { bounded, cut } from "../results/collect.ts";
 import { pairsTally, SIGNIFICANT } from "../results/pairs.ts";
 import { rankingMetricOf } from "../results/ranking-metric.ts";
 import { holm } from "../stats/tests.ts";
+import type { ChangedRow, Changes, MethodChanges } from "./changes.ts";
 import { type Line, readSide, type Side } from "./sides.ts";
-
-/** What `compare --json` prints. */
-export interface Changes {
-  readonly old: string;
-  readonly new: string;
-  /** Some method did worse by more than chance explains. */
-  readonly worse: boolean;
-  /** The measure that counts. Absent when it is accuracy. */
-  readonly rankedBy?: MainMetric;
-  readonly methods: readonly MethodChanges[];
-  readonly warnings: readonly string[];
-}
-
-/** One method's change, on the `n` rows that both evaluations graded. `difference` is the new minus the old. */
-export interface MethodChanges extends PairedTest {
-  /** The method's name in each. */
-  readonly old: string;
-  readonly new: string;
-  readonly before: number;
-  readonly after: number;
-  readonly worse: boolean;
-  readonly verdict: string;
-  readonly fixed: readonly ChangedRow[];
-  readonly broken: readonly ChangedRow[];
-}
-
-export interface ChangedRow {
-  readonly id: string;
-  readonly question: string;
-  readonly label: Json;
-  readonly old: Pick<Line, "answer" | "runId">;
-  readonly new: Pick<Line, "answer" | "runId">;
-}
 
 type Source = string | Pick<Report, "runId">;
 type Pair = readonly [old: Line, now: Line];

@@ -16,10 +16,9 @@ export function rowKey({ question, messages }: Pick<Row, "question" | "messages"
 
 /** Keeps a job's rows and progress in the store, where the viewer reads them. With no such store it does nothing. */
 export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Dataset, { apart }: { apart: boolean }) {
-  const writer = rows?.writer(jobId, { total: dataset.count, apart });
-  let progress = { done: 0, usage: NO_USAGE, secondsLeft: null as number | null, at: Date.now() };
+  const writer = rows?.writer(jobId, { apart });
   let keepsFields = false;
-  writer?.note(progress);
+  writer?.note({ done: 0, total: dataset.count, usage: NO_USAGE, secondsLeft: null, at: Date.now() });
 
   return {
     describe(variants: readonly Variant[], ofBatch: Partial<JobTable> = {}): void {
@@ -40,9 +39,8 @@ export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Data
       );
     },
 
-    note({ done, usage, secondsLeft }: JobProgress): void {
-      progress = { done, usage, secondsLeft, at: Date.now() };
-      writer?.note(progress);
+    note({ stage, done, total, usage, secondsLeft }: JobProgress): void {
+      writer?.note({ stage, done, total, usage, secondsLeft, at: Date.now() });
     },
 
     /** A failure here comes again at `close`. */

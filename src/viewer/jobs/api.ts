@@ -10,7 +10,7 @@ export interface JobView extends RunListing {
   readonly report?: string;
   /** Absent until its rows begin, and for a job of version 0.1.0. */
   readonly table?: Pick<JobTable, "total" | "methods" | "isTuned">;
-  readonly progress?: TableProgress & { readonly total: number };
+  readonly progress?: TableProgress;
   /** Why it ended early or is incomplete. */
   readonly reason?: string;
   readonly warnings: readonly string[];

@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { CoppiceError } from "../../core/errors.ts";
 import { canonical } from "../../core/json.ts";
+import { compare } from "../../eval/compare/index.ts";
 import { reviewsElsewhere } from "../../eval/review/topic.ts";
 import { readTyped } from "../../eval/review/typed-answer.ts";
 import { ROW_FILTERS, ROW_ORDERS } from "../../store/job-types.ts";
@@ -79,6 +80,9 @@ export function rowRoutes(store: RunStore): Hono {
     const row = line === undefined ? undefined : store.jobRows.row(idOf(c), line);
     return c.json(row ? { ...row, question: "", fields: undefined } : {});
   });
+  app.get("/:id/compare/:old", async (c) =>
+    c.json(await compare({ runId: c.req.param("old") }, { runId: idOf(c) }, { store })),
+  );
   app.get("/:id/rows/:line", (c) => c.json(rowView(store, formOf(c), rowAt(c))));
 
   app.post("/:id/rows/:line/review", async (c) => {

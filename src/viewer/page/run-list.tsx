@@ -17,7 +17,7 @@ const ACTIVITIES = {
   retry: "Retrying…",
   batch: "Waiting for a batch…",
 };
-const STARTED = new Intl.DateTimeFormat(undefined, {
+export const STARTED = new Intl.DateTimeFormat(undefined, {
   month: "short",
   day: "numeric",
   hour: "numeric",

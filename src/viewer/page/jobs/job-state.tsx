@@ -42,7 +42,9 @@ export function JobState({ job }: { job: JobView }) {
 }
 
 function doneText({ progress }: JobView): string {
-  return progress ? `${progress.done.toLocaleString("en-US")} of ${plural(progress.total, "row")} done.` : "";
+  if (!progress) return "";
+  const { stage, done, total } = progress;
+  return `${stage ? `${stage}: ` : ""}${done.toLocaleString("en-US")} of ${plural(total, "row")} done.`;
 }
 
 function Progress({ job }: { job: JobView }) {

@@ -5,6 +5,7 @@ import { Tabs } from "../parts.tsx";
 import { hrefOf } from "../route.ts";
 import { Facts } from "../run-header.tsx";
 import { JOB_NAMES, RunList } from "../run-list.tsx";
+import { CompareJobs } from "./compare-jobs.tsx";
 import { Download } from "./download.tsx";
 import type { JobRoute } from "./job-route.ts";
 import { JobState } from "./job-state.tsx";
@@ -16,8 +17,9 @@ export function Job({ job, route }: { job: JobView; route: JobRoute }) {
   const { runId, kind, status, question, report, table } = job;
   const names = {
     ...(report && { report: "Report" }),
-    rows: "Rows",
+    rows: kind === "tune" ? "Runs" : "Rows",
     ...(table && status === "running" && { running: "Under way" }),
+    ...(table && report && kind === "eval" && { compare: "Compare" }),
   };
   const tab = route.tab && Object.hasOwn(names, route.tab) ? route.tab : report ? "report" : "rows";
   const scroller = useKeptScroll(`job ${tab}`);
@@ -45,6 +47,7 @@ export function Job({ job, route }: { job: JobView; route: JobRoute }) {
         <Report job={job} />
       ) : (
         <div key={tab} ref={scroller} className="sheet job-sheet">
+          {tab === "compare" && <CompareJobs job={job} route={route} />}
           {tab === "running" && <RunList route={{ ...route, search: route.search || "running" }} parent={runId} />}
           {tab === "rows" &&
             (table ? (
