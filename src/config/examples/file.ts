@@ -2,6 +2,7 @@ import { fieldsOf } from "../../answers/typed/fields.ts";
 import { CoppiceError, messageOf } from "../../core/errors.ts";
 import type { Example, Task } from "../../core/task.ts";
 import { type DatasetOptions, openDataset, type Row } from "../../data/dataset.ts";
+import { problem } from "../../files/problem.ts";
 
 export type ExampleReading = Omit<DatasetOptions, "labelled">;
 
@@ -14,6 +15,7 @@ export async function readExamples(path: string, reading: ExampleReading = {}): 
   for (const warning of dataset.warnings) process.emitWarning(warning);
   const examples: Example[] = [];
   for await (const row of dataset.rows()) examples.push(...examplesOf([row]));
+  if (examples.length === 0) throw problem(path, "no row has both a label and a question in text.");
   return examples;
 }
 
@@ -29,9 +31,10 @@ export async function readExamplesBeside(path: string, job: ExampleReading = {},
   }
 }
 
-/** Where a label lists several right answers, the first is the one to show. */
+/** Where a label lists several right answers, the first is the one to show. Without its picture, a row would mislead. */
 export function examplesOf(rows: Iterable<Row>): Example[] {
-  return [...rows].flatMap(({ question, label, alternatives, fault }) => {
+  return [...rows].flatMap(({ question, label, alternatives, fault, messages }) => {
+    if (messages?.some(({ content }) => typeof content !== "string")) return [];
     const answer = alternatives?.find((one) => !(one instanceof RegExp)) ?? label;
     return answer === undefined || answer === null || fault || !question.trim() ? [] : { question, answer };
   });
