@@ -46,8 +46,7 @@ export async function encode(texts: readonly string[], options: Encoding): Promi
     for (const text of texts) {
       const vector = known.get(text) ?? (await (await encoder({ signal, onProgress }))(text));
       known.set(text, vector);
-      if (vectors.push(vector) % 100 > 0) continue;
-      onProgress?.({ stage: "load", message: `Indexing the examples: ${vectors.length} of ${texts.length}` });
+      if (vectors.push(vector) === 2) onProgress?.({ stage: "load", message: "Indexing the examples" });
     }
   } catch (error) {
     throw asCoppiceError(error, "model");
