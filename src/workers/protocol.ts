@@ -82,7 +82,7 @@ export interface WorkerStatus {
 /** One row under one method: the data of a BullMQ job. */
 export interface Ticket extends Pick<TrialInput, "problem" | "root" | "seed" | "runId" | "rowCalls"> {
   readonly id: string;
-  readonly variant: Pick<Variant, "name" | "spec" | "key" | "votes" | "budget" | "judged" | "acceptance">;
+  readonly variant: Pick<Variant, "name" | "spec" | "key" | "votes" | "budget" | "judged" | "failures" | "acceptance">;
   /** The name of a source, or a spec. */
   readonly method: string;
   /** The id of one of the manifest's models. */

@@ -31,6 +31,17 @@ export interface Variant extends Prepared {
   readonly votes: boolean;
   /** Set on a run of the benchmark's judge: the answer that it rates. */
   readonly judged?: unknown;
+  /** Set on a run that rewrites the instructions: what it learns from. */
+  readonly failures?: readonly Failure[];
+  /** What stands in place of the task's own. */
+  readonly instructions?: string;
+}
+
+/** A labelled row that a method got wrong. */
+export interface Failure {
+  readonly question: string;
+  readonly answer: unknown;
+  readonly label: unknown;
 }
 
 /** How one row went under one variant. It is plain JSON, and knows nothing of the label. */

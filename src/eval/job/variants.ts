@@ -82,6 +82,7 @@ export async function variantsOf(
         ...shared,
         acceptance: acceptanceOf({ ...common, model }, prepared),
         budget: rowBudget,
+        instructions: options.instructions,
         name,
         spec,
         key,

@@ -85,8 +85,8 @@ export function openAssignment(
     async ticket(): Promise<Ticket> {
       const history = usableBy(runId, await store.journal.read(root));
       storedBefore ??= new Set(history.filter(isUsable).map(({ key }) => key));
-      const { name, spec, key, votes, budget, judged, acceptance } = variant;
-      const sent = { name, spec, key, votes, budget, judged, acceptance };
+      const { name, spec, key, votes, budget, judged, failures, acceptance } = variant;
+      const sent = { name, spec, key, votes, budget, judged, failures, acceptance };
       const described = { variant: sent, method, model: variant.model.id };
       // Only the first ticket carries decisions, or a call that was approved and cut off would be made again unasked.
       const waiting = attempts === 0 ? waitingCalls(runId, history) : [];

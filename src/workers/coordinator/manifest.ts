@@ -60,7 +60,7 @@ export async function manifestOf(
   options: ManifestOptions,
 ): Promise<Omit<Manifest, "round">> {
   const { folder, settings, models, stallMs, callsPerMinute, needsPrices } = options;
-  const [{ task, examples, knowledge }] = variants as [Variant];
+  const [{ task, instructions = settings.instructions, examples, knowledge }] = variants as [Variant];
   const methods = new Set(variants.map((variant) => options.methodFiles.get(variant.method) ?? variant.spec));
   const used = new Set(
     variants.flatMap((variant) => methodsWithin(variant.method)).map((method) => traitsOf(method).name),
@@ -77,7 +77,7 @@ export async function manifestOf(
       .filter(({ definition }) => used.has(definition.name))
       .map((factory) => ({ name: factory.definition.name, fingerprint: methodFingerprint(factory) })),
     models,
-    settings: pickSettings(settings, ({ sentToWorkers, model }) => sentToWorkers && !model),
+    settings: pickSettings({ ...settings, instructions }, ({ sentToWorkers, model }) => sentToWorkers && !model),
     examples: examples?.settings,
     knowledge: knowledge && {
       id: knowledge.id ?? "",

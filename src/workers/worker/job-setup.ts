@@ -11,6 +11,7 @@ import { judgeMethod } from "../../eval/graded-trial.ts";
 import { withSample } from "../../eval/job/budget-guard.ts";
 import type { Variant } from "../../eval/job/trial.ts";
 import { rowsAtOnce } from "../../eval/job/variants.ts";
+import { rewriting } from "../../eval/rewrite.ts";
 import { methodFingerprint, taskFingerprint } from "../fingerprint.ts";
 import { namedModel } from "../models.ts";
 import type { Manifest, NamedModel, Ticket } from "../protocol.ts";
@@ -88,6 +89,7 @@ export async function loadJobSetup(manifest: Manifest, workerConfig: WorkerConfi
       `A worker answers for ${renamed.named.name} with its own model, ${renamed.name}. The results and the stored replies go by the first name.`,
 
     async variantOf({ variant, method: name, model }: Ticket): Promise<Variant> {
+      if (variant.failures) return rewriting({ ...(await prepared(model, [...methods.values()][0])), ...variant });
       const asked = methods.get(name) ?? name;
       // A method from a file goes by the coordinator's name for it in the store.
       if (typeof asked === "function") Object.assign(asked, { spec: variant.spec });
