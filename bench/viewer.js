@@ -96,7 +96,7 @@ async function largeStore(browser, store, folder) {
   target("seconds to open its last page", await listed(`after=${late}`, `Ticket${RUNS}.`), { most: 1 });
   target("seconds to find its oldest run", await listed(`search=ticket${RUNS}`, `Ticket${RUNS}.`), { most: 1 });
   // Every row's JSON holds this word as a key, so every row has to be parsed.
-  target("seconds for the slowest kind of search", await listed("search=usage", "No run matches"), { most: 2 });
+  target("seconds for the slowest kind of search", await listed("search=content", "No run matches"), { most: 2 });
 }
 
 const folder = mkdtempSync(join(tmpdir(), "coppice-bench-"));

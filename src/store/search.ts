@@ -68,7 +68,7 @@ function tellsLiveFromDead(word: string): boolean {
 
 /** A quick test on stored JSON, which spares most rows from being parsed. It also passes on the JSON's own keys. */
 function mayHold(column: string, word: string): Condition {
-  return { sql: `${column} LIKE ?`, values: [`%${word.replaceAll(/[^a-z0-9]+/gi, "%")}%`] };
+  return { sql: `${column} LIKE ?`, values: [`%${word.replaceAll(/[^A-Za-z0-9\p{Lo}]+/gu, "%")}%`] };
 }
 
 /** LIKE is many times quicker than GLOB, but ignores the case of ASCII letters only. So GLOB checks what it passes. */
