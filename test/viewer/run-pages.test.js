@@ -220,6 +220,22 @@ test("under a tuned recipe, an answer has its confidence, and is green only when
   }
 });
 
+test("an answer from documents shows its citations, or that it has none", async () => {
+  const citing = (citations) => async (cx, problem) =>
+    cx.derive(problem, "cite", { answer: "12", reply: { text: "12" }, citations });
+  const citations = [
+    { file: "cats.pdf", page: 3, quote: "A cat has <i>four</i> legs." },
+    { file: "sums.md", quote: "Three fours are twelve." },
+  ];
+  await show(await ask(citing([]), mockModel("")));
+  await shows(".notice", "nothing in the documents supports this answer");
+  await show(await ask(citing(citations), mockModel("")));
+  expect(await texts(".sources li")).toEqual([
+    "A cat has <i>four</i> legs. cats.pdf, page 3",
+    "Three fours are twelve. sums.md",
+  ]);
+});
+
 test("a call that waits for approval is no failure, and the commands that decide it name the store", async () => {
   const run = await ask(AGENT, agentModel(), { tools: [{ ...lookUp, requireApproval: true }] });
   await show(run);

@@ -1,3 +1,4 @@
+import { type Citation, sourceOf } from "../../core/knowledge.ts";
 import { money, plural } from "../../eval/format.ts";
 import type { StoredRow } from "../../store/job-types.ts";
 import type { RunView, SolveView } from "../api.ts";
@@ -31,6 +32,7 @@ function Header({ run, row }: { run: SolveView; row?: StoredRow }) {
         </div>
         <Outcome run={run} row={row} />
       </header>
+      <Sources citations={run.summary?.citations ?? []} />
       <Notices run={run} />
     </>
   );
@@ -116,12 +118,27 @@ function Outcome({ run, row }: { run: SolveView; row?: StoredRow }) {
   );
 }
 
+function Sources({ citations }: { citations: readonly Citation[] }) {
+  if (citations.length === 0) return null;
+  return (
+    <ul className="sources" aria-label="Sources">
+      {citations.map(({ quote, ...source }) => (
+        <li key={`${sourceOf(source)} ${quote}`}>
+          <q dir="auto">{quote}</q> <bdi className="muted">{sourceOf(source)}</bdi>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 function Notices({ run }: { run: SolveView }) {
   const { status, summary, cards } = run;
   if (status === "running") return <div className="notices">{!snapshot && <Activity run={run} />}</div>;
   const { reason = "Its process ended before the run did.", pending = [], warnings = [] } = summary ?? {};
   const cautions = [
-    ...(summary?.ungrounded ? ["Ungrounded: no observation supports this answer."] : []),
+    ...(summary?.ungrounded
+      ? [`Ungrounded: ${summary.citations ? "nothing in the documents" : "no observation"} supports this answer.`]
+      : []),
     ...(summary?.oracle ? ["An oracle steered this run: its scorer works out the true answer."] : []),
     ...(cards.some(({ unrecorded }) => unrecorded)
       ? ["This run did not record which thoughts won its vote, so none of them is marked."]
