@@ -51,9 +51,12 @@ function leadingTo(graph: Graph, answer: string | undefined, pruned: ReadonlySet
     const { id, operation, parents } = thought;
     const choice = choices.get(id);
     if (choice) {
-      const candidates = new Set([...choice.winners, ...choice.losers]);
-      pickers.push(...parents.filter((parent) => !candidates.has(parent)));
-      return choice.winners;
+      const losers = new Set(choice.losers);
+      const winners = new Set(choice.winners);
+      const sawLosers = (other: string) => byId.get(other)?.parents.some((parent) => losers.has(parent));
+      const others = parents.filter((parent) => !losers.has(parent) && !winners.has(parent));
+      pickers.push(...others.filter(sawLosers));
+      return [...winners, ...others.filter((other) => !sawLosers(other))];
     }
     if (isUnrecorded(thought, choices)) return [];
     const kept = parents.filter((parent) => !pruned.has(parent));

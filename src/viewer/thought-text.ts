@@ -79,6 +79,9 @@ export function thoughtText(node: Node): string {
   if (node.step === "same-meaning" && Array.isArray(value) && value.every(isRecord)) {
     return value.map(({ texts }) => `The same: ${asText(texts)}`).join("\n") || "No two answers say the same.";
   }
+  if (node.step === "quote" && Array.isArray(value) && value.every(isRecord)) {
+    return value.map(({ quote }) => asText(quote)).join("\n") || "Nothing in the documents supports it.";
+  }
   if (isObserved(value)) return value.observation || value.said || value.action;
   if (isProblem(value)) return questionOf(value);
   if (!isRecord(value)) return asText(value);

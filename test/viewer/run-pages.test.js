@@ -122,12 +122,25 @@ test("a vote on objects has a tally for each field", async () => {
 
 test("in a forest that the expert settled, the trees that gave its pick win, and its card names that answer", async () => {
   const tree = treesGiving(["8", "8", "12", "8", "12", "7"]);
-  const run = await ask(fot({ size: 6, stop: "none", correct: false, tree }), byKind({ expert: "Right.\nBest: 2" }));
+  const run = await ask(
+    fot({ size: 6, stop: "none", correct: false, tree, decide: "expert" }),
+    byKind({ expert: "Right.\nBest: 2" }),
+  );
   await show(run);
   expect((await texts(".card.folded.winning .card-top .clip")).sort()).toEqual(["tree 3", "tree 5"]);
   expect(await page.locator(".card.folded.outvoted").count()).toBe(4);
   expect(await texts(".card.kind-pick .card-text")).toEqual(["12Picked candidate 2 of 3."]);
   expect(await texts(".tally-row.won")).toEqual(["122"]);
+
+  await show(await ask(fot({ size: 6, stop: "none", correct: false, tree }), mockModel("Answer: 12")));
+  expect((await texts(".card.winning .card-top .clip")).sort()).toEqual([
+    "cot",
+    "decision",
+    "expert",
+    "problem",
+    "tree 3",
+    "tree 5",
+  ]);
 });
 
 test("a default forest opens in text that can be read, and counts its judges' calls once", async () => {
