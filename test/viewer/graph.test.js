@@ -35,7 +35,7 @@ test("in any graph, no two cards overlap, and every child comes after its parent
 
 test("a forest opens with its trees folded and its judges hidden, and unfolds on request", async () => {
   const model = byKind({ sample: ({ seed }) => `Idea ${seed}.\nAnswer: 12`, value: "Verdict: sure", rate: "Score: 9" });
-  const run = await workspace().ask("fot(size=4,stop=none)", model);
+  const run = await workspace().ask("fot(tree=tot,size=4,stop=none)", model);
   expect(names(shown(run))).toEqual(["problem", "[tree 1]", "[tree 2]", "[tree 3]", "[tree 4]", "decision"]);
   expect(shown(run, { all: true }).at(-1).parents).toHaveLength(4);
 

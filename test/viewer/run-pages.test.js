@@ -148,12 +148,16 @@ test("a default forest opens in text that can be read, and counts its judges' ca
     sample: ({ seed }) => `Idea ${seed % 3}.\nAnswer: 12`,
     value: "Verdict: sure",
     rate: "Score: 9",
+    answer: "Answer: 12",
   });
-  const run = await ask("fot", model);
-  await visit(`runs/${run.runId}`);
+  await visit(`runs/${(await ask("fot", model)).runId}`);
+  await page.locator(".facts").getByText("fot", { exact: true }).waitFor();
   await card("decision").waitFor();
   const pixels = () => card("decision").evaluate((one) => (13.5 * one.getBoundingClientRect().width) / one.offsetWidth);
   expect(await pixels()).toBeGreaterThan(11);
+  const run = await ask("fot(tree=tot)", model);
+  await visit(`runs/${run.runId}`);
+  await shows(".facts", "tree=tot");
   await button("Unfold all").click();
   expect(await pixels()).toBeGreaterThan(11);
   const judged = new Set(
