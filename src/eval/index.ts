@@ -11,5 +11,6 @@ export type { JobProgress } from "./job/options.ts";
 export type { BatchRow } from "./output/batch-columns.ts";
 export type { EvaluatedRow } from "./output/evaluated-row.ts";
 export type { Comparison, MethodResult, Report } from "./report.ts";
+export type { TuneOptions } from "./tune/plan.ts";
 export type { TuneReport } from "./tune/report.ts";
-export { type TuneOptions, tune } from "./tune/tune.ts";
+export { tune } from "./tune/tune.ts";

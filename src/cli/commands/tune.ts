@@ -3,6 +3,7 @@ import { nameOf } from "../../config/models.ts";
 import { isFileName } from "../../config/modules.ts";
 import { choicesOf, methodOf } from "../../config/resolve.ts";
 import { CoppiceError } from "../../core/errors.ts";
+import { readingOf } from "../../eval/job/data.ts";
 import { tune } from "../../eval/tune/tune.ts";
 import type { Flags, JobFlags } from "../flags.ts";
 import { printJson } from "../format.ts";
@@ -18,7 +19,7 @@ export default async function tuneCommand(data: string, flags: Flags & JobFlags)
 
 export async function runTune(command: JobCommand): Promise<number> {
   const { flags, setup } = command;
-  const choices = await choicesOf(setup, warn);
+  const choices = await choicesOf(setup, warn, readingOf(flags));
   const given = await Promise.all(
     (flags.methods ?? [setup.settings.method]).map(async (typed) => ({ typed, method: await methodOf(setup, typed) })),
   );

@@ -112,16 +112,12 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
       ? openJobBatches({ id: jobId, store: store as RunStore, variants, signal: health.signal, say })
       : undefined;
   let remote: Remote | undefined;
+  let sent = variants;
+  const { signal, warn, fail } = health;
+  const openRemote = () => options.remote?.({ id: jobId, variants: sent, jobBudget, signal, warn, fail });
   try {
     // Only once the store has made this process the job's owner, or it could take over from one that is alive.
-    remote = await options.remote?.({
-      id: jobId,
-      variants,
-      jobBudget,
-      signal: health.signal,
-      warn: health.warn,
-      fail: health.fail,
-    });
+    remote = await openRemote();
     await batches?.recover(allRoots);
     if (jobBudget && store) await chargeEarlier(jobBudget, store);
   } catch (error) {
@@ -230,6 +226,14 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     out,
     table,
     earlierResult: stored.earlierResult,
+
+    /** Workers are set up for one task and one list of examples. Call it between passes, for variants that have others. */
+    async setWorkersTo(others: readonly Variant[]): Promise<void> {
+      if (!remote || others === sent) return;
+      await remote.close();
+      sent = others;
+      remote = (await openRemote()?.catch(fail)) ?? remote;
+    },
 
     /** Works through the rows, each under one variant after another, so that each reuses the last one's samples. */
     async pass<Result>(rows: AsyncIterable<Row> | Iterable<Row>, pass: Pass<Result>) {

@@ -1,3 +1,4 @@
+import type { Choices } from "../../config/prepare.ts";
 import type { Method } from "../../core/method.ts";
 import { mustBePlayed, type Task } from "../../core/task.ts";
 import { agree } from "../../methods/agree.ts";
@@ -5,6 +6,8 @@ import { bestOf } from "../../methods/best-of.ts";
 import { cot, io } from "../../methods/chain.ts";
 import { escalate } from "../../methods/escalate.ts";
 import { got } from "../../methods/got/index.ts";
+import { nearest } from "../../methods/nearest.ts";
+import { program } from "../../methods/program/index.ts";
 import { act, react } from "../../methods/react/index.ts";
 import { augment } from "../../methods/retrieval/augment.ts";
 import { selfConsistency } from "../../methods/self-consistency.ts";
@@ -12,10 +15,17 @@ import { tot } from "../../methods/tot/index.ts";
 import type { Variant } from "../job/trial.ts";
 import { variantBeside } from "../job/variants.ts";
 
+/** What was learnt from the labels, as settings of the recipe. */
+export type Lesson = Pick<Choices, "examples" | "instructions">;
+
 /** A model under the name that the recipe will call it by. */
 export interface Seat {
   readonly name: string;
   readonly variant: Variant;
+  /** What its prompts have from the labelled rows. */
+  readonly lesson: Lesson;
+  /** Every model's variant under this lesson, which is what workers are set up with. */
+  readonly variants: readonly Variant[];
 }
 
 /** One method on one model, which may call on others. */
@@ -23,6 +33,7 @@ export interface Candidate {
   readonly name: string;
   /** The name of its first model. */
   readonly model: string;
+  readonly seat: Seat;
   readonly variant: Variant;
   readonly isSingle: boolean;
   /** For `agree`: the candidates whose answers are its opinions, so that it replays from theirs with no call. */
@@ -59,12 +70,13 @@ const ROOM_TO_GAIN = 0.1;
 const DISAGREEMENT = 0.05;
 
 export function candidateOf(seat: Seat, method: Method, traits: Partial<Candidate> = {}): Candidate {
-  const name = `${method.spec} on ${seat.name}`;
+  const name = `${method.spec} on ${seat.name}${seat.lesson.examples ? ", with examples" : ""}`;
   // The seat's key tells apart runs that differ only in what was learnt.
   const variant = { ...variantBeside(seat.variant, method, name), votes: false };
   return {
     name,
     model: seat.name,
+    seat,
     variant: { ...variant, key: seat.variant.key + variant.key },
     isSingle: true,
     ...traits,
@@ -106,7 +118,7 @@ export function candidatesFor(situation: Situation, models: readonly Probed[]): 
 }
 
 function ofOneModel(situation: Situation, model: Probed, dearer: readonly Candidate[], hasCheaper: boolean) {
-  const { task, hasLabels, certifies } = situation;
+  const { task, hasLabels, hasNumbers, certifies } = situation;
   const { seat, first, hasProbabilities, isSlow } = model;
   const { method } = first.variant;
   const hasRoom = (seen: Seen) => seen.errorRate(first) >= ROOM_TO_GAIN;
@@ -117,7 +129,19 @@ function ofOneModel(situation: Situation, model: Probed, dearer: readonly Candid
   const others = isSlow && hasLabels ? [] : singleMethods(situation).slice(1);
   const singles = others.map((other) => candidateOf(seat, other));
   const unlike = hasProbabilities || !certifies || !hasLabels ? [] : singles.slice(0, 1);
+  if (seat.variant.examples && seat.variant.task.answer.kind === "label") {
+    const sures = [...(hasCheaper ? [] : [0]), undefined, ...(isSlow ? [] : [1])];
+    const weighed = sures.map((sure) => nearest({ sure })).filter(({ spec }) => spec !== method.spec);
+    singles.push(...weighed.map((one) => candidateOf(seat, one)));
+  }
   const list = [first, ...singles, ...unlike.map((second) => inAgreement(seat, [second, first]))];
+  if (hasNumbers && method.acts === false) {
+    // A program and a chain of thought make different mistakes, so their agreement says more than two chains' does.
+    const written = candidateOf(seat, program());
+    const orders = certifies ? [[written, first], [first, written]] : [];
+    const cascades = dearer.map((strong) => [first, written, strong]);
+    list.push(written, ...[...orders, ...cascades].map((opinions) => inAgreement(seat, opinions)));
+  }
 
   if (!hasProbabilities) {
     const isDearest = hasCheaper && dearer.length === 0;

@@ -1,18 +1,19 @@
-import type { AcceptanceRule } from "../../config/acceptance.ts";
 import { tokensOf } from "../job/usage.ts";
 import { wilson } from "../stats/intervals.ts";
-import { rowsNeeded, type Scored } from "./certify.ts";
+import { rowsNeeded } from "./certify.ts";
 import { accuracyOf, highest } from "./choose.ts";
-import { scoredRows, type Tested } from "./held-out.ts";
+import { type fitRule, scoredRows, type Tested } from "./held-out.ts";
 import { type Entry, isPriced } from "./race.ts";
 import type { Measured, TuneReport } from "./report.ts";
 import { meanUsage, type Result } from "./runner.ts";
 import type { search } from "./search.ts";
 
 type Found = Awaited<ReturnType<typeof search>>;
+type Fitted = ReturnType<typeof fitRule>;
 
 /** The report's figures on the candidates, and on the chosen one's held-out rows. */
-export function findingsOf({ candidate, raced }: Found, tested: readonly Tested[]) {
+export function findingsOf(found: Found, distinct: number, tested: readonly Tested[], fitted?: Fitted) {
+  const { candidate, raced, searched } = found;
   const entries = raced?.entries.filter(({ results }) => results.length > 0) ?? [];
   const heldOut = tested.map(({ result }) => result);
   const candidates = entries.map(({ candidate: { name, model, variant }, results, coverage, dropped }) => ({
@@ -24,14 +25,27 @@ export function findingsOf({ candidate, raced }: Found, tested: readonly Tested[
     dropped,
   }));
   const strong = dearestAlone(entries);
-  const [ours, theirs] = (strong && strong.candidate !== candidate && raced?.against(strong.candidate)) || [];
+  const [ours, theirs] =
+    (strong && strong.candidate !== candidate && raced?.compare(candidate, strong.candidate)) || [];
   return {
+    rows: {
+      distinct,
+      searched,
+      examples: candidate.seat.lesson.examples?.length ?? 0,
+      heldOut: tested.filter(({ isRepeat }) => !isRepeat).length,
+    },
     chosen: candidate.name,
     priced: isPriced([meanUsage(heldOut), ...entries.map(({ usage }) => usage)]),
     candidates: candidates.sort((a, b) => b.rows - a.rows || b.accuracy - a.accuracy),
     against: ours &&
       theirs && { chosen: measured(ours.results), alone: measured(theirs.results), model: theirs.candidate.model },
     heldOut: heldOut.length > 0 ? measured(heldOut) : undefined,
+    certificate: fitted && {
+      risk: fitted.rule.risk,
+      ids: tested.map(({ row }) => row.id),
+      curve: fitted.curve,
+      labelsNeeded: fitted.rule.threshold === null ? labelsNeeded(found, fitted) : undefined,
+    },
   } satisfies Partial<TuneReport>;
 }
 
@@ -60,12 +74,12 @@ function measured(results: readonly Result[]): Measured {
   };
 }
 
-/** The size of a labelled file that would likely give a certificate, to two figures. `taken` went to searching and learning. */
-export function labelsNeeded(rule: AcceptanceRule, { raced }: Found, scored: readonly Scored[], taken: number) {
+/** The size of a labelled file that would likely give a certificate, to two figures. */
+function labelsNeeded({ raced, taken }: Found, { rule, scored }: Fitted) {
   const searched = raced?.chosen.results.map((result) => ({ result, isRepeat: false })) ?? [];
   const certifying = rowsNeeded(scored.length > 0 ? scored : scoredRows(searched, rule.prefersShort), rule.maxError);
   if (certifying === undefined) return undefined;
-  const all = certifying + (raced ? Math.max(taken, certifying / 2) : taken);
+  const all = certifying + (taken > 0 ? Math.max(taken, certifying / 2) : 0);
   const unit = 10 ** Math.max(1, Math.floor(Math.log10(all)) - 1);
   return Math.ceil(all / unit) * unit;
 }

@@ -73,7 +73,12 @@ export function scoredRows(tested: readonly Omit<Tested, "row">[], prefersShort:
 }
 
 /** The rule that these rows certify, and every threshold that was there to try. */
-export function fitRule(scored: readonly Scored[], fixed: Omit<AcceptanceRule, "risk" | "threshold" | "bands">) {
+export function fitRule(
+  tested: readonly Tested[],
+  fixed: Pick<AcceptanceRule, "maxError" | "prefersShort" | "tunedFor">,
+) {
+  const scored = scoredRows(tested, fixed.prefersShort);
+  const conversations = tested.some(({ row }) => (row.messages?.length ?? 1) > 1) || undefined;
   const threshold = certify(scored, fixed.maxError)?.threshold ?? null;
   const curve = cutsOf(scored).map(
     (cut): CurvePoint => ({
@@ -84,6 +89,6 @@ export function fitRule(scored: readonly Scored[], fixed: Omit<AcceptanceRule, "
     }),
   );
   const { maxError, ...rest } = fixed;
-  const rule: AcceptanceRule = { maxError, risk: RISK, threshold, ...rest, bands: bandsOf(scored) };
-  return { rule, curve };
+  const rule: AcceptanceRule = { maxError, risk: RISK, threshold, ...rest, conversations, bands: bandsOf(scored) };
+  return { rule, curve, scored };
 }

@@ -23,13 +23,15 @@ export interface Race {
   /** The most that it may use, in order. */
   readonly rows: readonly TuneRow[];
   /** The most calls that the whole search may make, beside its budget. */
-  readonly mostCalls: number;
+  readonly mostCalls: () => number;
   /** The share of the budget that the whole search may use. */
   readonly mostShare: number;
   /** Where a certificate will follow: how many rows it will have, if the race uses so many. */
   readonly certificate?: { readonly maxError: number; rowsLeft(used: number): number };
 }
 
+/** Enough to learn what a row costs. */
+export const PROBE_ROWS = 2;
 const FIRST_ROUND = 16;
 /** Standard errors by which a candidate must trail to be dropped. */
 const CLEARLY = 2;
@@ -114,7 +116,7 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     const room = Math.min(left() - setAside, plan.mostShare - runner.spent.share);
     const { share, calls } = priceOfRow(candidates);
     const fitting = (space: number, each: number) => (each > 0 ? space / each : Infinity);
-    return Math.floor(Math.min(fitting(room, share), fitting(plan.mostCalls - runner.spent.calls, calls)));
+    return Math.floor(Math.min(fitting(room, share), fitting(plan.mostCalls() - runner.spent.calls, calls)));
   }
 
   function drop(entry: Entry, why: string): void {
@@ -158,7 +160,8 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     const wanted = Math.min(rows.length, Math.max(FIRST_ROUND, 2 * used)) - used;
     const affordable = rowsAffordable(live);
     // Half at a time, since the price of a row is only an estimate.
-    const step = Math.min(wanted, Math.ceil(affordable / 2));
+    const isUnpriced = used === 0 && runner.finishedBy(live[0] as Candidate).length === 0;
+    const step = Math.min(wanted, isUnpriced ? PROBE_ROWS : Math.ceil(affordable / 2));
     if (step <= 0) break;
     used += step;
     await runner.search(plan.stage, rows.slice(used - step, used), live);
@@ -176,7 +179,8 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     entries: [...finalists, ...out],
     used,
     isCutShort,
-    against: (one: Candidate) => entriesOf([chosen.candidate, one]),
+    /** Two candidates, on the rows that both finished. */
+    compare: (a: Candidate, b: Candidate) => entriesOf([a, b]) as [Entry, Entry],
   };
 }
 

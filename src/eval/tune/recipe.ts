@@ -2,12 +2,16 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { readJson } from "../../config/file.ts";
 import { type Setup, without } from "../../config/layers.ts";
+import { hasWholeSpec } from "../../config/methods.ts";
 import { isModel, type ModelChoice, type ModelOptions, toOptions } from "../../config/models.ts";
+import type { Choices } from "../../config/prepare.ts";
 import type { Recipe } from "../../config/recipe.ts";
 import { movedTo, recipeLayer } from "../../config/recipe-file.ts";
-import { pickSettings, SETTING_NAMES, SETTINGS, type Setting } from "../../config/settings.ts";
+import { fieldsOf, pickSettings, SETTING_NAMES, SETTINGS, type Setting, settingsOf } from "../../config/settings.ts";
 import { defined, isRecord } from "../../core/json.ts";
 import { badOutput, checkOutput, keepCopy, realPath, writeError, writeWhole } from "../output/paths.ts";
+import type { Candidate } from "./candidates.ts";
+import type { Plan } from "./plan.ts";
 
 /** The settings that the search decides, and those that bound or seed the search and not the recipe's own runs. */
 const DECIDED: readonly Setting[] = [
@@ -21,18 +25,51 @@ const DECIDED: readonly Setting[] = [
 const isCarried = (setting: Setting) =>
   !setting.personal && !setting.secret && !setting.budget && !setting.model && !DECIDED.includes(setting);
 
-/** What the user's own setup brings to the recipe. It may hold the library's objects. */
-export function carriedOver({ settings, objects }: Setup): Recipe {
-  return { ...pickSettings(objects, isCarried), ...pickSettings(settings, isCarried) } as Recipe;
+/** Turns candidates into recipes, over what the user's own setup brings. They may hold the library's objects. */
+export function recipeMaker({ options, dataset, seats }: Plan, { settings, objects }: Setup) {
+  const { models, methods: custom, command } = options;
+  const base = {
+    version: 1,
+    task: dataset.format?.task,
+    ...pickSettings(objects, isCarried),
+    ...pickSettings(settings, isCarried),
+  } as Recipe;
+  const inRecipe = (name: string) =>
+    modelInRecipe(models[name] as ModelChoice, seats.find((seat) => seat.name === name)?.variant.model.name);
+
+  return {
+    /** All that any candidate's recipe could hold of the setup. */
+    draft: { ...base, models: Object.fromEntries(seats.map(({ name }) => [name, inRecipe(name)])) },
+
+    of({ model, variant, seat }: Candidate): Recipe & Pick<Choices, "model" | "models"> {
+      const { method, examples } = variant;
+      const others = (method.models ?? []).filter((one) => typeof one === "string" && Object.hasOwn(models, one));
+      // What `local` means depends on the weights that are on disk.
+      const main = model === "local" ? variant.model.name : model;
+      const listed = [[main, inRecipe(model)], ...others.map((name) => [name, inRecipe(String(name))])];
+      return {
+        ...base,
+        method: command?.files.get(method) ?? (hasWholeSpec(method, custom) ? method.spec : method),
+        model: main,
+        // A name that needs no settings stands for itself, unless it would then share the first model's endpoint.
+        models: listed.length === 1 && inRecipe(model) === main ? undefined : Object.fromEntries(listed),
+        shots: examples?.settings.shots,
+        embedding: examples?.settings.embedding,
+        ...seat.lesson,
+      };
+    },
+  };
 }
 
 /** A model as a recipe holds it, which is with no key. `opened` is the full name of `local`. */
-export function modelInRecipe(choice: ModelChoice, opened?: string): ModelChoice {
+function modelInRecipe(choice: ModelChoice, opened?: string): ModelChoice {
   const options = toOptions(choice);
   if (isModel(options)) return options.standsFor ? modelInRecipe(options.standsFor as ModelChoice) : options;
-  const { name = "local", apiKey: _key, concurrency: _concurrency, ...settings }: ModelOptions = options;
+  const { name = "local" }: ModelOptions = options;
+  const isShared = (setting: Setting) => !setting.personal && !setting.secret && setting !== SETTINGS.concurrency;
+  const settings = fieldsOf("model", pickSettings(settingsOf("model", options), isShared));
   const named = name === "local" && opened?.startsWith("local:") ? opened : name;
-  return Object.keys(defined(settings)).length === 0 ? named : { name: named, ...defined(settings) };
+  return Object.keys(settings).length === 0 ? named : { name: named, ...settings };
 }
 
 const isPlain = (value: unknown): boolean =>
@@ -97,9 +134,11 @@ function recipeText(recipe: Recipe): string {
       return `[\n${value.map((item) => inner + JSON.stringify(item)).join(",\n")}\n${indent}]`;
     }
     if (!isRecord(value)) return JSON.stringify(value);
-    const lines = Object.entries(defined(value)).map(
-      ([key, one]) => `${inner}${JSON.stringify(key)}: ${written(one, inner)}`,
+    // The examples are long, and would hide the rest.
+    const fields = Object.entries(defined(value)).sort(
+      ([a], [b]) => Number(a === "examples") - Number(b === "examples"),
     );
+    const lines = fields.map(([key, one]) => `${inner}${JSON.stringify(key)}: ${written(one, inner)}`);
     return `{\n${lines.join(",\n")}\n${indent}}`;
   }
   return `${written(recipe, "")}\n`;

@@ -1,6 +1,9 @@
 import { comparer } from "../../answers/voting/compare.ts";
+import { groupBy } from "../../core/json.ts";
 import type { Budget, Usage } from "../../core/result.ts";
 import { backersOf, type Opinion } from "../../methods/agree.ts";
+import type { Grader } from "../benchmark.ts";
+import { gradeByType } from "../grade.ts";
 import { type GradedTrial, type Grading, rowGrader } from "../graded-trial.ts";
 import type { Job } from "../job/job.ts";
 import { isFinished } from "../job/trial.ts";
@@ -18,7 +21,7 @@ const SEARCH_TIME = 0.4;
 export type Runner = ReturnType<typeof openRunner>;
 
 /** Runs candidates on rows, each at most once, and keeps the search's accounts. */
-export function openRunner(job: Job, grading: Grading, budget: Budget) {
+export function openRunner(job: Job, grader: Grader | undefined, budget: Budget) {
   const { health, progressTracker } = job;
   const results = new Map<Candidate, Map<TuneRow, Result>>();
   const resultsOf = (candidate: Candidate) =>
@@ -51,7 +54,7 @@ export function openRunner(job: Job, grading: Grading, budget: Budget) {
 
   /** What `agree` would have made of these candidates' answers. Only those that it would have asked are run. */
   async function replayed(voices: readonly Candidate[], row: TuneRow, ask: (one: Candidate) => Promise<Result>) {
-    const same = comparer(grading.type, row.question, () => {});
+    const same = comparer((voices[0] as Candidate).variant.task.answer, row.question, () => {});
     const heard: { result: Result; opinion: Opinion }[] = [];
     let usage = NO_USAGE;
     let backers: number[] = [];
@@ -78,7 +81,28 @@ export function openRunner(job: Job, grading: Grading, budget: Budget) {
   const isLate = () => progressTracker.seconds() > (budget.seconds ?? Infinity) * SEARCH_TIME;
 
   async function pass(stage: string, rows: readonly TuneRow[], candidates: readonly Candidate[], isSearch: boolean) {
-    const due = rows.filter((row) => candidates.some((one) => !resultsOf(one).has(row)));
+    for (const [variants, alike] of groupBy(candidates, ({ seat }) => seat.variants)) {
+      const due = rows.filter((row) => alike.some((one) => !resultsOf(one).has(row)));
+      if (due.length === 0 || health.isEnding()) continue;
+      await job.setWorkersTo(variants);
+      await passUnderLesson(stage, due, alike, isSearch);
+    }
+  }
+
+  async function passUnderLesson(
+    stage: string,
+    due: readonly TuneRow[],
+    candidates: readonly Candidate[],
+    isSearch: boolean,
+  ) {
+    const [{ variant }] = candidates as [Candidate];
+    // With no task named, examples give the answers a list of labels.
+    const type = variant.task.answer;
+    const grading = {
+      type,
+      grader: grader ?? ((attempt) => gradeByType(type, attempt)),
+      judgeVariant: variant,
+    } satisfies Grading;
     function* untilEnd() {
       for (const row of due) if (!health.isEnding() && !(isSearch && isLate())) yield row;
     }
@@ -93,8 +117,7 @@ export function openRunner(job: Job, grading: Grading, budget: Budget) {
       },
       take(_, ended) {
         // One candidate that keeps failing is dropped. The job ends only when they all do.
-        const [first] = candidates as [Candidate];
-        health.count(first.variant, ended.find(isFinished) ?? (ended[0] as Result));
+        health.count(variant, ended.find(isFinished) ?? (ended[0] as Result));
       },
     });
   }

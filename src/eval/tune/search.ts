@@ -1,28 +1,34 @@
+import { messageOf } from "../../core/errors.ts";
 import type { Method } from "../../core/method.ts";
 import { io } from "../../methods/chain.ts";
+import { nearest } from "../../methods/nearest.ts";
 import { traitsOf } from "../../methods/traits.ts";
 import { quantile } from "../stats/intervals.ts";
 import {
   type Candidate,
   candidateOf,
   candidatesFor,
+  type Lesson,
   type Probed,
   type Seat,
   type Situation,
   singleMethods,
 } from "./candidates.ts";
 import { fewestAccepted } from "./certify.ts";
-import { costOf, isPriced, race } from "./race.ts";
+import { examplesHelp, lessonFrom, rowsToTeach } from "./learn.ts";
+import { costOf, isPriced, PROBE_ROWS, race } from "./race.ts";
 import { meanUsage, type Result, type Runner } from "./runner.ts";
 import type { Question } from "./split.ts";
 
 export interface Search {
   readonly runner: Runner;
   readonly situation: Situation;
-  /** Shuffled. The first `teachOnly` of them may not certify. */
+  /** Shuffled. The first `taken` of them may not certify. */
   readonly questions: readonly Question[];
-  readonly teachOnly: number;
+  readonly taken: number;
   readonly seats: readonly Seat[];
+  /** The same models under a lesson. Absent where nothing is to be learnt. */
+  readonly seatsWith?: (lesson: Lesson) => Promise<Seat[]>;
   /** Those that the user named. With none, the search picks its own. */
   readonly methods: readonly Method[];
   readonly maxError?: number;
@@ -30,7 +36,7 @@ export interface Search {
   readonly isBounded: boolean;
 }
 
-const PROBE_ROWS = 2;
+const FEWEST_EXAMPLES = 8;
 const MOST_SEARCH_ROWS = 600;
 /** The share of the rows that a search takes from certifying, for several models and for one. */
 const SEARCH_SHARE = { models: 1 / 3, methods: 1 / 6 };
@@ -43,43 +49,81 @@ export function isSlow({ model }: Seat["variant"], results: readonly Result[]): 
   return !meanUsage(results).costUsd && quantile(seconds, 0.5) >= SLOW.seconds;
 }
 
-/** Finds the candidate to certify. `used` counts the questions, from the front, that had any part in the choice. */
-export async function search(plan: Search) {
-  const { runner, situation, questions, teachOnly, seats, methods, maxError } = plan;
+/** Finds the candidate to certify. `taken` counts the questions, from the front, that had any part in the choice. */
+export async function search(given: Search) {
+  function goOnWithout(error: unknown): Partial<Search> {
+    given.runner.warn(`The labelled rows cannot serve as examples. ${messageOf(error)}`);
+    return { taken: trialRowsOf(given) };
+  }
+  const plan = { ...given, ...(await withExamplesIfTheyHelp(given).catch(goOnWithout)) };
+  const { runner, situation, questions, seats, methods, maxError } = plan;
   const named = seats.flatMap((seat) =>
     methods.map((method) => candidateOf(seat, method, { isSingle: isOneCall(method) })),
   );
   const [only] = named;
-  if (only && named.length === 1) return { candidate: only, prefersShort: false, used: 0 };
+  if (only && named.length === 1) return { candidate: only, prefersShort: false, searched: 0, taken: plan.taken };
 
   const rows = questions.slice(0, searchRows(plan)).map(({ rows: [first] }) => first);
-  const probe = rows.slice(0, PROBE_ROWS);
-  const probed = named.length > 0 ? [] : await probeModels(plan, probe);
-  const candidates = named.length > 0 ? named : candidatesFor(situation, probed);
-  if (named.length > 0) await runner.search("Searching", probe, named);
-  const slow = candidates.some((one) => isSlow(one.variant, runner.finishedBy(one)));
-  const rowsLeft = (used: number) => questions.length - Math.max(used, teachOnly);
+  const probe = named.length > 0 ? [] : rows.slice(0, PROBE_ROWS);
+  const candidates = named.length > 0 ? named : candidatesFor(situation, await probeModels(plan, probe));
+  const rowsLeft = (used: number) => questions.length - Math.max(used, plan.taken);
   const raced = await race(runner, candidates, {
     stage: "Searching",
     rows,
-    mostCalls: slow && !plan.isBounded ? SLOW.searchCalls : Infinity,
+    mostCalls: callLimit(plan, candidates, SLOW.searchCalls),
     mostShare: 1,
     certificate: maxError === undefined ? undefined : { maxError, rowsLeft },
   });
   const { candidate, prefersShort } = raced.chosen;
-  return { candidate, prefersShort, used: Math.max(raced.used, probe.length), raced };
+  const searched = Math.max(raced.used, probe.length);
+  return { candidate, prefersShort, searched, taken: Math.max(searched, plan.taken), raced };
+}
+
+async function withExamplesIfTheyHelp(plan: Search): Promise<Partial<Search>> {
+  const { runner, situation, questions, seats, seatsWith, methods, maxError } = plan;
+  const trialRows = trialRowsOf(plan);
+  if (!seatsWith || trialRows < FEWEST_EXAMPLES) return {};
+  const [cheapest] = seats.toSorted(
+    (a, b) => (a.variant.model.price?.input ?? 0) - (b.variant.model.price?.input ?? 0),
+  );
+  const seat = cheapest as Seat;
+  const plain = candidateOf(seat, methods[0] ?? singleMethods(situation)[0]);
+  const teaching = rowsToTeach(questions.length, plan.taken, maxError);
+  const helps = await examplesHelp({
+    runner,
+    questions,
+    // Where nothing is to be certified, every row is free to teach.
+    trialRows: maxError === undefined ? teaching : trialRows,
+    plain,
+    seatWith: async (lesson) => (await seatsWith(lesson))[seats.indexOf(seat)] as Seat,
+    mostCalls: callLimit(plan, [plain], SLOW.searchCalls / 3),
+  });
+  if (!helps) return { taken: maxError === undefined ? plan.taken : trialRows };
+  const lesson = lessonFrom(questions, teaching);
+  const taken = maxError === undefined ? plan.taken : Math.max(trialRows, lesson.examples?.length ?? 0);
+  return { seats: await seatsWith(lesson), taken };
+}
+
+function trialRowsOf({ questions, taken }: Search): number {
+  return Math.max(taken, Math.min(MOST_SEARCH_ROWS, Math.round(questions.length * SEARCH_SHARE.methods)));
+}
+
+/** How slow a model is shows only once it has run. */
+function callLimit({ runner, isBounded }: Search, candidates: readonly Candidate[], whenSlow: number) {
+  return () =>
+    !isBounded && candidates.some((one) => isSlow(one.variant, runner.finishedBy(one))) ? whenSlow : Infinity;
 }
 
 function isOneCall(method: Method): boolean {
   return traitsOf(method).baseline === "chain";
 }
 
-function searchRows({ questions: { length }, teachOnly, seats, maxError }: Search): number {
+function searchRows({ questions: { length }, taken, seats, maxError }: Search): number {
   const share = seats.length > 1 ? SEARCH_SHARE.models : SEARCH_SHARE.methods;
   const fewest = maxError === undefined ? Infinity : fewestAccepted(maxError);
   // Rows that are too few to certify anything may as well all help to choose.
-  const spare = length - teachOnly < fewest ? length : Math.min(Math.round(length * share), length - fewest);
-  return Math.min(MOST_SEARCH_ROWS, Math.max(teachOnly, spare));
+  const spare = length - taken < fewest ? length : Math.min(Math.round(length * share), length - fewest);
+  return Math.min(MOST_SEARCH_ROWS, Math.max(taken, spare));
 }
 
 /** Tries each model on a few rows, to learn its price, its speed and whether it gives probabilities. The cheapest comes first. */
@@ -89,7 +133,12 @@ async function probeModels(
 ): Promise<Probed[]> {
   const [usual] = singleMethods(situation);
   const mayScore = (seat: Seat) => situation.certifies && usual.spec === "io" && !seat.variant.model.textOnly;
-  const firsts = seats.map((seat) => candidateOf(seat, mayScore(seat) ? io({ logprobs: true }) : usual));
+  // The embedded model is slow, so it is asked only where the labelled rows leave doubt.
+  const isSpared = ({ variant }: Seat) =>
+    isSlow(variant, []) && variant.examples && variant.task.answer.kind === "label";
+  const firsts = seats.map((seat) =>
+    candidateOf(seat, isSpared(seat) ? nearest() : mayScore(seat) ? io({ logprobs: true }) : usual),
+  );
   await runner.search("Searching", rows, firsts);
   const probed = seats.map((seat, index) => {
     const tried = firsts[index] as Candidate;

@@ -1,6 +1,6 @@
+import { duplicateKey } from "../../config/examples/neighbours.ts";
 import { groupBy, hash } from "../../core/json.ts";
 import type { Row } from "../../data/dataset.ts";
-import { termsOf } from "../../files/terms.ts";
 
 /** The rows that ask one question. They are never parted, or one would teach the answer that another certifies. */
 export interface Question {
@@ -16,9 +16,9 @@ export interface TuneRow extends Row {
 const FREQUENT = { times: 4, share: 0.01 };
 
 /** The same for questions that differ only in case, spacing or punctuation. */
-export function questionKey({ question, messages }: Row): string {
+function questionKey({ question, messages }: Row): string {
   // Pictures and earlier turns are part of what is asked.
-  return messages ? hash(messages) : termsOf(question).join(" ") || question;
+  return messages ? hash(messages) : duplicateKey(question);
 }
 
 /**
