@@ -7,7 +7,7 @@ const all = readdirSync(new URL(".", import.meta.url))
   .filter((file) => file.endsWith(".js") && file !== "all.js")
   .map((file) => file.slice(0, -".js".length));
 // These take many minutes and race no peer, so they run only when named.
-const ON_REQUEST = ["review", "rows", "stories"];
+const ON_REQUEST = ["review", "rows", "stories", "tune-promise", "tune-replay"];
 const named = process.argv.slice(2);
 
 for (const name of named.length > 0 ? named : all.filter((name) => !ON_REQUEST.includes(name))) {

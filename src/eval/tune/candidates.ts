@@ -138,7 +138,12 @@ function ofOneModel(situation: Situation, model: Probed, dearer: readonly Candid
   if (hasNumbers && method.acts === false) {
     // A program and a chain of thought make different mistakes, so their agreement says more than two chains' does.
     const written = candidateOf(seat, program());
-    const orders = certifies ? [[written, first], [first, written]] : [];
+    const orders = certifies
+      ? [
+          [written, first],
+          [first, written],
+        ]
+      : [];
     const cascades = dearer.map((strong) => [first, written, strong]);
     list.push(written, ...[...orders, ...cascades].map((opinions) => inAgreement(seat, opinions)));
   }

@@ -57,15 +57,22 @@ export async function search(given: Search) {
   }
   const plan = { ...given, ...(await withExamplesIfTheyHelp(given).catch(goOnWithout)) };
   const { runner, situation, questions, seats, methods, maxError } = plan;
-  const named = seats.flatMap((seat) =>
-    methods.map((method) => candidateOf(seat, method, { isSingle: isOneCall(method) })),
-  );
+  const namedOn = (seat: Seat) => methods.map((method) => candidateOf(seat, method, { isSingle: isOneCall(method) }));
+  // Examples lengthen every prompt, so each model also runs without them.
+  const untaught = seats === given.seats ? [] : given.seats.filter(({ variant }) => !isSlow(variant, []));
+  const named = [...seats, ...untaught].flatMap(namedOn);
   const [only] = named;
   if (only && named.length === 1) return { candidate: only, prefersShort: false, searched: 0, taken: plan.taken };
 
   const rows = questions.slice(0, searchRows(plan)).map(({ rows: [first] }) => first);
   const probe = named.length > 0 ? [] : rows.slice(0, PROBE_ROWS);
-  const candidates = named.length > 0 ? named : candidatesFor(situation, await probeModels(plan, probe));
+  const candidates =
+    named.length > 0
+      ? named
+      : [
+          ...candidatesFor(situation, await probeModels(plan, probe)),
+          ...untaught.map((seat) => candidateOf(seat, singleMethods(situation)[0])),
+        ];
   const rowsLeft = (used: number) => questions.length - Math.max(used, plan.taken);
   const raced = await race(runner, candidates, {
     stage: "Searching",
