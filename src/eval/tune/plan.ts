@@ -1,6 +1,7 @@
 import { taskFromExamples } from "../../config/examples/index.ts";
 import { labelSet } from "../../config/examples/labels.ts";
 import { duplicateKey } from "../../config/examples/neighbours.ts";
+import { resolveKnowledge } from "../../config/knowledge.ts";
 import type { Setup } from "../../config/layers.ts";
 import { isBuiltIn, methodFor, resolveMethod } from "../../config/methods.ts";
 import { type ModelChoice, nameOf } from "../../config/models.ts";
@@ -70,7 +71,7 @@ export async function planTuning(data: Data, given: TuneOptions) {
 
   const isRefused = (method: Method) => {
     try {
-      return !methodFor(task, method, situation.hasKnowledge, custom, examples !== undefined);
+      return !methodFor(task, method, resolveKnowledge(options.knowledge), custom, examples !== undefined);
     } catch {
       return true;
     }
