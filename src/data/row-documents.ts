@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { realpath } from "node:fs/promises";
+import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import type { Part } from "../core/model.ts";
@@ -34,7 +33,7 @@ export function rowDocuments(table: Table, column: string, dataFolder: string) {
   const showsText = table.folder !== undefined && table.columns.includes("question");
   const nameIn = ({ fields }: Row) => (table.folder === undefined ? textOf(fields[column]) : String(fields[column]));
   const bytesOf = async (name: string) =>
-    documentBytes(table.folder === undefined ? await pathWithin(dataFolder, name, column) : join(table.folder, name));
+    documentBytes(table.folder === undefined ? pathWithin(dataFolder, name, column) : join(table.folder, name));
 
   async function read(name: string): Promise<Part[]> {
     const parts = partsOf(await documentOf(name, await bytesOf(name)));
@@ -79,7 +78,7 @@ export function rowDocuments(table: Table, column: string, dataFolder: string) {
 }
 
 /** A sheet may be anyone's, and what it names is sent to a model. So it can name only what lies beside or below it. */
-async function pathWithin(folder: string, name: string, column: string): Promise<string> {
+function pathWithin(folder: string, name: string, column: string): string {
   if (name === "") throw problem(`The column ${quote(column)}`, "it is empty in this row. Fill in the file's path.");
   const refuse = (cause: string) => problem(quote(name), cause);
   if (/^[a-z][\w+.-]+:\/\//i.test(name)) throw refuse("this is an address. Download the file, and give its path.");
@@ -96,5 +95,5 @@ async function pathWithin(folder: string, name: string, column: string): Promise
   const spellings = [slashed, slashed.normalize("NFC"), slashed.normalize("NFD")];
   const found = spellings.map((one) => check(resolve(folder), resolve(folder, one))).find(existsSync);
   if (!found) throw refuse(`there is no such file in ${resolve(folder)}.`);
-  return check(await realpath(folder), await realpath(found));
+  return check(realpathSync.native(folder), realpathSync.native(found));
 }

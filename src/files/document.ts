@@ -7,7 +7,7 @@ import { readFailure } from "./formats/failure.ts";
 import { MOST_IMAGES, type Page } from "./formats/page.ts";
 import { readPicture } from "./formats/picture.ts";
 import { problem } from "./problem.ts";
-import { checkSize, decodeText, ONE_PROBLEM, readBytes, type SizeLimit } from "./text.ts";
+import { checkSize, decodeText, ONE_PROBLEM, readBytes, readWholeBytes, type SizeLimit } from "./text.ts";
 
 export type { Page };
 
@@ -35,8 +35,10 @@ export async function readDocument(path: string, options?: DocumentOptions): Pro
 }
 
 export async function documentBytes(path: string): Promise<Buffer> {
-  checkSize(path, (await stat(path).catch(() => undefined))?.size ?? 0, LARGEST_FILE);
-  return buffer(readBytes(path, false, LARGEST_FILE));
+  const entry = await stat(path).catch(() => undefined);
+  checkSize(path, entry?.size ?? 0, LARGEST_FILE);
+  // A pipe has no size to go by.
+  return entry?.isFile() ? readWholeBytes(path) : buffer(readBytes(path, false, LARGEST_FILE));
 }
 
 export async function documentOf(name: string, bytes: Buffer, options: DocumentOptions = {}): Promise<Document> {

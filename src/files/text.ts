@@ -79,13 +79,15 @@ export async function readWholeText(path: string): Promise<string> {
 
 /** The whole of a small file, such as settings or a plan. */
 export function readText(path: string): string {
-  let bytes: Buffer;
+  return decodeText(path, readWholeBytes(path));
+}
+
+export function readWholeBytes(path: string): Buffer {
   try {
-    bytes = readFileSync(path);
+    return readFileSync(path);
   } catch (error) {
     throw unreadable(path, error);
   }
-  return decodeText(path, bytes);
 }
 
 /** The bytes around the first accent, which may be on the last line. */

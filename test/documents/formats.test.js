@@ -166,6 +166,13 @@ describe.skipIf(!chromiumPath)("printed by Chromium", () => {
     expect(text).toBe(TABLE.replace("| Brass", "| oiled |  |  |  |\n| Brass"));
   });
 
+  test("a raised figure does not join the number before it", async () => {
+    const text = await printed(
+      "<p>It is 10<sup>12</sup> at most, and the fee is 500<sup>1</sup> for H<sub>2</sub>O</p>",
+    );
+    expect(text).toMatch(/^It is 10\^12 at most, and the fee is 500\^1 for H2 ?O$/);
+  });
+
   test("two columns of prose are read one after the other", async () => {
     const prose = Array.from({ length: 30 }, (_, n) => `The clerk wrote down entry ${n} in the book.`).join(" ");
     expect(unwrapped(await printed(`<p style="columns: 2">${prose}</p>`)).replace(/\s+/g, " ")).toBe(prose);

@@ -9,8 +9,6 @@ export interface Span {
   readonly size: number;
   /** Its direction. Spans are laid out only with others of the same. */
   readonly turn: number;
-  /** Little more than a space parts it from the span before. */
-  isClose?: boolean;
   readonly isField?: boolean;
 }
 
@@ -29,9 +27,13 @@ interface Line {
 const SAME_LINE = 0.7;
 const NEXT_LINE = 1.6;
 const NEXT_ROW = 4;
+/** Across, in ems: less than a space, and more than a wide one. */
+const TOUCHING = 0.2;
+const APART = 0.8;
 /** A stack of this many lines, this long on average, is prose and no cell. */
 const PROSE = { lines: 6, characters: 25 };
 const HEADING = { larger: 1.15, characters: 120, levels: 3 };
+const DOT_LEADER = /(?:\. ?){5,}\./g;
 const LIST_MARK = /^(?:[•◦▪‣·*–-]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[[x ]\])$/i;
 
 /** A PDF holds placed text and no structure. This finds each page's paragraphs, tables and headings. */
@@ -103,8 +105,21 @@ function linesOf(spans: readonly Span[]): Line[] {
   }
   unwrapCells(spans, lineOf);
   const filled = lines.filter((line) => line.spans.length > 0);
-  for (const line of filled) line.spans.sort((a, b) => a.left - b.left);
+  for (const line of filled) line.spans = inOrder(line.spans);
   return hasColumns ? filled : filled.sort((a, b) => a.y - b.y);
+}
+
+const gapBetween = (a: Span, b: Span) => -overlap(a, b) / Math.max(a.size, b.size);
+
+/** From left to right, with those that touch made one. */
+function inOrder(spans: Span[]): Span[] {
+  const joined: Span[] = [];
+  for (const span of spans.sort((a, b) => a.left - b.left)) {
+    const last = joined.at(-1);
+    if (!last || gapBetween(last, span) >= TOUCHING) joined.push(span);
+    else Object.assign(last, { text: `${last.text} ${span.text}`, right: Math.max(last.right, span.right) });
+  }
+  return joined;
 }
 
 /** A cell's second line goes back into its cell, where the order of drawing shows that the row had not ended. */
@@ -153,23 +168,39 @@ function endOfRows(lines: readonly Line[], from: number): number {
 
 function markdownOf(lines: readonly Line[], levelOf: (span: Span) => number): string {
   let markdown = "";
-  let wasProse = false;
+  // The level of a heading, 0 for prose, and none for a table.
+  let previous: number | undefined;
   for (let from = 0, to = 0; from < lines.length; from = to) {
-    const line = lines[from] as Line;
-    const step = stepTo(lines, from);
     to = endOfRows(lines, from);
     const rows = lines.slice(from, to);
-    const hasGaps = rows.some((row) => hasCells(row) && row.spans.slice(1).some(({ isClose }) => !isClose));
-    const level = line.spans.length === 1 ? levelOf(line.spans[0] as Span) : 0;
-    const isTable = hasGaps && rows.length > 1;
-    const isProse = !isTable && level === 0;
-    if (from > 0) markdown += isProse && wasProse && step > 0 && step < NEXT_LINE ? "\n" : "\n\n";
-    if (level > 0) markdown += `${"#".repeat(level)} `;
-    const plain = ({ spans }: Line) => spans.map(({ text }) => text).join(hasGaps ? " | " : " ");
-    markdown += isTable ? markdownTable(gridOf(rows)) : rows.map(plain).join("\n");
-    wasProse = isProse;
+    const table = tableOf(rows);
+    const [first, ...others] = (rows[0] as Line).spans as [Span];
+    const level = table ? undefined : others.length > 0 ? 0 : levelOf(first);
+    const step = stepTo(lines, from);
+    const goesOn = level !== undefined && level === previous && step > 0 && step < NEXT_LINE;
+    if (goesOn) markdown += level ? " " : "\n";
+    else markdown += (from > 0 ? "\n\n" : "") + (level ? `${"#".repeat(level)} ` : "");
+    markdown += table ?? rows.map(plainLine).join("\n");
+    previous = level;
   }
-  return markdown;
+  return markdown.replace(DOT_LEADER, "…");
+}
+
+function isApart({ spans }: Line, at: number): boolean {
+  return at > 0 && gapBetween(spans[at - 1] as Span, spans[at] as Span) > APART;
+}
+
+function plainLine(line: Line): string {
+  const before = (at: number) => (hasCells(line) && isApart(line, at) ? " | " : at > 0 ? " " : "");
+  return line.spans.map(({ text }, at) => before(at) + text).join("");
+}
+
+/** Formulas and listings have gaps too, but theirs do not line up. */
+function tableOf(rows: readonly Line[]): string | undefined {
+  if (rows.length < 2 || !rows.some((row) => row.spans.some((_, at) => isApart(row, at)))) return undefined;
+  const grid = gridOf(rows);
+  const fullest = rows.reduce((most, { spans }) => Math.max(most, spans.length), 0);
+  return (grid[0] as string[]).length > fullest + 2 ? undefined : markdownTable(grid);
 }
 
 /** Puts each cell under those that it overlaps, so that an empty cell moves no figure into another column. */

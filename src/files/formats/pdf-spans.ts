@@ -5,6 +5,8 @@ import type { Pdfium } from "./pdfium.ts";
 const WIDE_GAP = 1.5;
 /** Where PDFium had to supply the space: on a page that writes its own spaces, and on one that does not. */
 const SUPPLIED_GAP = { amongWritten: 0.2, amongSupplied: 0.8 };
+/** In ems above the baseline. */
+const RAISED = 0.2;
 const SPACES_SAMPLED = 40;
 /** A font with no map to Unicode gives such characters in place of its letters. */
 const UNREADABLE = /[\p{Cc}\p{Co}\ufffd]/gu;
@@ -16,12 +18,17 @@ const WIDGET = 20;
 const BUTTON = 1;
 const TICKED_FIELDS = [2, 3];
 
+interface Direction {
+  readonly cos: number;
+  readonly sin: number;
+}
+
 /** A page's text in the order in which it was drawn, cut at each line's end and at each gap. Garbled text gives none. */
 export function textSpans({ c, heap, scratch }: Pdfium, page: number): Span[] {
   const text = c.FPDFText_LoadPage(page);
   const count = Math.max(0, c.FPDFText_CountChars(text));
   const codes = new Uint32Array(count);
-  for (let at = 0; at < count; at++) codes[at] = c.FPDFText_GetUnicode(text, at);
+  for (let at = 0; at < count; at++) codes[at] = Math.min(c.FPDFText_GetUnicode(text, at) >>> 0, 0x10fffd);
   const floats = scratch / 4;
   const float = (at: number) => heap.HEAPF32[floats + at] as number;
 
@@ -32,30 +39,35 @@ export function textSpans({ c, heap, scratch }: Pdfium, page: number): Span[] {
   }
   const suppliedGap = written > SPACES_SAMPLED / 8 ? SUPPLIED_GAP.amongWritten : SUPPLIED_GAP.amongSupplied;
 
+  function baselineOf(at: number, { cos, sin }: Direction): number {
+    c.FPDFText_GetCharOrigin(text, at, scratch, scratch + 8);
+    return (heap.HEAPF64[scratch / 8] as number) * sin - (heap.HEAPF64[scratch / 8 + 1] as number) * cos;
+  }
+
   /** Measured along the text's own direction, so that a turned page reads as an upright one. */
-  function startSpan(at: number): Span & { cos: number; sin: number; from: number; to: number } {
+  function startSpan(at: number): Span & Direction & { from: number; to: number } {
     c.FPDFText_GetMatrix(text, at, scratch);
     const turn = Math.round(Math.atan2(float(1), float(0)) / (Math.PI / 12));
     const [cos, sin] = [Math.cos((turn * Math.PI) / 12), Math.sin((turn * Math.PI) / 12)];
     const scale = Math.abs(float(3) * cos - float(2) * sin);
     const size = Math.abs(c.FPDFText_GetFontSize(text, at)) * scale || 1;
-    c.FPDFText_GetCharOrigin(text, at, scratch, scratch + 8);
-    const y = (heap.HEAPF64[scratch / 8] as number) * sin - (heap.HEAPF64[scratch / 8 + 1] as number) * cos;
+    const y = baselineOf(at, { cos, sin });
     return { text: "", left: Infinity, right: -Infinity, y, size, turn: (turn + 24) % 24, cos, sin, from: at, to: at };
   }
 
   const spans: ReturnType<typeof startSpan>[] = [];
   let span: ReturnType<typeof startSpan> | undefined;
+  const raised: number[] = [];
   let [left, right, middle] = [0, 0, 0];
-  function include(at: number, { cos, sin }: { cos: number; sin: number }): void {
+  function include(at: number, { cos, sin }: Direction): void {
     c.FPDFText_GetLooseCharBox(text, at, scratch);
+    middle = ((float(0) + float(2)) * sin - (float(1) + float(3)) * cos) / 2;
     const one = float(0) * cos + float(1) * sin;
     const other = float(2) * cos + float(3) * sin;
     left = Math.min(left, one, other);
     right = Math.max(right, one, other);
-    middle = ((float(0) + float(2)) * sin - (float(1) + float(3)) * cos) / 2;
   }
-  function measure(from: number, to: number, direction: { cos: number; sin: number }): void {
+  function measure(from: number, to: number, direction: Direction): void {
     left = Infinity;
     right = -Infinity;
     include(from, direction);
@@ -68,25 +80,29 @@ export function textSpans({ c, heap, scratch }: Pdfium, page: number): Span[] {
       continue;
     }
     while (to < count && !isSpace(codes[to] as number) && codes[to - 1] !== HYPHEN) to++;
-    let isClose = false;
     if (span) {
       measure(from, to, span);
       const gap = Math.max(left - span.right, span.left - right) / span.size;
       // PDFium misses some line breaks, as after a line of one character.
       const isOffLine = Math.abs(middle - span.y + span.size / 3) > span.size * 0.8;
-      isClose = !isOffLine && gap < SUPPLIED_GAP.amongSupplied;
       if (isOffLine || gap > WIDE_GAP || (gap > suppliedGap && c.FPDFText_IsGenerated(text, from - 1)))
         span = undefined;
     }
     if (!span) {
       span = startSpan(from);
-      span.isClose = isClose;
       spans.push(span);
       measure(from, to, span);
     }
     span.left = Math.min(span.left, left);
     span.right = Math.max(span.right, right);
     span.to = to;
+    // Or 10² would read as 102, and a figure with a footnote as a larger one.
+    const floor = span.y - span.size * RAISED;
+    if (to - from > 1 && isDigit(codes[to - 1] as number) && baselineOf(to - 1, span) < floor) {
+      let start = to - 1;
+      while (start > from && baselineOf(start - 1, span) < floor) start--;
+      if (start > from) raised.push(start);
+    }
     if (codes[to - 1] === HYPHEN) {
       codes[to - 1] = 45;
       span = undefined;
@@ -96,7 +112,8 @@ export function textSpans({ c, heap, scratch }: Pdfium, page: number): Span[] {
 
   let [all, unreadable] = [0, 0];
   for (const one of spans) {
-    const whole = textOf(codes.subarray(one.from, one.to));
+    const cuts = [one.from, ...raised.filter((at) => at > one.from && at < one.to)];
+    const whole = cuts.map((at, n) => textOf(codes.subarray(at, cuts[n + 1] ?? one.to))).join("^");
     one.text = whole.replace(UNREADABLE, "").trim();
     all += whole.length;
     unreadable += whole.length - one.text.length;
@@ -104,14 +121,21 @@ export function textSpans({ c, heap, scratch }: Pdfium, page: number): Span[] {
   return unreadable > all / 3 ? [] : spans.filter((one) => one.text !== "");
 }
 
+function isDigit(code: number): boolean {
+  return code >= 48 && code <= 57;
+}
+
 function isSpace(code: number): boolean {
   return code === 32 || code === 10 || code === 13 || code === 9 || code === 160;
 }
 
+/** PDFium gives a character beyond the first plane either whole or as its two halves. */
 function textOf(codes: Uint32Array): string {
   let text = "";
-  for (const code of codes) text += isSpace(code) ? " " : String.fromCodePoint(code > 0x10ffff ? 0xfffd : code);
-  return text.toWellFormed();
+  for (let at = 0; at < codes.length; at += 4096) {
+    text += Reflect.apply(String.fromCodePoint, null, codes.subarray(at, at + 4096));
+  }
+  return text.replace(/[\r\t\u00a0]/g, " ").toWellFormed();
 }
 
 /** What was typed into a form or onto the page, which is no part of the page's own text. */
