@@ -1,7 +1,7 @@
 import { fstatSync } from "node:fs";
 import { CoppiceError, messageOf } from "../core/errors.ts";
 import type { Message } from "../core/model.ts";
-import { documentInput, documentOf, LARGEST_FILE, partsOf, readDocument } from "../files/document.ts";
+import { documentOf, LARGEST_FILE, openDocument, problemOf } from "../files/document.ts";
 import { checkSize, decodeText } from "../files/text.ts";
 
 const STANDARD_INPUT = "standard input";
@@ -24,12 +24,8 @@ export async function readProblem(
       'Give a question: coppice solve "What is 17 times 23?", or --file, or standard input.',
     );
   }
-  const isFile = file !== undefined && file !== "-";
-  const document = isFile
-    ? await readDocument(file)
-    : await documentOf(STANDARD_INPUT, await readStandardInput(interactive));
-  const input = documentInput(partsOf(document), asked);
-  return input.messages ?? input.question;
+  if (file !== undefined && file !== "-") return openDocument(file, asked);
+  return problemOf(await documentOf(STANDARD_INPUT, await readStandardInput(interactive)), asked);
 }
 
 /** Standard input as it was typed. */

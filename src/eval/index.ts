@@ -1,5 +1,6 @@
 export { readExamples } from "../config/examples/file.ts";
 export { openKnowledge } from "../config/knowledge-files.ts";
+export { openDocument } from "../files/document.ts";
 export { type BatchOptions, type BatchSummary, batch } from "./batch.ts";
 export type { Attempt, Grade } from "./benchmark.ts";
 export type { Changes } from "./compare/changes.ts";

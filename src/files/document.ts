@@ -34,6 +34,16 @@ export async function readDocument(path: string, options?: DocumentOptions): Pro
   return documentOf(path, await documentBytes(path), options);
 }
 
+/** A document and then a question about it, as a problem for `solve`. */
+export async function openDocument(path: string, question?: string): Promise<string | Message[]> {
+  return problemOf(await readDocument(path), question);
+}
+
+export function problemOf(document: Document, asked?: string): string | Message[] {
+  const { messages, question } = documentInput(partsOf(document), asked);
+  return messages ?? question;
+}
+
 export async function documentBytes(path: string): Promise<Buffer> {
   const entry = await stat(path).catch(() => undefined);
   checkSize(path, entry?.size ?? 0, LARGEST_FILE);

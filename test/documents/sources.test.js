@@ -4,15 +4,14 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { CoppiceError } from "../../src/core/errors.ts";
 import { estimatePrompt } from "../../src/core/tokens.ts";
-import { batch, evaluate, openKnowledge } from "../../src/eval/index.ts";
-import { documentInput } from "../../src/files/document.ts";
+import { batch, evaluate, openDocument, openKnowledge } from "../../src/eval/index.ts";
 import { passagesOf } from "../../src/files/passages.ts";
 import { solve } from "../../src/index.ts";
 import { copiedIn, quotablesIn } from "../../src/methods/retrieval/quotations.ts";
 import { mockModel } from "../../src/models/mock.ts";
 import { documentSearch } from "../../src/tools/document-search.ts";
 import { folderOf } from "../data/files.js";
-import { fixture, partsIn } from "./support.js";
+import { fixture, fixturePath } from "./support.js";
 
 const DUE = "Payment is due within 30 days.";
 const INTEREST = "A late payment bears interest of 2% a month, counted from the first day after that.";
@@ -71,7 +70,7 @@ describe("citations", () => {
   });
 
   test("a document that is the problem is cited by its page, and the question is no source", async () => {
-    const { question } = documentInput(await partsIn("reportlab.pdf"), "When is the payment due?");
+    const question = await openDocument(fixturePath("reportlab.pdf"), "When is the payment due?");
     const result = await solve(question, { model: quoting(`${DUE}\nWhen is the payment due?`), method: "cite" });
     expect(result.citations).toEqual([{ page: 2, quote: DUE }]);
   });
