@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { readJson } from "../config/file.ts";
 import { type Setup, storedSetup, without } from "../config/layers.ts";
 import { choicesLoader } from "../config/resolve.ts";
 import { CoppiceError } from "../core/errors.ts";
@@ -15,21 +16,17 @@ import type { StoredJobSetup } from "./watch-job.ts";
 
 /** A recipe may hold its worked examples. A larger file is data, and is not worth reading to find that out. */
 const LARGEST_RECIPE_BYTES = 20_000_000;
+const RECIPE_KEYS = ["method", "model", "task", "instructions", "examples"];
 
 /** What the viewer's batches run. The page picks a recipe from those in the working folder, and can name no other file. */
 export function pageBatches(started: Setup, flags: Flags): PageBatches {
   const choicesOf = choicesLoader(warn);
 
   async function recipes(): Promise<RecipeOffer[]> {
-    const offers = [{ file: undefined as string | undefined, summary: summaryOf(started) }];
-    for (const file of readdirSync(started.folder).filter((name) => name.endsWith(".json"))) {
-      try {
-        if (statSync(join(started.folder, file)).size > LARGEST_RECIPE_BYTES || file.startsWith("coppice.config."))
-          continue;
-        offers.push({ file, summary: summaryOf(await setUp({ ...flags, recipe: file })) });
-      } catch {
-        // It is some other JSON.
-      }
+    const offers: RecipeOffer[] = [{ summary: summaryOf(started) }];
+    for (const file of recipeFiles(started.folder)) {
+      // One with a fault is offered too, and picking it shows the fault.
+      offers.push({ file, summary: await setUp({ ...flags, recipe: file }).then(summaryOf, () => "cannot be used") });
     }
     return offers;
   }
@@ -51,7 +48,7 @@ export function pageBatches(started: Setup, flags: Flags): PageBatches {
     recipes,
     async prepare(data, request) {
       const { recipe, instructions, sheet } = request;
-      if (recipe !== undefined && !(await recipes()).some(({ file }) => file === recipe)) {
+      if (recipe !== undefined && !recipeFiles(started.folder).includes(recipe)) {
         throw new CoppiceError("input", `There is no recipe ${JSON.stringify(recipe)} in ${started.folder}.`);
       }
       const setup = await setUp({ ...flags, ...defined({ recipe, instructions }), ...within(request) });
@@ -64,6 +61,21 @@ export function pageBatches(started: Setup, flags: Flags): PageBatches {
       return prepared(setup, resolve(setup.folder, stored.data), stored.flags, runId);
     },
   };
+}
+
+function recipeFiles(folder: string): string[] {
+  function isRecipe(path: string): boolean {
+    try {
+      const keys = statSync(path).size <= LARGEST_RECIPE_BYTES ? Object.keys(Object(readJson(path))) : [];
+      // A report names its method and model too.
+      return RECIPE_KEYS.some((key) => keys.includes(key)) && !keys.includes("runId");
+    } catch {
+      return false;
+    }
+  }
+  return readdirSync(folder).filter(
+    (name) => /^(?!coppice\.config\.).*\.json$/.test(name) && isRecipe(join(folder, name)),
+  );
 }
 
 function questionFrom({ columns }: BatchRequest): JobFlags {

@@ -2,7 +2,7 @@ import { defined } from "../core/json.ts";
 import type { Database } from "./database.ts";
 import { ofJob, tableOf } from "./job-rows.ts";
 import { type Facet, type JobRows, ROW_FILTERS, type RowFilter, type RowQuery, type StoredRow } from "./job-types.ts";
-import { REVIEW_HOLDS, reviewValues } from "./reviews.ts";
+import { REVIEW_HOLDS, reviewValues, WAS_READ } from "./reviews.ts";
 import type { Runs } from "./runs.ts";
 import { hasWords } from "./search.ts";
 
@@ -25,7 +25,7 @@ const FILTERS: Readonly<Record<RowFilter, string>> = {
   accepted: "NOT doubtful AND status <> 'not-run' AND reviews.key IS NULL",
   reviewed: "reviews.key IS NOT NULL",
   corrected: "reviews.answer <> line.answer",
-  unreviewed: "reviews.key IS NULL",
+  unreviewed: `reviews.key IS NULL AND ${WAS_READ}`,
   unanswered: `${ANSWER} = 'null'`,
   right: "correct",
   wrong: "NOT correct",

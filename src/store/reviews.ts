@@ -8,7 +8,10 @@ import type { Runs } from "./runs.ts";
 export const REVIEW_HOLDS = `reviews.topic = ?2
   AND (?3 IS NULL OR reviews.answer ->> '$' IN (SELECT value FROM json_each(?3)))`;
 
-const UNREVIEWED = `job_rows AS line WHERE ${ofJob("line.id")}
+/** A row that could not be read has nothing to judge, and so holds up no sample. */
+export const WAS_READ = "(line.status <> 'failed' OR line.run IS NOT NULL)";
+
+const UNREVIEWED = `job_rows AS line WHERE ${ofJob("line.id")} AND ${WAS_READ}
   AND NOT EXISTS (SELECT 1 FROM reviews WHERE reviews.key = line.key AND ${REVIEW_HOLDS})`;
 
 /** Every row of a batch, with its topic. */

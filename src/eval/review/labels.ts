@@ -38,7 +38,7 @@ export async function openWithReviews(given: Data, options: Options) {
   const inferred = taskFromExamples(task, named.length > 0 ? named : undefined);
 
   /** Files the tuned task with this one, so that reviews pass between them whatever tuning has changed. */
-  function link(tuned: Task, examples: unknown): void {
+  function linkReviews(tuned: Task, examples: unknown): void {
     if (!store?.reviews || (isCatchAll(tuned) && inferred !== task)) return;
     const { id } = formIn(store.reviews, tuned, examples);
     if (inferred !== task) store.reviews.merge(id, formIn(store.reviews, inferred, opened.dataset.name).id);
@@ -46,7 +46,7 @@ export async function openWithReviews(given: Data, options: Options) {
       store.reviews.merge(id, formIn(store.reviews, task).id);
   }
 
-  if (!store?.hasReviews?.()) return { ...opened, task, link };
+  if (!store?.hasReviews?.()) return { ...opened, task, linkReviews };
   const reviewsUnder = (one: Task) => store.reviews.labelled(formIn(store.reviews, one, opened.dataset.name));
   let reviews = reviewsUnder(task);
   if (isCatchAll(task) && reviews.some(({ isTuned }) => !isTuned)) {
@@ -67,7 +67,7 @@ export async function openWithReviews(given: Data, options: Options) {
   const added = [...byKey.values()].flatMap((review) => askedIn(store, review) ?? []);
   // The error that says how to name the labels.
   if (!file && added.length === 0) await labelled;
-  return { ...opened, task, link, dataset: extended(opened.dataset, rows, added, overruled) };
+  return { ...opened, task, linkReviews, dataset: extended(opened.dataset, rows, added, overruled) };
 }
 
 async function rowsOf(dataset: Dataset): Promise<Row[]> {

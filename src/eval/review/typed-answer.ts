@@ -48,6 +48,7 @@ export function fieldsOfAnswer(form: AnswerForm, answer: unknown): AnswerField[]
 
 /** Reads what a person typed over `earlier`. It throws, naming the field, where that is no answer of this form. */
 export function readTyped(form: AnswerForm, typed: Typed, earlier: unknown): unknown {
+  if (earlier === null && !Object.values(typed).some((one) => one.trim())) refuse(EMPTY);
   if (form.kind === "json") return readJson(form, typed, earlier);
   const text = typed[""]?.trim() || refuse(EMPTY);
   if (form.labels) return exactLabel(form.labels)(text) ?? refuse(`${JSON.stringify(text)} is not one of the labels.`);

@@ -14,11 +14,12 @@ import { called, isFactory } from "../../methods/define.ts";
 import type { Grader } from "../benchmark.ts";
 import type { EvaluateOptions } from "../evaluate.ts";
 import { plural } from "../format.ts";
-import { openData, READING, readingOf } from "../job/data.ts";
+import { READING } from "../job/data.ts";
 import { type Data, readOptions } from "../job/options.ts";
 import type { Variant } from "../job/trial.ts";
 import { variantsOf } from "../job/variants.ts";
 import { checkLabels } from "../preflight.ts";
+import { openWithReviews } from "../review/labels.ts";
 import { type Lesson, type Seat, type Situation, singleMethods } from "./candidates.ts";
 import { lessonFrom, rowsToTeach } from "./learn.ts";
 import { shuffled, type TuneRow } from "./split.ts";
@@ -51,7 +52,7 @@ export async function planTuning(data: Data, given: TuneOptions) {
   const { names, models } = namedModels(read);
   const options = { ...read, models, acceptance: undefined, out: undefined };
   const { maxError, examples, seed = 0 } = options;
-  const { dataset, task, benchmark } = await openData(data, options, { labelled: true, ...readingOf(options) });
+  const { dataset, task, benchmark, linkReviews } = await openWithReviews(data, options);
   const { rows, unusable } = await usableRows(dataset, examples);
   const { questions, teachOnly } = shuffled(rows, seed);
   const situation = situationOf(task, rows, options);
@@ -102,6 +103,7 @@ export async function planTuning(data: Data, given: TuneOptions) {
   return {
     options,
     dataset,
+    linkReviews,
     grader,
     warnings: warnings.filter((warning) => typeof warning === "string"),
     situation,

@@ -83,6 +83,7 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
       health.warn(`${out} cannot hold ${leftOut.join(", ")}. Give the same again when you run it, as now.`);
     }
     try {
+      plan.linkReviews(candidate.variant.task, candidate.variant.examples?.id);
       writeRecipe?.(plain, health.warn);
       writeReport?.(report(plain));
     } catch (error) {

@@ -22,7 +22,8 @@ const selected = (field: HTMLTextAreaElement | HTMLInputElement | null) => {
 
 /** Where a person writes an answer that the model did not offer. */
 export function AnswerForm({ fields, typed, onType, onSave }: Props) {
-  const [place, setPlace] = useState(0);
+  // No label is picked until a key says which, since Enter also opens this form.
+  const [place, setPlace] = useState(typed[""] ? 0 : -1);
   const labels = fields[0]?.name === "" ? fields[0].options : undefined;
   const matches = labels && matching(labels, typed[""] ?? "");
   const match = matches?.[place];
@@ -65,7 +66,7 @@ export function AnswerForm({ fields, typed, onType, onSave }: Props) {
               list={options && !labels ? `options-${at}` : undefined}
               value={typed[name] ?? (labels ? "" : text)}
               onChange={({ target }) => {
-                setPlace(0);
+                setPlace(target.value ? 0 : -1);
                 onType({ ...typed, [name]: target.value });
               }}
             />

@@ -36,6 +36,9 @@ export function JobState({ job }: { job: JobView }) {
           ))}
         </Notice>
       )}
+      {!job.table && !job.progress && status === "finished" && job.kind !== "tune" && (
+        <Notice>An earlier version stored only the runs of these rows. To filter or review them, run it again.</Notice>
+      )}
       {elsewhere && <Elsewhere runId={job.runId} {...elsewhere} />}
     </div>
   );

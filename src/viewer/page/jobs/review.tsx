@@ -77,7 +77,7 @@ function Steps({ job, route, found }: { job: JobView; route: JobRoute; found: re
         {!isOver && (
           <span className="muted" role="status">
             {isSample
-              ? `Row ${at + 1} of this sitting`
+              ? `${decided.length} added so far`
               : `${(at + 1).toLocaleString("en-US")} of ${queue.length.toLocaleString("en-US")}`}
           </span>
         )}

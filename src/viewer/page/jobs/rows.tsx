@@ -37,12 +37,12 @@ export function Rows({ job, route }: { job: JobView; route: JobRoute }) {
 
 function ToReview({ job, route, counts }: { job: JobView; route: JobRoute; counts: RowsView["counts"] }) {
   const { runId, status, table, out } = job;
-  const { doubtful, reviewed, all } = counts;
+  const { doubtful, reviewed, unreviewed, sampled, all } = counts;
   const { answer, search } = route;
   const doubts: JobRoute = { run: runId, tab: "review", show: "doubtful", sort: "score", answer, search };
   const sample: JobRoute = { run: runId, tab: "review", show: "unreviewed", sort: "random" };
   // A sample of some of the rows would say nothing of the rest.
-  const canSample = status !== "running" && all === table?.total && reviewed < all;
+  const canSample = status !== "running" && all === table?.total && unreviewed > 0;
   return (
     <div className="to-review">
       {doubtful > 0 && (
@@ -52,7 +52,7 @@ function ToReview({ job, route, counts }: { job: JobView; route: JobRoute; count
       )}
       {canSample && (
         <a className="button" href={hrefOf(sample)}>
-          Review a random sample
+          {sampled > 0 ? `Add to the random sample of ${sampled.toLocaleString("en-US")}` : "Review a random sample"}
         </a>
       )}
       <p className="muted">
