@@ -40,10 +40,9 @@ test("by default a sum gets chains and programs, and any other question chains a
   ).toEqual([5, 3, 2, 0]);
 });
 
-test("chains alone are no majority of a default forest", async () => {
+test("programs that contradict the chains keep a default forest growing", async () => {
   const result = await ask("fot", coder("answer = 13"), { task: "math" });
-  expect(result).toMatchObject({ answer: "12", agreement: 0.5, decidedBy: "expert" });
-  expect(thoughtsOf(result, "tree")).toHaveLength(8);
+  expect(result).toMatchObject({ answer: "12", agreement: 5 / 7, decidedBy: "majority" });
 });
 
 test("methods and models are dealt out in turn", async () => {

@@ -51,5 +51,5 @@ export function settingsFor(task: Task, problem: Problem, given: Options): Setti
   const asksForSearch = task.tree || given.beam || !given.sparse;
   if (asksForSearch) return { ...given, tree: search, size };
   if (!suitsProgram(task, problem)) return { ...given, tree: [chain, search], size };
-  return { ...given, tree: [chain, program], size: given.size ?? CHEAP_TREES };
+  return { ...given, tree: [chain, program, chain], size: given.size ?? CHEAP_TREES };
 }

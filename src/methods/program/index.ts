@@ -83,24 +83,26 @@ function codeIn(reply: string): string {
 }
 
 const INSTRUCTION =
-  "Work the answer out with a short JavaScript program, and write nothing else. Name each quantity that the question gives, then derive the others one step at a time, and leave all arithmetic to the code. Put the result in a variable named answer. There are no imports, files or clock.";
+  "Work the answer out with a short JavaScript program, and write nothing else. Go step by step, with a comment that reasons before each line, and leave all arithmetic to the code. The last line sets a variable named answer. There are no imports, files or clock.";
 
 const EXAMPLE = turns([
   "A school orders 7 boxes of 24 pencils at $3 a box. It hands a quarter of the pencils to the first grade, and 20 more than that to the second. How many pencils are left?",
   [
     "```js",
-    "const boxes = 7;",
-    "const pencilsPerBox = 24;",
-    "const pencils = boxes * pencilsPerBox;",
+    "// Asked: the number of pencils that are left. The price plays no part.",
+    "// There are 7 boxes with 24 pencils in each.",
+    "const pencils = 7 * 24;",
+    "// The first grade gets a quarter of all the pencils.",
     "const firstGrade = pencils / 4;",
+    "// The second grade gets 20 more than the first grade.",
     "const secondGrade = firstGrade + 20;",
-    "// Asked: the pencils that are left",
+    "// What is left is all the pencils, less what both grades got.",
     "const answer = pencils - firstGrade - secondGrade;",
     "```",
   ].join("\n"),
 ]);
 
-const GRAMMAR = 'root ::= "```js\\n" ([^`] | "`" [^`])+ "```"';
+const GRAMMAR = 'root ::= "```js\\n// " ([^`] | "`" [^`])+ "```"';
 
 function programRequest(task: Task, problem: Problem): ModelRequest {
   const { schema, labels } = task.answer;
