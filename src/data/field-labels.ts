@@ -1,5 +1,5 @@
-import { type Field, readField } from "../answers/typed/fields.ts";
-import { isRecord, type Json } from "../core/json.ts";
+import { type Field, readField, withValue } from "../answers/typed/fields.ts";
+import type { Json } from "../core/json.ts";
 import { isBlank } from "./columns.ts";
 import { checkLabel, type LabelReader } from "./labels.ts";
 import { type Evidence, type Mark, numberReader, plainCell, weigh } from "./numbers.ts";
@@ -34,14 +34,11 @@ export async function fieldLabelReader(
   });
 
   return (place, record) => {
-    const label = readers.reduce((sofar: unknown, { path, read }) => withValue(sofar, path, read(place, record)), {});
+    let label: unknown = {};
+    for (const { path, read } of readers) {
+      const value = read(place, record);
+      if (value !== undefined) label = withValue(label, path, value);
+    }
     return { label: label as Json };
   };
-}
-
-function withValue(root: unknown, [name, ...below]: readonly string[], value: unknown): unknown {
-  if (value === undefined) return root;
-  if (name === undefined) return value;
-  const record = isRecord(root) ? root : {};
-  return { ...record, [name]: withValue(record[name], below, value) };
 }

@@ -13,7 +13,7 @@ export interface GridRow {
   readonly line: number;
   readonly cells: readonly string[];
   /** In a workbook, what stands behind each cell that shows a number or a date. */
-  readonly numbers?: readonly (NumberCell | undefined)[];
+  readonly numbers?: Readonly<Record<number, NumberCell>>;
 }
 
 /** Rows of cells under a header: delimited text, or a sheet of a workbook. */

@@ -52,9 +52,13 @@ export function findHeader(file: TextFile, { recognise }: TableOptions): Header 
 }
 
 /** The header of a workbook's sheet, whose first rows may be empty. */
-export function sheetHeader(rows: readonly { readonly cells: readonly string[] }[], recognise: Recognise) {
-  const start = rows.findIndex(({ cells }) => countFilled(cells) > 0);
-  const sample = rows.slice(0, start + SAMPLE_ROWS).map(({ cells }) => cells);
+export function sheetHeader(rows: Iterable<{ readonly cells: readonly string[] }>, recognise: Recognise) {
+  const sample: (readonly string[])[] = [];
+  let filled = 0;
+  for (const { cells } of rows) {
+    sample.push(cells);
+    if (countFilled(cells) > 0 && ++filled === SAMPLE_ROWS) break;
+  }
   return headerAmong(candidatesOf(sample, "", recognise), recognise);
 }
 

@@ -1,15 +1,16 @@
 import { readFile } from "node:fs/promises";
-import { cellRef, readXlsx, type Sheet } from "hucre/xlsx";
+import { type CellValue, cellRef, readXlsx, type Sheet } from "hucre/xlsx";
 import { messageOf } from "../core/errors.ts";
 import { checkArchive, isZip } from "../files/archive.ts";
 import { problem, quote, quoteAll } from "../files/problem.ts";
 import { numberCell } from "./cell-format.ts";
 import { type GridRow, openGrid } from "./grid.ts";
-import { countFilled, sheetHeader } from "./header.ts";
+import { sheetHeader } from "./header.ts";
 import type { NumberCell, Table, TableOptions } from "./types.ts";
 
 /** A workbook is parsed whole, which takes about seven times its unpacked size. */
 const WORKBOOK_MB = 200;
+const BLOCK_ROWS = 200;
 
 const SAVE_AS = "Save it as .xlsx or CSV.";
 /** Other files in the same two containers, by the name of a part that each holds. */
@@ -31,7 +32,7 @@ export async function openWorkbook(path: string, { recognise, sheet: wanted, any
   const found = sheets
     .map((sheet) => ({ name: sheet.name, ...gridOf(sheet, is1904) }))
     .flatMap((sheet) => {
-      const header = sheetHeader(sheet.rows, recognise);
+      const header = sheetHeader(rowsIn(sheet.blocks), recognise);
       return header ? { ...sheet, header } : [];
     })
     .sort((a, b) => b.header.recognised - a.header.recognised);
@@ -42,14 +43,14 @@ export async function openWorkbook(path: string, { recognise, sheet: wanted, any
     throw problem(path, `the rows could be in any of the sheets ${list}. Choose one with --sheet.`);
   }
 
-  const { rows, header, uncalculated, hidden } = best;
+  const { blocks, header, uncalculated, hidden } = best;
   const name = names.length > 1 ? `${path}, sheet ${quote(best.name)}` : path;
   if (uncalculated) {
     const advice = "Open the workbook in a spreadsheet program, and save it.";
     throw problem(name, `cell ${uncalculated} holds a formula that has never been calculated. ${advice}`);
   }
   const place = (line: number) => `${name}, row ${line}`;
-  const table = await openGrid({ name, header, place, rows: () => rows });
+  const table = await openGrid({ name, header, place, rows: () => rowsIn(blocks) });
   const notes = [
     others.length > 0 && `${path}: only the sheet ${quote(best.name)} is read. --sheet names another.`,
     hidden && `${place(hidden)}: rows that are hidden or filtered out are read too.`,
@@ -84,34 +85,42 @@ async function readSheets(path: string, wanted: string | undefined) {
   return { sheets, names, is1904: dateSystem === "1904" };
 }
 
+/** A sheet's rows. They are kept as bytes, since a heap grows to several times what it holds. */
 function gridOf({ rows: values, cells: details, merges = [], rowDefs }: Sheet, is1904: boolean) {
+  const isFilled = (y: number) => values[y]?.some((value) => value !== null && value !== "");
+  // A cell that is merged down a column is seen in each of its rows.
+  for (const { startRow, endRow, startCol: x } of merges.filter(({ startCol, endCol }) => startCol === endCol)) {
+    const top = details?.get(`${startRow},${x}`);
+    for (let y = startRow + 1; y <= endRow && y < values.length; y++) {
+      if (isFilled(y)) values[y]?.splice(x, 1, values[startRow]?.[x] ?? null);
+      if (top) details?.set(`${y},${x}`, { ...top, formula: undefined });
+    }
+  }
+
   let uncalculated: string | undefined;
-  const rows = values.map((row, y) => {
-    const numbers = new Array<NumberCell | undefined>(row.length);
+  let hidden: number | undefined;
+  function rowOf(row: readonly CellValue[], y: number): GridRow {
+    const numbers: Record<number, NumberCell> = {};
     const cells = row.map((value, x) => {
       if (typeof value === "string") return value.replace(/\r\n?/g, "\n");
       if (typeof value === "boolean") return value ? "TRUE" : "FALSE";
       const { style, formula } = details?.get(`${y},${x}`) ?? {};
-      if (value === null) {
-        if (formula !== undefined) uncalculated ??= cellRef(y, x);
-        return "";
-      }
-      const cell = numberCell(value, style?.numFmt, is1904);
-      numbers[x] = cell;
-      return cell.text;
+      if (value === null && formula !== undefined) uncalculated ??= cellRef(y, x);
+      if (value === null) return "";
+      numbers[x] = numberCell(value, style?.numFmt, is1904);
+      return numbers[x].text;
     });
+    if (rowDefs?.get(y)?.hidden && isFilled(y)) hidden ??= y + 1;
     return { line: y + 1, cells, numbers };
-  }) satisfies GridRow[];
-
-  // A cell that is merged down a column is seen in each of its rows.
-  for (const { startRow, endRow, startCol, endCol } of merges) {
-    const { cells = [], numbers } = rows[startRow] ?? {};
-    for (const row of startCol === endCol ? rows.slice(startRow + 1, endRow + 1) : []) {
-      if (countFilled(row.cells) === 0) continue;
-      row.cells[startCol] = cells[startCol] ?? "";
-      row.numbers[startCol] = numbers?.[startCol];
-    }
   }
-  const hidden = rows.find(({ line, cells }) => rowDefs?.get(line - 1)?.hidden && countFilled(cells) > 0)?.line;
-  return { rows, uncalculated, hidden };
+
+  const blocks = Array.from({ length: Math.ceil(values.length / BLOCK_ROWS) }, (_, block) => {
+    const from = block * BLOCK_ROWS;
+    return Buffer.from(JSON.stringify(values.slice(from, from + BLOCK_ROWS).map((row, y) => rowOf(row, from + y))));
+  });
+  return { blocks, uncalculated, hidden };
+}
+
+function* rowsIn(blocks: readonly Buffer[]): Generator<GridRow> {
+  for (const block of blocks) yield* JSON.parse(block.toString()) as GridRow[];
 }

@@ -41,24 +41,27 @@ function reader(name, read) {
 }
 
 function expectSound(rows = []) {
-  for (const [at, { index, question }] of rows.entries()) {
+  for (const [at, { index, question, fault }] of rows.entries()) {
     expect(index).toBe(at);
-    expect(question).toMatch(/\S/);
+    expect(fault ?? question).toMatch(/\S/);
   }
 }
 
-test.each(Object.entries(FILES))("a damaged %s is refused, or gives rows with questions", (name, examples) => {
-  const read = reader(
-    name,
-    async (path) => (await unlessRefused(() => rowsOf(path))) ?? rowsOf(path, { labelled: false }),
-  );
-  return fuzz(
-    fc.asyncProperty(mutated(examples), async (content) => {
-      expectSound(await read(content));
-    }),
-    40,
-  );
-});
+test.each(Object.entries(FILES))(
+  "a damaged %s is refused, or gives rows that have a question or a fault",
+  (name, examples) => {
+    const read = reader(
+      name,
+      async (path) => (await unlessRefused(() => rowsOf(path))) ?? rowsOf(path, { labelled: false }),
+    );
+    return fuzz(
+      fc.asyncProperty(mutated(examples), async (content) => {
+        expectSound(await read(content));
+      }),
+      40,
+    );
+  },
+);
 
 test("rows with any JSON in their usual columns are refused, or have questions", () => {
   const key = fc.constantFrom("title", "sentences", "text", "label", "role", "content", "toString", "__proto__");

@@ -1,5 +1,6 @@
 import { isRecord, parseStrictly } from "../../core/json.ts";
 import type { AnswerType } from "../../core/task.ts";
+import { exactLabel } from "../kinds/label.ts";
 import { isTyped } from "../kinds/schema.ts";
 import { plainNumber } from "../values/quantity.ts";
 import type { Shape } from "./shape.ts";
@@ -30,6 +31,12 @@ export function valueAt(root: unknown, path: readonly string[]): unknown {
   return path.reduce((value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
 }
 
+export function withValue(root: unknown, [name, ...below]: readonly string[], value: unknown): unknown {
+  if (name === undefined) return value;
+  const record = isRecord(root) ? root : {};
+  return { ...record, [name]: withValue(record[name], below, value) };
+}
+
 /** Whether these fields hold all of an answer. A schema's transform may give it others. */
 export function holdsAll(fields: readonly Field[], value: unknown, depth = 0): boolean {
   if (value === null || fields.some(({ path }) => path.length === depth)) return true;
@@ -46,7 +53,7 @@ export function readField(text: string, shape: Shape): unknown {
   const parsed = parseStrictly(text);
   if (parsed === null && (shape.allows("null") || !shape.allows("string"))) return null;
   if (Object(parsed) === parsed && shape.allows(Array.isArray(parsed) ? "array" : "object")) return parsed;
-  if (shape.allows("string")) return text;
+  if (shape.allows("string")) return (shape.labels && exactLabel(shape.labels)(text)) ?? text;
   if (shape.allows("array")) {
     const items = text.split(/[\n;]/.test(text) ? /[\n;]/ : ",").map((item) => item.trim());
     return items

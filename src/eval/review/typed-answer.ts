@@ -1,14 +1,14 @@
 // An answer as the text of a form's fields, and back.
 import { exactLabel } from "../../answers/kinds/label.ts";
 import { isTyped } from "../../answers/kinds/schema.ts";
-import { type Field, fieldsOf, valueAt } from "../../answers/typed/fields.ts";
+import { type Field, fieldsOf, readField, valueAt, withValue } from "../../answers/typed/fields.ts";
 import { jsonSchema } from "../../answers/typed/json-schema.ts";
 import type { Shape } from "../../answers/typed/shape.ts";
 import { pathOf } from "../../answers/typed/validate.ts";
 import { type AnswerSpec, answerType } from "../../answers/types.ts";
 import { plainNumber } from "../../answers/values/quantity.ts";
 import { CoppiceError } from "../../core/errors.ts";
-import { isRecord, parseStrictly, stringOrJson } from "../../core/json.ts";
+import { stringOrJson } from "../../core/json.ts";
 import type { AnswerType } from "../../core/task.ts";
 import type { AnswerForm } from "../../store/job-types.ts";
 
@@ -82,12 +82,6 @@ function plainly(message: string): string {
     .replace(/^Instance /, "It ");
 }
 
-function withValue(root: unknown, [name, ...rest]: readonly string[], value: unknown): unknown {
-  if (name === undefined) return value;
-  const record = isRecord(root) ? root : {};
-  return { ...record, [name]: withValue(record[name], rest, value) };
-}
-
 function textOf(value: unknown, shape?: Shape): string {
   if (value === null || value === undefined) return "";
   const isPlainSet = Array.isArray(value) && shape?.isSet && !value.some((one) => /[,[]/.test(String(one)));
@@ -95,14 +89,8 @@ function textOf(value: unknown, shape?: Shape): string {
 }
 
 function readValue(text: string, shape: Shape): unknown {
-  if (shape.isSet && !text.startsWith("[")) {
-    return text.split(",").flatMap((one) => (one.trim() === "" ? [] : [readValue(one.trim(), shape.at(0))]));
-  }
-  if (text === "") return shape.allows("null") ? null : undefined;
-  const parsed = parseStrictly(text);
-  if (Array.isArray(parsed) ? shape.allows("array") : isRecord(parsed) && shape.allows("object")) return parsed;
-  if (shape.allows("string")) return (shape.labels && exactLabel(shape.labels)(text)) ?? text;
-  return parseStrictly(plainNumber(text) ?? text.toLowerCase()) ?? text;
+  if (text !== "" || shape.isSet) return readField(text, shape);
+  return shape.allows("null") ? null : undefined;
 }
 
 function refuse(message: string): never {
