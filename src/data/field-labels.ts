@@ -1,9 +1,12 @@
 import { type Field, readField, withValue } from "../answers/typed/fields.ts";
 import type { Json } from "../core/json.ts";
+import { problem, quote } from "../files/problem.ts";
 import { isBlank } from "./columns.ts";
 import { checkLabel, type LabelReader } from "./labels.ts";
 import { type Evidence, type Mark, numberReader, plainCell, weigh } from "./numbers.ts";
 import type { Table, TableRecord } from "./types.ts";
+
+const NONE = /^(?:n\/a|nan|[-–—]+)$/i;
 
 /** Puts a typed answer's label together from one column for each field. */
 export async function fieldLabelReader(
@@ -26,9 +29,17 @@ export async function fieldLabelReader(
       // Where the schema has no way to say "none", an empty cell is one that nobody checked.
       if (isBlank(value)) return shape.allows("null") ? null : undefined;
       if (typeof value !== "string") return value;
-      if (cell) return cell.date ?? (isNumber ? readField(plainCell(cell).replace(/%$/, ""), shape) : cell.text);
-      checkLabel(place, [column], value.trim());
-      return readField(isNumber ? plainNumber(place, value.trim()).replace(/ ?%$/, "") : value.trim(), shape);
+      const text = value.trim();
+      if (cell && !isNumber) return cell.date ?? readField(cell.text, shape);
+      if (NONE.test(text) && shape.allows("null") && !shape.isLabel) return null;
+      checkLabel(place, [column], text);
+      const plain = isNumber ? (cell ? plainCell(cell) : plainNumber(place, text)).replace(/ ?%$/, "") : text;
+      const label = readField(plain, shape);
+      if (typeof label !== "string" || shape.allows("string")) return label;
+      throw problem(
+        place,
+        `${quote(column)} has ${quote(text)}, which that field cannot hold. Correct it, or empty it.`,
+      );
     }
     return { path, read };
   });

@@ -68,6 +68,11 @@ test("a typed label is made of one column for each field, read as that field's t
   ]);
 });
 
+test("n/a is null where a field may be, and otherwise a label that does not fit is refused", async () => {
+  expect(await labelsOf(csv("text,due,total\na,N/A,19%\n"), { fields })).toEqual([{ due: null, total: 19 }]);
+  await expect(labelsOf(csv("text,total\na,n/a\n"), { fields })).rejects.toThrow(/line 2: "total" has "n\/a"/);
+});
+
 test("a workbook's labels are its dates and numbers, however they are shown", async () => {
   const options = { fields, sheet: "Fields" };
   expect(await labelsOf(workbook("layouts.xlsx"), options)).toEqual([

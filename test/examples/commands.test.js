@@ -2,6 +2,8 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { openTable } from "../../src/data/table.ts";
+import { collect } from "../data/files.js";
 import { project } from "../support/command.js";
 
 const EXAMPLES = fileURLToPath(new URL("../../examples", import.meta.url));
@@ -11,14 +13,14 @@ const jsonLines = (path) => readFileSync(path, "utf8").trim().split("\n").map(JS
 const typed = (answer) => JSON.stringify({ reasoning: "", answer });
 
 /** Runs the command of examples/README.md that starts so, as it is written there, on a scripted endpoint. */
-async function runFromReadme(start, script) {
+async function runFromReadme(start, script, earlier) {
   const line = README.split("\n").find((line) => line.startsWith(`npx coppice ${start}`));
   const words = [...line.matchAll(/(['"])(.*?)\1|\S+/g)].map(([word, , quoted]) => quoted ?? word);
-  const { folder, coppice, model } = await project(script);
-  symlinkSync(EXAMPLES, join(folder, "examples"), "junction");
+  const { folder, coppice, model } = earlier ?? (await project(script));
+  if (!earlier) symlinkSync(EXAMPLES, join(folder, "examples"), "junction");
   const { code, stderr, json } = await coppice([...words.slice(2), ...model, "--json"]);
   expect(code, stderr).toBe(0);
-  return { folder, result: json() };
+  return { folder, coppice, model, result: json() };
 }
 
 const tickets = jsonLines(join(EXAMPLES, "tickets/tickets.jsonl"));
@@ -40,6 +42,30 @@ test("tickets: the check keeps an invented order out of the vote", async () => {
   });
   const answers = jsonLines(join(folder, "sorted.jsonl")).map((row) => row.coppice_answer);
   expect(answers).toEqual(tickets.map(({ answer }) => answer));
+});
+
+/** Reads an invoice rightly, but for the start of a number such as A/1234. */
+function clerk({ messages }) {
+  const after = (words) => new RegExp(`${words} (.*)`).exec(messages.at(-1).content)[1].trim();
+  return JSON.stringify({
+    vendor: /\w+ \w+/.exec(messages.at(-1).content.replace(/\[Page.*/, ""))[0],
+    number: after("Invoice").replace("A/1", "1"),
+    issued: new Date(`${after("Issued")} UTC`).toISOString().slice(0, 10),
+    total: Number(after("Total:").replace(",", "")),
+  });
+}
+
+test("invoices: a workbook of labels tunes a recipe, whose workbook of answers marks the misread rows", async () => {
+  const tuned = await runFromReadme("tune examples/invoices", clerk);
+  expect(tuned.result).toMatchObject({ certified: true, data: { rows: 24 } });
+  await runFromReadme("batch examples/invoices", clerk, tuned);
+  const rows = (await collect((await openTable(join(tuned.folder, "answers.xlsx"))).records())).map(
+    (row) => row.fields,
+  );
+  expect(rows).toHaveLength(30);
+  expect(rows[0]).toMatchObject({ file: "01.pdf", number: "004279", total: "2462.11", accepted: "TRUE" });
+  const marked = rows.filter(({ needsReview }) => needsReview);
+  expect(marked.map(({ status }) => status)).toEqual(["failed-check", "failed-check"]);
 });
 
 test("sql: a query that fails is drawn again", async () => {
