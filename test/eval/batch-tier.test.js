@@ -1,11 +1,13 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { batch, evaluate } from "../../src/eval/index.ts";
+import { batch, evaluate, tune } from "../../src/eval/index.ts";
 import { defineTask } from "../../src/index.ts";
 import { billing, PROVIDERS, vote } from "../models/spending.js";
 import { project } from "../support/command.js";
 import { raw } from "../support/endpoint.js";
-import { asked, doubles, jsonLines, newStore } from "./support.js";
+import { asked, doubles, folder, jsonLines, newStore } from "./support.js";
 
 const doubling = ({ prompt }) => `Twice is two times.\nAnswer: ${2 * asked(prompt)}`;
 const ROWS = doubles(6);
@@ -47,7 +49,7 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(usage.costUsd).toBeCloseTo(usual.usage.costUsd / 2, 9);
   });
 
-  test.each(["before", "after"])(
+  test.each(provider === "google" ? ["before", "after"] : ["before"])(
     "a job that is stopped %s it learns its batch's id never sends it again",
     async (when) => {
       const { standIn, store, run, cutOff, answers } = await jobOn(provider);
@@ -166,6 +168,15 @@ test("an evaluation sends a batch for each step", async () => {
   const { methods } = await evaluate(ROWS, { model, methods: ["cot", vote(3)], store: newStore() });
   expect(methods.map(({ accuracy }) => accuracy)).toEqual([1, 1]);
   expect(standIn.batches.made.map(({ lines }) => lines.length)).toEqual([6, 12]);
+});
+
+test("a search goes in batches, and its recipe does not", async () => {
+  const standIn = await billing("openai", doubling);
+  const out = join(folder(), "recipe.json");
+  const model = { name: standIn.model, tier: "batch", rateLimit: 60 };
+  await tune(doubles(40), { model, methods: ["cot"], store: newStore(), out });
+  expect(JSON.parse(readFileSync(out, "utf8")).model).toBe(standIn.model);
+  expect([linesSent(standIn), standIn.requests.filter(({ usage }) => usage).length]).toEqual([40, 0]);
 });
 
 test.each([

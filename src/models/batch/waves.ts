@@ -7,8 +7,8 @@ import { createSlots } from "../remote/slots.ts";
 import { type BatchApi, type Ended, lineId, responseOf } from "./api.ts";
 import { openSubmissions } from "./submission.ts";
 
-/** A wave is whole once no row has asked for anything for this long. */
-const QUIET_MS = 300;
+/** A wave is whole once no row has asked for anything for this many ticks. Time for which the process was blocked is one tick. */
+const QUIET = { ticks: 6, ms: 50 };
 const MOST_LINES = 10_000;
 /** OpenAI limits the tokens that an account has in batches, and fails a batch that would pass that. */
 const QUEUE_IS_FULL = "token_limit_exceeded";
@@ -30,11 +30,13 @@ export function openWaves(api: BatchApi, backend: Backend, modelId: string, keep
   const oneAtATime = createSlots(1);
   const underWay = new Set<Promise<unknown>>();
   let gathered: Waiter[] = [];
-  let quiet: NodeJS.Timeout | undefined;
+  let ticker: NodeJS.Timeout | undefined;
+  let quietTicks = 0;
 
   function flush(): void {
     const wave = gathered;
-    [gathered, quiet] = [[], undefined];
+    clearInterval(ticker);
+    [gathered, ticker] = [[], undefined];
     for (const waiters of batchesOf(wave, api.mostBytes)) {
       const sent = send(waiters);
       underWay.add(sent);
@@ -84,7 +86,8 @@ export function openWaves(api: BatchApi, backend: Backend, modelId: string, keep
       line.signal.throwIfAborted();
       line.signal.addEventListener("abort", () => reject(line.signal.reason));
       gathered.push({ ...line, resolve, reject });
-      quiet = quiet?.refresh() ?? setTimeout(flush, QUIET_MS);
+      quietTicks = 0;
+      ticker ??= setInterval(() => ++quietTicks === QUIET.ticks && flush(), QUIET.ms);
     });
 }
 
