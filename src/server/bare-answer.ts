@@ -15,7 +15,7 @@ const WORKING =
   (?:other|extra|additional|further) (?:text|words?|output), show (?:your|the|any) (?:work(?:ing)?|steps)`);
 const OPENING = String.raw`(?:^|[.?!:;,(\n-] *|please )`;
 /** Up to this many words, of the same sentence. */
-const gap = (words: number) => String.raw`(?:[ :]+[^\s.?!]+){0,${words}}?[ :]+`;
+const gap = (words: number) => String.raw`(?:[ :]+[^\s.?!:]+){0,${words}}?[ :]+`;
 
 const ASKS_FOR_BARE = new RegExp(
   [
@@ -27,7 +27,7 @@ const ASKS_FOR_BARE = new RegExp(
     `${OPENING}(?:in )?(?:an? single|one)[ -]word(?: answer)?(?=[.,;:!)\n]|$| only)`,
     `(?:answer|reply|respond) with (?:(?:the|an?)${gap(2)}${RESULT}(?=[.,;:!)\n]|$| of | from )|one of|either|["'\`])`,
     `(?:answer|reply|respond) (?:with )?["']?(?:yes|true)["']?(?: or |/)["']?(?:no|false)`,
-    `(?:answer|reply|respond|output) (?:\\w+ )?in (?:the|this) (?:\\w+ )?form(?:at)?\\b`,
+    `(?<!your |the )(?:answer|reply|respond|output) (?:\\w+ )?in (?:the|this) (?:\\w+ )?form(?:at)?\\b`,
     `(?:${OPENING}|and |${REPLY} (?:with )?)nothing (?:else|but|more)`,
     `(?:${OPENING}(?:no|without)|${REPLY}${gap(6)}(?:no|without)|do not|don['’]t|never) (?:(?:add|give|include|provide|show) )?(?:any |an |your )?${WORKING}`,
     `${anyOf("respond[ea], contest[ea], réponde?[sz], rispondi, antworte(?:n sie)?, gib, antwoord, ответь(?:те)?, отвечай(?:те)?")}${gap(2)}${anyOf(
@@ -43,7 +43,7 @@ const ASKS_FOR_WORKING = new RegExp(
   "iu",
 );
 const ASKS_FOR_DIGITS = new RegExp(anyOf("numbers?, numeric(?:al)?, digits?, integer, no units?"), "iu");
-const ONE_BLOCK = /^(?:(?!```)[\s\S])*```\w*\n((?:(?!```)[\s\S])*?)\n?```(?:(?!```)[\s\S])*$/;
+const ANSWER_LINE = /^[#* ]{0,8}(?:final )?answer\*{0,2}:\*{0,2}/im;
 /** A request stands before or after a long document, not inside it. */
 const ENDS = 1500;
 
@@ -76,8 +76,9 @@ function answerAlone(reply: string, { answer, unit }: Stated, { answer: type }: 
   const [marked] = markedAnswers(reply);
   if (type.isOpen?.(answer)) {
     // Prose is its own answer, and so still holds any working that the model put before it.
-    const [, last] = /^[\s\S]*^[#* ]*(?:final )?answer\**:\**\s*(\S[\s\S]*)$/im.exec(answer) ?? [];
-    return ONE_BLOCK.exec(last ?? answer)?.[1] ?? last ?? answer;
+    const last = answer.split(ANSWER_LINE).at(-1)?.trim() || answer;
+    const fenced = last.split("```");
+    return fenced.length === 3 ? (fenced[1] ?? "").replace(/^\w*\n/, "").trimEnd() : last;
   }
   // Reading folds case and sets a unit apart. A label is spelt as the task lists it.
   const isFolded = type.kind !== "label" && marked?.text.toLowerCase() === answer.toLowerCase();

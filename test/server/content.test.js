@@ -20,6 +20,7 @@ test.each([
   "Is it billing or bug? Only the category, please.",
   "Respond only with the category name",
   "Label only.",
+  "Reply in the format billing|bug.",
   "Output the department only.",
   "Answer in one word.",
   "One word: billing or bug?",
@@ -47,6 +48,7 @@ test.each([
   "Give only the label, then explain your choice.",
   "Answer only questions about our shop.",
   "Answer in French only.",
+  "Write your answer in the form (x, y).",
   "Answer using the context only.",
   "I was charged with no explanation from you.",
   "The app shows nothing but a white screen.",
@@ -103,3 +105,13 @@ test("usage has the cached, cache-write and reasoning tokens of the inner calls"
   });
   expect((await client.chat.completions.create({ model: "cot", messages: [user(TICKET)] })).usage).toMatchObject(usage);
 });
+
+test.each([": ", "answer only : ", " ", "- ", "just the ", "\n", "```\n", "#* "])(
+  "a long run of %j is read at once",
+  (piece) => {
+    const text = `Answer only ${piece.repeat(20_000)}. Just the label.`;
+    expect(asInstructed({ text: WORKED }, { answer: "billing" }, general, [user(text)]).text).toBe("billing");
+    const prose = `Line one.\nLine two.\n${piece.repeat(20_000)}End.`;
+    expect(asInstructed({ text: prose }, { answer: prose }, general, [user("No preamble.")]).text).toContain("End.");
+  },
+);
