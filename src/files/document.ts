@@ -46,6 +46,7 @@ export function problemOf(document: Document, asked?: string): string | Message[
 
 export async function documentBytes(path: string): Promise<Buffer> {
   const entry = await stat(path).catch(() => undefined);
+  if (entry?.isDirectory()) throw problem(path, "this is a folder. Give it to batch, or to --knowledge.");
   checkSize(path, entry?.size ?? 0, LARGEST_FILE);
   // A pipe has no size to go by.
   return entry?.isFile() ? readWholeBytes(path) : buffer(readBytes(path, false, LARGEST_FILE));

@@ -31,9 +31,10 @@ async function listFiles(root: string, prefix: string, ancestors: readonly strin
   // Sorted by code unit, not by locale, so that every machine numbers the rows alike.
   for (const name of (await readdir(here)).sort()) {
     if (HIDDEN.test(name)) continue;
-    const entry = await stat(join(here, name));
-    if (entry.isDirectory()) files.push(await listFiles(root, `${prefix}${name}/`, [...ancestors, here]));
-    if (entry.isFile()) files.push([prefix + name]);
+    // A broken link is listed, and fails alone when it is read.
+    const entry = await stat(join(here, name)).catch(() => undefined);
+    if (entry?.isDirectory()) files.push(await listFiles(root, `${prefix}${name}/`, [...ancestors, here]));
+    if (!entry || entry.isFile()) files.push([prefix + name]);
   }
   return files.flat();
 }

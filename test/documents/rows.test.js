@@ -23,11 +23,12 @@ test("in a folder, each bad file fails its own row, however many come first", as
   const locked = Array.from({ length: 25 }, (_, n) => [`a${n + 10}.pdf`, fixture("password.pdf")]);
   const good = ["libreoffice.pdf", "python-docx.docx", "receipt.png"].map((name) => [name, fixture(name)]);
   const folder = folderOf(Object.fromEntries([...locked, ...good]));
+  symlinkSync("nowhere", join(folder, "a99.pdf"));
   const out = join(folderOf({}), "out.csv");
   const { summary, rows } = await batchRows(folder, { out, budget: { calls: 10 } });
-  expect(summary).toMatchObject({ status: "finished", rows: { failed: 25, answered: 3 } });
+  expect(summary).toMatchObject({ status: "finished", rows: { failed: 26, answered: 3 } });
   expect(rows[0].reason).toBe("a10.pdf: it is protected by a password. Save a copy without one.");
-  expect(rows.slice(25).map(({ answer }) => Number(answer))).toEqual([214.2, 214.2, 19.5]);
+  expect(rows.slice(26).map(({ answer }) => Number(answer))).toEqual([214.2, 214.2, 19.5]);
   expect(readFileSync(out, "utf8")).toMatch(/^\uFEFFfile,status,answer,/);
 });
 
@@ -73,7 +74,7 @@ test("a sheet can name nothing outside its own folder, nothing hidden and no add
     ".env": "hidden",
     "https://files.example/a.pdf": "an address",
     "a\0b": "no such file",
-    ".": "cannot be read",
+    ".": "is a folder",
     "": "is empty",
   };
   const sheet = join(root, "work/rows.jsonl");
