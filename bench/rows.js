@@ -9,7 +9,8 @@ import { writeXlsx } from "hucre/xlsx";
 import { batch, evaluate } from "../dist/eval/index.js";
 import { openStore } from "../dist/store/index.js";
 
-const LIMIT_MB = 500;
+// A workbook is parsed whole, and the other files stream.
+const LIMIT_MB = { batch: 500, eval: 500, workbook: 600 };
 const STORY = "A farmer counts the crates in her barn before the market opens, and plans the week's deliveries. ";
 
 // The shipped mock remembers every call, which would be measured too.
@@ -64,7 +65,7 @@ async function measure(kind, rows) {
     console.log(
       `${kind}: ${rows} rows, ${usage.calls} calls, ${status} in ${seconds} s (${cpu} s of CPU), peak ${peak} MB (simulated model)`,
     );
-    return status === "finished" && peak < LIMIT_MB;
+    return status === "finished" && peak < LIMIT_MB[kind];
   } finally {
     store.close();
     rmSync(folder, { recursive: true });

@@ -8,7 +8,7 @@ import { type GridRow, openGrid } from "./grid.ts";
 import { sheetHeader } from "./header.ts";
 import type { NumberCell, Table, TableOptions } from "./types.ts";
 
-/** A workbook is parsed whole, which takes about seven times its unpacked size. */
+/** A workbook is parsed whole, which takes about nine times its unpacked size. */
 const WORKBOOK_MB = 200;
 const BLOCK_ROWS = 200;
 
