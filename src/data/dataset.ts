@@ -78,6 +78,7 @@ export async function openDataset(source: string | Iterable<JsonObject>, options
   const warnings = [...(table.warnings?.() ?? []), ...notes.flatMap((one) => (one ? `${path}: ${one}` : []))];
   return {
     name: name + note,
+    sheet: table.sheet,
     columns: table.columns,
     questionColumns,
     idColumn: layout.id,

@@ -92,7 +92,7 @@ export function inputOf({ messages, question }: Row): string | readonly Message[
   return messages ?? question;
 }
 
-export interface Dataset {
+export interface Dataset extends Pick<Table, "sheet"> {
   readonly name: string;
   readonly columns: readonly string[];
   readonly count: number;

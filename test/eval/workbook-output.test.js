@@ -97,6 +97,13 @@ test("a workbook of other rows, with an added column, or that is no output, is l
   }
 });
 
+test("the answers to one sheet are not replaced by another's", async () => {
+  const options = { model: mockModel(() => "Answer: 1"), method: "io", out: join(folder(), "a.xlsx") };
+  const run = (sheet) => batch(workbook("layouts.xlsx"), { ...options, sheet, questionColumn: "question" });
+  await run("Labels");
+  await expect(run("Merged")).rejects.toThrow(/holds the answers to .*layouts\.xlsx, sheet "Labels"/);
+});
+
 test("a second job waits for the workbook's lock, and leaves a whole file", async () => {
   const out = join(folder(), "a.xlsx");
   const order = [];

@@ -35,6 +35,7 @@ export interface Layout {
 interface Checksums {
   /** The input's path, unless the rows came from code. */
   readonly input?: string;
+  readonly sheet?: string;
   readonly columns?: readonly string[];
   /** The hash of a workbook, which may hold more than its cells once another program has saved it. */
   readonly bytes?: string;

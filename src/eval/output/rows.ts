@@ -17,6 +17,7 @@ import { writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Dataset, Row } from "../../data/dataset.ts";
 import { lockFile, STALE_LOCK_MS } from "../../files/lock.ts";
+import { quote } from "../../files/problem.ts";
 import { plural } from "../format.ts";
 import { delimitedLine, isCut, sheetCells } from "./cells.ts";
 import {
@@ -45,7 +46,7 @@ export interface RowSource {
   readonly layout: Layout;
   /** The input's path, unless the rows came from code. */
   readonly input: string | undefined;
-  readonly dataset: Pick<Dataset, "rows" | "count">;
+  readonly dataset: Pick<Dataset, "rows" | "count" | "sheet">;
   /** The fields of a row's line that hold its question. */
   fieldsOf(row: Row): Fields;
 }
@@ -89,7 +90,8 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
   const readFinal = async () =>
     isWorkbook ? (await import("./workbook.ts")).readWorkbook(final) : readOutput(final, separator, layout);
   const asWritten = (fields: Fields) => (isWorkbook ? sheetCells(fields) : fields);
-  const checksumHead = (bytes?: string) => `${JSON.stringify({ input, columns: layout.columns, bytes })}\n`;
+  const checksumHead = (bytes?: string) =>
+    `${JSON.stringify({ input, sheet: source.dataset.sheet, columns: layout.columns, bytes })}\n`;
   const checksumLine = ({ tag, cells }: Pick<Line, "tag" | "cells">) => `${tag}\t${cells}\n`;
 
   function writer(file: string) {
@@ -126,7 +128,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
     const ours = new Set([...layout.columns, ...(checksums.columns ?? [])]);
     const storedAnswers = new Map<string, string>();
     const answered = new Set<string>();
-    const isSameInput = input !== undefined && input === checksums.input;
+    const isSameInput = input !== undefined && input === checksums.input && source.dataset.sheet === checksums.sheet;
     let isOurs = false;
     for await (const fields of await readFinal()) {
       if (!fields) continue;
@@ -151,7 +153,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       answered.delete(keyOf(asWritten(source.fieldsOf(row)), layout.question));
     }
     if (answered.size > 0 && (isOtherInput || answered.size === count)) {
-      const whose = checksums.input ?? "other rows";
+      const whose = `${checksums.input ?? "other rows"}${checksums.sheet ? `, sheet ${quote(checksums.sheet)}` : ""}`;
       throw badOutput("--out", path, `the file holds the answers to ${whose}. Delete it, or name another.`);
     }
     return { storedAnswers, isOtherInput };
