@@ -1,4 +1,5 @@
-// A large batch in Chromium, and what keeping its rows costs the batch itself: node bench/review.js [ROWS]
+// A large batch in Chromium, and what keeping its rows costs the batch itself: node bench/review.js [ROWS] [STORE]
+// The batch takes minutes. With STORE, it is kept in that folder for the next time.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,7 +11,7 @@ import { startViewer } from "../dist/viewer/index.js";
 import { launchChromium } from "../test/support/chromium.js";
 import { median, target } from "./support/targets.js";
 
-const [ROWS = 100_000] = process.argv.slice(2).map(Number);
+const ROWS = Number(process.argv[2] ?? 100_000);
 const STEPS = 20;
 const LABELS = Array.from({ length: 40 }, (_, at) => `topic_${at}`);
 const TEXT = "My card was charged twice for one order last week, and the refund that you promised has not come. ";
@@ -60,7 +61,7 @@ function timeStep() {
 }
 
 async function largeBatch(browser, store) {
-  const { runId } = await run(ROWS, store);
+  const { runId } = store.list({ search: "finished" })[0] ?? (await run(ROWS, store));
   /** Each try has a new server and a new page, so that nothing is remembered. */
   async function opened(path, selector, then) {
     const times = [];
@@ -95,11 +96,11 @@ async function largeBatch(browser, store) {
   target("ms from a key to the next row of a sample", await opened(sample, ready, steps), { most: 100 });
 }
 
-const store = openStore(join(folder, "large"));
+const store = openStore(process.argv[3] ?? join(folder, "large"));
 const browser = await launchChromium();
 try {
-  await costOfRows();
   await largeBatch(browser, store);
+  await costOfRows();
 } finally {
   await browser.close();
   store.close();

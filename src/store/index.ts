@@ -12,7 +12,7 @@ import { openRowWriter } from "./job-rows.ts";
 import { openJournal } from "./journal.ts";
 import { openLog } from "./log.ts";
 import { type EventLog, openRecorder } from "./recorder.ts";
-import { openReviews } from "./reviews.ts";
+import { openReviews, reviewsRevision } from "./reviews.ts";
 import { openRowRuns } from "./row-runs.ts";
 import { openRuns, placeOf } from "./runs.ts";
 import type { RunStore } from "./types.ts";
@@ -113,7 +113,8 @@ export function openStore(dir: string): RunStore {
     revision: (id) =>
       query(() => {
         const run = runs.find(id);
-        return [run.id, runs.statusOf(run), run.activeAt, events.length(run.number), journal.length(run.number)].join();
+        const own = [run.id, runs.statusOf(run), run.activeAt, events.length(run.number), journal.length(run.number)];
+        return [...own, ...(run.kind === "batch" ? [reviewsRevision(db)] : [])].join();
       }),
     runningIn: (id) =>
       query(() => {

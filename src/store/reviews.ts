@@ -31,6 +31,13 @@ export function eraseLoneReviews(db: Database): void {
   db.run(`DELETE FROM reviews WHERE (topic, key) NOT IN (SELECT topics.topic, line.key FROM ${TOPICS_ROWS})`, []);
 }
 
+/** Differs once a review has been made or undone in any batch, or two topics have become one. */
+export function reviewsRevision(db: Database): string {
+  return String(
+    db.json("SELECT json_array(count(*), max(at), (SELECT count(DISTINCT topic) FROM topics)) FROM reviews", []),
+  );
+}
+
 export function openReviews(db: Database, runs: Runs): Reviews {
   function change(jobId: string, line: number, apply: (values: (string | number | null)[]) => void): void {
     db.writeToDisk(() => {

@@ -148,6 +148,16 @@ test("a random sample has accepted rows too, cannot skip, and alone may certify"
   expect(sampled).toEqual([true, true, false]);
 });
 
+test("reviews under other instructions are used once a person says that the question is the same", async () => {
+  const run = async (instructions) =>
+    (await batch([{ text: "Win $$$" }], { instructions, method: "io", model: mockModel("Answer: no"), store })).runId;
+  store.reviews.save(await run("Is it spam?"), 0, "yes");
+  await open(await run("Is it junk mail?"));
+  await lists("1 Win $$$ no Answered");
+  await page.getByRole("button", { name: "use them" }).click();
+  await lists("1 Win $$$ yes no Corrected");
+});
+
 const LABELLED = [
   { text: "Refund?", label: "billing" },
   { text: "Quote?", label: "sales" },

@@ -1,10 +1,10 @@
 import { hash } from "../../core/json.ts";
 import { rowTextKey } from "../../core/past-calls.ts";
 import type { Dataset, Row } from "../../data/dataset.ts";
-import type { JobRows, JobTable, RowResult } from "../../store/job-types.ts";
+import type { JobRows, JobTable, RowResult, TableProgress } from "../../store/job-types.ts";
 import type { Grade } from "../benchmark.ts";
 import type { JobProgress } from "./options.ts";
-import type { Trial, Variant } from "./trial.ts";
+import { isFinished, type Trial, type Variant } from "./trial.ts";
 import { NO_USAGE } from "./usage.ts";
 
 type Ended = Omit<Trial, "candidates" | "samples"> & { readonly grade?: Grade };
@@ -18,7 +18,9 @@ export function rowKey({ question, messages }: Pick<Row, "question" | "messages"
 export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Dataset, { apart }: { apart: boolean }) {
   const writer = rows?.writer(jobId, { apart });
   let keepsFields = false;
-  writer?.note({ done: 0, total: dataset.count, usage: NO_USAGE, secondsLeft: null, at: Date.now() });
+  let progress: TableProgress = { done: 0, total: dataset.count, usage: NO_USAGE, secondsLeft: null, at: Date.now() };
+  let whole = 0;
+  writer?.note(progress);
 
   return {
     describe(variants: readonly Variant[], ofBatch: Partial<JobTable> = {}): void {
@@ -31,6 +33,7 @@ export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Data
     /** Takes a trial for each variant. */
     add(row: Row, trials: readonly Ended[]): void {
       const { index: position, id, question, shown, label } = row;
+      if (trials.every(isFinished)) whole++;
       const isPartial = row.messages || row.fault ? true : undefined;
       const cells = keepsFields && { fields: row.fields, numbers: row.numbers && Object.fromEntries(row.numbers) };
       writer?.add(
@@ -40,7 +43,8 @@ export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Data
     },
 
     note({ stage, done, total, usage, secondsLeft }: JobProgress): void {
-      writer?.note({ stage, done, total, usage, secondsLeft, at: Date.now() });
+      progress = { stage, done, total, usage, secondsLeft, at: Date.now() };
+      writer?.note(progress);
     },
 
     /** A failure here comes again at `close`. */
@@ -48,6 +52,8 @@ export function rowTable(rows: JobRows | undefined, jobId: string, dataset: Data
 
     /** `finish` records the job's end, under `resultId`. */
     close(resultId: string, finish: () => void): void {
+      // Progress leaves out the rows that end once a job is ending.
+      writer?.note({ ...progress, done: Math.max(progress.done, whole) });
       try {
         writer?.flush();
       } finally {

@@ -97,7 +97,7 @@ function extended(
   const sampled = added.filter(({ teachOnly }) => !teachOnly).length;
   const notes = [
     added.length > 0 &&
-      `The labels include ${plural(added.length, "row")} reviewed in the viewer. Those of a random sample, which are ${sampled}, may certify, and the rest only teach.`,
+      `The labels include ${plural(added.length, "row")} reviewed in the viewer: ${sampled} from a random sample, which may certify, and ${added.length - sampled} that only teach.`,
     overruled > 0 && `The file's label stands for ${plural(overruled, "row")} that a review answers otherwise.`,
   ];
   return {

@@ -66,6 +66,7 @@ function Report({ job: { report } }: { job: JobView }) {
   function fitIn({ currentTarget: frame }: SyntheticEvent<HTMLIFrameElement>): void {
     // Its title is already above it.
     frame.contentDocument?.querySelector("h1")?.remove();
+    frame.contentDocument?.body.style.setProperty("background", "none");
     for (const code of frame.contentDocument?.querySelectorAll("code") ?? []) {
       if (!/^r[\da-f]{15}-\w+$/.test(code.textContent)) continue;
       const href = new URL(hrefOf({ run: code.textContent }), location.href).href;

@@ -97,7 +97,12 @@ export function NewBatch() {
               />
             </label>
           )}
-          {starting.error && <Notice tone="bad">{starting.error}</Notice>}
+          {starting.error && (
+            <Notice tone="bad">
+              {starting.error}
+              {starting.error.includes("--price") && " Or empty the field for money, and limit the calls."}
+            </Notice>
+          )}
           <div className="actions">
             <button type="submit" className="primary" aria-disabled={starting.busy}>
               {starting.busy ? "Starting…" : `Answer ${plural(upload.total, "row")}`}
