@@ -62,6 +62,11 @@ describe("program", () => {
     expect(result.reply.text).toBe(`${fenced("const answer = 17 * 3;")}\nAnswer: 51`);
   });
 
+  test("a program that sets no answer gives what it declared last", async () => {
+    const result = await ask(mockModel(fenced("const pens = 17;\nconst cost = pens * 3; // in dollars")));
+    expect(result).toMatchObject({ answer: "51", usage: { calls: 1 } });
+  });
+
   test("a program that fails is shown its error, once", async () => {
     const reply = ({ prompt }) => fenced(prompt.includes("'pens' is not defined") ? "answer = 51" : "answer = pens");
     expect(await ask(mockModel(reply))).toMatchObject({ answer: "51", usage: { calls: 2 } });

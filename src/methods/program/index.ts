@@ -59,7 +59,7 @@ export function suitsProgram({ answer: { kind } }: Task, problem: Problem): bool
 async function outcomeOf({ task }: Context, problem: Problem, reply: Reply): Promise<Solution | Faulty> {
   const written = withoutThinking(reply.text).trim();
   if (!written) throw new Error("The reply holds no program.");
-  const code = codeIn(written);
+  const code = withAnswer(codeIn(written));
   const outcome = await runInSandbox(code);
   if ("error" in outcome) return { invalid: written, error: outcome.error };
   const said = stated(task, outcome.value);
@@ -82,27 +82,31 @@ function codeIn(reply: string): string {
   return (block?.[2] ?? reply).trim();
 }
 
+/** A small model often names its result for what it is. A program that names no other gives the last that it declares. */
+function withAnswer(code: string): string {
+  const last = [...code.matchAll(/^(?:const|let|var) (\w+) =/gm)].at(-1)?.[1];
+  return !last || /\banswer\s*=|console\.log/.test(code) ? code : `${code}\nconst answer = ${last};`;
+}
+
 const INSTRUCTION =
-  "Work the answer out with a short JavaScript program, and write nothing else. Go step by step, with a comment that reasons before each line, and leave all arithmetic to the code. The last line sets a variable named answer. There are no imports, files or clock.";
+  "Work the answer out with a short JavaScript program, and write nothing else. Name each quantity that the question gives, then derive the others one step at a time, and leave all arithmetic to the code. Put the result in a variable named answer. There are no imports, files or clock.";
 
 const EXAMPLE = turns([
   "A school orders 7 boxes of 24 pencils at $3 a box. It hands a quarter of the pencils to the first grade, and 20 more than that to the second. How many pencils are left?",
   [
     "```js",
-    "// Asked: the number of pencils that are left. The price plays no part.",
-    "// There are 7 boxes with 24 pencils in each.",
-    "const pencils = 7 * 24;",
-    "// The first grade gets a quarter of all the pencils.",
+    "const boxes = 7;",
+    "const pencilsPerBox = 24;",
+    "const pencils = boxes * pencilsPerBox;",
     "const firstGrade = pencils / 4;",
-    "// The second grade gets 20 more than the first grade.",
     "const secondGrade = firstGrade + 20;",
-    "// What is left is all the pencils, less what both grades got.",
+    "// Asked: the pencils that are left",
     "const answer = pencils - firstGrade - secondGrade;",
     "```",
   ].join("\n"),
 ]);
 
-const GRAMMAR = 'root ::= "```js\\n// " ([^`] | "`" [^`])+ "```"';
+const GRAMMAR = 'root ::= "```js\\n" ([^`] | "`" [^`])+ "```"';
 
 function programRequest(task: Task, problem: Problem): ModelRequest {
   const { schema, labels } = task.answer;
