@@ -325,6 +325,11 @@ test("a workbook is dropped, run under a budget, reviewed, and downloaded after 
     reviewed: "corrected",
   });
 
+  const json = readFileSync(await download("JSON Lines"), "utf8")
+    .trim()
+    .split("\n");
+  expect(json.map((line) => JSON.parse(line).reviewed)).toEqual([undefined, "corrected", "corrected"]);
+
   const own = openStore(join(folder, ".coppice"));
   onTestFinished(() => own.close());
   const uploads = join(folder, ".coppice", "coppice.db-uploads");

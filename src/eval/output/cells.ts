@@ -5,8 +5,26 @@ import { asKept } from "../../data/numbers.ts";
 const FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
 const NUMBER = /^[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?%?$/i;
 
+/** The start of an output. With no separator it is JSON Lines, here and in `rowLine`. */
+export function headerLine(columns: readonly string[], separator: string): string {
+  // Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
+  return separator && `\uFEFF${delimitedLine(columns, separator)}`;
+}
+
+export function rowLine(
+  fields: Readonly<Record<string, unknown>>,
+  columns: readonly string[],
+  separator: string,
+): string {
+  if (!separator) return `${JSON.stringify(fields)}\n`;
+  return delimitedLine(
+    columns.map((column) => (Object.hasOwn(fields, column) ? fields[column] : null)),
+    separator,
+  );
+}
+
 /** One line of delimited text. */
-export function delimitedLine(values: readonly unknown[], separator: string): string {
+function delimitedLine(values: readonly unknown[], separator: string): string {
   return `${values.map(cellText).map(quoted).join(separator)}\r\n`;
 }
 

@@ -19,7 +19,7 @@ import type { Dataset, Row } from "../../data/dataset.ts";
 import { lockFile, STALE_LOCK_MS } from "../../files/lock.ts";
 import { quote } from "../../files/problem.ts";
 import { plural } from "../format.ts";
-import { delimitedLine, isCut, sheetCells } from "./cells.ts";
+import { headerLine, isCut, rowLine, sheetCells } from "./cells.ts";
 import {
   checksum,
   compareOutputs,
@@ -100,8 +100,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       O_WRONLY | O_CREAT | O_TRUNC | O_APPEND,
       statSync(final, { throwIfNoEntry: false })?.mode,
     );
-    // Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-    if (separator) writeFileSync(descriptor, `\uFEFF${delimitedLine(layout.columns, separator)}`);
+    writeFileSync(descriptor, headerLine(layout.columns, separator));
     let earlyFrom: number | undefined;
     function dropEarly(): void {
       if (earlyFrom !== undefined) truncateSync(file, earlyFrom);
@@ -111,8 +110,7 @@ export function rowFile(path: string, source: RowSource): OpenRowFile {
       write(fields: Fields, isEarly = false): void {
         if (isEarly) earlyFrom ??= fstatSync(descriptor).size;
         else dropEarly();
-        const cells = () => layout.columns.map((column) => (Object.hasOwn(fields, column) ? fields[column] : null));
-        writeFileSync(descriptor, separator ? delimitedLine(cells(), separator) : `${JSON.stringify(fields)}\n`);
+        writeFileSync(descriptor, rowLine(fields, layout.columns, separator));
       },
       close(): void {
         closeSync(descriptor);

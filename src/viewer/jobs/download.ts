@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { CoppiceError } from "../../core/errors.ts";
 import type { NumberCell } from "../../data/types.ts";
 import { type BatchRow, batchColumns } from "../../eval/output/batch-columns.ts";
-import { delimitedLine } from "../../eval/output/cells.ts";
+import { headerLine, rowLine } from "../../eval/output/cells.ts";
 import { withReview } from "../../eval/review/reviewed-row.ts";
 import { typeOfForm } from "../../eval/review/typed-answer.ts";
 import type { StoredRow } from "../../store/job-types.ts";
@@ -33,12 +33,9 @@ export async function downloadOf(
   }
 
   async function* text() {
-    // Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-    if (format === "csv") yield `\uFEFF${delimitedLine(layout.columns, ",")}`;
-    for await (const cells of lines()) {
-      const values = () => layout.columns.map((column) => (Object.hasOwn(cells, column) ? cells[column] : null));
-      yield format === "csv" ? delimitedLine(values(), ",") : `${JSON.stringify(cells)}\n`;
-    }
+    const separator = format === "csv" ? "," : "";
+    yield headerLine(layout.columns, separator);
+    for await (const cells of lines()) yield rowLine(cells, layout.columns, separator);
   }
 
   if (format === "xlsx") return (await import("../../eval/output/workbook.ts")).workbookOf(layout, lines);
