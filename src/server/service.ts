@@ -47,7 +47,9 @@ export function openService({ targets, store, keepAliveSeconds, isCommand }: Ser
       listener?.(event);
       traced(event);
     };
-    const recipe = store && isCommand && job.setup ? storedSetup(job.setup, job.model) : undefined;
+    // A recipe's own labelled rows would be copied for every request, which only a wait for approval is worth.
+    const isHeavy = Array.isArray(job.setup?.settings.examples) && !job.task.tools?.length;
+    const recipe = store && isCommand && job.setup && !isHeavy ? storedSetup(job.setup, job.model) : undefined;
     const kept = job.passes || exchange.logFields.store === false ? {} : { store, recipe };
     const outcome = await answer(job, { ...kept, runId, signal: exchange.signal, onEvent });
     signatures.keep(job.problem.messages, outcome.reply);
