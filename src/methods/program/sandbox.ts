@@ -1,8 +1,13 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { runInNewContext } from "node:vm";
 import type { QuickJSContext, QuickJSHandle, QuickJSSyncVariant } from "quickjs-emscripten-core";
 import { isRecord, type Json } from "../../core/json.ts";
 
-declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => object };
+declare const WebAssembly: {
+  Memory: new (pages: { initial: number; maximum: number }) => object;
+  compile(bytes: Uint8Array): Promise<object>;
+};
 
 const MEGABYTES = 64;
 const STACK_BYTES = 200_000;
@@ -74,6 +79,9 @@ function describe(thrown: unknown): string {
   );
 }
 
+/** Compiled code holds no state, so every instance shares it. */
+let compiled: Promise<object> | undefined;
+
 /** The instance is never used again, so nothing in it needs freeing, and no program sees what another left. */
 async function newContext(): Promise<QuickJSContext> {
   const [{ newQuickJSWASMModuleFromVariant, newVariant }, release] = await Promise.all([
@@ -82,6 +90,10 @@ async function newContext(): Promise<QuickJSContext> {
   ]);
   // The package describes its CommonJS build, whose default export lies one level deeper.
   const variant = release.default as unknown as QuickJSSyncVariant;
+  compiled ??= readFile(createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm")).then(
+    WebAssembly.compile,
+  );
+  const wasmModule = await compiled;
   const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: MEGABYTES * 16 });
-  return (await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }))).newContext();
+  return (await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory }))).newContext();
 }
