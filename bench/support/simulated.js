@@ -12,12 +12,12 @@ const LABELS = ["billing", "delivery", "returns"];
 export const unit = (...keys) => Number.parseInt(digest(keys.join(" ")).slice(0, 12), 16) / 2 ** 48;
 
 const caseOf = (prompt) => Number(/Case (\d+)\D*$/.exec(prompt)?.[1]);
-export const numberRow = (id) => ({ id: String(id), question: `Case ${id}`, answer: String(id * 3) });
-export const labelRow = (id) => ({ ...numberRow(id), answer: LABELS[Math.floor(unit("label", id) * 3)] });
+export const itemRow = (id) => ({ id: String(id), question: `Case ${id}`, answer: `item${id * 3}` });
+export const labelRow = (id) => ({ ...itemRow(id), answer: LABELS[Math.floor(unit("label", id) * 3)] });
 export const labelTask = defineTask({ name: "route", answer: LABELS });
 
 /** `errorRate` takes a case's hardness, from 0 to 1. Every model's mistakes often fall on one tempting answer. */
-export function numberModel(name, errorRate, options) {
+export function itemModel(name, errorRate, options) {
   function reply({ request, prompt, random }) {
     const id = caseOf(prompt);
     const instruction = request.messages[0].content;
@@ -25,8 +25,7 @@ export function numberModel(name, errorRate, options) {
     const isWrong = random < errorRate(unit("hardness", id)) + (isHasty ? 0.3 : 0);
     const slip = unit(random) < 0.5 ? 1 : 2 + Math.floor(unit(random, "slip") * 9);
     const answer = id * 3 + (isWrong ? slip : 0);
-    if (instruction.includes("JavaScript")) return { text: `const answer = ${answer};`, outputTokens: 100 };
-    return { text: `Answer: ${answer}`, outputTokens: isHasty ? 5 : 100 };
+    return { text: `Answer: item${answer}`, outputTokens: isHasty ? 5 : 100 };
   }
   return mockModel(reply, { name, ...options });
 }
@@ -49,18 +48,19 @@ const priced = (input) => ({ price: { input, output: input * 4 } });
 export const WORLDS = {
   "one model, its own candidates": {
     rows: 200,
-    rowOf: numberRow,
-    options: () => ({ maxError: 0.1, model: numberModel("small", (hardness) => 0.02 + 0.7 * hardness ** 3) }),
+    rowOf: itemRow,
+    options: () => ({ maxError: 0.1, shots: 0, model: itemModel("small", (hardness) => 0.02 + 0.7 * hardness ** 3) }),
   },
   "two models, a budget that runs out": {
     rows: 300,
-    rowOf: numberRow,
+    rowOf: itemRow,
     options: () => ({
       maxError: 0.1,
+      shots: 0,
       budget: { calls: 600 },
       model: [
-        numberModel("cheap", (hardness) => 0.03 + 0.7 * hardness ** 3, priced(0.1)),
-        numberModel("strong", (hardness) => 0.02 + 0.4 * hardness ** 3, priced(2)),
+        itemModel("cheap", (hardness) => 0.03 + 0.7 * hardness ** 3, priced(0.1)),
+        itemModel("strong", (hardness) => 0.02 + 0.4 * hardness ** 3, priced(2)),
       ],
     }),
   },
@@ -72,17 +72,16 @@ export const WORLDS = {
       maxError: 0.1,
       task: labelTask,
       methods: ["io"],
-      shots: 0,
       model: labelModel("router", (hardness) => 0.02 + 0.5 * hardness ** 2),
     }),
   },
   "four models, all just too wrong": {
     rows: 200,
-    rowOf: numberRow,
+    rowOf: itemRow,
     options: () => ({
       maxError: 0.1,
       methods: ["cot"],
-      model: ["a", "b", "c", "d"].map((name) => numberModel(name, () => 0.11)),
+      model: ["a", "b", "c", "d"].map((name) => itemModel(name, () => 0.11)),
     }),
   },
 };

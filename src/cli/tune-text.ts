@@ -1,6 +1,7 @@
 import { percent } from "../eval/format.ts";
 import type { TuneReport } from "../eval/tune/report.ts";
 import { costText, rowsText } from "../eval/tune/verdict.ts";
+import { classesText } from "./classes-text.ts";
 import { duration, printable, spending, table } from "./format.ts";
 
 const CANDIDATES_SHOWN = 12;
@@ -25,6 +26,7 @@ export function tuneText(report: TuneReport): string {
     recipe !== null && `Recipe: ${chosen}${next || ""}`,
     rows.length > 1 &&
       table([["", "Candidate", "Rows", "Accuracy", priced ? "For 1,000 rows" : "For a row"], ...rows]) + more,
+    report.labels && classesText(report.labels, "the recipe, on the held-out rows"),
     `${data.name}: ${rowsText(report)}\n${spending(usage)}, ${duration(seconds)} (tune ${runId}, ${status})`,
   ];
   return printable(parts.filter(Boolean).join("\n\n"));

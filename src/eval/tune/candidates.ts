@@ -1,4 +1,6 @@
 import type { Choices } from "../../config/prepare.ts";
+import { hash } from "../../core/json.ts";
+import type { Retriever } from "../../core/knowledge.ts";
 import type { Method } from "../../core/method.ts";
 import { mustBePlayed, type Task } from "../../core/task.ts";
 import { agree } from "../../methods/agree.ts";
@@ -10,6 +12,7 @@ import { nearest } from "../../methods/nearest.ts";
 import { program } from "../../methods/program/index.ts";
 import { act, react } from "../../methods/react/index.ts";
 import { augment } from "../../methods/retrieval/augment.ts";
+import { cite } from "../../methods/retrieval/cite.ts";
 import { selfConsistency } from "../../methods/self-consistency.ts";
 import { tot } from "../../methods/tot/index.ts";
 import type { Variant } from "../job/trial.ts";
@@ -60,7 +63,7 @@ export interface Situation {
   readonly hasLabels: boolean;
   /** The answers are worked out from numbers. */
   readonly hasNumbers: boolean;
-  readonly hasKnowledge: boolean;
+  readonly knowledge?: Retriever;
   readonly certifies: boolean;
 }
 
@@ -70,25 +73,30 @@ const ROOM_TO_GAIN = 0.1;
 const DISAGREEMENT = 0.05;
 
 export function candidateOf(seat: Seat, method: Method, traits: Partial<Candidate> = {}): Candidate {
-  const name = `${method.spec} on ${seat.name}${seat.lesson.examples ? ", with examples" : ""}`;
-  // The seat's key tells apart runs that differ only in what was learnt.
+  const { examples, instructions } = seat.lesson;
+  const learnt = [examples && "examples", instructions && "rewritten instructions"].filter(Boolean).join(" and ");
+  const name = `${method.spec} on ${seat.name}${learnt && `, with ${learnt}`}`;
   const variant = { ...variantBeside(seat.variant, method, name), votes: false };
   return {
     name,
     model: seat.name,
     seat,
-    variant: { ...variant, key: seat.variant.key + variant.key },
+    variant: { ...variant, key: hash([seat.variant.key, variant.key, instructions]) },
     isSingle: true,
     ...traits,
   };
 }
 
 /** The ways to answer in one go that suit the task. The likeliest to do well is first. */
-export function singleMethods({ task, hasLabels, hasKnowledge }: Situation): [Method, ...Method[]] {
+export function singleMethods({ task, hasLabels, knowledge }: Situation): [Method, ...Method[]] {
   if (mustBePlayed(task)) return [react(), act()];
   const plain: [Method, Method] = hasLabels || task.answer.kind === "json" ? [io(), cot()] : [cot(), io()];
+  if (task.tools?.some(({ passagesIn }) => passagesIn)) return [cite({ method: react() })];
   if (task.environment || task.tools?.length) return [react(), plain[0]];
-  return hasKnowledge ? [augment({ method: plain[0] }), augment({ method: plain[1] }), plain[0]] : plain;
+  if (!knowledge) return plain;
+  const retrieving = (method: Method) => (knowledge.ofDocuments ? cite : augment)({ method });
+  // Whoever gives documents wants answers that rest on them.
+  return [retrieving(plain[0]), retrieving(plain[1]), ...(knowledge.ofDocuments ? [] : [plain[0]])];
 }
 
 /** One model's likeliest candidate, and what its first calls showed. */
@@ -135,7 +143,7 @@ function ofOneModel(situation: Situation, model: Probed, dearer: readonly Candid
     singles.push(...weighed.map((one) => candidateOf(seat, one)));
   }
   const list = [first, ...singles, ...unlike.map((second) => inAgreement(seat, [second, first]))];
-  if (hasNumbers && method.acts === false) {
+  if (hasNumbers && method.acts === false && !situation.knowledge) {
     // A program and a chain of thought make different mistakes, so their agreement says more than two chains' does.
     const written = candidateOf(seat, program());
     const orders = certifies

@@ -1,8 +1,10 @@
 import { tokensOf } from "../job/usage.ts";
+import { classTally } from "../results/classes.ts";
 import { wilson } from "../stats/intervals.ts";
 import { rowsNeeded } from "./certify.ts";
 import { accuracyOf, highest } from "./choose.ts";
 import { type fitRule, scoredRows, type Tested } from "./held-out.ts";
+import type { Plan } from "./plan.ts";
 import { type Entry, isPriced } from "./race.ts";
 import type { Measured, TuneReport } from "./report.ts";
 import { meanUsage, type Result } from "./runner.ts";
@@ -12,7 +14,7 @@ type Found = Awaited<ReturnType<typeof search>>;
 type Fitted = ReturnType<typeof fitRule>;
 
 /** The report's figures on the candidates, and on the chosen one's held-out rows. */
-export function findingsOf(found: Found, distinct: number, tested: readonly Tested[], fitted?: Fitted) {
+export function findingsOf(found: Found, { questions, classifier }: Plan, tested: readonly Tested[], fitted?: Fitted) {
   const { candidate, raced, searched } = found;
   const entries = raced?.entries.filter(({ results }) => results.length > 0) ?? [];
   const heldOut = tested.map(({ result }) => result);
@@ -24,12 +26,14 @@ export function findingsOf(found: Found, distinct: number, tested: readonly Test
     expectedCoverage: coverage,
     dropped,
   }));
+  const classes = classTally(classifier);
+  for (const { row, result } of tested) classes.add(row.label, result.answer, result.correct);
   const strong = dearestAlone(entries);
   const [ours, theirs] =
     (strong && strong.candidate !== candidate && raced?.compare(candidate, strong.candidate)) || [];
   return {
     rows: {
-      distinct,
+      distinct: questions.length,
       searched,
       examples: candidate.seat.lesson.examples?.length ?? 0,
       heldOut: tested.filter(({ isRepeat }) => !isRepeat).length,
@@ -40,6 +44,7 @@ export function findingsOf(found: Found, distinct: number, tested: readonly Test
     against: ours &&
       theirs && { chosen: measured(ours.results), alone: measured(theirs.results), model: theirs.candidate.model },
     heldOut: heldOut.length > 0 ? measured(heldOut) : undefined,
+    labels: tested.length > 0 ? classes.result() : undefined,
     certificate: fitted && {
       risk: fitted.rule.risk,
       ids: tested.map(({ row }) => row.id),

@@ -1,5 +1,6 @@
 import { percent, plural, quantity, roundPercent } from "../format.ts";
 import { type Chart, drawChart, type Series } from "../html/chart/chart.ts";
+import { classesHtml } from "../html/classes.ts";
 import { html, type Markup } from "../html/markup.ts";
 import { accuracyWithInterval } from "../html/methods.ts";
 import { footer, page, section, warnings } from "../html/page.ts";
@@ -22,6 +23,7 @@ export function renderTuneHtml(report: TuneReport): string {
       warnings(report),
       section("Share accepted against error", acceptance(report)),
       section("Accuracy against cost", report.candidates.length > 1 && candidates(report)),
+      section("Label by label, on the held-out rows", report.labels && classesHtml(report.labels)),
     ]}</main>`,
     footer(report),
   ]);

@@ -1,10 +1,12 @@
 import { examplesOf } from "../../config/examples/file.ts";
 import { groupBy } from "../../core/json.ts";
 import { nearest } from "../../methods/nearest.ts";
+import { isFinished } from "../job/trial.ts";
+import { FEWEST_FAILURES, MOST_FAILURES, rewriter } from "../rewrite.ts";
 import { type Candidate, candidateOf, type Lesson, type Seat } from "./candidates.ts";
 import { fewestAccepted } from "./certify.ts";
 import { accuracyOf, lead, TOLERANCE } from "./choose.ts";
-import { race } from "./race.ts";
+import { type Race, race } from "./race.ts";
 import type { Runner } from "./runner.ts";
 import type { Question } from "./split.ts";
 
@@ -24,6 +26,9 @@ const MOST = { examples: 3000, characters: 4_000_000 };
 /** Of the rows, those that certify when the rest teach: a multiple of `fewestAccepted`, kept within two shares. */
 const CERTIFYING = { multiples: 10, least: 0.2, most: 0.6 };
 const TRIAL = { rows: 128, share: 0.15, plainRows: 32, plainErrors: 2 };
+/** A rewrite has to lead by this many standard errors, which it cannot with fewer mistakes left to mend. */
+const REWRITE = { rows: 200, errors: 1.64 };
+const FEWEST_TO_MEND = 5;
 
 /** How many questions become examples, where examples help. */
 export function rowsToTeach(total: number, teachOnly: number, maxError: number | undefined): number {
@@ -69,4 +74,42 @@ export async function examplesHelp({ runner, questions, trialRows, plain, seatWi
   const [before, after] = raced.compare(plain, taught);
   const { gap, error } = lead(after, before);
   return gap > Math.max(TOLERANCE, error);
+}
+
+export interface Rewriting extends Omit<Race, "stage"> {
+  readonly runner: Runner;
+  readonly winner: Candidate;
+  /** The strongest model, which writes the rules. */
+  readonly writer: Seat;
+  readonly seatWith: (lesson: Lesson) => Promise<Seat>;
+}
+
+/** Has rules written from some of the winner's mistakes, and tries them on other rows. `wins` says whether to keep them. */
+export async function rewritten({ runner, winner, writer, seatWith, rows, ...limits }: Rewriting) {
+  const stage = "Rewriting";
+  const wrong = rows.filter((row) => {
+    const result = runner.resultOf(winner, row);
+    return result && isFinished(result) && !result.correct;
+  });
+  const shown = wrong.slice(0, Math.min(MOST_FAILURES, wrong.length - FEWEST_TO_MEND, wrong.length / 2));
+  const [first] = shown;
+  if (!first || shown.length < FEWEST_FAILURES) return undefined;
+  const failures = shown.map((row) => {
+    const { question, label } = row;
+    return { question, label, answer: runner.resultOf(winner, row)?.answer };
+  });
+  const instructions = await runner.ask(stage, first, writer, rewriter(writer.variant, failures));
+  if (typeof instructions !== "string") return undefined;
+
+  const seat = await seatWith({ ...winner.seat.lesson, instructions });
+  const rival = candidateOf(seat, winner.variant.method, { isSingle: winner.isSingle });
+  const others = rows.filter((row) => !shown.includes(row)).slice(0, REWRITE.rows);
+  const raced = await race(runner, [winner, rival], { ...limits, stage, rows: others });
+  const [before, after] = raced.compare(winner, rival);
+  const { gap, error } = lead(after, before);
+  const wins = gap > Math.max(TOLERANCE, REWRITE.errors * error);
+  return {
+    wins,
+    entry: wins ? after : { ...after, dropped: "it is not clearly better than the instructions as given" },
+  };
 }

@@ -1,3 +1,4 @@
+import { examplesOf } from "../../config/examples/file.ts";
 import { taskFromExamples } from "../../config/examples/index.ts";
 import { labelSet } from "../../config/examples/labels.ts";
 import { duplicateKey } from "../../config/examples/neighbours.ts";
@@ -20,6 +21,7 @@ import type { Variant } from "../job/trial.ts";
 import { variantsOf } from "../job/variants.ts";
 import { checkLabels } from "../preflight.ts";
 import { openWithReviews } from "../review/labels.ts";
+import { classifierFor } from "../results/classes.ts";
 import { type Lesson, type Seat, type Situation, singleMethods } from "./candidates.ts";
 import { lessonFrom, rowsToTeach } from "./learn.ts";
 import { shuffled, type TuneRow } from "./split.ts";
@@ -72,7 +74,7 @@ export async function planTuning(data: Data, given: TuneOptions) {
 
   const isRefused = (method: Method) => {
     try {
-      return !methodFor(task, method, resolveKnowledge(options.knowledge), custom, examples !== undefined);
+      return !methodFor(task, method, situation.knowledge, custom, examples !== undefined);
     } catch {
       return true;
     }
@@ -111,7 +113,12 @@ export async function planTuning(data: Data, given: TuneOptions) {
     taken,
     methods,
     seats,
-    seatsWith: mayLearn ? seatsWith : undefined,
+    seatsWith,
+    mayLearn,
+    classifier: await classifierFor(
+      situation.hasLabels ? taskFromExamples(task, examplesOf(rows)).answer : task.answer,
+      dataset,
+    ),
   };
 }
 
@@ -136,7 +143,7 @@ function situationOf(task: Task, rows: readonly TuneRow[], { knowledge, maxError
   const numbers = rows.filter(({ label }) => NUMBER.test(String(label).slice(0, 100))).length;
   const hasNumbers =
     kind === "number" || kind === "math" || (kind === "auto" && !hasLabels && numbers > rows.length * 0.8);
-  return { task, hasLabels, hasNumbers, hasKnowledge: knowledge !== undefined, certifies: maxError !== undefined };
+  return { task, hasLabels, hasNumbers, knowledge: resolveKnowledge(knowledge), certifies: maxError !== undefined };
 }
 
 /** Gives each model a name, by which a method's spec can call on it. */

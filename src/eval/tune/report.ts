@@ -1,6 +1,6 @@
 import type { Recipe } from "../../config/recipe.ts";
 import type { Usage } from "../../core/result.ts";
-import type { Interval, Outcome } from "../report.ts";
+import type { ClassFigures, Interval, Outcome } from "../report.ts";
 
 /** What `tune --json` prints. Shares run from 0 to 1. Any string may hold text from a user or a model. */
 export interface TuneReport extends Outcome {
@@ -33,6 +33,8 @@ export interface TuneReport extends Outcome {
   readonly against?: { readonly chosen: Measured; readonly alone: Measured; readonly model: string };
   /** The chosen candidate on rows that had no part in choosing it. */
   readonly heldOut?: Measured;
+  /** Where the answers are labels: how it did on each, on the held-out rows. */
+  readonly labels?: ClassFigures;
   readonly certificate?: Certificate;
   readonly warnings: readonly string[];
   /** The whole job. A sample that several candidates share counts once for each, so read `spentUsd` for the bill. */

@@ -6,9 +6,9 @@ import type { Grader } from "../benchmark.ts";
 import { gradeByType } from "../grade.ts";
 import { type GradedTrial, type Grading, rowGrader } from "../graded-trial.ts";
 import type { Job } from "../job/job.ts";
-import { isFinished } from "../job/trial.ts";
+import { isFinished, NOT_RUN, type Variant } from "../job/trial.ts";
 import { addUsage, NO_USAGE, tokensOf } from "../job/usage.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate, Seat } from "./candidates.ts";
 import type { Attempted } from "./choose.ts";
 import type { TuneRow } from "./split.ts";
 
@@ -132,6 +132,21 @@ export function openRunner(job: Job, grader: Grader | undefined, budget: Budget)
     finishedBy: (candidate: Candidate) => [...resultsOf(candidate).values()].filter(isFinished),
     search: (stage: string, rows: readonly TuneRow[], candidates: readonly Candidate[]) =>
       pass(stage, rows, candidates, true),
+    /** Makes a call that is not graded, on behalf of a row, and gives its answer. */
+    async ask(stage: string, row: TuneRow, { variants }: Seat, variant: Variant): Promise<unknown> {
+      let ended = NOT_RUN;
+      await job.setWorkersTo(variants);
+      await job.pass([row], {
+        stage: { name: stage, rows: 1 },
+        work: (_, solve) => solve(variant),
+        take: (_, trial) => {
+          ended = trial;
+        },
+      });
+      spent.share += shareOf(ended.usage);
+      spent.calls += ended.usage.calls;
+      return ended.answer;
+    },
     /** Runs the candidate just as its recipe will, with nothing replayed. */
     test: (stage: string, rows: readonly TuneRow[], candidate: Candidate) => pass(stage, rows, [candidate], false),
   };

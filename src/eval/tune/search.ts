@@ -15,7 +15,7 @@ import {
   singleMethods,
 } from "./candidates.ts";
 import { fewestAccepted } from "./certify.ts";
-import { examplesHelp, lessonFrom, rowsToTeach } from "./learn.ts";
+import { examplesHelp, lessonFrom, rewritten, rowsToTeach } from "./learn.ts";
 import { costOf, isPriced, PROBE_ROWS, race } from "./race.ts";
 import { meanUsage, type Result, type Runner } from "./runner.ts";
 import type { Question } from "./split.ts";
@@ -27,8 +27,10 @@ export interface Search {
   readonly questions: readonly Question[];
   readonly taken: number;
   readonly seats: readonly Seat[];
-  /** The same models under a lesson. Absent where nothing is to be learnt. */
-  readonly seatsWith?: (lesson: Lesson) => Promise<Seat[]>;
+  /** The same models under a lesson. */
+  readonly seatsWith: (lesson: Lesson) => Promise<Seat[]>;
+  /** The rows could serve as worked examples. */
+  readonly mayLearn: boolean;
   /** Those that the user named. With none, the search picks its own. */
   readonly methods: readonly Method[];
   readonly maxError?: number;
@@ -74,26 +76,49 @@ export async function search(given: Search) {
           ...untaught.map((seat) => candidateOf(seat, singleMethods(situation)[0])),
         ];
   const rowsLeft = (used: number) => questions.length - Math.max(used, plan.taken);
-  const raced = await race(runner, candidates, {
-    stage: "Searching",
-    rows,
+  const limits = {
     mostCalls: callLimit(plan, candidates, SLOW.searchCalls),
     mostShare: 1,
     certificate: maxError === undefined ? undefined : { maxError, rowsLeft },
-  });
-  const { candidate, prefersShort } = raced.chosen;
+  };
+  const raced = await race(runner, candidates, { ...limits, stage: "Searching", rows });
   const searched = Math.max(raced.used, probe.length);
-  return { candidate, prefersShort, searched, taken: Math.max(searched, plan.taken), raced };
+  const taken = Math.max(searched, plan.taken);
+  const { candidate: winner, prefersShort, usage, results } = raced.chosen;
+
+  // Rules add little to working out a number, and a slow model has no calls to spare for trying them.
+  const mayGain = usage.calls > 0 && !situation.hasNumbers && !isSlow(winner.variant, results);
+  const rewrite =
+    mayGain && winner.variant.method.acts === false && !raced.isCutShort && !runner.isOver()
+      ? await rewritten({
+          ...limits,
+          certificate: limits.certificate && { ...limits.certificate, rowsLeft: () => rowsLeft(taken) },
+          runner,
+          winner,
+          rows: rows.slice(0, searched),
+          writer: byPrice(seats).at(-1) as Seat,
+          seatWith: seatOf(plan, winner.model),
+        })
+      : undefined;
+  const candidate = rewrite?.wins ? rewrite.entry.candidate : winner;
+  const entries = [...raced.entries, ...(rewrite ? [rewrite.entry] : [])];
+  return { candidate, prefersShort, searched, taken, raced: { ...raced, entries } };
+}
+
+/** With no prices, the order given stands. */
+function byPrice(seats: readonly Seat[]): Seat[] {
+  return seats.toSorted((a, b) => (a.variant.model.price?.input ?? 0) - (b.variant.model.price?.input ?? 0));
+}
+
+function seatOf({ seatsWith }: Search, model: string) {
+  return async (lesson: Lesson) => (await seatsWith(lesson)).find(({ name }) => name === model) as Seat;
 }
 
 async function withExamplesIfTheyHelp(plan: Search): Promise<Partial<Search>> {
   const { runner, situation, questions, seats, seatsWith, methods, maxError } = plan;
   const trialRows = trialRowsOf(plan);
-  if (!seatsWith || trialRows < FEWEST_EXAMPLES) return {};
-  const [cheapest] = seats.toSorted(
-    (a, b) => (a.variant.model.price?.input ?? 0) - (b.variant.model.price?.input ?? 0),
-  );
-  const seat = cheapest as Seat;
+  if (!plan.mayLearn || trialRows < FEWEST_EXAMPLES) return {};
+  const [seat] = byPrice(seats) as [Seat];
   const plain = candidateOf(seat, methods[0] ?? singleMethods(situation)[0]);
   const teaching = rowsToTeach(questions.length, plan.taken, maxError);
   const helps = await examplesHelp({
@@ -102,7 +127,7 @@ async function withExamplesIfTheyHelp(plan: Search): Promise<Partial<Search>> {
     // Where nothing is to be certified, every row is free to teach.
     trialRows: maxError === undefined ? teaching : trialRows,
     plain,
-    seatWith: async (lesson) => (await seatsWith(lesson))[seats.indexOf(seat)] as Seat,
+    seatWith: seatOf(plan, seat.name),
     mostCalls: callLimit(plan, [plain], SLOW.searchCalls / 3),
   });
   if (!helps) return { taken: maxError === undefined ? plan.taken : trialRows };

@@ -47,7 +47,7 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
   const fitted = maxError === undefined ? undefined : fitRule(tested, { maxError, prefersShort, tunedFor });
   const recipe: Recipe = defined({ ...untuned, acceptance: fitted?.rule });
   const { plain, leftOut } = plainRecipe(recipe);
-  const findings = findingsOf(found, questions.length, tested, fitted);
+  const findings = findingsOf(found, plan, tested, fitted);
   const hasRecipe = () => ["finished", "stopped"].includes(health.outcome().status);
 
   function report(held: Recipe): TuneReport {
