@@ -1,8 +1,11 @@
 // Simulated models and rows for tune, whose true error rates can be counted.
 import { scoreOf, signalsOf } from "../../dist/config/acceptance.js";
+import { prepare } from "../../dist/config/prepare.js";
+import { problemFor } from "../../dist/config/problem.js";
+import { run } from "../../dist/config/run.js";
 import { digest } from "../../dist/core/json.js";
 import { tune } from "../../dist/eval/index.js";
-import { defineTask, solve } from "../../dist/index.js";
+import { defineTask } from "../../dist/index.js";
 import { mockModel } from "../../dist/testing.js";
 
 const RISK = 0.1;
@@ -114,11 +117,12 @@ export function simulation({ rows, rowOf, isSorted, options }, size) {
   const known = new Map();
 
   async function resultsUnder({ acceptance: _rule, ...recipe }) {
-    const key = JSON.stringify([recipe.method, recipe.model]);
+    const key = JSON.stringify([recipe.method, recipe.model, recipe.instructions]);
     if (!known.has(key)) {
       const results = [];
+      const prepared = await prepare(recipe);
       for (const { question, answer } of population) {
-        const result = await solve(question, { recipe, seed: 0 });
+        const result = await run({ ...prepared, problem: problemFor(prepared.task, question), seed: 0 });
         results.push({ signals: signalsOf(result), correct: String(result.answer) === answer });
       }
       known.set(key, results);
