@@ -15,6 +15,8 @@ export interface AcceptanceRule {
   readonly bands: readonly ScoreBand[];
   /** Some of those rows were more than one message. */
   readonly conversations?: boolean;
+  /** What made a question of each of those rows. A file has to be read with the same. */
+  readonly questionTemplate?: string;
   /** A hash of each part of the setup that was certified. */
   readonly tunedFor: Readonly<Record<string, string | undefined>>;
 }

@@ -3,8 +3,10 @@ import type { ModelRef } from "../core/method.ts";
 import type { Model } from "../core/model.ts";
 import { methodName } from "../core/run.ts";
 import { answerRequest } from "../methods/answer-step.ts";
+import { methodsWithin, traitsOf } from "../methods/traits.ts";
 import { settingsId } from "../models/remote/settings.ts";
 import { type Acceptance, type AcceptanceRule, losing } from "./acceptance.ts";
+import type { CustomMethods } from "./methods.ts";
 import { choiceBeside, isModel, mainChoice, toOptions } from "./models.ts";
 import type { LoadedMethod } from "./modules.ts";
 import type { RunOptions } from "./run.ts";
@@ -12,6 +14,7 @@ import type { RunOptions } from "./run.ts";
 interface Choices {
   readonly model?: ModelRef;
   readonly models?: Readonly<Record<string, ModelRef>>;
+  readonly methods?: CustomMethods;
   readonly acceptance?: AcceptanceRule;
 }
 
@@ -28,6 +31,9 @@ const PARTS: Readonly<Record<string, string>> = {
 
 const PROBE = { messages: [{ role: "user", content: "?" }] } as const;
 
+/** Line ends and indentation differ from one checkout to another. */
+const asCode = (source: string) => source.replaceAll(/\s+/g, " ");
+
 /** A hash of each part of a setup that bears on its answers. Keys, prices and limits do not. */
 export function partsOf(choices: Choices, prepared: Prepared): AcceptanceRule["tunedFor"] {
   const { task, model, knowledge } = prepared;
@@ -36,17 +42,22 @@ export function partsOf(choices: Choices, prepared: Prepared): AcceptanceRule["t
   const others = method.models?.map((ref) => identityOf(choiceBeside(ref, main, choices.models)));
   // The requests hold Coppice's own wording too, which a release may change.
   const requests = [true, false].map((reason) => answerRequest({ task }, PROBE, { name: "", reason }));
+  const hints = JSON.stringify([task.check, task.repair, task.tree, task.graph], (_, one) =>
+    typeof one === "function" ? asCode(String(one)) : one,
+  );
   const tools = task.tools?.map(({ name, description, parameters, sourceHash }) => [
     name,
     description,
     parameters,
     sourceHash,
   ]);
+  const used = methodsWithin(method).map((one) => traitsOf(one).name);
+  const own = choices.methods?.map(({ definition }) => definition).filter(({ name }) => used.includes(name)) ?? [];
   return {
     model: hash([identityOf(main, model), others]),
     weights: model.name.startsWith("local:") && !model.standsFor ? hash(model.id) : undefined,
-    method: hash(method.storedAs ?? methodName(method)),
-    prompt: hash([requests, task.check && String(task.check).replaceAll(/\s+/g, " ")]),
+    method: hash([methodName(method), [method.source ?? [], ...own.map(({ source }) => source)].flat().map(asCode)]),
+    prompt: hash([requests, hints, task.trajectories]),
     examples: hash([task.examples, prepared.examples?.id]),
     documents: hash([knowledge && (knowledge.id ?? "custom"), tools]),
   };
@@ -72,5 +83,5 @@ function identityOf(choice: ModelRef = "local", opened?: Model): unknown {
   const { name = "local", baseUrl } = options;
   const local = opened?.name.startsWith("local:") ? opened.name : undefined;
   const called = typeof name === "string" ? (local ?? name) : name.modelId;
-  return [called, baseUrl?.replace(/\/$/, ""), settingsId(options)];
+  return [called, baseUrl?.replace(/\/$/, ""), settingsId(options), options.contextTokens];
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, extname, resolve } from "node:path";
 import { CoppiceError, messageOf } from "../core/errors.ts";
@@ -34,14 +34,14 @@ export async function loadTask(path: string): Promise<Task> {
 }
 
 /** A job's rows are stored under `storedAs`, so that they resume whatever the file calls its method. */
-export type LoadedMethod = Method & { readonly storedAs?: string };
+export type LoadedMethod = Method & { readonly storedAs?: string; readonly source?: string };
 
 export async function loadMethod(path: string): Promise<LoadedMethod> {
   const method = called(await loadFunction<Method>(path, "method", "defineMethod({ … })"));
   // A copy, since the file's own function may be in use under another name.
   const copy: Method = (cx, problem) => method(cx, problem);
   const storedAs = basename(path, extname(path));
-  return Object.assign(copy, method, { spec: method.spec ?? storedAs, storedAs });
+  return Object.assign(copy, method, { spec: method.spec ?? storedAs, storedAs, source: readFileSync(path, "utf8") });
 }
 
 export async function loadFunction<F>(path: string, name: string, example: string): Promise<F> {

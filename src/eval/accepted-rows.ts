@@ -25,8 +25,8 @@ export function acceptanceTally({ rule, lost }: Acceptance, warn: (message: stri
   // A repeated question shares one answer, and so is one observation.
   const seen = new Set<string | null>();
   let accepted = 0;
-  if (lost) warn(lost);
-  else if (threshold === null) warn("The recipe has no certificate, so no answer is accepted. coppice tune said why.");
+  if (!lost && threshold === null)
+    warn("The recipe has no certificate, so no answer is accepted. coppice tune said why.");
 
   return {
     add(trial: Trial): void {

@@ -67,6 +67,8 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
   const [first] = variants as [Variant];
   const health = jobHealth(budget, options.onWarning);
   for (const warning of dataset.warnings) health.warn(warning);
+  if (first.acceptance?.lost && variants.every(({ acceptance }) => acceptance?.lost))
+    health.warn(first.acceptance.lost);
   const cannotRetrieve = ({ method }: Variant) => traitsOf(method).retrieves === false;
   if (first.knowledge && variants.every(cannotRetrieve)) health.warn(UNUSED_KNOWLEDGE);
   if (first.task.tools?.length && variants.every(({ method }) => method.acts === false)) health.warn(UNUSED_TOOLS);

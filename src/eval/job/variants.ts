@@ -1,3 +1,4 @@
+import { losing } from "../../config/acceptance.ts";
 import { acceptanceOf } from "../../config/certificate.ts";
 import { openExamples } from "../../config/examples/index.ts";
 import { resolveKnowledge } from "../../config/knowledge.ts";
@@ -80,7 +81,7 @@ export async function variantsOf(
       variants.push({
         ...prepared,
         ...shared,
-        acceptance: acceptanceOf({ ...common, model }, prepared),
+        acceptance: losing(acceptanceOf({ ...common, model }, prepared), otherTemplate(options)),
         budget: rowBudget,
         instructions: options.instructions,
         name,
@@ -92,6 +93,12 @@ export async function variantsOf(
   }
   checkBatchTier(variants, options);
   return { variants, rowsAtOnce: rowsAtOnce(models, variants, concurrency) };
+}
+
+function otherTemplate({ acceptance, questionTemplate }: JobOptions): string | undefined {
+  const tuned = acceptance?.questionTemplate;
+  if (tuned === questionTemplate) return undefined;
+  return `it was tuned with ${tuned === undefined ? "no --question-template" : `--question-template ${JSON.stringify(tuned)}`}`;
 }
 
 /** A model that is already built limits its own requests, and is left as it is. */

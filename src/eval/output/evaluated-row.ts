@@ -30,6 +30,9 @@ export type EvaluatedRow = {
   readonly seconds: number;
   readonly reason: string | null;
   readonly runId: string | null;
+  /** Under a tuned recipe, and only in JSON. */
+  readonly accepted?: boolean;
+  readonly confidence?: number | null;
   /** Under `cite`, and only in JSON. */
   readonly citations?: Solution["citations"];
   /** What settled a forest's answer. */
@@ -92,6 +95,8 @@ export function evaluatedRow(
     unit: trial.unit,
     correct: grade?.correct ?? null,
     agreement,
+    accepted: trial.accepted,
+    confidence: trial.confidence,
     metrics: grade?.metrics && Object.keys(grade.metrics).length > 0 ? grade.metrics : null,
     oracle,
     calls,

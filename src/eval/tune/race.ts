@@ -124,7 +124,7 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     live = live.filter((one) => one !== entry.candidate);
   }
 
-  function dropLosers(): void {
+  function dropFailing(): void {
     for (const one of live) {
       const attempts = attemptsOf(one);
       const failed = attempts.filter((result) => !isFinished(result));
@@ -137,6 +137,9 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
           `${one.name} is left out, because it failed on ${failed.length} of ${attempts.length} rows. ${failed[0]?.reason}`,
         );
     }
+  }
+
+  function dropLosers(): void {
     const entries = entriesOf(live);
     const chosen = choose(entries);
     for (const entry of entries) {
@@ -167,9 +170,11 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     await runner.search(plan.stage, rows.slice(used - step, used), live);
     if (used < FIRST_ROUND && used < rows.length) continue;
     await admit();
+    dropFailing();
     dropLosers();
   }
 
+  dropFailing();
   const finalists = entriesOf(live);
   const hasRows = finalists.some(({ results }) => results.length > 0);
   const chosen = hasRows ? choose(finalists) : (finalists[0] as Entry);

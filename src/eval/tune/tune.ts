@@ -21,7 +21,7 @@ import { verdictOf } from "./verdict.ts";
 export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): Promise<TuneReport> {
   const plan = await planTuning(data, given as TuneOptions);
   const { options, dataset, questions, seats, methods } = plan;
-  const { maxError, grade, seed = 0, budget = {} } = options;
+  const { maxError, questionTemplate, grade, seed = 0, budget = {} } = options;
   const { out, command } = given;
   const input = typeof data === "string" ? data : undefined;
   const setup = command?.setup ?? setupOf({ ...given, methods: undefined, model: undefined });
@@ -43,8 +43,9 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
   await job.close();
 
   const untuned = recipes.of(candidate);
-  const tunedFor = partsOf(untuned, candidate.variant);
-  const fitted = maxError === undefined ? undefined : fitRule(tested, { maxError, prefersShort, tunedFor });
+  const tunedFor = partsOf({ ...untuned, methods: options.methods }, candidate.variant);
+  const fitted =
+    maxError === undefined ? undefined : fitRule(tested, { maxError, prefersShort, questionTemplate, tunedFor });
   const recipe: Recipe = defined({ ...untuned, acceptance: fitted?.rule });
   const { plain, leftOut } = plainRecipe(recipe);
   const findings = findingsOf(found, plan, tested, fitted);
