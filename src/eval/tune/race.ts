@@ -4,7 +4,7 @@ import { mean } from "../../methods/statistics.ts";
 import { plural } from "../format.ts";
 import { isFinished } from "../job/trial.ts";
 import { tokensOf } from "../job/usage.ts";
-import type { Candidate, Seen } from "./candidates.ts";
+import type { Candidate } from "./candidates.ts";
 import { accuracyOf, COVERAGE_TOLERANCE, choose, lead, prospects, type Standing, TOLERANCE } from "./choose.ts";
 import { meanUsage, type Result, type Runner } from "./runner.ts";
 import type { TuneRow } from "./split.ts";
@@ -40,6 +40,7 @@ const ERRORS_TO_MEND = 12;
 /** Two ways that shared this many errors and never differed are one way. */
 const ERRORS_SHARED = 3;
 const MOST_FAILED = 0.25;
+const MOST_SILENT = 0.5;
 /** Of the budget, the most that is set aside for certifying, and what is left over for replies that run long. */
 const SET_ASIDE = { most: 0.7, margin: 0.03 };
 
@@ -61,9 +62,11 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
   const out: Entry[] = [];
   let used = 0;
 
-  const seen: Seen = {
-    errorRate: (one) => mean(runner.finishedBy(one).map(({ correct }) => Number(!correct))) ?? 0,
-    disagreement: (one) => mean(runner.finishedBy(one).map(({ agreement }) => Number((agreement ?? 1) < 1))) ?? 0,
+  const seen = {
+    silence: (one: Candidate) => mean(runner.finishedBy(one).map(({ answer }) => Number(answer === null))) ?? 0,
+    errorRate: (one: Candidate) => mean(runner.finishedBy(one).map(({ correct }) => Number(!correct))) ?? 0,
+    disagreement: (one: Candidate) =>
+      mean(runner.finishedBy(one).map(({ agreement }) => Number((agreement ?? 1) < 1))) ?? 0,
   };
   const attemptsOf = (one: Candidate) => rows.slice(0, used).flatMap((row) => runner.resultOf(one, row) ?? []);
   /** The share of the budget that is left for certifying, however the race goes from here. */
@@ -144,8 +147,9 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     const chosen = choose(entries);
     for (const entry of entries) {
       const rivals = entries.filter((other) => other !== entry && live.includes(other.candidate));
-      const why = entry === chosen ? undefined : rivals.map((rival) => whyBeaten(entry, rival)).find(Boolean);
-      if (why) drop(entry, why);
+      const silent = entry.candidate.opinions?.find((one) => seen.silence(one) > MOST_SILENT);
+      const why = rivals.map((rival) => whyBeaten(entry, rival)).find(Boolean);
+      if (entry !== chosen && (silent || why)) drop(entry, why ?? `${silent?.name} seldom gives an answer`);
     }
   }
 
@@ -210,7 +214,9 @@ function whyBeaten(entry: Entry, rival: Entry): string | undefined {
     entry.results.every(({ answer }, row) => JSON.stringify(answer) === JSON.stringify(rival.results[row]?.answer));
   if (isTwin) return `it gives the same answers as ${rival.candidate.name}`;
   const cannotGain = gap - CLEARLY * error > -TOLERANCE;
-  const hadItsChance = !entry.isSingle && !entry.candidate.opinions && errors >= ERRORS_TO_MEND && gap >= 0;
+  // A cascade is not dropped for its own first opinion, since it mends that one's errors on few rows.
+  const isOwnOpinion = entry.candidate.opinions?.slice(0, 2).includes(rival.candidate);
+  const hadItsChance = !entry.isSingle && !isOwnOpinion && errors >= ERRORS_TO_MEND && gap >= 0;
   const isDearer = entry.cost > rival.cost * 1.5;
   return isDearer && (cannotGain || hadItsChance)
     ? `it is dearer than ${rival.candidate.name}, and no better`
