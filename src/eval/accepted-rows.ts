@@ -50,7 +50,7 @@ export function acceptanceTally({ rule, lost }: Acceptance, warn: (message: stri
       const drifted = !lost && seen.size >= FEWEST_ROWS && gap > Math.max(LEAST_GAP, chance);
       if (drifted) {
         warn(
-          `These rows are unlike the labelled ones: ${roundPercent(widest.here)} of them score as low as ${roundPercent(widest.there)} of those did. The recipe's error rate may not hold here. Label a random sample of these rows, and run coppice tune on it.`,
+          `These rows are unlike the labelled ones: the low scores that ${roundPercent(widest.there)} of those had go to ${roundPercent(widest.here)} of these. The recipe's error rate may not hold here. Label a random sample of these rows, and run coppice tune on it.`,
         );
       }
       return { certified: !lost && threshold !== null, maxError, accepted, drifted };

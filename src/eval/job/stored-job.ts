@@ -31,7 +31,8 @@ export function claimJob(work: JobWork, options: JobOptions, store: Partial<RunS
 
   const listed = (name: (variant: Variant) => string) => [...new Set(variants.map(name))].join(", ");
   const caption = {
-    method: listed((variant) => variant.spec),
+    // Tuning starts with one method, and goes on to others.
+    method: kind === "tune" ? "search" : listed((variant) => variant.spec),
     model: listed((variant) => variant.model.name),
     title: dataset.name,
   };
