@@ -1,14 +1,17 @@
 // Runs the whole of tune on many draws of labelled rows from simulated populations, and counts broken promises.
-// Usage: node bench/tune-promise.js [--draws N], where N is for each population.
+// Usage: node bench/tune-promise.js [--draws N] [--only TEXT], where N is for each population.
 import { parseArgs } from "node:util";
 import { simulation, WORLDS } from "./support/simulated.js";
 import { target } from "./support/targets.js";
 
 const POPULATION = 4000;
-const { values } = parseArgs({ options: { draws: { type: "string", default: "250" } } });
+const { values } = parseArgs({
+  options: { draws: { type: "string", default: "250" }, only: { type: "string", default: "" } },
+});
 const percent = (share) => `${(share * 100).toFixed(1)}%`;
 
 for (const [name, world] of Object.entries(WORLDS)) {
+  if (!name.includes(values.only)) continue;
   const tuneOn = simulation(world, POPULATION);
   const results = [];
   for (let draw = 0; draw < Number(values.draws); draw++) results.push(await tuneOn(draw));

@@ -41,6 +41,8 @@ export interface Candidate {
   readonly isSingle: boolean;
   /** For `agree`: the candidates whose answers are its opinions, so that it replays from theirs with no call. */
   readonly opinions?: readonly Candidate[];
+  /** It is a second way to ask its model, which a tight budget does without. */
+  readonly isSpare?: boolean;
   /** It is two opinions of one model. */
   readonly isPair?: boolean;
   /** The candidate whose reply is this one's first sample, and about how many times as much this one costs. */
@@ -135,7 +137,7 @@ function ofOneModel(situation: Situation, model: Probed, dearer: readonly Candid
 
   // On a slow model, reasoning before a label takes many times as long as the label, and loses its probability.
   const others = isSlow && hasLabels ? [] : singleMethods(situation).slice(1);
-  const singles = others.map((other) => candidateOf(seat, other));
+  const singles = others.map((other) => candidateOf(seat, other, { isSpare: true }));
   const unlike = hasProbabilities || !certifies || !hasLabels ? [] : singles.slice(0, 1);
   if (seat.variant.examples && seat.variant.task.answer.kind === "label") {
     const sures = [...(hasCheaper ? [] : [0]), undefined, ...(isSlow ? [] : [1])];
@@ -145,7 +147,7 @@ function ofOneModel(situation: Situation, model: Probed, dearer: readonly Candid
   const list = [first, ...singles, ...unlike.map((second) => inAgreement(seat, [second, first]))];
   if (hasNumbers && method.acts === false && !situation.knowledge) {
     // A program and a chain of thought make different mistakes, so their agreement says more than two chains' does.
-    const written = candidateOf(seat, program());
+    const written = candidateOf(seat, program(), { isSpare: true });
     const orders = certifies
       ? [
           [written, first],

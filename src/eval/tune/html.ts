@@ -9,7 +9,9 @@ import type { CandidateResult, CurvePoint, TuneReport } from "./report.ts";
 import { costText, rowsText } from "./verdict.ts";
 
 /** More points than this cannot all be labelled. The table has the rest. */
-const MOST_PLOTTED = 10;
+const MOST_PLOTTED = 8;
+/** One that is further behind would squeeze the others into a line. */
+const FAR_BEHIND = 0.25;
 
 /** The report as one HTML file, which loads nothing and runs no script. */
 export function renderTuneHtml(report: TuneReport): string {
@@ -66,7 +68,11 @@ function candidates({ candidates: all, chosen, priced }: TuneReport): Markup {
     all.some((other) => other.rows >= one.rows && other.accuracy >= one.accuracy && costOf(other) < costOf(one));
   const rank = (one: CandidateResult) =>
     one.name === chosen ? 0 : !isBeaten(one) ? 1 : one.method.includes("(") ? 3 : 2;
-  const plotted = all.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_PLOTTED);
+  const best = Math.max(...all.map(({ accuracy }) => accuracy));
+  const plotted = all
+    .filter(({ name, accuracy }) => name === chosen || accuracy >= best - FAR_BEHIND)
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, MOST_PLOTTED);
   const chart: Chart = {
     title: "Accuracy against cost",
     x: priced

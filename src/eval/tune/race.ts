@@ -163,6 +163,13 @@ export async function race(runner: Runner, all: readonly Candidate[], plan: Race
     }
   }
 
+  // A few candidates on enough rows tell more than many on a handful, so the dearest spares go first.
+  const spares = live.filter(({ isSpare }) => isSpare).sort((a, b) => priceOfRow([b]).share - priceOfRow([a]).share);
+  for (const spare of spares) {
+    if (rowsAffordable(live) >= Math.min(rows.length, 2 * FIRST_ROUND)) break;
+    live = live.filter((one) => one !== spare && !one.opinions?.includes(spare));
+  }
+
   while (used < rows.length && !runner.isOver() && (live.length > 1 || used === 0)) {
     const wanted = Math.min(rows.length, Math.max(FIRST_ROUND, 2 * used)) - used;
     const affordable = rowsAffordable(live);
