@@ -22,6 +22,7 @@ const THINKERS = [
   "self-consistency",
   "best-of",
   "escalate",
+  "agree",
   "tot",
   "got",
   "mctsr",

@@ -19,6 +19,7 @@ const METHODS = {
   "self-consistency": { counts: ["samples"], handsBack: true, listed: true },
   "best-of": { counts: ["samples"], handsBack: true, listed: true },
   escalate: { handsBack: true, listed: true },
+  agree: { handsBack: true, listed: true },
   tot: { counts: ["depth", "branches", "proposals", "opinions"], listed: true },
   got: { counts: ["samples"], listed: true },
   mctsr: { counts: ["rollouts"], handsBack: true, listed: true },
