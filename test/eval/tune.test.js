@@ -136,21 +136,24 @@ test("rows that the provider fails are not counted, and a model that keeps faili
   expect(report.warnings.join()).toContain("cot on down is left out");
 });
 
-test("examples are kept where they help, and no certifying row is among them", async () => {
-  const topics = ["invoice", "parcel", "password"];
-  const rows = rowsOf(120).map(({ id }) => ({
-    id,
-    question: `My ${topics[id % 3]}, case ${id}`,
-    answer: `desk ${"xyz"[id % 3]}`,
-  }));
-  const model = mockModel("Answer: desk x");
-  const { recipe, certificate, ...report } = await tune(rows, { model, maxError: 0.2 });
-  expect(report).toMatchObject({ chosen: "nearest(sure=0) on mock, with examples", coverage: 1 });
-  const shown = new Set(recipe.examples.map(({ question }) => question));
-  expect(shown.size + certificate.ids.length).toBe(120);
-  expect(certificate.ids.filter((id) => shown.has(rows[id].question))).toEqual([]);
-  expect(await solve("Where is my parcel, case 7000", { recipe })).toMatchObject({ answer: "desk y" });
-});
+test.each([120, 36])(
+  "of %d rows, some become examples where that helps, and none of those certifies",
+  async (count) => {
+    const topics = ["invoice", "parcel", "password"];
+    const rows = rowsOf(count).map(({ id }) => ({
+      id,
+      question: `My ${topics[id % 3]}, case ${id}`,
+      answer: `desk ${"xyz"[id % 3]}`,
+    }));
+    const model = mockModel("Answer: somewhere");
+    const { recipe, certificate, ...report } = await tune(rows, { model, maxError: 0.2 });
+    expect(report).toMatchObject({ chosen: expect.stringMatching(/^nearest.*with examples/), coverage: 1 });
+    const shown = new Set(recipe.examples.map(({ question }) => question));
+    expect(shown.size + certificate.ids.length).toBe(count);
+    expect(certificate.ids.filter((id) => shown.has(rows[id].question))).toEqual([]);
+    expect(await solve("Where is my parcel, case 7000", { recipe })).toMatchObject({ answer: "desk y" });
+  },
+);
 
 test.each([true, false])("a rewrite is kept only if it wins on other rows: %s", async (helps) => {
   const model = mockModel(({ request, prompt }) => {

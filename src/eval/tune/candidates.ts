@@ -119,8 +119,8 @@ export function candidatesFor(situation: Situation, models: readonly Probed[]): 
   if (firsts.some(({ variant }) => variant.method.acts !== false)) return own.filter(({ isSingle }) => isSingle);
   const across = models.flatMap(({ seat, first }, index) =>
     firsts.slice(index + 1).flatMap((second, place, dearer) => [
-      // With no third opinion the second's answer stands, so the first adds only a score.
-      ...(situation.certifies ? [inAgreement(seat, [first, second])] : []),
+      // With no third opinion the second's answer stands, so the first adds only a score. The dearer may not be the better.
+      ...(situation.certifies ? [inAgreement(seat, [first, second]), inAgreement(second.seat, [second, first])] : []),
       ...dearer.slice(place + 1).map((third) => inAgreement(seat, [first, second, third])),
     ]),
   );

@@ -83,7 +83,12 @@ function measured(results: readonly Result[]): Measured {
 /** The size of a labelled file that would likely give a certificate, to two figures. */
 function labelsNeeded({ raced, taken }: Found, { rule, scored }: Fitted) {
   const searched = raced?.chosen.results.map((result) => ({ result, isRepeat: false })) ?? [];
-  const certifying = rowsNeeded(scored.length > 0 ? scored : scoredRows(searched, rule.prefersShort), rule.maxError);
+  const { maxError, prefersShort } = rule;
+  // With no certifying rows, the few that were searched cannot show that more would be in vain.
+  const certifying =
+    scored.length > 0
+      ? rowsNeeded(scored, maxError)
+      : (rowsNeeded(scoredRows(searched, prefersShort), maxError) ?? rowsNeeded([], maxError));
   if (certifying === undefined) return undefined;
   const all = certifying + (taken > 0 ? Math.max(taken, certifying / 2) : 0);
   const unit = 10 ** Math.max(1, Math.floor(Math.log10(all)) - 1);

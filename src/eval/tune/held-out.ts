@@ -22,7 +22,7 @@ interface Test {
 
 const FIRST_ROWS = 8;
 /** Past this, more rows add little to what is accepted. A strict `maxError` gets more, in multiples of `fewestAccepted`. */
-const MOST = { rows: 2000, multiples: 30 };
+const MOST = { rows: 1200, multiples: 30 };
 const FEWEST_MULTIPLES_WHEN_SLOW = 6;
 /** With no certificate to fit, the rows only measure the accuracy. */
 const TO_MEASURE = { rows: 300, whenSlow: 60, fewest: 30 };

@@ -17,6 +17,8 @@ export interface Learning {
   readonly trialRows: number;
   /** The candidate, with no examples, that they have to beat. */
   readonly plain: Candidate;
+  /** Without them the model is not told the labels, so they are kept unless it mostly knows them anyway. */
+  readonly isNeeded: boolean;
   readonly seatWith: (lesson: Lesson) => Promise<Seat>;
   readonly mostCalls: () => number;
 }
@@ -49,7 +51,7 @@ export function lessonFrom(questions: readonly Question[], count: number): Lesso
 }
 
 /** Tries examples on a few rows, since rows that teach cannot certify, and should only be taken if they help. */
-export async function examplesHelp({ runner, questions, trialRows, plain, seatWith, mostCalls }: Learning) {
+export async function examplesHelp({ runner, questions, trialRows, plain, isNeeded, seatWith, mostCalls }: Learning) {
   const seat = await seatWith(lessonFrom(questions, trialRows));
   const rows = questions.slice(0, Math.min(trialRows, TRIAL.rows)).map(({ rows: [first] }) => first);
   const plan = { stage: "Trying examples", rows, mostCalls, mostShare: TRIAL.share };
@@ -73,7 +75,7 @@ export async function examplesHelp({ runner, questions, trialRows, plain, seatWi
   const raced = await race(runner, [plain, taught], plan);
   const [before, after] = raced.compare(plain, taught);
   const { gap, error } = lead(after, before);
-  return gap > Math.max(TOLERANCE, error);
+  return gap > Math.max(TOLERANCE, error) || (isNeeded && accuracyOf(before) <= 0.5);
 }
 
 export interface Rewriting extends Omit<Race, "stage"> {

@@ -57,7 +57,11 @@ export async function planTuning(data: Data, given: TuneOptions) {
   const { dataset, task, benchmark, linkReviews } = await openWithReviews(data, options);
   const { rows, unusable } = await usableRows(dataset, examples);
   const { questions, teachOnly } = shuffled(rows, seed);
-  const situation = situationOf(task, rows, options);
+  const situation = situationOf(
+    task,
+    questions.map(({ rows: [first] }) => first),
+    options,
+  );
   const asked = called(listed.length > 0 ? listed : [options.method ?? []].flat()) as (Method | string)[];
   const methods = asked.map((method) => resolveMethod(method, custom));
   const opening = methods.length > 0 ? methods : singleMethods(situation).slice(0, 1);

@@ -117,19 +117,18 @@ function seatOf({ seatsWith }: Search, model: string) {
 async function withExamplesIfTheyHelp(plan: Search): Promise<Partial<Search>> {
   const { runner, situation, questions, seats, seatsWith, methods, maxError } = plan;
   const trialRows = trialRowsOf(plan);
-  if (!plan.mayLearn || trialRows < FEWEST_EXAMPLES) return {};
+  if (!plan.mayLearn) return {};
   const [seat] = byPrice(seats) as [Seat];
   const plain = candidateOf(seat, methods[0] ?? singleMethods(situation)[0]);
   const teaching = rowsToTeach(questions.length, plan.taken, maxError);
-  const helps = await examplesHelp({
-    runner,
-    questions,
-    // Where nothing is to be certified, every row is free to teach.
-    trialRows: maxError === undefined ? teaching : trialRows,
-    plain,
-    seatWith: seatOf(plan, seat.name),
-    mostCalls: callLimit(plan, [plain], SLOW.searchCalls / 3),
-  });
+  // Where nothing is to be certified, every row is free to teach.
+  const tried = maxError === undefined ? teaching : trialRows;
+  // With no task, only examples tell the model what the labels are.
+  const isNeeded = situation.hasLabels && situation.task.answer.kind !== "label";
+  if (tried < FEWEST_EXAMPLES && !isNeeded) return {};
+  const mostCalls = callLimit(plan, [plain], SLOW.searchCalls / 3);
+  const trial = { runner, questions, trialRows: tried, plain, isNeeded, seatWith: seatOf(plan, seat.name), mostCalls };
+  const helps = tried < FEWEST_EXAMPLES || (await examplesHelp(trial));
   if (!helps) return { taken: maxError === undefined ? plan.taken : trialRows };
   const lesson = lessonFrom(questions, teaching);
   const taken = maxError === undefined ? plan.taken : Math.max(trialRows, lesson.examples?.length ?? 0);
