@@ -17,6 +17,8 @@ import { JOBS } from "./support/local-jobs.js";
 import { spread, target } from "./support/targets.js";
 
 const REPLY_TOKENS = 512;
+const SLOT_TOKENS = 1536;
+const WARM_UP = { messages: [{ role: "user", content: "." }], grammar: "root ::= [ab]" };
 const SAMPLING = { top_k: 40, top_p: 0.95, min_p: 0.05 };
 const { values } = parseArgs({
   options: {
@@ -30,6 +32,8 @@ const { values } = parseArgs({
 });
 const { signal } = new AbortController();
 const weights = await (await findWeights(values.model)).prepare({ signal, onProgress() {} });
+const llama = await getLlama({ build: "never", skipDownload: true, gpu: false });
+const promptFor = createPrompter(await llama.loadModel({ modelPath: weights, vocabOnly: true }), values.model);
 
 function jobNamed(name) {
   if (!JOBS[name]) throw new Error(`There is no job "${name}". There are: ${Object.keys(JOBS).join(", ")}.`);
@@ -37,11 +41,12 @@ function jobNamed(name) {
   return { name, temperature: 0.7, reason: false, ...job, ...load(Math.ceil(rows * Number(values.scale))) };
 }
 
-// Each side starts afresh, with its weights loaded and no prompt read. Coppice has no store, so it keeps no prefix.
+// Each side starts afresh, with its weights loaded, its slots allocated and one empty question answered.
+// Coppice has no store, so it keeps no prefix.
 async function ours({ task, rows, reason, temperature, atOnce }, { samples, seed }) {
   const settings = { temperature, replyTokens: REPLY_TOKENS, providerOptions: SAMPLING, concurrency: atOnce };
   const model = await localModel(weights, settings);
-  await Promise.all(model.sample({ messages: [{ role: "user", content: "." }], maxTokens: 1 }, { seeds: [0], signal }));
+  await Promise.all(model.sample({ ...WARM_UP, maxTokens: SLOT_TOKENS - 256 }, { seeds: [0], signal }));
   let evaluated = 0;
   subscribe("coppice:local:evaluate", ({ feeds }) => {
     for (const { tokens } of feeds) evaluated += tokens.length;
@@ -73,9 +78,7 @@ function oneOf(texts) {
   return ways.length > 1 ? `(${ways.join(" | ")})` : ways[0];
 }
 
-async function requestsOf({ task, rows, reason, temperature, samples }) {
-  const llama = await getLlama({ build: "never", skipDownload: true, gpu: false });
-  const promptFor = createPrompter(await llama.loadModel({ modelPath: weights, vocabOnly: true }), values.model);
+function requestsOf({ task, rows, reason, temperature, samples }) {
   return rows.map(({ question }) => {
     const problem = { messages: [{ role: "user", content: question }] };
     const { messages, labels, schema, grammar } = answerRequest({ task }, problem, { reason });
@@ -95,8 +98,10 @@ async function theirs(job, requests, flags) {
   const slots = Number(flags.match(/-np (\d+)/)?.[1] ?? 1);
   const [{ prompt: first }] = requests;
   const shared = first.findIndex((token, i) => requests.some(({ prompt }) => prompt[i] !== token));
-  const context = flags.includes("-c ") ? [] : ["-c", slots * (first.length + 64 + REPLY_TOKENS)];
+  const context = flags.includes("-c ") ? [] : ["-c", slots * SLOT_TOKENS];
   const server = await startLlamaServer(await installLlamaServer(), weights, [...flags.split(" "), ...context]);
+  await server.complete({ prompt: promptFor(WARM_UP.messages, {}).tokens, n_predict: 1 });
+  const before = await server.counters();
   const start = performance.now();
   // Left alone, each slot would read the fixed start for itself. This has one read it, and the others share it.
   if (slots > 1 && shared > 0) await server.complete({ prompt: first.slice(0, shared), n_cmpl: slots, n_predict: 1 });
@@ -115,7 +120,7 @@ async function theirs(job, requests, flags) {
   const written = replies.reduce((sum, reply) => sum + reply.tokens_predicted, 0);
   const right = results.filter((samples, i) => commonest(samples) === `Answer: ${job.rows[i].label}`).length;
   // A reply's last token is never evaluated.
-  return { seconds, evaluated: read + refused + written - replies.length, written, right };
+  return { seconds, evaluated: read - before.read + refused + written - replies.length, written, right };
 }
 
 function commonest(samples) {
@@ -131,7 +136,7 @@ function report(job, side, { seconds, evaluated, written, right }) {
 }
 
 async function race(job) {
-  const requests = await requestsOf(job);
+  const requests = requestsOf(job);
   const [ratios, voteCosts] = [[], []];
   for (let seed = 0; seed < Number(values.rounds); seed++) {
     const seconds = {};

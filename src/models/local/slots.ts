@@ -134,9 +134,7 @@ async function createContext(model: LlamaModel, wanted: number, contextSize: num
   const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
   for (let sequences = wanted; ; sequences = Math.ceil(sequences / 2)) {
     // Without the full cache, a model with sliding-window attention cannot go back to a prefix.
-    // On a CPU, flash attention writes a batch of replies about a quarter slower.
-    const flashAttention = model.gpuLayers > 0 ? undefined : false;
-    const shape = { contextSize, sequences, batchSize: BATCH_TOKENS, swaFullCache: true, flashAttention };
+    const shape = { contextSize, sequences, batchSize: BATCH_TOKENS, swaFullCache: true };
     const needs = model.fileInsights.estimateContextResourceRequirements({ ...shape, modelGpuLayers: model.gpuLayers });
     if (sequences > 1 && needs.cpuRam > memory * MEMORY_SHARE) continue;
     try {

@@ -22,7 +22,7 @@ function canRewind({ fileInsights }: LlamaModel): boolean {
 /** The time of a batch, where one token alone takes about 1. Fixed numbers keep a job's batches the same on each run. */
 function timeOf(model: LlamaModel, tokens: number, logits: number): number {
   if (model.gpuLayers > 0) return 1 + tokens / 32;
-  return 0.55 + 0.6 * Math.floor(tokens / TILE) + 0.3 * (tokens % TILE) + 0.15 * logits;
+  return 0.4 + Math.floor(tokens / TILE) + 0.55 * (tokens % TILE) + 0.1 * logits;
 }
 
 /**
