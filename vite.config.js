@@ -1,4 +1,4 @@
-// Builds the viewer's page into one script and one style sheet, which src/viewer/document.ts puts inline.
+// Runs after tsc, and builds two things: the viewer's page, and the bundles that replace tsc's entry points.
 import { readFileSync } from "node:fs";
 import { defineConfig } from "vite";
 
@@ -8,10 +8,9 @@ const licences = ["react", "diff", "@fontsource-variable/inter", ...D3.map((name
   (name) => `${name}\n\n${readFileSync(new URL(`node_modules/${name}/LICENSE`, import.meta.url), "utf8")}`,
 );
 
-export default defineConfig({
-  logLevel: "warn",
+/** One script and one style sheet, which src/viewer/document.ts puts inline. */
+const page = {
   define: { "process.env.NODE_ENV": JSON.stringify("production") },
-  oxc: { jsx: { runtime: "automatic", development: false } },
   build: {
     outDir: "dist/viewer/page",
     lib: {
@@ -23,4 +22,61 @@ export default defineConfig({
     },
     rolldownOptions: { output: { postFooter: `/*\n${licences.join("\n")}*/` } },
   },
+};
+
+const { bin, exports } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+const entries = [bin.coppice, ...Object.values(exports)].flatMap((file) => /dist\/(.*)\.js$/.exec(file)?.[1] ?? []);
+
+/** The packages that every run loads. The others stay in node_modules, and load when their feature is used. */
+const AT_START = [
+  "commander",
+  "dotenv",
+  "eventsource-parser",
+  "fastest-levenshtein",
+  "fraction.js",
+  "jsonrepair",
+  "undici",
+  "zod",
+];
+
+/** Each chunk takes a module and all that it imports, less what an earlier chunk took. */
+const CHUNKS = {
+  settings: /src.config.settings\.ts$/,
+  engine: /src.config.(solve|recipe)\.ts$/,
+  store: /src.store.index\.ts$/,
+  undici: /src.http.proxy\.ts$/,
+  remote: /src.models.openai.model\.ts$/,
+};
+
+/**
+ * Node takes longer to find and link 600 modules than to run them. The command and the library are bundled together, so
+ * that a user's task or config file that imports "coppice" meets the same classes and loaded models as the command.
+ */
+const node = {
+  consumer: "server",
+  resolve: { noExternal: AT_START },
+  build: {
+    outDir: "dist",
+    emptyOutDir: false,
+    target: "node20",
+    license: { fileName: "chunks/LICENSES.md" },
+    rolldownOptions: {
+      input: Object.fromEntries(entries.map((name) => [name, `src/${name}.ts`])),
+      checks: { ineffectiveDynamicImport: false },
+      preserveEntrySignatures: "allow-extension",
+      output: {
+        // As deep as the modules that find files from import.meta.url.
+        chunkFileNames: "chunks/[name].js",
+        comments: false,
+        codeSplitting: { groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })) },
+      },
+    },
+  },
+};
+
+export default defineConfig({
+  logLevel: "warn",
+  oxc: { jsx: { runtime: "automatic", development: false } },
+  builder: {},
+  environments: { client: page, ssr: node },
 });

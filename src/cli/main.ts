@@ -1,9 +1,13 @@
 #!/usr/bin/env node
+import * as modules from "node:module";
 import { CommanderError } from "commander";
 import { CoppiceError } from "../core/errors.ts";
 import { printable } from "./format.ts";
 import { EXIT } from "./interrupt.ts";
 import { program } from "./program.ts";
+
+// From Node 22.8, the code that a command loads is compiled once and kept.
+(modules as { enableCompileCache?(): void }).enableCompileCache?.();
 
 // A reader that has seen enough, such as `head`, closes the pipe.
 for (const stream of [process.stdout, process.stderr]) {

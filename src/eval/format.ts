@@ -9,7 +9,9 @@ export function quantity(value: number, significant = 3): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  // The first use of a locale loads its data, which is a twentieth of a short command's time.
+  const digits = Number.isInteger(count) && Math.abs(count) < 1000 ? count : count.toLocaleString("en-US");
+  return `${digits} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function money(usd: number | null): string {
