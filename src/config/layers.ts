@@ -80,12 +80,14 @@ export function endpointsOf({ settings, objects }: Layer): string[] {
 
 export const endpointOf = (baseUrl: string): string => baseUrl.replace(/\/$/, "");
 
+export function variableOf(name: SettingName): string {
+  const flag = flagOf(SETTINGS[name].repeats ?? name);
+  return `COPPICE${flag.slice(1).replaceAll("-", "_").toUpperCase()}`;
+}
+
 export function variablesLayer(environment: NodeJS.ProcessEnv): Layer {
   const entries = settingsWhere(({ value }) => value).flatMap(([name, setting]) => {
-    const variable = `COPPICE${flagOf(setting.repeats ?? name)
-      .slice(1)
-      .replaceAll("-", "_")
-      .toUpperCase()}`;
+    const variable = variableOf(name);
     return environment[variable] ? [[name, readSetting(setting, environment[variable], variable)]] : [];
   });
   return { settings: Object.fromEntries(entries), objects: {} };

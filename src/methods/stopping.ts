@@ -72,7 +72,7 @@ const LENGTH_GAP = 0.1;
 
 /**
  * A lead of 3, adjusted by the lengths of the replies, since on one problem a model's wrong replies tend to run longer
- * than its right ones. With no lengths, or equal ones, it is a lead of 3. docs/stopping.md has the measurements.
+ * than its right ones. With no lengths, or equal ones, it is a lead of 3. docs/evidence.md has the measurements.
  */
 export const auto: StoppingRule = ({ counts: [a = 0, b = 0], drawn, lengths }) => {
   const { leader = [], others = [] } = lengths ?? {};

@@ -3,7 +3,7 @@ export const APPLICATION_ID = 0x436f7070;
 
 /**
  * Step N takes a store from format N to N + 1, and `user_version` counts the steps taken. A released step never
- * changes: add another. docs/store.md describes the JSON inside the columns.
+ * changes: add another. docs/contributing.md describes the JSON inside the columns.
  */
 export const MIGRATIONS: readonly string[] = [
   `

@@ -14,12 +14,12 @@ import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import firstTo from "../../examples/first-to.ts";
+import { loadConfig } from "../../src/config/file.ts";
 import { resolveMethod } from "../../src/config/methods.ts";
+import { folderOf } from "../data/files.js";
+import { blocksOf, commandsIn, pages, specsOf } from "../support/manual.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
-const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)]
-  .filter((name) => name.endsWith(".md"))
-  .map((name) => ({ name, text: readFileSync(join(root, name), "utf8") }));
 
 /** A user's project, with Coppice installed and each page's TypeScript blocks as files. */
 function projectOfExamples() {
@@ -31,7 +31,7 @@ function projectOfExamples() {
     symlinkSync(join(root, "node_modules", name), join(folder, "node_modules", name), "junction");
   }
   for (const { name, text } of pages) {
-    for (const [i, [, code]] of [...text.matchAll(/^```ts\n(.*?)^```/gms)].entries()) {
+    for (const [i, code] of blocksOf(text, "ts").entries()) {
       writeFileSync(join(folder, `${basename(name, ".md")}-${i + 1}.mts`), code);
     }
   }
@@ -61,17 +61,34 @@ test("every TypeScript example type-checks against the built package, and the mo
 });
 
 function anchorsOf(file) {
-  const headings = [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase());
+  const headings = [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading.replace(/\]\(.*?\)/, "").toLowerCase(),
+  );
   return headings.map((heading) => heading.replaceAll(/[^\w -]/g, "").replaceAll(" ", "-"));
 }
 
-test.each(pages)("$name has no broken link or method spec", ({ name, text }) => {
+test.each(pages)("$name has no broken link", ({ name, text }) => {
   const links = [...text.matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g)];
   const broken = links.filter(([, path, anchor]) => {
     const file = path ? join(root, dirname(name), path) : join(root, name);
     return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
-  for (const [, spec] of text.matchAll(/--method ['"]([a-z-]+\(.*?\))['"]/g))
-    expect(() => resolveMethod(spec, [firstTo])).not.toThrow();
+});
+
+test("the command line takes every command of the manual, and its methods", async () => {
+  const commands = pages.flatMap(({ text }) => commandsIn(text));
+  expect(commands.length).toBeGreaterThan(50);
+  for (const [typed, words] of commands) {
+    for (const spec of await specsOf(words)) expect(() => resolveMethod(spec, [firstTo]), typed).not.toThrow();
+  }
+});
+
+test("every JSON example is a valid config file", async () => {
+  const blocks = pages.flatMap(({ text }) => blocksOf(text, "json"));
+  expect(blocks.length).toBeGreaterThan(0);
+  for (const block of blocks) {
+    const { settings, objects } = await loadConfig(folderOf({ "coppice.config.json": block }));
+    expect(Object.keys({ ...settings, ...objects }).sort()).toEqual(Object.keys(JSON.parse(block)).sort());
+  }
 });

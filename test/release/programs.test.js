@@ -6,10 +6,10 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { program } from "../../src/cli/program.ts";
 import { resolveMethod } from "../../src/config/methods.ts";
-import { isFileName } from "../../src/config/modules.ts";
 import { kitchen } from "../alfworld/kitchen.js";
 import { folderOf } from "../data/files.js";
 import { completion } from "../support/endpoint.js";
+import { blocksOf, commandsIn, specsOf } from "../support/manual.js";
 
 const { modelNamed, REPLY } = await vi.hoisted(async () => {
   const { mockModel } = await import("../../src/models/mock.ts");
@@ -21,8 +21,6 @@ vi.mock("../../src/models/openai/model.ts", () => ({ endpointModel: async ({ nam
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const textOf = (path) => readFileSync(join(root, path), "utf8");
-const blocksOf = (text, language) =>
-  [...text.matchAll(new RegExp(`^\`{3}${language}\n(.*?)^\`{3}`, "gms"))].map((one) => one[1]);
 const { exports } = JSON.parse(textOf("package.json"));
 
 /** What needs another program, a site or a public set is checked, but not run. */
@@ -73,31 +71,6 @@ function answerFetches() {
   vi.stubGlobal("fetch", async (url) => Response.json(/responses$/.test(url) ? response : completion([REPLY])));
 }
 
-/** Each `coppice` command of the shell blocks, as its line and its words. */
-function commandsIn(text) {
-  const lines = blocksOf(text, "sh").flatMap((block) => block.replaceAll("\\\n", "").split("\n"));
-  return lines.flatMap((line) => {
-    const typed = /(?:^|npx |\| )coppice (.*?)(?: +[#>] .*)?$/.exec(line)?.[1];
-    const words = typed
-      ?.match(/(?:'[^']*'|"[^"]*"|[^\s'"])+/g)
-      .map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"));
-    return typed ? [[typed, words]] : [];
-  });
-}
-
-/** Parses a command as the command line does, and gives the specs of its methods. */
-async function check(words) {
-  const root = program();
-  const commands = root.commands.flatMap((one) => (one.commands.length > 0 ? one.commands : one));
-  const parsed = [];
-  for (const command of commands) command.action(() => parsed.push(command.opts()));
-  await root.parseAsync(words, { from: "user" });
-  expect(parsed).toHaveLength(1);
-  // Braces are the shell's to expand.
-  const specs = [parsed[0].method ?? []].flat().filter((spec) => !isFileName(spec) && !spec.includes("{"));
-  return specs;
-}
-
 describe.each(readdirSync(join(root, "test/release/programs")))("the manual %s", (name) => {
   const text = textOf(`test/release/programs/${name}`);
   const programs = blocksOf(text, "ts");
@@ -126,18 +99,11 @@ describe.each(readdirSync(join(root, "test/release/programs")))("the manual %s",
   );
 
   test.each(commandsIn(text))("coppice %s", async (typed, words) => {
-    for (const spec of await check(words)) resolveMethod(spec);
+    for (const spec of await specsOf(words)) resolveMethod(spec);
     if (NEEDS_OUTSIDE.test(typed) || !["solve", "eval", "batch"].includes(words[0])) return;
     enterProject(ownMethod);
     await program().parseAsync([...words, "--json"], { from: "user" });
     const { status } = JSON.parse(process.stdout.write.mock.calls.at(-1)[0]);
     expect(["answered", "no-answer", "finished"]).toContain(status);
   });
-});
-
-test("every command of today's manual has flags that exist", async () => {
-  const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
-  const commands = pages.filter((name) => name.endsWith(".md")).flatMap((name) => commandsIn(textOf(name)));
-  expect(commands.length).toBeGreaterThan(20);
-  for (const [, words] of commands) await check(words);
 });
