@@ -45,6 +45,23 @@ describe("worked examples", () => {
     }
   });
 
+  test("are never the row itself where it is a conversation", async () => {
+    const messages = ({ question, answer }) => [
+      { role: "system", content: "Route the ticket." },
+      { role: "user", content: question },
+      { role: "assistant", content: answer },
+    ];
+    const file = join(folder(), "chats.jsonl");
+    writeFileSync(file, TICKETS.map((row) => JSON.stringify({ messages: messages(row) })).join("\n"));
+    const model = mockModel("Answer: login");
+    await evaluate(file, { methods: ["io"], model, examples: await readExamplesBeside(file), shots: 100 });
+    expect(model.calls).toHaveLength(TICKETS.length);
+    for (const { request } of model.calls) {
+      const text = JSON.stringify(request.messages);
+      expect(TICKETS.map(({ question }) => text.split(question).length - 1)).toEqual(TICKETS.map(() => 1));
+    }
+  });
+
   test.each(["cot", "self-consistency", "best-of", "escalate", "tot", "got", "mctsr", "fot", "react"])(
     "reach %s",
     async (method) => {

@@ -3,6 +3,7 @@ import { answerType } from "../../answers/types.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { hash } from "../../core/json.ts";
 import type { Context, Method } from "../../core/method.ts";
+import { textOf } from "../../core/model.ts";
 import { type Example, questionOf, type Task } from "../../core/task.ts";
 import { quote } from "../../files/problem.ts";
 import { clip } from "../../methods/prompts.ts";
@@ -99,9 +100,10 @@ function checked(examples: unknown): readonly Example[] {
 export function withExamples(method: Method, examples: Examples, encoding: Encoding): Method {
   const shown: Method = async (cx, problem) => {
     if (examples.warning) cx.warn(examples.warning);
+    const whole = problem.value.messages.map(textOf).join("\n\n");
     const found = await examples
       .open(encoding)
-      .then((search) => search(questionOf(problem.value), examples.settings.shots, encoding))
+      .then((search) => search(questionOf(problem.value), examples.settings.shots, encoding, whole))
       .catch((error: unknown) => (encoding.signal.aborted ? undefined : Promise.reject(error)));
     const neighbours = found && { ...found, examples: await written(cx, found.examples) };
     return method(await cx.with({ task: { ...cx.task, neighbours } }), problem);

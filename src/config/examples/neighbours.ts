@@ -40,12 +40,12 @@ export async function indexExamples(examples: readonly Example[], labels: readon
     return { point, example, key: duplicateKey(question), answer: labels.length ? String(answer) : canonical(answer) };
   });
 
-  /** Nearest first, and never the question itself. */
-  function nearestTo({ point, key }: Pick<Entry, "point" | "key">, count: number) {
+  /** Nearest first, and never a row with one of the question's own keys. */
+  function nearestTo(point: Point, keys: readonly Entry["key"][], count: number) {
     const best: (Entry & { similarity: number })[] = [];
     for (const [i, similarity] of space.similarities(point, points).entries()) {
       const entry = entries[i] as Entry;
-      if (similarity <= (best[count - 1]?.similarity ?? -1) || entry.key === key) continue;
+      if (similarity <= (best[count - 1]?.similarity ?? -1) || keys.includes(entry.key)) continue;
       best.splice(best.findLastIndex((other) => other.similarity >= similarity) + 1, 0, { ...entry, similarity });
       if (best.length > count) best.pop();
     }
@@ -72,7 +72,10 @@ export async function indexExamples(examples: readonly Example[], labels: readon
     const step = Math.ceil(examples.length / CALIBRATING_ROWS);
     const tried = entries
       .filter(({ example }, i) => example && i % step === 0)
-      .map((entry) => ({ scores: scoresOf(nearestTo(entry, NEIGHBOURS)), right: labels.indexOf(entry.answer) }));
+      .map(({ point, key, answer }) => ({
+        scores: scoresOf(nearestTo(point, [key], NEIGHBOURS)),
+        right: labels.indexOf(answer),
+      }));
     const losses = TEMPERATURES.map((temperature) =>
       tried.reduce((sum, { scores, right }) => sum - Math.log(softmax(scores, temperature)[right] ?? 1), 0),
     );
@@ -80,10 +83,15 @@ export async function indexExamples(examples: readonly Example[], labels: readon
   }
   let temperature: number | undefined;
 
-  return async (question: string, shots: number, asking: Encoding) => {
+  /** A row that is a conversation was indexed by all its turns, which are `whole`. */
+  return async (question: string, shots: number, asking: Encoding, whole = question) => {
     const text = question.slice(0, CHARACTERS);
     const [vector] = (await encode?.([text], { ...asking, keep: false })) ?? [];
-    const nearest = nearestTo({ point: space.pointOf(text, vector), key: duplicateKey(question) }, NEIGHBOURS + shots);
+    const nearest = nearestTo(
+      space.pointOf(text, vector),
+      [...new Set([question, whole])].map(duplicateKey),
+      NEIGHBOURS + shots,
+    );
     function probabilities(): Record<string, number> {
       temperature ??= calibrate();
       const shares = softmax(scoresOf(nearest), temperature);
