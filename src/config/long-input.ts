@@ -5,6 +5,7 @@ import { estimatePrompt } from "../core/tokens.ts";
 import { divide } from "../methods/got/divide/index.ts";
 import { withinContext } from "../methods/got/fit.ts";
 import { got } from "../methods/got/index.ts";
+import { nearest } from "../methods/nearest.ts";
 import { conversation } from "../methods/prompts.ts";
 import { methodsWithin, traitsOf } from "../methods/traits.ts";
 import { methodCatalog } from "./methods.ts";
@@ -16,11 +17,13 @@ const RESERVED_TOKENS = 600;
 
 /** The same method, except that a problem too long for it is divided, where the run would have failed. */
 export function dividingLongInput(method: Method): Method {
-  const dividing: Method = (cx, problem) => {
+  const dividing: Method = async (cx, problem) => {
     if (!isTooLong(cx, problem.value) || !readsWhole(method)) return method(cx, problem);
     const { name, contextTokens } = cx.model;
     cx.warn(`An input too long for the ${contextTokens} tokens of ${name} was read in parts, and answered from notes.`);
-    return divide(withinContext(cx), problem, {});
+    // Worked examples answer whole inputs, and would mislead about a part.
+    const plain = cx.task.neighbours ? await cx.with({ task: { ...cx.task, neighbours: undefined } }) : cx;
+    return divide(withinContext(plain), problem, {});
   };
   return Object.assign(dividing, method, { spec: methodName(method) });
 }
@@ -33,9 +36,9 @@ function isTooLong({ model: { contextTokens }, task }: Context, problem: Problem
   return size * MARGIN > contextTokens - Math.min(RESERVED_TOKENS, contextTokens / 8);
 }
 
-/** Graph of Thoughts reads in parts by itself, and so may a method of the user's. */
+/** Graph of Thoughts reads in parts by itself, and so may a method of the user's. `nearest` may need no call. */
 function readsWhole(method: Method): boolean {
   const builtIn = methodCatalog();
   const factories = methodsWithin(method).map((one) => builtIn.get(traitsOf(one).name ?? ""));
-  return factories.every((factory) => factory !== undefined && factory !== got);
+  return factories.every((factory) => factory !== undefined && factory !== got && factory !== nearest);
 }

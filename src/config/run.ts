@@ -60,7 +60,7 @@ export async function run(options: RunOptions): Promise<Result> {
   return runEngine({
     ...options,
     method: fitted,
-    ...learning(options),
+    ...learning({ ...options, method: fitted }),
     knowledge,
     extensions,
     assess,

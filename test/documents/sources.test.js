@@ -158,6 +158,11 @@ describe("a document longer than the context", () => {
     },
   );
 
+  test("is divided where there are worked examples", async () => {
+    const examples = [{ question: "The code of the gate is 12. What is it?", answer: "12" }];
+    expect(await solve(long, { model: small(), method: "cot", examples })).toMatchObject({ answer: "4821" });
+  });
+
   test("a method that divides by itself keeps its way", async () => {
     const result = await solve(long, { model: small(), method: "got" });
     expect(result).toMatchObject({ answer: "4821", warnings: [] });
