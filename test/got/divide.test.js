@@ -177,11 +177,11 @@ test.each([
   ["a number", "number", "add", (seen) => `Answer: ${seen.length}`, "30"],
   ["counts", z.record(z.string(), z.int()), "add", (seen) => JSON.stringify({ crates: seen.length }), { crates: 30 }],
   [
-    "an object of both",
-    z.object({ names: z.array(z.string()), total: z.int() }),
+    "an object of lists",
+    z.object({ names: z.array(z.string()) }),
     "collect",
-    (seen) => JSON.stringify({ names: seen, total: seen.length }),
-    { names: ALL, total: 30 },
+    (seen) => JSON.stringify({ names: seen }),
+    { names: ALL },
   ],
 ])("%s is merged in code", async (_, type, way, write, answer) => {
   const reply = (call) => (call.request.grammar?.includes("Merge: ") ? `Merge: ${way}` : write(crates(partIn(call))));
@@ -189,6 +189,13 @@ test.each([
   expect(result.answer).toEqual(answer);
   if (Array.isArray(result.answer)) expect(result.answer).toHaveLength(30);
   expect(result.calls.filter((call) => isFinal(call.prompt))).toEqual([]);
+});
+
+test("a number beside a list that is collected is never added up", async () => {
+  const answer = { names: ["K1"], year: 1931 };
+  const reply = (call) => (call.request.grammar?.includes("Merge: ") ? "Merge: collect" : JSON.stringify(answer));
+  const task = defineTask({ answer: z.object({ names: z.array(z.string()), year: z.int() }) });
+  expect((await run(LONG, reply, { task })).answer).toEqual(answer);
 });
 
 test("a number that is one stated fact is never added up", async () => {

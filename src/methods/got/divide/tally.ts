@@ -42,7 +42,8 @@ export async function mergeByType(cx: Context, problem: Thought, ends: Ends): Pr
     }),
     parse: ({ text }) => found(readLabel(text, WAYS)),
   });
-  return way && rule.ways.includes(way.value) ? rule.merge : undefined;
+  // A number beside a list may be a year or a stated total, which a request to collect does not make a sum.
+  return way && rule.ways.every((one) => one === way.value) ? rule.merge : undefined;
 }
 
 interface Rule {
