@@ -67,6 +67,11 @@ describe("program", () => {
     expect(result).toMatchObject({ answer: "51", usage: { calls: 1 } });
   });
 
+  test("a total that is declared first and filled last is the answer", async () => {
+    const code = "let cost = 0;\nconst price = 3;\nfor (let pen = 0; pen < 17; pen++) cost += price;";
+    expect(await ask(mockModel(fenced(code)))).toMatchObject({ answer: "51" });
+  });
+
   test("a program that fails is shown its error, once", async () => {
     const reply = ({ prompt }) => fenced(prompt.includes("'pens' is not defined") ? "answer = 51" : "answer = pens");
     expect(await ask(mockModel(reply))).toMatchObject({ answer: "51", usage: { calls: 2 } });

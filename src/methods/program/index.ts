@@ -82,9 +82,12 @@ function codeIn(reply: string): string {
   return (block?.[2] ?? reply).trim();
 }
 
-/** A small model often names its result for what it is. A program that names no other gives the last that it declares. */
+/** A small model often names its result for what it is. A program that names no other gives the variable that it sets last. */
 function withAnswer(code: string): string {
-  const last = [...code.matchAll(/^(?:const|let|var) (\w+) =/gm)].at(-1)?.[1];
+  const namesIn = (pattern: RegExp) => [...code.matchAll(pattern)].map(([, name]) => name);
+  const declared = namesIn(/^(?:const|let|var) (\w+) =/gm);
+  const assigned = namesIn(/(?<![\w.])(\w+) ?(?:[-+*/%]?=(?![=>])|\+\+|--|\.push\()/g);
+  const last = assigned.findLast((name) => declared.includes(name));
   return !last || /\banswer\s*=|console\.log/.test(code) ? code : `${code}\nconst answer = ${last};`;
 }
 
