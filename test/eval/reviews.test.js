@@ -5,7 +5,9 @@ import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { batch, tune } from "../../src/eval/index.ts";
+import { batchColumns } from "../../src/eval/output/batch-columns.ts";
 import { readWorkbook } from "../../src/eval/output/workbook.ts";
+import { withReview } from "../../src/eval/review/reviewed-row.ts";
 import { formIn } from "../../src/eval/review/topic.ts";
 import { fieldsOfAnswer, readTyped } from "../../src/eval/review/typed-answer.ts";
 import { defineTask } from "../../src/index.ts";
@@ -131,4 +133,14 @@ test("what a person types is read by the task's schema", () => {
   expect(() => readTyped(form, { tags: "spa" }, earlier)).toThrow(/^tags/);
   expect(() => readTyped(form, { zip: "" }, earlier)).toThrow('Fill in "zip"');
   expect(() => readTyped(form, {}, null)).toThrow("Write the answer first");
+});
+
+test("a corrected answer has none of the old one's sources, and a reviewed row needs no review", () => {
+  const row = { input: {}, status: "answered", answer: "4", fieldAgreement: { total: 1 } };
+  const corrected = withReview({ ...row, citations: [{ quote: "It is 4." }] }, { answer: "5" });
+  expect([corrected.citations, corrected.fieldAgreement]).toEqual([undefined, undefined]);
+  const { cellsOf } = batchColumns({ columns: [], questionColumns: [] }, { format: "xlsx", cites: true });
+  const unsupported = { ...row, citations: [] };
+  expect(cellsOf(unsupported).needsReview).toBe("yes");
+  expect(cellsOf(withReview(unsupported, { answer: "4" })).needsReview).toBe(null);
 });

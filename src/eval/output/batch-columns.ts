@@ -115,8 +115,8 @@ export function batchColumns(input: Pick<Dataset, "columns" | "questionColumns">
     renamed: ours.filter(([usual, name]) => usual !== name),
     inputCells,
     cellsOf(row: BatchRow, numbers?: Row["numbers"]): Fields {
-      const needsReview =
-        row.status !== "answered" || row.accepted === false || row.citations?.length === 0 ? "yes" : null;
+      const isDoubtful = row.status !== "answered" || row.accepted === false || row.citations?.length === 0;
+      const needsReview = isDoubtful && !row.reviewed ? "yes" : null;
       const cells: Record<string, unknown> = { ...inputCells(row.input, numbers) };
       for (const [column, name] of ours) cells[name] = column === "needsReview" ? needsReview : row[column];
       for (const { name, column } of shares) cells[column] = agreementOn(name, row.fieldAgreement);

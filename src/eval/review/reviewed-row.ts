@@ -10,7 +10,9 @@ export function withReview<A>(row: BatchRow<A>, review: Review | undefined): Bat
   const unmeasured = {
     unit: undefined,
     agreement: null,
+    fieldAgreement: undefined,
     check: null,
+    citations: undefined,
     ...("confidence" in row && { confidence: null }),
   };
   return { ...settled, ...unmeasured, answer: review.answer as A, reviewed: "corrected" };
