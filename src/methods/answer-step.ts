@@ -102,14 +102,8 @@ export function solutionParser(task: Task, problem: Problem): (reply: Reply) => 
   };
 }
 
-/** The request for a whole answer. `lead` follows the problem. */
-export function answerRequest(
-  cx: Pick<Context, "task">,
-  problem: Problem,
-  asking: Asking,
-  lead?: string,
-): ModelRequest {
-  const { task } = cx;
+/** The messages of a request for an answer, up to the end of the problem. */
+function opening(task: Task, problem: Problem, asking: Asking) {
   const type = task.answer;
   const schema = type.schema && (asking.reason ? withReasoning(type.schema) : type.schema);
   const form =
@@ -126,6 +120,25 @@ export function answerRequest(
     problem,
     examples,
   );
+  return { messages, instruction, schema };
+}
+
+/** The problem as a judge is shown it. A long one opens as a chain's prompt does, so that a cache holds it already. */
+export function judgedProblem(task: Task, problem: Problem): Message[] {
+  // A schema or a tool stands ahead of the messages in what is cached, and a judge has neither.
+  const isShared = !task.answer.schema && !problem.tools?.length && questionOf(problem).length > LONG_QUESTION;
+  return isShared ? opening(task, problem, { name: "", reason: true }).messages : conversation(task, problem);
+}
+
+/** The request for a whole answer. `lead` follows the problem. */
+export function answerRequest(
+  { task }: Pick<Context, "task">,
+  problem: Problem,
+  asking: Asking,
+  lead?: string,
+): ModelRequest {
+  const type = task.answer;
+  const { messages, instruction, schema } = opening(task, problem, asking);
   // The instruction comes first, where it can be cached. A model needs reminding of it only after much other text.
   const [asked, ...more] = problem.messages.filter(({ role }) => role !== "system");
   const isFar = lead || more.length > 0 || (asked && textOf(asked).length > LONG_QUESTION);

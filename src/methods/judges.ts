@@ -1,10 +1,12 @@
 import { readPick, readRating } from "../answers/reading/judgements.ts";
 import { runCheck } from "../core/check.ts";
 import type { Context, Judge, ModelRef } from "../core/method.ts";
+import type { Message } from "../core/model.ts";
 import type { Solution } from "../core/result.ts";
 import { type Problem, questionOf, type Task } from "../core/task.ts";
 import type { Thought } from "../core/thought.ts";
 import { estimatePrompt } from "../core/tokens.ts";
+import { judgedProblem } from "./answer-step.ts";
 import { clip, conversation, followedBy, numbered } from "./prompts.ts";
 
 /** The score of an answer that cannot be bettered. */
@@ -32,12 +34,13 @@ export function ratingJudge(problem: Problem, model?: ModelRef): Judge<Solution>
     name: "rating",
     async score(cx, solution) {
       const judge = await cx.with({ model });
+      const shown = judgedProblem(cx.task, problem);
       const [rating] = await judge.generate(solution, {
         name: "rate",
         prompt: ({ reply }) =>
           followedBy(
-            conversation(cx.task, problem),
-            `Here is a proposed reply:\n${clip(reply.text, roomFor(judge, problem, 1))}\n\nDo not answer the request yourself. Check the proposed reply briefly for mistakes, then mark it from 0 (wrong) to 10 (certainly right and complete). End with a line that has the word "Score:" and your mark.`,
+            shown,
+            `Here is a proposed reply:\n${clip(reply.text, roomAfter(judge, shown, 1))}\n\nDo not answer the request yourself. Check the proposed reply briefly for mistakes, then mark it from 0 (wrong) to 10 (certainly right and complete). End with a line that has the word "Score:" and your mark.`,
           ),
         parse: ({ text }) => found(readRating(text, 0, 10)),
       });
@@ -72,9 +75,12 @@ export function found<T>(value: T | undefined): T[] {
 }
 
 /** How many characters each of `count` quoted texts may take, so that a prompt about the problem fits the context. */
-export function roomFor({ model, task }: Context, problem: Problem, count: number): number {
+export function roomFor(cx: Context, problem: Problem, count: number): number {
+  return roomAfter(cx, conversation(cx.task, problem), count);
+}
+
+function roomAfter({ model }: Context, messages: readonly Message[], count: number): number {
   const context = model.contextTokens ?? 32_000;
-  const taken =
-    estimatePrompt({ messages: conversation(task, problem) }) + Math.min(model.replyTokens ?? 1000, context / 4);
+  const taken = estimatePrompt({ messages }) + Math.min(model.replyTokens ?? 1000, context / 4);
   return Math.max(200, Math.floor(((context - taken - 200) * 2) / count));
 }

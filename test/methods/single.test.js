@@ -139,3 +139,12 @@ test("a defined method has the models of its options and of the methods inside i
   expect([inner.spec, inner.models]).toEqual(["escalate(model=strong)", ["strong"]]);
   expect(bestOf({ judge: { name: { modelId: "acme" } } }).spec).toBe("best-of(judge=acme)");
 });
+
+test("the judge of a long problem starts as its samples do, through to the problem's end", async () => {
+  const question = `${"Ships came and went all day. ".repeat(200)}How many came?`;
+  const model = mockModel(({ prompt }) => (prompt.includes("proposed reply") ? "Score: 10" : "Answer: 4"));
+  await solve(question, { model, method: "best-of" });
+  const [sample, judge] = model.calls.map(({ request }) => JSON.stringify(request.messages).split("How many came?"));
+  expect(judge[0]).toBe(sample[0]);
+  expect(judge[1]).toContain("proposed reply");
+});
