@@ -1,4 +1,4 @@
-import { acceptedText } from "../eval/accepted-rows.ts";
+import { acceptedText, gradedAcceptedText } from "../eval/accepted-rows.ts";
 import type { BatchSummary } from "../eval/batch.ts";
 import { percent, quantity } from "../eval/format.ts";
 import { isField, rankingNote } from "../eval/measures.ts";
@@ -128,6 +128,7 @@ function resultsTable(methods: readonly MethodResult[]): string {
 
 function notesOn(methods: readonly MethodResult[]): string[] {
   const notes = [
+    ...methods.map(gradedAcceptedText),
     methods.some(({ passAtK }) => passAtK) &&
       "pass@k counts a row when any of its k candidates is right: a ceiling, not an accuracy.",
     methods.some(({ failed, notRun }) => failed + notRun > 0) &&

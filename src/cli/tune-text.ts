@@ -1,4 +1,4 @@
-import { percent } from "../eval/format.ts";
+import { percent, shellWord } from "../eval/format.ts";
 import type { TuneReport } from "../eval/tune/report.ts";
 import { costText, rowsText } from "../eval/tune/verdict.ts";
 import { classesText } from "./classes-text.ts";
@@ -18,9 +18,15 @@ export function tuneText(report: TuneReport): string {
   ]);
   const more =
     candidates.length > shown.length ? `\n   and ${candidates.length - shown.length} more, in --report and --json` : "";
+  const { questionColumn, questionTemplate, fileColumn } = report.reading;
+  const flags = Object.entries({
+    "question-column": questionColumn,
+    "question-template": questionTemplate?.replaceAll("\n", "\\n"),
+    "file-column": fileColumn,
+  }).map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${shellWord(value)}`));
   const next =
     typeof recipe === "string" &&
-    `\nIt is in ${recipe}. To use it: coppice batch DATA --recipe ${recipe} --out answers.csv`;
+    `\nIt is in ${recipe}. To use it: coppice batch DATA --recipe ${shellWord(recipe)}${flags.join("")} --out answers.csv`;
   const parts = [
     verdict,
     recipe !== null && `Recipe: ${chosen}${next || ""}`,

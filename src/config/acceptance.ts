@@ -17,6 +17,8 @@ export interface AcceptanceRule {
   readonly conversations?: boolean;
   /** What made a question of each of those rows. A file has to be read with the same. */
   readonly questionTemplate?: string;
+  /** The column that named each of those rows' documents. */
+  readonly fileColumn?: string;
   /** A hash of each part of the setup that was certified. */
   readonly tunedFor: Readonly<Record<string, string | undefined>>;
 }

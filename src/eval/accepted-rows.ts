@@ -1,6 +1,7 @@
 import { type Acceptance, bandOf, scoreOf } from "../config/acceptance.ts";
-import { plural, roundPercent } from "./format.ts";
+import { percent, plural, roundPercent } from "./format.ts";
 import { isFinished, type Trial } from "./job/trial.ts";
+import type { MethodResult } from "./report.ts";
 
 /** How a batch's rows fared under a tuned recipe. */
 export interface AcceptedRows {
@@ -18,9 +19,13 @@ const CRITICAL = 1.95;
 const LEAST_GAP = 0.05;
 const FEWEST_ROWS = 20;
 
+export function promiseOf({ rule, lost }: Acceptance): Pick<AcceptedRows, "certified" | "maxError"> {
+  return { certified: !lost && rule.threshold !== null, maxError: rule.maxError };
+}
+
 /** Counts a batch's accepted rows, and compares its scores with those of the certifying rows. */
 export function acceptanceTally({ rule, lost }: Acceptance, warn: (message: string) => void) {
-  const { bands, maxError, threshold, prefersShort } = rule;
+  const { bands, threshold, prefersShort } = rule;
   const counts = bands.map(() => 0);
   // A repeated question shares one answer, and so is one observation.
   const seen = new Set<string | null>();
@@ -53,7 +58,7 @@ export function acceptanceTally({ rule, lost }: Acceptance, warn: (message: stri
           `These rows are unlike the labelled ones: the low scores that ${roundPercent(widest.there)} of those had go to ${roundPercent(widest.here)} of these. The recipe's error rate may not hold here. Label a random sample of these rows, and run coppice tune on it.`,
         );
       }
-      return { certified: !lost && threshold !== null, maxError, accepted, drifted };
+      return { ...promiseOf({ rule, lost }), accepted, drifted };
     },
   };
 }
@@ -64,4 +69,14 @@ export function acceptedText({ certified, maxError, accepted, drifted }: Accepte
     ? ", but they are unlike the labelled rows, so the error rate may not hold"
     : `, with at most ${roundPercent(maxError)} expected to be wrong`;
   return `Accepted ${plural(accepted, "row")} (${roundPercent(accepted / rows)})${promise}. ${plural(rows - accepted, "row")} to review.`;
+}
+
+/** The same for a method of an evaluation, where the labels show how many are wrong. */
+export function gradedAcceptedText({ name, n: rows, acceptance }: MethodResult): string | undefined {
+  if (!acceptance) return undefined;
+  const { certified, maxError, accepted, wrong } = acceptance;
+  if (!certified) return `${name}: none accepted, since the recipe has no certificate here.`;
+  const counted = `${name}: accepted ${accepted} of ${plural(rows, "row")}`;
+  if (accepted === 0) return `${counted}.`;
+  return `${counted} (${roundPercent(accepted / rows)}), with ${wrong} wrong (${percent(wrong / accepted)}). The recipe promises at most ${roundPercent(maxError)}.`;
 }

@@ -29,3 +29,8 @@ export function duration(seconds: number): string {
 export function roundPercent(share: number): string {
   return `${quantity(share * 100, share > 0.99 ? 3 : 2)}%`;
 }
+
+/** An argument of a command that is offered, to paste. */
+export function shellWord(word: string): string {
+  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

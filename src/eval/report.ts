@@ -104,6 +104,13 @@ export interface MethodResult {
   };
   /** Seconds for one row: its longest chain of calls, each at the time that it took when first drawn, queueing included. */
   readonly latencySeconds: { readonly median: number; readonly p95: number } | null;
+  /** Under a tuned recipe: how many of the graded rows it accepted, and how many of those are wrong. */
+  readonly acceptance?: {
+    readonly certified: boolean;
+    readonly maxError: number;
+    readonly accepted: number;
+    readonly wrong: number;
+  };
   /** A scorer that works out the true answer steered it. */
   readonly oracle: boolean;
   /** Set on a baseline: the `name` of the method whose token cost it matches. */

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { recordedSet, splitRows } from "../../bench/support/recorded.js";
 import { itemModel, itemRow, labelModel, labelRow, labelTask, unit } from "../../bench/support/simulated.js";
+import { reportText } from "../../dist/cli/report-text.js";
+import { tuneText } from "../../dist/cli/tune-text.js";
 import { batch, evaluate, tune } from "../../dist/eval/index.js";
 import { CoppiceError, solve } from "../../dist/index.js";
 import { createHandler } from "../../dist/server/index.js";
@@ -42,6 +44,11 @@ test("with one candidate every row certifies, and the rule holds in batch, solve
   expect(accepted.filter((row) => row.answer !== labelRow(row.input.id).answer).length).toBeLessThan(
     0.1 * accepted.length,
   );
+
+  const graded = await evaluate(rowsOf(200, 1000, labelRow), { recipe });
+  const wrong = accepted.filter((row) => row.answer !== labelRow(row.input.id).answer).length;
+  expect(graded.methods[0].acceptance).toEqual({ certified: true, maxError: 0.1, accepted: accepted.length, wrong });
+  expect(reportText(graded)).toMatch(new RegExp(`accepted ${accepted.length} of 200 rows .*with ${wrong} wrong`));
 
   const handler = await createHandler({ recipe, store: false });
   async function served(question, fields) {
@@ -183,6 +190,21 @@ test("bad input is refused before any call", async () => {
   await expect(tune(rowsOf(9), { model, out: other })).rejects.toThrow("is not a recipe");
   await expect(solve("Case 1", { model, acceptance: { threshold: 0 } })).rejects.toThrow("what coppice tune wrote");
   expect(model.calls).toEqual([]);
+});
+
+test("it says how to read the next file, and its rows are not answered without their documents", async () => {
+  const home = folder();
+  const [data, out] = [join(home, "rows.csv"), join(home, "my recipe.json")];
+  writeFileSync(join(home, "a.txt"), "The total is 4.");
+  writeFileSync(data, "scan,question,answer\na.txt,What is the total?,4\n");
+  const model = mockModel("Answer: 4");
+  const reading = { fileColumn: "scan", questionTemplate: "In US$:\n{question}" };
+  const report = await tune(data, { model, methods: ["io"], maxError: 0.1, out, ...reading });
+  expect(tuneText(report)).toContain(
+    `--recipe '${out}' --question-template 'In US$:\\n{question}' --file-column scan --out`,
+  );
+  await expect(batch(data, { model, recipe: out })).rejects.toThrow("Give that column to --file-column");
+  expect((await batch(data, { model, recipe: out, ...reading })).rows.answered).toBe(1);
 });
 
 test("the command writes a recipe that holds no key and runs from another folder", async () => {

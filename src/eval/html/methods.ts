@@ -1,3 +1,4 @@
+import { gradedAcceptedText } from "../accepted-rows.ts";
 import { duration, money, percent, quantity } from "../format.ts";
 import { isField } from "../measures.ts";
 import type { Estimate, Interval, MethodResult, Report } from "../report.ts";
@@ -67,6 +68,7 @@ export function metricsTable(methods: readonly MethodResult[]): Markup | undefin
 /** The terms that the table uses, for a reader who did not run the evaluation. */
 export function methodNotes(methods: readonly MethodResult[]): Markup {
   const notes = [
+    ...methods.map(gradedAcceptedText),
     methods.some((method) => method.passAtK) &&
       "pass@k is the share of rows where any of k candidates was right. It takes the label to pick that one, so it is a ceiling, not an accuracy.",
     methods.some((method) => method.oracle) &&

@@ -5,7 +5,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Task } from "../../core/task.ts";
 import { type DatasetOptions, openDataset } from "../../data/dataset.ts";
 import { GAME_FORMAT } from "../../data/games.ts";
-import { problem } from "../../files/problem.ts";
+import { problem, quote } from "../../files/problem.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
 
@@ -30,6 +30,16 @@ export async function openData(data: Data, choices: Omit<Choices, "model">, opti
   const task = given ?? resolveTask(dataset.format?.task);
   if (dataset.format === GAME_FORMAT && !task.environment?.load) {
     throw problem(dataset.name, `these are ALFWorld games, which the task ${task.name} cannot play. Leave out --task.`);
+  }
+  const documents = choices.acceptance?.fileColumn;
+  if (
+    documents &&
+    !options.fileColumn &&
+    dataset.columns.includes(documents) &&
+    !dataset.questionColumns.includes(documents)
+  ) {
+    const cause = `the recipe was tuned with the documents that the column ${quote(documents)} names`;
+    throw problem(dataset.name, `${cause}. Give that column to --file-column.`);
   }
   return { dataset, task: taskOf({ ...choices, task }), benchmark: benchmarkOf(task) };
 }

@@ -1,3 +1,4 @@
+import { promiseOf } from "../accepted-rows.ts";
 import type { GradedTrial } from "../graded-trial.ts";
 import type { Variant } from "../job/trial.ts";
 import { addUsage, NO_USAGE, tokensOf } from "../job/usage.ts";
@@ -11,6 +12,7 @@ const THRESHOLDS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
 export function methodTally(variant: Variant, measures: Measures) {
   const counts = { n: 0, correct: 0, unanswered: 0, failed: 0 };
   const pass = { candidates: 0, correct: 0, several: false };
+  const verdicts = { accepted: 0, wrong: 0 };
   const metrics = new Map<string, ReturnType<typeof metricTally>>();
   const latencies: number[] = [];
   const agreements = THRESHOLDS.map((threshold) => ({ threshold, n: 0, correct: 0 }));
@@ -26,6 +28,8 @@ export function methodTally(variant: Variant, measures: Measures) {
     const right = Number(grade.correct);
     counts.n++;
     counts.correct += right;
+    if (row.accepted) verdicts.accepted++;
+    if (row.accepted && !right) verdicts.wrong++;
     if (row.answer === null) counts.unanswered++;
     usage = addUsage(usage, row.usage);
     effectiveTokens += row.effectiveTokens;
@@ -94,6 +98,7 @@ export function methodTally(variant: Variant, measures: Measures) {
         costUsd: usage.costUsd === null ? null : perRow(usage.costUsd),
       },
       latencySeconds: n > 0 ? { median: quantile(sorted, 0.5), p95: quantile(sorted, 0.95) } : null,
+      ...(variant.acceptance && { acceptance: { ...promiseOf(variant.acceptance), ...verdicts } }),
       oracle,
       ...(bySamples?.length ? { bySamples } : {}),
       ...(byAgreement.length > 0 && { byAgreement }),

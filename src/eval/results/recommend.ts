@@ -1,3 +1,4 @@
+import { shellWord } from "../format.ts";
 import type { Measures } from "../measures.ts";
 import type { Comparison, MethodResult, Recommendation } from "../report.ts";
 import { type Choice, explain, type Lead, type Ranked } from "./advice.ts";
@@ -31,14 +32,14 @@ export function recommend(
 
   const choice: Choice = { pick, best, ranked, metric, small, byMoney, leadOf };
   const { name, method, model } = pick;
-  const modelFlag = methods.some((one) => one.model !== model) ? ` --model ${quoted(model)}` : "";
+  const modelFlag = methods.some((one) => one.model !== model) ? ` --model ${shellWord(model)}` : "";
   return {
     name,
     method,
     model,
     best: best.name,
     text: explain(choice, methods, comparisons),
-    flags: `--method ${quoted(method)}${modelFlag}`,
+    flags: `--method ${shellWord(method)}${modelFlag}`,
   };
 }
 
@@ -66,8 +67,4 @@ function lead(comparisons: readonly Comparison[], metric: RankingMetric, ahead: 
   if (!test) return undefined;
   const sign = pair.a === ahead ? metric.sign : -metric.sign;
   return { ...test, size: sign * test.difference, atMost: Math.max(...test.interval.map((end) => sign * end)) };
-}
-
-function quoted(word: string): string {
-  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -75,7 +75,7 @@ export function scoredRows(tested: readonly Omit<Tested, "row">[], prefersShort:
 /** The rule that these rows certify, and every threshold that was there to try. */
 export function fitRule(
   tested: readonly Tested[],
-  fixed: Pick<AcceptanceRule, "maxError" | "prefersShort" | "questionTemplate" | "tunedFor">,
+  fixed: Pick<AcceptanceRule, "maxError" | "prefersShort" | "questionTemplate" | "fileColumn" | "tunedFor">,
 ) {
   const scored = scoredRows(tested, fixed.prefersShort);
   const conversations = tested.some(({ row }) => (row.messages?.length ?? 1) > 1) || undefined;

@@ -14,6 +14,12 @@ export interface TuneReport extends Outcome {
   /** The outcome, in a few plain sentences. */
   readonly verdict: string;
   readonly data: { readonly name: string; readonly rows: number; readonly fingerprint: string };
+  /** The options that made a question of each row. A batch needs the same. */
+  readonly reading: {
+    readonly questionColumn?: string;
+    readonly questionTemplate?: string;
+    readonly fileColumn?: string;
+  };
   readonly task: string;
   readonly seed: number;
   /** Counts of distinct questions. Those that were searched may be examples too, and the held-out ones were not searched. */

@@ -44,8 +44,11 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
 
   const untuned = recipes.of(candidate);
   const tunedFor = partsOf({ ...untuned, methods: options.methods }, candidate.variant);
+  const fileColumn = options.fileColumn && dataset.questionColumns[0];
   const fitted =
-    maxError === undefined ? undefined : fitRule(tested, { maxError, prefersShort, questionTemplate, tunedFor });
+    maxError === undefined
+      ? undefined
+      : fitRule(tested, { maxError, prefersShort, questionTemplate, fileColumn, tunedFor });
   const recipe: Recipe = defined({ ...untuned, acceptance: fitted?.rule });
   const { plain, leftOut } = plainRecipe(recipe);
   const findings = findingsOf(found, plan, tested, fitted);
@@ -61,6 +64,7 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
       coverage: fitted ? (point?.coverage ?? 0) : null,
       ...health.outcome(),
       data: { name: dataset.name, rows: dataset.count, fingerprint: dataset.fingerprint },
+      reading: defined({ questionColumn: options.questionColumn, questionTemplate, fileColumn }),
       task: plan.situation.task.name,
       seed,
       ...findings,
