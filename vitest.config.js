@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { skippedReporter } from "./test/support/skipped-reporter.js";
 
 // Many tests wait on other processes, so two workers pay even on two cores.
 const maxWorkers = Math.max(2, availableParallelism() - 1);
@@ -18,6 +19,7 @@ const project = (name, include, isolate) => ({
 
 export default defineConfig({
   test: {
+    reporters: ["default", skippedReporter()],
     projects: [
       project("alone", files.filter(touchesGlobals), true),
       project(

@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import iconv from "iconv-lite";
 import { decode } from "jpeg-js";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { chromiumPath, launchChromium } from "../support/chromium.js";
+import { chromiumPath, launchChromium, NO_CHROMIUM } from "../support/chromium.js";
 import { fixture, partsIn, pdfOf, pdfSaying, textIn } from "./support.js";
 import { deflatedBlanks, zipOfBlanks } from "./zip.js";
 
@@ -124,6 +124,8 @@ describe("a file that cannot be read is refused with its name and the cause", ()
     expect(await textIn("next.pdf", pdfSaying("The next file is read."))).toBe("The next file is read.");
   });
 });
+
+test.runIf(!chromiumPath)("printed by Chromium", ({ skip }) => skip(NO_CHROMIUM));
 
 describe.skipIf(!chromiumPath)("printed by Chromium", () => {
   let browser;

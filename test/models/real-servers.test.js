@@ -16,12 +16,12 @@ const WINDOW = 256;
 const tooLong = { messages: [{ role: "user", content: "The fox ran over the hill and far away. ".repeat(38) }] };
 const story = { messages: [{ role: "user", content: "Tell a long story." }], maxTokens: 6, temperature: 0.8 };
 
-/** A suite that needs `program`. When it is skipped, its title says why. */
+/** A suite that needs `program`. */
 function describeServer(program, body) {
   const isOnPath = (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
-  const missing = [!isOnPath && `${program} is not on PATH`, !GGUF && "COPPICE_TEST_GGUF is not set"].filter(Boolean);
-  const title = `a real ${program}${missing.length > 0 ? ` (skipped: ${missing.join(", ")})` : ""}`;
-  describe.skipIf(missing.length > 0)(title, { timeout: SLOW }, body);
+  const missing = `To test a real ${program}, put it on PATH and set COPPICE_TEST_GGUF to a GGUF file of SmolLM2-135M-Instruct.`;
+  if (isOnPath && GGUF) describe(`a real ${program}`, { timeout: SLOW }, body);
+  else test(`a real ${program}`, ({ skip }) => skip(missing));
 }
 
 async function freeAddress() {

@@ -13,7 +13,8 @@ export const until = (check) => vi.waitFor(check, { timeout: 90_000, interval: 5
 /** A test that is given its own Redis, with `keys()` and a `client`. */
 export function redisTest(name, body, settings = []) {
   test(name, { timeout: 240_000 }, async ({ skip }) => {
-    if (!hasRedis) skip("redis-server is not installed");
+    if (!hasRedis)
+      skip("redis-server is not on PATH. Install it, as with `apt-get install redis-server` or `brew install redis`.");
     const redis = await startRedis(settings);
     const password = settings[0] === "--requirepass" ? settings[1] : undefined;
     const client = new Redis(redis.url, { password, maxRetriesPerRequest: null }).on("error", () => {});
