@@ -19,12 +19,19 @@ const PROBE = `process.on("message", (collect) => {
 });`;
 const MB = 2 ** 20;
 
-/** Right four times in five. While it is told to, it fails every tenth request with a 500. */
+/**
+ * Right four times in five. While it is told to, it fails every tenth request with a 500, but no question more than three
+ * times, since five failures in a row would rightly lose a request.
+ */
 function simulatedModel() {
   let [failing, requests, failed, samples] = [false, 0, 0, 0];
+  const failures = new Map();
   const server = createServer({ keepAliveTimeout: 60_000 }, async (incoming, outgoing) => {
-    const { n = 1, stream } = await json(incoming);
-    if (++requests % 10 === 0 && failing) {
+    const { n = 1, stream, messages } = await json(incoming);
+    const question = messages.at(-1).content;
+    const earlier = failures.get(question) ?? 0;
+    if (++requests % 10 === 0 && failing && earlier < 3) {
+      failures.set(question, earlier + 1);
       failed++;
       return outgoing.writeHead(500).end('{"error":{"message":"Simulated failure"}}');
     }
