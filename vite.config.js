@@ -24,20 +24,16 @@ const page = {
   },
 };
 
-const { bin, exports } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+const { bin, exports, dependencies, peerDependencies } = JSON.parse(
+  readFileSync(new URL("package.json", import.meta.url), "utf8"),
+);
 const entries = [bin.coppice, ...Object.values(exports)].flatMap((file) => /dist\/(.*)\.js$/.exec(file)?.[1] ?? []);
 
-/** The packages that every run loads. The others stay in node_modules, and load when their feature is used. */
-const AT_START = [
-  "commander",
-  "dotenv",
-  "eventsource-parser",
-  "fastest-levenshtein",
-  "fraction.js",
-  "jsonrepair",
-  "undici",
-  "zod",
-];
+/**
+ * Any other package that the source imports is a development package, and is bundled: those that every run loads, and those
+ * of which we use a small part. zod is bundled too, and stays a dependency for its types and for users' files to borrow.
+ */
+const external = Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== "zod");
 
 /** Each chunk takes a module and all that it imports, less what an earlier chunk took. */
 const CHUNKS = {
@@ -54,7 +50,7 @@ const CHUNKS = {
  */
 const node = {
   consumer: "server",
-  resolve: { noExternal: AT_START },
+  resolve: { noExternal: true, external },
   build: {
     outDir: "dist",
     emptyOutDir: false,

@@ -14,7 +14,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { startEndpoint } from "../test/support/endpoint.js";
 
-const MAX_MEGABYTES = 80;
+const MAX_MEGABYTES = 95;
 const QUESTION = "What is 6 times 7?";
 
 const { values: flags } = parseArgs({ options: { git: { type: "boolean" } } });
