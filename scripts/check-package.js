@@ -114,7 +114,7 @@ async function checkViewer() {
 
 async function firstUrl(output) {
   for await (const line of createInterface(output)) {
-    const url = line.match(/http:\/\/127\.0\.0\.1:\d+/);
+    const url = line.match(/http:\/\/127\.0\.0\.1:\d+\S*/);
     if (url) return url[0];
   }
   throw new Error("The viewer ended before it printed its address.");

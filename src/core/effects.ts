@@ -7,7 +7,8 @@ import { FINISHED, type PastCall, pastCalls } from "./past-calls.ts";
 import type { DeadEnd, Thought } from "./thought.ts";
 import type { Approver, Effect, PendingCall, ToolUse } from "./tool.ts";
 
-type Outcome = Pick<Entry, "effect" | "stop" | "lost">;
+// The published declaration of Entry has no `effect`.
+type Outcome = Pick<Entry, Extract<keyof Entry, "effect" | "stop" | "lost">>;
 
 /** What a job tells one row's run about its tool calls, as plain JSON. */
 export interface RowCalls {
