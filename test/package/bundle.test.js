@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { project } from "../support/command.js";
+import { startProvider } from "../support/providers/index.js";
 
 /** The files and packages that loading a built file loads at once. */
 function loadedBy(url, found = new Set()) {
@@ -34,4 +35,15 @@ test("a user's module shares the command's classes, and its own zod works with t
   expect(thrown.json()).toMatchObject({ error: "quota", reason: "Spent 3 times." });
   expect(tooMany.code).toBe(2);
   expect(tooMany.stderr).toMatch(/times.*5/);
+});
+
+test.each([
+  ["anthropic", "claude-haiku-4-5"],
+  ["google", "gemini-2.5-flash"],
+])("the bundled client of %s answers", async (name, model) => {
+  const provider = await startProvider(name, () => "Answer: 4");
+  onTestFinished(provider.close);
+  const { coppice } = await project(() => "");
+  const result = await coppice(["solve", "2 + 2?", "--method", "cot", "--model", `${name}:${model}`], provider);
+  expect(result).toMatchObject({ code: 0, stdout: "4\n" });
 });
