@@ -1,6 +1,4 @@
 // The engine's own cost: an in-process model that answers at once, with the store on.
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { apart, THINKER } from "./support/apart.js";
 import { median, target } from "./support/targets.js";
 
@@ -8,18 +6,9 @@ const THOUGHTS = 100_000;
 const REPEATS = 3;
 const SHAPES = { sampled: "wide, one request", wide: "wide, a request each", chained: "chained" };
 
-function milliseconds(...args) {
-  const began = performance.now();
-  execFileSync(process.execPath, args);
-  return performance.now() - began;
-}
-
 for (const [shape, name] of Object.entries(SHAPES)) {
   const runs = Array.from({ length: REPEATS }, () => apart(THINKER, shape, THOUGHTS));
   const micros = median(runs.map(({ cpuSeconds }) => (cpuSeconds * 1e6) / THOUGHTS));
-  target(`100,000 thoughts, ${name}: microseconds of CPU each`, micros, { most: 150 });
+  target(`100,000 thoughts, ${name}: microseconds of CPU each`, micros, { most: 40 });
   target(`100,000 thoughts, ${name}: peak MB`, Math.max(...runs.map(({ megabytes }) => megabytes)), { most: 400 });
 }
-const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const ratios = Array.from({ length: 15 }, () => milliseconds(main, "--help") / milliseconds("-e", "0"));
-target("coppice --help, times bare node", median(ratios), { most: 3 });

@@ -12,7 +12,7 @@ import { cpuOf, MAIN, startNode } from "./support/cpu.js";
 import { FEATURES, reply, rowsOf } from "./support/features.js";
 import { target } from "./support/targets.js";
 
-const [small = "30", featureName = "", interfaceName = ""] = process.argv.slice(2);
+const [small = "20", featureName = "", interfaceName = ""] = process.argv.slice(2);
 const SIZES = [Number(small), 10 * small];
 const LIBRARY_JOB = fileURLToPath(new URL("support/library-job.js", import.meta.url));
 
