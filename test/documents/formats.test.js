@@ -114,7 +114,7 @@ describe("a file that cannot be read is refused with its name and the cause", ()
     ["app.html", "<script>draw()</script>", "is empty"],
     ["a.zip", zipOfBlanks("a.txt", 1), "an archive"],
     ["bomb.docx", zipOfBlanks("word/document.xml", 3000), "unpacks to more than the limit of 200 MB"],
-    ["bomb.pdf", pdfOf(deflated(1000), "/Filter /FlateDecode"), "limit of 400 MB of memory"],
+    ["bomb.pdf", pdfOf(deflated(1000), "/Filter /FlateDecode"), "reading it takes over the limit of"],
     ["bomb.gz", gzipSync(Buffer.alloc(3 * 2 ** 20, "a")), "limit of 2 MB"],
   ])("%s", async (name, bytes, cause) => {
     await expect(textIn(name, bytes)).rejects.toMatchObject({

@@ -82,6 +82,7 @@ test("sql: a query that fails is drawn again", async () => {
 /** Knows an answer only once the right passage is in its prompt, and searches for it if it has tools. */
 function reader({ messages, tools }) {
   const question = messages.findLast(({ role }) => role === "user").content;
+  if (question.startsWith("Copy, word for word")) return "None";
   const [, passage, answer] = [
     ["carry over", "Up to 5 unused days", "5"],
     ["meal allowance", "45 dollars", "180"],

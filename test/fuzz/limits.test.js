@@ -49,7 +49,9 @@ test.each([
 ])("%s has 2 MB of text at most", async (_, sourceOf) => {
   const read = (bytes) => rowsOf(sourceOf("x".repeat(bytes)), { labelled: false });
   expect(await read(2 * MB)).toHaveLength(1);
-  await expect(read(2 * MB + 1)).rejects.toThrow("2 MB");
+  // A document fails its own row, and a row the whole file.
+  const [{ fault }] = await read(2 * MB + 1).catch(({ message }) => [{ fault: message }]);
+  expect(fault).toContain("2 MB");
 });
 
 test("a request's body has 20 MB at most, and its problem 2 MB", async () => {

@@ -38,7 +38,7 @@ test.each([
   ["self-consistency(samples=3,stop=none)", LEGS, undefined, chain, "Answer: 12", false],
   ["tot", "1 2 3 4", "game24", () => mockModel(everyMove), "4 * 3 = 12", true],
   [
-    "got",
+    "got(preset=paper,split=code,samples=1)",
     JSON.stringify([...Array(32).keys()].map((n) => (n * 7) % 10)),
     "sorting",
     () => mockModel(sorter),

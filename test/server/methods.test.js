@@ -16,6 +16,7 @@ const METHOD_NAMES = [...methodCatalog().keys()];
 const METHODS = {
   io: { handsBack: true, listed: true },
   cot: { handsBack: true, listed: true },
+  program: { listed: true },
   "self-consistency": { counts: ["samples"], handsBack: true, listed: true },
   "best-of": { counts: ["samples"], handsBack: true, listed: true },
   escalate: { handsBack: true, listed: true },
@@ -25,6 +26,7 @@ const METHODS = {
   mctsr: { counts: ["rollouts"], handsBack: true, listed: true },
   fot: { counts: ["size"], listed: true },
   augment: { handsBack: true },
+  cite: { handsBack: true, listed: true },
   nearest: {},
   act: { counts: ["steps"] },
   react: { counts: ["steps"] },

@@ -114,7 +114,11 @@ describe("what a request may reach and spend", () => {
 
   test("every method of the catalog can be named, and no wildcard takes it for a model", async () => {
     const listed = await prepare({ model: mockModel(""), method: "?" }).catch(({ message }) => message);
-    const names = /Choose from: (.*)\./.exec(listed)[1].split(", ");
+    // nearest needs examples, which would make the task one of labels.
+    const names = /Choose from: (.*)\./
+      .exec(listed)[1]
+      .split(", ")
+      .filter((name) => name !== "nearest");
     const setup = setupOf({ model: mockModel(""), tools: [calculator], knowledge: [{ text: "A note." }] });
     const targets = await openTargets(setup, { allowModels: ["*"] });
     expect(await Promise.all(names.map(async (name) => (await targets.find(name)).method.spec))).toEqual(names);

@@ -167,7 +167,7 @@ describe("whole conversations", () => {
     [{ tools: [weather], tool_choice: { type: "function", function: { name: "wether" } } }, /Did you mean "weather"/],
     [{ tools: [weather], model: "tot" }, /tot cannot hand a tool call back/],
     [{ tools: [weather], model: "best-of(method=got)" }, /got, inside .* cannot hand/],
-    [{ tools: [weather], model: "fot" }, /tot, inside fot, cannot/],
+    [{ tools: [weather], model: "fot" }, /program, inside fot, cannot/],
     [schema({ $ref: "#/$defs/none" }), /points to nothing/],
     [schema({ type: "string", pattern: "(" }), /regular expression/],
     [{ model: "react", stream: true }, /something to act with/],

@@ -55,7 +55,7 @@ test("a question is answered from the documents as they are now", async () => {
     writeFileSync(join(notes, "cats.md"), text);
     const { knowledge, task } = await prepare();
     const [search] = task.tools;
-    expect(await knowledge("cats", 1)).toEqual([{ text }]);
+    expect(await knowledge("cats", 1)).toEqual([{ text, file: "cats.md" }]);
     expect(await search.run({ query: "cats" }, {})).toContain(text);
     expect((await prepare()).knowledge).toBe(knowledge);
   }

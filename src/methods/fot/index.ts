@@ -11,7 +11,7 @@ import { counter } from "../voting.ts";
 import { decide } from "./decide.ts";
 import { selfCorrected } from "./forest.ts";
 import { type Grown, growTree, hasFailed, isAccepted, type Tree } from "./grow.ts";
-import { CHEAP_TREES, DEFAULT_TREES, options, type Settings, settingsFor, TREES } from "./settings.ts";
+import { DEFAULT_TREES, options, type Settings, settingsFor, TREES } from "./settings.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
 export const fot = defineMethod({
@@ -19,7 +19,7 @@ export const fot = defineMethod({
   options,
   traits: ({ tree, size, augment, finisher }) => ({
     inner: tree ? [] : Object.values(DEFAULT_TREES),
-    repeats: size ?? (tree ? TREES : CHEAP_TREES),
+    repeats: size ?? TREES,
     retrieves: augment !== false,
     validate(setup) {
       if (augment) checkKnowledge(setup);

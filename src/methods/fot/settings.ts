@@ -40,7 +40,7 @@ export type Options = z.output<typeof options>;
 export type Settings = Options & { readonly tree: Method | readonly Method[]; readonly size: number };
 
 export const TREES = 4;
-export const CHEAP_TREES = 8;
+const CHEAP_TREES = 8;
 export const DEFAULT_TREES = { chain: cot(), program: program(), search: tot() };
 
 /** Trees outvote each other's mistakes only where they make different ones, so by default they are of unlike kinds. */
