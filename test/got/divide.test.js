@@ -202,3 +202,10 @@ test("a number that is one stated fact is never added up", async () => {
   const reply = (call) => (call.request.grammar?.includes("Merge: ") ? "Merge: other" : "Answer: 1");
   expect((await run(LONG, reply, { task: defineTask({ answer: "number" }) })).answer).toBe("1");
 });
+
+test("a total that lacks a part is no answer", async () => {
+  const count = (call) => (partIn(call).includes("K7 ") ? "" : "Answer: 1");
+  const reply = (call) => (call.request.grammar?.includes("Merge: ") ? "Merge: add" : count(call));
+  const result = await run(LONG, reply, { task: defineTask({ answer: "number" }) });
+  expect(result).toMatchObject({ status: "no-answer", warnings: [expect.stringContaining("gave no result")] });
+});

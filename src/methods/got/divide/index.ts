@@ -24,6 +24,8 @@ interface DivideOptions extends FinishOptions {
   readonly pieceTokens?: number;
   /** Notes are sentences copied from the input. */
   readonly quote?: boolean;
+  /** A total or a full list that lacks a part would be wrong, so none is given. */
+  readonly needsAll?: boolean;
 }
 
 /** Divide and conquer: split, solve each part, merge level by level, refine. */
@@ -33,7 +35,10 @@ export async function divide(cx: Context, problem: Thought<Problem>, how: Divide
   const merge = pieces.length > 1 && !cx.task.graph?.merge && !how.quote && (await mergeByType(cx, problem, ends));
   if (merge) {
     // It is cut again, since what is quoted with each part must now hold nothing that would be counted.
-    return divide(await cx.with({ task: { ...cx.task, graph: { ...cx.task.graph, merge } } }), problem, how);
+    return divide(await cx.with({ task: { ...cx.task, graph: { ...cx.task.graph, merge } } }), problem, {
+      ...how,
+      needsAll: true,
+    });
   }
   const parts = pieces.map((piece, i) => cx.derive(problem, "split", { input: piece, parts: [i + 1] }, i));
   if (parts.length === 1) {
@@ -49,7 +54,7 @@ export async function divide(cx: Context, problem: Thought<Problem>, how: Divide
   const gap = unread.length > 0 ? ` ${unread.length} of them gave no result and went unused: ${which}.` : "";
   const decision = `The input was divided into ${parts.length} parts.${gap}`;
   if (gap) cx.warn(decision);
-  if (results.length === 0) return undefined;
+  if (results.length === 0 || (gap && how.needsAll)) return undefined;
   if (cx.task.graph?.merge) return toSolution(cx, await mergeInCode(cx, problem.value, results), decision);
 
   const notes = await mergeToFit(cx, slot, notesStep(cx, slot, ends, how.quote), results, room);
