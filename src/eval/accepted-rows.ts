@@ -9,6 +9,8 @@ export interface AcceptedRows {
   readonly certified: boolean;
   readonly maxError: number;
   readonly accepted: number;
+  /** Rows that the recipe did not accept, and a person has since reviewed. */
+  readonly settled: number;
   /** The rows' scores are unlike those of the certifying rows, so the error rate may not hold. */
   readonly drifted: boolean;
 }
@@ -30,12 +32,14 @@ export function acceptanceTally({ rule, lost }: Acceptance, warn: (message: stri
   // A repeated question shares one answer, and so is one observation.
   const seen = new Set<string | null>();
   let accepted = 0;
+  let settled = 0;
   if (!lost && threshold === null)
     warn("The recipe has no certificate, so no answer is accepted. coppice tune said why.");
 
   return {
-    add(trial: Trial): void {
+    add(trial: Trial, isReviewed: boolean): void {
       if (trial.accepted) accepted++;
+      else if (isReviewed) settled++;
       if (!isFinished(trial) || seen.has(trial.runId)) return;
       seen.add(trial.runId);
       const band = bandOf(bands, scoreOf(trial.signals, prefersShort));
@@ -58,17 +62,17 @@ export function acceptanceTally({ rule, lost }: Acceptance, warn: (message: stri
           `These rows are unlike the labelled ones: the low scores that ${roundPercent(widest.there)} of those had go to ${roundPercent(widest.here)} of these. The recipe's error rate may not hold here. Label a random sample of these rows, and run coppice tune on it.`,
         );
       }
-      return { ...promiseOf({ rule, lost }), accepted, drifted };
+      return { ...promiseOf({ rule, lost }), accepted, settled, drifted };
     },
   };
 }
 
-export function acceptedText({ certified, maxError, accepted, drifted }: AcceptedRows, rows: number): string {
+export function acceptedText({ certified, maxError, accepted, settled, drifted }: AcceptedRows, rows: number): string {
   if (!certified) return "None accepted, since the recipe has no certificate here.";
   const promise = drifted
     ? ", but they are unlike the labelled rows, so the error rate may not hold"
     : `, with at most ${roundPercent(maxError)} expected to be wrong`;
-  return `Accepted ${plural(accepted, "row")} (${roundPercent(accepted / rows)})${promise}. ${plural(rows - accepted, "row")} to review.`;
+  return `Accepted ${plural(accepted, "row")} (${roundPercent(accepted / rows)})${promise}. ${plural(rows - accepted - settled, "row")} to review.`;
 }
 
 /** The same for a method of an evaluation, where the labels show how many are wrong. */

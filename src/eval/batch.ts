@@ -105,7 +105,7 @@ export async function batch<A = string>(data: Data, given: BatchOptions<A> = {})
       const ours = rowOf(row, trial);
       rows[ours.status]++;
       if (ours.reviewed) reviewed++;
-      tally?.add(trial);
+      tally?.add(trial, Boolean(ours.reviewed));
       oracle ||= trial.oracle;
       options.onRow?.(ours);
     },

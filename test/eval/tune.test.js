@@ -39,7 +39,13 @@ test("with one candidate every row certifies, and the rule holds in batch, solve
   const seen = [];
   const summary = await batch(unlabelled(rowsOf(200, 1000, labelRow)), { recipe, onRow: (row) => seen.push(row) });
   const accepted = seen.filter((row) => row.accepted);
-  expect(summary.acceptance).toEqual({ certified: true, maxError: 0.1, accepted: accepted.length, drifted: false });
+  expect(summary.acceptance).toEqual({
+    certified: true,
+    maxError: 0.1,
+    accepted: accepted.length,
+    settled: 0,
+    drifted: false,
+  });
   expect(accepted.length).toBeGreaterThan(100);
   expect(accepted.filter((row) => row.answer !== labelRow(row.input.id).answer).length).toBeLessThan(
     0.1 * accepted.length,
