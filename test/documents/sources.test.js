@@ -40,7 +40,7 @@ describe("citations", () => {
     const knowledge = await openKnowledge(handbook());
     const result = await solve(question, { model: quoting(quote), knowledge, method: "cite" });
     expect(result).toMatchObject({ citations: [], ungrounded: true, usage: { calls } });
-    expect(result.reason).toContain("The documents do not hold this answer");
+    expect(result.reason).toContain("The documents do not seem to hold this answer");
   });
 
   test("a call that fails says nothing about the documents", async () => {
@@ -82,7 +82,7 @@ describe("citations", () => {
     const [header, cited, uncited] = readFileSync(out, "utf8").split("\n");
     expect(header).toContain(",citations");
     expect(cited).toContain(`terms/a.pdf, page 2: ""${DUE}""`);
-    expect(uncited).toContain("The documents do not hold this answer");
+    expect(uncited).toContain("The documents do not seem to hold this answer");
   });
 
   test("whatever the document and the reply, a citation's words are in its passage", () => {

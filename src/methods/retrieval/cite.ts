@@ -13,7 +13,7 @@ import { copiedIn, quotablesIn } from "./quotations.ts";
 
 const NONE = "None";
 const TO_QUOTE = `Copy, word for word, the sentence of the documents that gives this answer. If the answer rests on several, copy each on its own line. If the documents do not answer the question, write "${NONE}".`;
-const NOT_HELD = "The documents do not hold this answer: no sentence that was found in them supports it.";
+const NOT_HELD = "The documents do not seem to hold this answer: the model found no sentence in them that supports it.";
 /** Under a grammar, since a small model would go on copying. */
 const MOST_QUOTES = 3;
 /** Of those that an agent saw, the last. */
