@@ -21,7 +21,8 @@ const endpoint = await startEndpoint(reply);
 const redis = await startRedis();
 const baseUrl = ["--base-url", endpoint.url];
 const settings = ["--recipe", "recipe.json", "--model", "simulated"];
-const jobArguments = (job) => [MAIN, job, "rows.jsonl", ...settings, ...(job === "batch" ? ["--out", "out.csv"] : [])];
+const OUT = { batch: ["--out", "out.csv"], eval: [], tune: ["--out", "tuned.json"] };
+const jobArguments = (job) => [MAIN, job, "rows.jsonl", ...settings, ...OUT[job]];
 
 /** Starts a command that stays, and adds its CPU to any that `use` returns. `use` is given the first match of `ready`. */
 async function beside(folder, args, ready, use) {
@@ -75,9 +76,12 @@ const INTERFACES = {
     beside(folder, ["view", "--port", "0", "--no-open", ...settings, ...baseUrl], /http\S+token=\w+/, (address) =>
       eachQuestion(rows, (question) => askViewer(address, question)),
     ),
-  Workers: ({ folder, job }) =>
-    beside(folder, ["worker", "--queue", redis.url, ...baseUrl], /\n/, () =>
-      cpuOf(folder, [...jobArguments(job), "--queue", redis.url]),
+  Workers: ({ folder, job, tools }) =>
+    beside(
+      folder,
+      ["worker", "--queue", redis.url, ...baseUrl, ...tools.flatMap((tool) => ["--tool", tool])],
+      /\n/,
+      () => cpuOf(folder, [...jobArguments(job), "--queue", redis.url]),
     ),
 };
 
@@ -94,7 +98,7 @@ async function measure({ job = "batch", recipe, files }, through, size) {
   }
   endpoint.requests.length = 0;
   try {
-    const seconds = await through({ folder, job, rows });
+    const seconds = await through({ folder, job, rows, tools: recipe.tools ?? [] });
     if (seconds !== false && endpoint.requests.length < size / 2) throw new Error("Too few requests were made.");
     return seconds;
   } finally {

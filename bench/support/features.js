@@ -44,7 +44,7 @@ export const FEATURES = {
 export function reply({ messages, response_format, tools }) {
   const prompt = messages.map(({ content }) => content).join("\n");
   const [, depot = 0, count = 0] = [...prompt.matchAll(/Depot (\d+) packs (\d+)/g)].at(-1) ?? [];
-  const left = depot % 10 === 0 ? 5 : count % 4;
+  const left = (Number(count) + (depot % 10 === 0 ? 1 : 0)) % 4;
   if (response_format) return JSON.stringify({ reasoning: "Fill the boxes.", answer: { left } });
   if (tools && !messages.some(({ role }) => role === "tool")) {
     const call = { name: "calculator", arguments: JSON.stringify({ expression: `${count} / 4` }) };
