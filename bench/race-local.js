@@ -96,21 +96,18 @@ function requestsOf({ task, rows, reason, temperature, samples }) {
 
 async function theirs(job, requests, flags) {
   const slots = Number(flags.match(/-np (\d+)/)?.[1] ?? 1);
-  const [{ prompt: first }] = requests;
-  const shared = first.findIndex((token, i) => requests.some(({ prompt }) => prompt[i] !== token));
   const context = flags.includes("-c ") ? [] : ["-c", slots * SLOT_TOKENS];
   const server = await startLlamaServer(await installLlamaServer(), weights, [...flags.split(" "), ...context]);
   await server.complete({ prompt: promptFor(WARM_UP.messages, {}).tokens, n_predict: 1 });
   const before = await server.counters();
   const start = performance.now();
-  // Left alone, each slot would read the fixed start for itself. This has one read it, and the others share it.
-  if (slots > 1 && shared > 0) await server.complete({ prompt: first.slice(0, shared), n_cmpl: slots, n_predict: 1 });
   const results = [];
   const line = requests.entries();
   const client = async () => {
     for (const [i, request] of line) results[i] = await server.complete(request);
   };
-  await Promise.all(Array.from({ length: job.atOnce ?? requests.length }, client));
+  // A request that waits inside the server gets whichever slot frees first, and may have to read the fixed start again.
+  await Promise.all(Array.from({ length: Math.max(1, Math.floor(slots / job.samples)) }, client));
   const seconds = (performance.now() - start) / 1000;
   const { read, refused } = await server.counters();
   await server.stop();

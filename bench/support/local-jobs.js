@@ -48,14 +48,15 @@ const lists = (count) => ({
     .map((line) => ({ question: line.match(/\[.*?\]/)[0] })),
 });
 
+// Each slot that leads a request reads the fixed start for itself, so jobs with a long one are faster on few slots.
 const MANY = "-kvu --cache-ram 0";
 const ONE = "--spec-type ngram-simple --spec-ngram-simple-size-n 3 --spec-ngram-simple-size-m 3";
 const alone = { samples: 1, atOnce: 1, temperature: 0, least: 1.3, peer: `-np 1 ${ONE}` };
 
 export const JOBS = {
-  vote: { load: banking, rows: 50, samples: 8, least: 2, peer: `-np 32 ${MANY}` },
+  vote: { load: banking, rows: 50, samples: 8, least: 2, peer: `-np 8 ${MANY}` },
   chains: { load: sums, rows: 8, samples: 8, reason: true, least: 1, peer: `-np 16 ${MANY}` },
   extraction: { ...alone, load: bookings, rows: 10 },
   sorting: { ...alone, load: lists, rows: 4 },
-  labels: { load: banking, rows: 200, samples: 1, least: 1.2, peer: `-np 16 ${MANY}` },
+  labels: { load: banking, rows: 200, samples: 1, least: 1.2, peer: `-np 4 ${MANY}` },
 };
