@@ -70,7 +70,6 @@ function pagesOf(question: string): Passage[] {
 function quoteStep(cx: Context, problem: Problem, method: Method, quotables: readonly Citation[]) {
   // The call goes on from the answer's own prompt, so that a cache holds the passages already.
   const reason = !methodsWithin(method).some((one) => traitsOf(one).name === io.definition.name);
-  const literals = [...new Set(quotables.map(({ quote }) => JSON.stringify(quote)))];
   return {
     name: "quote",
     prompt: ({ answer }) => ({
@@ -80,7 +79,8 @@ function quoteStep(cx: Context, problem: Problem, method: Method, quotables: rea
         { role: "user", content: TO_QUOTE },
       ],
       temperature: 0,
-      grammar: `root ::= "${NONE}" | quote ("\\n" quote){0,${MOST_QUOTES - 1}}\nquote ::= ${literals.join(" | ")}`,
+      // With no lead a small model gives its answer again. Held to the sentences themselves, it is led into a wrong one.
+      grammar: `root ::= "The documents say: " line ("\\n" line){0,${MOST_QUOTES - 1}}\nline ::= [^\\n]{1,400}`,
     }),
     parse: ({ text }) => [copiedIn(text, quotables)],
   } satisfies Step<Solution, Citation[]>;
