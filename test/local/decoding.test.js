@@ -17,6 +17,7 @@ import { createForcer } from "../../src/models/local/forced.ts";
 import { localModel } from "../../src/models/local/model.ts";
 import { createPrompter } from "../../src/models/local/prompt.ts";
 import { findWeights } from "../../src/models/local/weights.ts";
+import { project } from "../support/command.js";
 import { ask, tempFolder, watchEvaluations } from "./support.js";
 
 vi.setConfig({ testTimeout: 180_000 });
@@ -281,4 +282,13 @@ describe("a prompt's fixed start", () => {
     await askAfresh("Name a zebra.");
     expect(files()).toEqual([own]);
   });
+});
+
+test("a process whose last reply had a grammar ends without touching freed memory", async () => {
+  const { coppice } = await project(() => "");
+  // glibc then fills what is freed, so that any use of it crashes.
+  const env = { MALLOC_PERTURB_: "165", GLIBC_TUNABLES: "glibc.malloc.tcache_count=0" };
+  const flags = ["--task", "sorting", "--method", "got", "--concurrency", "1", "--model", `local:${path}`];
+  const { code } = await coppice(["solve", "[3, 1, 2, 9, 8, 7, 6, 5, 4, 0]", ...flags], { env });
+  expect(code).toBe(0);
 });

@@ -87,13 +87,15 @@ export function nativeContext(context: LlamaContext) {
   const native = internals._ctx;
   const sampler = new (samplerClass(model))((model as unknown as ModelInternals)._model);
 
+  // The generator starts again only when the seed changes. And a sampler that still holds a grammar newer than itself
+  // when the process ends touches it after it is freed, which can crash.
+  const reset = () => sampler.applyConfig({ seed: NO_SEED });
+
   // Two readings at once can race with llama.cpp's reordering of its outputs, and get each other's logits.
   const logitsIn = (row: number): Logits => ({
     async draw({ grammar, withProbability = false, ...sampling }) {
-      // The generator starts again only when the seed changes.
-      sampler.applyConfig({ seed: NO_SEED });
       sampler.applyConfig({ ...sampling, ...(grammar && { grammarEvaluationState: stateOf(grammar) }) });
-      const [token, , probability = 1] = await native.sampleToken(row, sampler, false, withProbability);
+      const [token, , probability = 1] = await native.sampleToken(row, sampler, false, withProbability).finally(reset);
       if (token < 0) throw new CoppiceError("provider", "llama.cpp gave no token.");
       return { token, probability };
     },
