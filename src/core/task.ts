@@ -55,6 +55,8 @@ export interface Example<A = unknown> {
   readonly question: string;
   readonly reasoning?: string;
   readonly answer: A;
+  /** A hash of the cells that `tune` made it from, by which its row is known however the question is worded. */
+  readonly row?: string;
 }
 
 /** What other rows' labels say about one problem. */

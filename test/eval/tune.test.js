@@ -168,6 +168,34 @@ test.each([120, 36])(
   },
 );
 
+test("a row that is among a recipe's examples is never shown its label, however its question is worded", async () => {
+  const topics = ["invoice", "parcel", "password"];
+  const rows = rowsOf(120).map(({ id }) => ({
+    question: `My ${topics[id % 3]}, case ${id}.`,
+    answer: `desk ${id % 3}`,
+  }));
+  const model = mockModel("Answer: somewhere");
+  const { recipe } = await tune(rows, { model, maxError: 0.2 });
+  const [{ question }] = recipe.examples;
+  const own = rows.filter((row) => row.question === question);
+  const shownTo = async (options) => {
+    model.calls.length = 0;
+    const { reason } = await evaluate([...own, { question: "My hat.", answer: "desk 0" }], {
+      recipe,
+      methods: ["io"],
+      ...options,
+    });
+    const prompts = model.calls.map(({ request }) => request.messages.map(({ content }) => content));
+    return { reason, prompts: prompts.filter((turns) => turns.at(-1).includes(question)) };
+  };
+
+  const same = await shownTo({});
+  expect(same.prompts[0].filter((turn) => turn.includes(question))).toHaveLength(1);
+  const reworded = await shownTo({ questionTemplate: "Ticket: {question}" });
+  expect(reworded.prompts).toEqual([]);
+  expect(reworded.reason).toMatch(/shown its own label/);
+});
+
 test.each([true, false])("a rewrite is kept only if it wins on other rows: %s", async (helps) => {
   const model = mockModel(({ request, prompt }) => {
     if (prompt.endsWith("Write the rules.")) return "- Odd cases count threefold too.";

@@ -8,6 +8,7 @@ import { GAME_FORMAT } from "../../data/games.ts";
 import { problem, quote } from "../../files/problem.ts";
 import type { Benchmark } from "../benchmark.ts";
 import { BENCHMARKS } from "../benchmarks/index.ts";
+import { guardOwnExamples } from "../own-examples.ts";
 
 /** A path, the name of a public set, or the rows themselves. */
 export type Data = string | Iterable<JsonObject>;
@@ -41,7 +42,11 @@ export async function openData(data: Data, choices: Omit<Choices, "model">, opti
     const cause = `the recipe was tuned with the documents that the column ${quote(documents)} names`;
     throw problem(dataset.name, `${cause}. Give that column to --file-column.`);
   }
-  return { dataset, task: taskOf({ ...choices, task }), benchmark: benchmarkOf(task) };
+  return {
+    dataset: guardOwnExamples(dataset, choices.examples),
+    task: taskOf({ ...choices, task }),
+    benchmark: benchmarkOf(task),
+  };
 }
 
 /** A user's task may happen to share a name with ours, and then its answers have another form. */

@@ -2,6 +2,7 @@ import { examplesOf } from "../../config/examples/file.ts";
 import { groupBy } from "../../core/json.ts";
 import { nearest } from "../../methods/nearest.ts";
 import { isFinished } from "../job/trial.ts";
+import { rowHash } from "../own-examples.ts";
 import { FEWEST_FAILURES, MOST_FAILURES, rewriter } from "../rewrite.ts";
 import { type Candidate, candidateOf, type Lesson, type Seat } from "./candidates.ts";
 import { fewestAccepted } from "./certify.ts";
@@ -47,7 +48,7 @@ export function lessonFrom(questions: readonly Question[], count: number): Lesso
     characters += question.length;
     return characters <= MOST.characters;
   });
-  return { examples: examplesOf(fitting) };
+  return { examples: fitting.flatMap((row) => examplesOf([row]).map((one) => ({ ...one, row: rowHash(row) }))) };
 }
 
 /** Tries examples on a few rows, since rows that teach cannot certify, and should only be taken if they help. */
