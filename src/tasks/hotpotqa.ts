@@ -22,11 +22,14 @@ const TRAJECTORIES: readonly Trajectory[] = [
         observation: "The Sydney Opera House is an arts centre in Australia. It was designed by Jørn Utzon.",
       },
       {
-        thought: "The architect is Jørn Utzon. That is not yet a country, so I open his page.",
+        thought: "It asks for a country. So far I have only the architect, Jørn Utzon, so I open his page.",
         action: "search[Jørn Utzon]",
         observation: "Jørn Utzon (1918–2008) was an architect, born in Copenhagen, Denmark.",
       },
-      { thought: "He was born in Copenhagen, Denmark. The question asks for the country.", action: "finish[Denmark]" },
+      {
+        thought: "It asks for a country. He was born in Copenhagen, Denmark, so that is Denmark.",
+        action: "finish[Denmark]",
+      },
     ],
   },
   {
@@ -38,16 +41,16 @@ const TRAJECTORIES: readonly Trajectory[] = [
         observation: "Could not find Vasa. Similar: ['House of Vasa', 'Vasa (ship)'].",
       },
       {
-        thought: "The second title is the ship.",
+        thought: "It asks for a year. I have none yet, and the second title is the ship.",
         action: "search[Vasa (ship)]",
         observation: "Vasa is a Swedish warship that sank in 1628.",
       },
       {
-        thought: "That does not say when it was salvaged.",
+        thought: "It asks for a year. 1628 is when it sank, so I still need the year of the salvage.",
         action: "lookup[salvaged]",
         observation: "(Result 1 / 1) The hull was salvaged in 1961.",
       },
-      { thought: "The hull was salvaged in 1961. The question asks for the year.", action: "finish[1961]" },
+      { thought: "It asks for a year. The hull was salvaged in 1961.", action: "finish[1961]" },
     ],
   },
   {
@@ -59,11 +62,14 @@ const TRAJECTORIES: readonly Trajectory[] = [
         observation: "Lake Titicaca lies in the Andes. It is about 280 m deep.",
       },
       {
-        thought: "Titicaca is 280 m deep. Now the other lake.",
+        thought: "It asks for the deeper lake. Titicaca is 280 m deep, and I still need Baikal.",
         action: "search[Lake Baikal]",
         observation: "Lake Baikal lies in Siberia. It is 1,642 m deep.",
       },
-      { thought: "1,642 m is more than 280 m. The question asks which lake.", action: "finish[Lake Baikal]" },
+      {
+        thought: "It asks for the deeper lake. Baikal's 1,642 m is more than Titicaca's 280 m, so Baikal is deeper.",
+        action: "finish[Lake Baikal]",
+      },
     ],
   },
   {
@@ -75,11 +81,14 @@ const TRAJECTORIES: readonly Trajectory[] = [
         observation: "The Ebro flows through Spain.",
       },
       {
-        thought: "The Ebro is in Spain. Now the other river.",
+        thought: "It asks for yes or no. The Ebro is in Spain, and I still need the Tiber.",
         action: "search[Tiber]",
         observation: "The Tiber is a river of Italy.",
       },
-      { thought: "Spain is not Italy. The question asks for yes or no.", action: "finish[no]" },
+      {
+        thought: "It asks for yes or no. The Ebro is in Spain and the Tiber in Italy, which differ.",
+        action: "finish[no]",
+      },
     ],
   },
 ];

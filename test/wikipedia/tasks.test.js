@@ -20,6 +20,15 @@ test("an agent answers from a corpus, and lists what it read", async () => {
   expect(result).toMatchObject({ answer: "Skarn", evidence: [{ action: "search[Orla Venn]" }] });
 });
 
+test("an agent that says yes to a question of where is asked again", async () => {
+  const model = mockModel(
+    ({ prompt }) => `Thought: So.\nAction: finish[${/does not ask for yes/.test(prompt) ? "Skarn" : "yes"}]`,
+  );
+  const options = { task: hotpotqa({ corpus: fileOf() }), model, method: "react(protocol=text)" };
+  expect((await solve(QUESTION, options)).answer).toBe("Skarn");
+  expect((await solve("Was Orla Venn born in Skarn?", options)).answer).toBe("yes");
+});
+
 test("with no pages a chain answers, and an agent is refused before any call", async () => {
   vi.stubEnv("COPPICE_WIKIPEDIA_CONTACT", "");
   onTestFinished(() => vi.unstubAllEnvs());
@@ -118,6 +127,24 @@ test("a search that misses opens the closest page that has not been read, except
   expect(first.observation).toMatch(/^Could not find .*\nOpened Orla Venn: /);
   expect(second.state.read).toEqual(["Orla Venn", second.state.title]);
   expect(await step({}, "search[Orla Venn Skarn]")).toMatchObject({ fault: "nothing", state: {} });
+});
+
+test("a search also shows an unread page that the question or the open page mentions", async () => {
+  const pages = [
+    { title: "Harbour Lights", text: "Harbour Lights is a film by Ida Marsh, shot in Port Ash." },
+    { title: "Ida Marsh", text: "Ida Marsh is a director who lives in Skarn." },
+    { title: "Marsh", text: "A marsh is where a director of a film lives." },
+    { title: "Directors of film", text: "Where does a director of a film live? The director of a film lives well." },
+    { title: "PNG solution", text: "A policy." },
+    { title: "Tom Reed", text: "Tom Reed wrote Evolution." },
+  ];
+  const { guided, step } = hotpotqa({ corpus: fileOf(JSON.stringify(pages), "pages.json") }).environment.open(
+    "Where does the film's director live?",
+  );
+  const { observation } = await guided.step({}, "search[Harbour Lights]");
+  expect(observation).toMatch(/\nRelated page, Ida Marsh: [^\n]*Skarn\.$/);
+  // A word that a page has is not taken for a slip.
+  expect((await step({}, "search[Evolution]")).observation).toBe("Could not find Evolution. Similar: ['Tom Reed'].");
 });
 
 test("the first search also shows the page that is closest to the question", async () => {

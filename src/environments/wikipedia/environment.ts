@@ -21,6 +21,9 @@ interface EpisodeRules {
 }
 
 const ACTION = /^(search|lookup|finish|think)\[(.*)\]$/s;
+const MOST_READ_BEFORE_RELATED = 3;
+/** Titles further down a list of similar ones seldom share more than a word with the query. */
+const CLOSE_ENOUGH = 2;
 const NO_MORE = "No more results.";
 
 /** ReAct's Wikipedia: search, lookup and finish. */
@@ -76,20 +79,34 @@ async function step(
 async function guidedStep(source: PageSource, question: string, place: WikiState, action: string, signal: AbortSignal) {
   const { read = [] } = place;
   const { state, observation, ...rest } = await step(source, place, action, signal, read);
-  const titles = new Set([...read, ...(state.title === undefined ? [] : [state.title])]);
+  const opened = state.title !== undefined && !read.includes(state.title) ? [state.title] : [];
+  const titles = [...read, ...opened];
   const advice = observation === NO_MORE ? " Search for the page of another name, or finish." : "";
-  // A small model's first query is often a poor one, and it then answers from whatever page that gave.
-  const related = read.length === 0 && titles.size > 0 ? await pageFor(source, question, signal) : undefined;
-  const more = related && !titles.has(related.title) ? `\nRelated page, ${related.title}: ${summaryOf(related)}` : "";
-  if (related) titles.add(related.title);
-  return { ...rest, state: { ...state, read: [...titles] }, observation: observation + advice + more };
+  // A small model answers from the first page that it reads, though the question takes two.
+  const isEarly = opened.length > 0 && read.length < MOST_READ_BEFORE_RELATED;
+  const related = isEarly ? await relatedPage(source, question, observation, titles, signal) : undefined;
+  const more = related ? `\nRelated page, ${related.title}: ${summaryOf(related)}` : "";
+  if (related) titles.push(related.title);
+  return { ...rest, state: { ...state, read: titles }, observation: observation + advice + more };
 }
 
-async function pageFor(source: PageSource, question: string, signal: AbortSignal): Promise<Page | undefined> {
-  const found = await source.search(titleOf(question.slice(0, LONGEST_QUERY)), signal);
-  const [closest] = "similar" in found ? found.similar : [];
-  const best = closest ? await source.search(closest, signal) : found;
-  return "page" in best ? best.page : undefined;
+/** An unread page that the question or the open page mentions. Failing that, a first search gets the one closest to the question. */
+async function relatedPage(
+  source: PageSource,
+  question: string,
+  shown: string,
+  read: readonly string[],
+  signal: AbortSignal,
+): Promise<Page | undefined> {
+  const isUnread = (title: string) => !read.includes(title);
+  const summary = shown.slice(shown.lastIndexOf("\n") + 1);
+  let title = (await source.mentioned?.(`${question}\n${summary}`, question))?.find(isUnread);
+  if (title === undefined && read.length === 1) {
+    const found = await source.search(titleOf(question.slice(0, LONGEST_QUERY)), signal);
+    title = ("page" in found ? [found.page.title] : found.similar).find(isUnread);
+  }
+  const found = title === undefined ? undefined : await source.search(title, signal);
+  return found && "page" in found ? found.page : undefined;
 }
 
 /** Given what has been `read`, a search that misses opens the closest other page, so that asking again gets further. */
@@ -103,7 +120,7 @@ async function search(
   const found = await source.search(query, signal);
   if ("page" in found) return { state: { title: found.page.title }, observation: summaryOf(found.page) };
   const observation = notFound(query, found.similar);
-  const closest = read && found.similar.find((title) => !read.includes(title));
+  const closest = read && found.similar.slice(0, CLOSE_ENOUGH).find((title) => !read.includes(title));
   const opened = closest && (await search(source, place, closest, signal));
   if (!opened || opened.fault) return { state: place, observation, fault: "nothing" };
   return { ...opened, observation: `${observation}\nOpened ${closest}: ${opened.observation}` };

@@ -10,6 +10,8 @@ export type Found = { readonly page: Page } | { readonly similar: readonly strin
 /** Where pages come from. A page's own title always finds it again. A failure is thrown, and is never a miss. */
 export interface PageSource {
   search(query: string, signal: AbortSignal): Promise<Found>;
+  /** The titles of the pages that a text mentions and that bear on a question, best first. */
+  mentioned?(text: string, question: string): Promise<readonly string[]>;
 }
 
 export const MOST_SIMILAR = 5;

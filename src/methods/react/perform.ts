@@ -1,3 +1,4 @@
+import { readQuestion } from "../../answers/reading/question.ts";
 import { readArguments } from "../../answers/tool-calls/tool-arguments.ts";
 import type { Move, Observed, Turn, World } from "../../core/environment.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -116,10 +117,20 @@ async function answer(episode: Episode, invocation: Invocation, text: string): P
   if ("error" in reading && protocol !== "paper") return malformed(episode, invocation, reading.error);
   const end = { action: invocation.action, observation: "", done: true, said: text };
   if ("error" in reading) return cx.derive<Observed>(invocation.from, "finish", end);
+  if (protocol === "text" && isYesOrNoToWhich(episode, reading.answer)) {
+    return malformed(episode, invocation, "The question does not ask for yes or no. Answer with what it asks for.");
+  }
   // Prose is kept whole, and the label that was put before it is no part of it.
   const prose = reading.answer === text ? text.replace(/^Answer: /, "") : undefined;
   const found = { said: prose ?? text, answer: prose ?? (reading.answer as Json) };
   return cx.derive<Observed>(invocation.from, "finish", { ...end, ...found });
+}
+
+/** A small model that has just confirmed a fact often finishes with "yes". */
+function isYesOrNoToWhich({ cx, problem }: Episode, answer: unknown): boolean {
+  const { ask, wants } = readQuestion(questionOf(problem));
+  const isOpen = cx.task.answer.kind === "auto" || cx.task.answer.kind === "text";
+  return isOpen && wants !== "yes-or-no" && /^(?:which|who|where)\b/.test(ask) && /^(?:yes|no)$/i.test(String(answer));
 }
 
 function malformed(episode: Episode, { from, index, action }: Invocation, advice: string): Result {

@@ -30,7 +30,7 @@ const STEPS = [
     action: "some_tool[depot opening time]",
     observation: "The depot opens at 7.",
   },
-  { thought: "The question asks for a time, and that is 7.", action: "finish[7]" },
+  { thought: "It asks for a time. The depot opens at 7.", action: "finish[7]" },
 ];
 
 /** An agent with only tools is shown the manner of an episode, or a small model muses on what it cannot know. */
