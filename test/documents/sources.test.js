@@ -175,3 +175,16 @@ describe("a document longer than the context", () => {
     expect(report.methods[0].correct).toBe(1);
   });
 });
+
+test("a quotation that starts in the model's own words cites its sentence, unless it changes a number", () => {
+  const quote = "We pay within 30 days of the date on which the goods reach our depot in Skarn.";
+  const cited = (start) => copiedIn(`${start} of the date on which the goods reach our depot in Skarn.`, [{ quote }]);
+  expect(cited("The firm settles in 30 days")).toEqual([{ quote }]);
+  expect(cited("The firm settles in 60 days")).toEqual([]);
+});
+
+test.each(["Answer: ", "**Answer:** "])("an explanation does not keep the label %j", async (label) => {
+  const reason = "The depot was shut for the whole week, so the goods were sent back to the port.";
+  const { answer } = await solve("Why was the order late?", { model: mockModel(label + reason), method: "io" });
+  expect(answer).toBe(reason);
+});

@@ -45,7 +45,7 @@ export const autoAnswer: AnswerType<string> = {
   read(reply, question = "") {
     const whole = withoutThinking(reply, question).trim().replace(EMPTY_LABEL, "").trimEnd();
     const { wants } = readQuestion(question);
-    if (whole !== "" && wants === "writing" && optionsOf(question).size === 0) return { answer: whole };
+    if (whole !== "" && wants === "writing" && optionsOf(question).size === 0) return asProse(whole);
     const isWrapped = wrappedAnswer(whole) !== undefined;
     const json =
       isWrapped || wants === "output" || (optionsOf(question).size > 0 && whole.endsWith("]"))
@@ -56,11 +56,16 @@ export const autoAnswer: AnswerType<string> = {
     const outside = isWrapped ? whole : whole.replace(FENCE, (block, language) => (language ? "\n```\n" : block));
     const reading = short.read(outside, question);
     if ("error" in reading) return wants === "number" ? { ...reading, error: NO_NUMBER } : reading;
-    return reading === WHOLE ? { answer: whole } : reading;
+    return reading === WHOLE ? asProse(whole) : reading;
   },
   write: (answer) => (isOpen(answer) ? answer : `Answer: ${answer}`),
   isOpen,
 };
+
+/** Prose is kept whole, but a label before it is no part of it. */
+function asProse(reply: string) {
+  return { answer: reply.replace(/^(?:Answer:|\*\*Answer(?::\*\*|\*\*:))\s+/, "") };
+}
 
 function jsonOf(answer: string): unknown {
   return /^[{[]/.test(answer) ? parseStrictly(answer) : undefined;

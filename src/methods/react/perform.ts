@@ -121,7 +121,9 @@ async function answer(episode: Episode, invocation: Invocation, text: string): P
     return malformed(episode, invocation, "The question does not ask for yes or no. Answer with what it asks for.");
   }
   // Prose is kept whole, and the label that was put before it is no part of it.
-  const prose = reading.answer === text ? text.replace(/^Answer: /, "") : undefined;
+  const bare = text.replace(/^Answer: /, "");
+  const isWhole = reading.answer === text || (reading.answer === bare && cx.task.answer.isOpen?.(bare));
+  const prose = isWhole ? bare : undefined;
   const found = { said: prose ?? text, answer: prose ?? (reading.answer as Json) };
   return cx.derive<Observed>(invocation.from, "finish", { ...end, ...found });
 }
