@@ -36,7 +36,8 @@ beforeAll(async () => {
   model = await localModel(path, { contextTokens: 512, replyTokens: 12 });
   const llama = await getLlama({ build: "never", skipDownload: true, maxThreads: 1 });
   plain = await llama.loadModel({ modelPath: path });
-  sequence = (await plain.createContext({ contextSize: 512, flashAttention: false })).getSequence();
+  // Attention is left at the library's default, as Coppice leaves it. On some CPUs the other routine moves a probability by 0.07.
+  sequence = (await plain.createContext({ contextSize: 512 })).getSequence();
 }, 900_000);
 afterEach(() => vi.unstubAllEnvs());
 
