@@ -28,6 +28,15 @@ function folder() {
   return path;
 }
 
+test("with nothing to certify, a row is not reported as both searched and held out", async () => {
+  const rows = rowsOf(40, 0, labelRow);
+  const given = { task: labelTask, model: router(), embedding: "none" };
+  const shown = await tune(rows, { ...given, methods: ["io"], examples: rows.slice(0, 10) });
+  expect(tuneText(shown)).toContain("40 rows: 40 held out.");
+  const learned = await tune(rows, { ...given, methods: ["nearest(sure=0)"] });
+  expect(tuneText(learned)).toContain("40 rows: 40 kept as examples, 40 held out in turn, each from its own example.");
+});
+
 test("with one candidate every row certifies, and the rule holds in batch, solve and the server", async () => {
   const model = router();
   const report = await tune(rowsOf(150, 0, labelRow), { ...routing, model });

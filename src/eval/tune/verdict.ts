@@ -59,10 +59,11 @@ function cost({ heldOut, against, candidates, chosen, priced }: Findings): strin
 
 /** Where the labelled rows went. */
 export function rowsText({ data, rows }: Findings): string {
+  const inTurn = rows.examples + rows.heldOut > rows.distinct;
   const uses = [
     rows.searched > 0 && `${quantity(rows.searched)} searched`,
     rows.examples > 0 && `${quantity(rows.examples)} kept as examples`,
-    `${quantity(rows.heldOut)} held out`,
+    `${quantity(rows.heldOut)} held out${inTurn ? " in turn, each from its own example" : ""}`,
   ];
   const distinct = rows.distinct < data.rows ? `, ${quantity(rows.distinct)} of them distinct` : "";
   return `${plural(data.rows, "row")}${distinct}: ${uses.filter(Boolean).join(", ")}.`;
