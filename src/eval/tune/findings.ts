@@ -34,8 +34,8 @@ export function findingsOf(found: Found, { questions, classifier }: Plan, tested
   return {
     rows: {
       distinct: questions.length,
-      // Rows on which examples were tried in vain had a part in the search too, and are kept out of a certificate.
-      searched: candidate.seat.lesson.examples || !fitted ? searched : Math.max(searched, found.taken),
+      // Rows on which examples were tried in vain had a part in the search too.
+      searched: candidate.seat.lesson.examples ? searched : found.taken,
       examples: candidate.seat.lesson.examples?.length ?? 0,
       heldOut: tested.filter(({ isRepeat }) => !isRepeat).length,
     },

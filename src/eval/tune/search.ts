@@ -51,7 +51,7 @@ export function isSlow({ model }: Seat["variant"], results: readonly Result[]): 
   return !meanUsage(results).costUsd && quantile(seconds, 0.5) >= SLOW.seconds;
 }
 
-/** Finds the candidate to certify. `taken` counts the questions, from the front, that had any part in the choice. */
+/** Finds the candidate to certify. `taken` counts the questions, from the front, that may not be held out to test it. */
 export async function search(given: Search) {
   function goOnWithout(error: unknown): Partial<Search> {
     given.runner.warn(`The labelled rows cannot serve as examples. ${messageOf(error)}`);
@@ -59,12 +59,14 @@ export async function search(given: Search) {
   }
   const plan = { ...given, ...(await withExamplesIfTheyHelp(given).catch(goOnWithout)) };
   const { runner, situation, questions, seats, methods, maxError } = plan;
+  // Only a certificate needs rows that taught nothing. Without one, any row that was not raced may test the recipe.
+  const setAside = maxError === undefined ? 0 : plan.taken;
   const namedOn = (seat: Seat) => methods.map((method) => candidateOf(seat, method, { isSingle: isOneCall(method) }));
   // Examples lengthen every prompt, so each model also runs without them.
   const untaught = seats === given.seats ? [] : given.seats.filter(({ variant }) => !isSlow(variant, []));
   const named = [...seats, ...untaught].flatMap(namedOn);
   const [only] = named;
-  if (only && named.length === 1) return { candidate: only, prefersShort: false, searched: 0, taken: plan.taken };
+  if (only && named.length === 1) return { candidate: only, prefersShort: false, searched: 0, taken: setAside };
 
   const rows = questions.slice(0, searchRows(plan)).map(({ rows: [first] }) => first);
   const probe = named.length > 0 ? [] : rows.slice(0, PROBE_ROWS);
@@ -75,7 +77,7 @@ export async function search(given: Search) {
           ...candidatesFor(situation, await probeModels(plan, probe)),
           ...untaught.map((seat) => candidateOf(seat, singleMethods(situation)[0])),
         ];
-  const rowsLeft = (used: number) => questions.length - Math.max(used, plan.taken);
+  const rowsLeft = (used: number) => questions.length - Math.max(used, setAside);
   const limits = {
     mostCalls: callLimit(plan, candidates, SLOW.searchCalls),
     mostShare: 1,
@@ -83,7 +85,7 @@ export async function search(given: Search) {
   };
   const raced = await race(runner, candidates, { ...limits, stage: "Searching", rows });
   const searched = Math.max(raced.used, probe.length);
-  const taken = Math.max(searched, plan.taken);
+  const taken = Math.max(searched, setAside);
   const { candidate: winner, prefersShort, usage, results } = raced.chosen;
 
   // Rules add little to working out a number, and a slow model has no calls to spare for trying them.
@@ -129,9 +131,9 @@ async function withExamplesIfTheyHelp(plan: Search): Promise<Partial<Search>> {
   const mostCalls = callLimit(plan, [plain], SLOW.searchCalls / 3);
   const trial = { runner, questions, trialRows: tried, plain, isNeeded, seatWith: seatOf(plan, seat.name), mostCalls };
   const helps = tried < FEWEST_EXAMPLES || (await examplesHelp(trial));
-  if (!helps) return { taken: maxError === undefined ? plan.taken : trialRows };
+  if (!helps) return { taken: trialRows };
   const lesson = lessonFrom(questions, teaching);
-  const taken = maxError === undefined ? plan.taken : Math.max(trialRows, lesson.examples?.length ?? 0);
+  const taken = Math.max(trialRows, lesson.examples?.length ?? 0);
   return { seats: await seatsWith(lesson), taken };
 }
 

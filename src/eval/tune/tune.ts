@@ -38,7 +38,7 @@ export async function tune<A = string>(data: Data, given: TuneOptions<A> = {}): 
   const isBounded = [budget.calls, budget.tokens, budget.seconds].some((limit) => limit !== undefined);
   const found = await search({ ...plan, runner, maxError, isBounded });
   const { candidate, prefersShort } = found;
-  const unused = questions.slice(maxError === undefined ? found.searched : found.taken).reverse();
+  const unused = questions.slice(found.taken).reverse();
   const tested = await testHeldOut(runner, candidate, { questions: unused, maxError, isBounded });
   await job.close();
 
