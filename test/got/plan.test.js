@@ -35,9 +35,9 @@ test("sub-problems see what they need and no more, then are aggregated and refin
 });
 
 test.each([
-  ["5", "5", "0", "5", /agrees with the direct one/, 6],
+  ["5", "5", "0", "5", /agrees with the direct one/, 7],
   ["4", "5", "5", "5", /replaced the direct one: a second opinion/, 7],
-  ["4", "5", "4", "4", /direct answer stands/, 7],
+  ["4", "5", "4", "4", /A program agrees with the direct answer, so no plan/, 2],
   ["4", "5", "6", "4", /direct answer stands/, 7],
 ])("directly %s, by the plan %s and by a program %s make %s", async (direct, planned, third, answer, reason, calls) => {
   const model = mockModel((call) => {
@@ -47,6 +47,17 @@ test.each([
   });
   const result = await solve("How many pets?", { method: "got", task: "math", model });
   expect(result).toMatchObject({ answer, reason: expect.stringMatching(reason), usage: { calls } });
+});
+
+test("where no program runs, a second chain is the opinion that backs the plan", async () => {
+  let chains = 0;
+  const model = mockModel((call) => {
+    if (call.request.grammar?.includes("```js")) return "answer = (";
+    if (isPlanning(call) || partOf(call)) return worker(PLAN)(call);
+    return `Answer: ${call.prompt.includes("Use the parts") || chains++ > 0 ? 5 : 4}`;
+  });
+  const result = await solve("How many pets?", { method: "got", task: "math", model });
+  expect(result).toMatchObject({ answer: "5", reason: expect.stringContaining("a second opinion agrees") });
 });
 
 test("the direct answer is the very reply that cot gives, and is what a spent budget leaves", async () => {

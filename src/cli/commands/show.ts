@@ -64,6 +64,6 @@ function showMermaid(store: RunStore, stored: StoredRun): void {
 async function showPlan(store: RunStore, { runId }: StoredRun): Promise<void> {
   const plan = (await import("../../config/plan.ts")).planOf(store.trace(runId).graph);
   if (plan === undefined)
-    throw new CoppiceError("input", `Run ${runId} has no plan. Only got makes one, on a bare question.`);
+    throw new CoppiceError("input", `Run ${runId} has no plan. got(direct=false) makes one for a bare question.`);
   process.stdout.write(`${JSON.stringify(plan, null, 2)}\n`);
 }

@@ -1,5 +1,5 @@
 import { readPick } from "../../../answers/reading/judgements.ts";
-import type { Context } from "../../../core/method.ts";
+import type { Context, Method } from "../../../core/method.ts";
 import type { Solution } from "../../../core/result.ts";
 import type { Problem } from "../../../core/task.ts";
 import type { Thought } from "../../../core/thought.ts";
@@ -11,6 +11,13 @@ import { counter } from "../../voting.ts";
 
 type Answer = Thought<Solution>;
 
+interface Rivals {
+  readonly direct: Answer;
+  readonly planned: Answer;
+  /** A second opinion that has been had already. */
+  readonly opinion?: Answer;
+}
+
 interface Finding {
   readonly replaces: boolean;
   readonly agrees?: boolean;
@@ -18,16 +25,31 @@ interface Finding {
   readonly from?: readonly Thought[];
 }
 
+/**
+ * Sets a program beside the direct answer, where that is the only evidence that could replace it. If the two agree, no
+ * plan could win, so `confirmed` is the run's answer.
+ */
+export async function crossCheck(cx: Context, problem: Thought<Problem>, direct: Answer) {
+  const votes = counter(cx, problem.value);
+  if (cx.task.check || !suitsProgram(cx.task, problem.value) || (await votes.count([direct]))?.open) return {};
+  const opinion = await secondOpinion(cx, problem, program());
+  if (!opinion || (await votes.count([direct, opinion]))?.winners.length !== 2) return { opinion };
+  const decision = "A program agrees with the direct answer, so no plan was made. got(direct=false) always plans.";
+  const confirmed = cx.derive([direct, opinion], "confirm", { ...direct.value, decision });
+  return { confirmed: cx.choose(confirmed, [direct, opinion], [direct, opinion]) };
+}
+
 /** A plan's answer takes the place of the direct one only on evidence: the check's, or an independent opinion's. */
-export async function challenge(cx: Context, problem: Thought<Problem>, direct: Answer, planned: Answer) {
-  const { replaces, agrees, why, from = [] } = await weigh(cx, problem, direct, planned);
+export async function challenge(cx: Context, problem: Thought<Problem>, rivals: Rivals) {
+  const { direct, planned } = rivals;
+  const { replaces, agrees, why, from = [] } = await weigh(cx, problem, rivals);
   const [kept, other] = replaces ? [planned, direct] : [direct, planned];
   const decision = `${planned.value.decision} ${why}`;
   const result = cx.derive([kept, other, ...from], replaces ? "replace" : "confirm", { ...kept.value, decision });
   return cx.choose(result, [direct, planned], agrees ? [direct, planned] : [kept]);
 }
 
-async function weigh(cx: Context, problem: Thought<Problem>, direct: Answer, planned: Answer): Promise<Finding> {
+async function weigh(cx: Context, problem: Thought<Problem>, { direct, planned, opinion }: Rivals): Promise<Finding> {
   const verdict = (replaces: boolean, evidence: string, from?: readonly Thought[]) => ({
     replaces,
     why: replaces ? `Its answer replaced the direct one: ${evidence}.` : `The direct answer stands: ${evidence}.`,
@@ -54,13 +76,18 @@ async function weigh(cx: Context, problem: Thought<Problem>, direct: Answer, pla
       : "the model has no firm preference for the plan's";
     return verdict(replaces, evidence, picks.flatMap(found));
   }
-  const method = suitsProgram(cx.task, problem.value) ? program() : cot();
-  const third = await cx.run(method, cx.derive(problem, "second opinion", problem.value));
+  // With no check, a question that suits a program has been given to one already.
+  const method = check && suitsProgram(cx.task, problem.value) ? program() : cot();
+  const third = opinion ?? (await secondOpinion(cx, problem, method));
   const replaces = third !== undefined && (await votes.count([planned, third]))?.winners.length === 2;
   const evidence = replaces
     ? "a second opinion agrees with it"
     : "no second opinion supports the plan's, which differs";
   return verdict(replaces, evidence, found(third));
+}
+
+function secondOpinion(cx: Context, problem: Thought<Problem>, method: Method) {
+  return cx.run(method, cx.derive(problem, `second opinion by ${method.spec}`, problem.value));
 }
 
 async function prefer(cx: Context, { value: problem }: Thought<Problem>, rivals: readonly Answer[]) {

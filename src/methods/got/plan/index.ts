@@ -12,7 +12,7 @@ import { conclude, type FinishOptions, toSolution } from "../graph/finish.ts";
 import { runGraph } from "../graph/runner.ts";
 import type { Action, GraphOperation, State } from "../hints.ts";
 import { type QuestionSlot, questionSlot } from "../question-slot.ts";
-import { challenge } from "./challenge.ts";
+import { challenge, crossCheck } from "./challenge.ts";
 import {
   partRequest,
   planRequest,
@@ -37,15 +37,17 @@ export interface PlanOptions extends FinishOptions {
   readonly depth: number;
 }
 
-/** Answers directly, then has a plan challenge that answer. */
+/** Answers directly, then has a plan challenge that answer if it is in doubt. */
 export async function answerThenPlan(cx: Context, problem: Thought<Problem>, how: PlanOptions) {
   const direct = await cx.run(how.method ?? cot(), problem);
   if (cx.stopped) return direct;
   if (!direct) return runPlanned(cx, problem, how);
+  const { confirmed, opinion } = await crossCheck(cx, problem, direct);
+  if (confirmed) return confirmed;
   const { refinements = cx.task.check ? undefined : 0 } = how;
   const planned = await runPlanned(cx, problem, { ...how, refinements }, direct);
   if (!planned) return direct;
-  return planned.step === DIRECT ? planned : challenge(cx, problem, direct, planned);
+  return planned.step === DIRECT ? planned : challenge(cx, problem, { direct, planned, opinion });
 }
 
 /** Plan, solve the sub-problems in parallel, aggregate, refine. `known` is a direct answer, should no plan come. */
