@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { solve } from "../../src/index.ts";
+import { alfworld } from "../../src/tasks/alfworld.ts";
 import { mockModel } from "../../src/testing.ts";
 import { DELIVER, FETCH, HEAT, kitchen } from "./kitchen.js";
 
@@ -39,4 +40,30 @@ test("the paper's protocol has none of that help", async () => {
   const { prompts, warnings } = await played(["take egg 1 from shelf 1"], "act(protocol=paper,steps=2)");
   expect(prompts.join() + warnings.join()).not.toMatch(/Here you can|Goal:|actions that apply/);
   expect(prompts[1]).toContain("Nothing happens.");
+});
+
+test("the status says what has been done to an object, and where one was left", async () => {
+  const lastPrompt = async (walk) => (await played(walk, `react(steps=${walk.length + 1})`)).prompts.at(-1);
+  expect(await lastPrompt([...FETCH, ...HEAT])).toContain("You carry egg 1 (now hot). Goal:");
+  expect(await lastPrompt([...FETCH, ...DELIVER])).toContain("You left egg 1 at shelf 1. You carry nothing. Goal:");
+});
+
+test("a long game keeps its examples and drops old steps, so that the model seldom reads a prompt afresh", async () => {
+  const places = ["fridge 1", "shelf 1", "microwave 1"];
+  const walk = Array.from({ length: 40 }, (_, i) => [`go to ${places[i % 3]}`, `Step ${i}.`]);
+  const reply = () => `Thought: ${walk[model.calls.length - 1][1]}\nAction: ${walk[model.calls.length - 1][0]}`;
+  const model = mockModel(reply, { contextTokens: 3000, replyTokens: 100 });
+  const { environment } = alfworld;
+  // Each step differs, or the agent would be stopped for going round in circles.
+  const open = (...given) => {
+    const world = environment.open(...given);
+    const step = (...move) => ({ ...world.guided.step(...move), observation: `You see spot ${model.calls.length}.` });
+    return { ...world, guided: { ...world.guided, step } };
+  };
+  const task = { ...alfworld, environment: { ...environment, open } };
+  await solve(kitchen(), { task, method: "react(steps=40)", model });
+  const texts = model.calls.map(({ request }) => request.messages.map(({ content }) => content).join("\n"));
+  expect(texts).toHaveLength(40);
+  expect(texts.at(-1)).toMatch(/put a hot bread in shelf.*heat some potato.*steps are left out.*Step 38/s);
+  expect(texts.filter((text, i) => i > 0 && !text.startsWith(texts[i - 1])).length).toBeLessThanOrEqual(2);
 });

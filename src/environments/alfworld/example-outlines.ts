@@ -23,7 +23,12 @@ export const OUTLINES: Readonly<Record<TaskType, readonly Outline[]>> = {
   ],
   clean: [
     outline("put a clean fork in shelf", "fork", { countertop: ["bread"], drawer: ["fork", "spoon"] }, "shelf"),
-    outline("clean some ladle and put it in drawer", "ladle", { diningtable: ["cup", "ladle"] }, "drawer"),
+    outline(
+      "clean some ladle and put it in drawer",
+      "ladle",
+      { shelf: ["bowl"], diningtable: ["cup", "ladle"] },
+      "drawer",
+    ),
     outline("put a clean kettle in cart", "kettle", { cabinet: ["bowl"], stoveburner: ["kettle"] }, "cart"),
   ],
   heat: [
@@ -33,7 +38,12 @@ export const OUTLINES: Readonly<Record<TaskType, readonly Outline[]>> = {
   ],
   cool: [
     outline("put a cool pot in shelf", "pot", { cabinet: ["mug"], stoveburner: ["pot"] }, "shelf"),
-    outline("cool some winebottle and put it in cabinet", "winebottle", { diningtable: ["winebottle"] }, "cabinet"),
+    outline(
+      "cool some winebottle and put it in cabinet",
+      "winebottle",
+      { shelf: ["fork"], diningtable: ["winebottle"] },
+      "cabinet",
+    ),
     outline("put a cool apple in sidetable", "apple", { shelf: ["cup"], countertop: ["apple", "fork"] }, "sidetable"),
   ],
   look: [

@@ -25,13 +25,16 @@ export function scriptOf(type: TaskType, { item, search, target }: Outline): Sub
   const [first, second] = [`${item} 1`, `${item} 2`];
   const goal = goalOf(type, item, target);
 
+  // A small model that only copies "I see a fork, so I take it" takes whatever it sees. A question makes it look first.
+  const isHere = `Any ${item} here?`;
+
   const find: Subgoal = {
     reasoning: `${goal} Likely places: ${places.join(", ")}.`,
     monologue: `${goal} Subgoal: find the ${item}.`,
-    actions: places.flatMap((place) => reach(place, `I see no ${item} here, so I take nothing and look elsewhere.`)),
+    actions: places.flatMap((place) => reach(place, `${isHere} No.`)),
   };
   const take: Subgoal = {
-    reasoning: `Here is ${first}. I will take it.`,
+    reasoning: `${isHere} Yes, ${first}. I take it.`,
     monologue: `Subgoal: take the ${item}.`,
     actions: [scripted("pickupobject", source, first)],
   };
@@ -43,29 +46,29 @@ export function scriptOf(type: TaskType, { item, search, target }: Outline): Sub
 
   if (type === "look") {
     const light: Subgoal = {
-      reasoning: `I have it. Next I need the ${LAMP}, which may stand on the ${target}.`,
+      reasoning: `I carry the ${item}. Next I need the ${LAMP}, which may stand on the ${target}.`,
       monologue: `Subgoal: use the ${LAMP}.`,
-      actions: [go(target), scripted("toggleobject", target, `${LAMP} 1`, `Here is the ${LAMP}. I use it.`)],
+      actions: [go(target), scripted("toggleobject", target, `${LAMP} 1`, `Any ${LAMP} here? Yes. I use it.`)],
     };
     return [find, take, light];
   }
   if (appliance) {
     const treat: Subgoal = {
-      reasoning: `I have it. Next I ${type} it with the ${appliance}.`,
+      reasoning: `I carry the ${item}. Next I ${type} it with the ${appliance}.`,
       monologue: `Subgoal: ${type} the ${item}.`,
       actions: [
         go(appliance),
         scripted(`${type}object`, appliance, first, `I am at the ${appliance}, so I ${type} it.`),
       ],
     };
-    return [find, take, treat, put(`That is done. Last, it goes to the ${target}.`, deliver)];
+    return [find, take, treat, put(`The ${item} is ready. Last, it goes to the ${target}.`, deliver)];
   }
-  const once = [find, take, put(`I have it. Next it goes to the ${target}.`, deliver)];
+  const once = [find, take, put(`I carry the ${item}. Next it goes to the ${target}.`, deliver)];
   if (type === "pick") return once;
   const again: Subgoal = {
     reasoning: `One is in place. I saw ${second} at ${source} 1.`,
     monologue: `Subgoal: take a second ${item}.`,
-    actions: [go(source), scripted("pickupobject", source, second, `Here is ${second}. I will take it.`)],
+    actions: [go(source), scripted("pickupobject", source, second, `${isHere} Yes, ${second}. I take it.`)],
   };
   return [
     ...once,

@@ -4,8 +4,13 @@ import type { Game } from "./game.ts";
 import { admissible, play, type State } from "./play.ts";
 
 const MOST_SUGGESTED = 12;
+const TREATED = new Map([
+  ["isclean", "clean"],
+  ["ishot", "hot"],
+  ["iscool", "cool"],
+]);
 
-/** A turn that restates the task and the inventory, and after a command that did nothing, says which would work. */
+/** A turn that restates the task and the progress so far, and after a command that did nothing, says which would work. */
 export function guidedPlay(game: Game, state: State, action: string): Turn<State> {
   const turn = play(game, state, action);
   const status = statusOf(game, turn.state);
@@ -15,8 +20,15 @@ export function guidedPlay(game: Game, state: State, action: string): Turn<State
   return { ...turn, status, observation: `${turn.observation} Here you can: ${ways.join(", ")}.` };
 }
 
-/** What the command `inventory` would tell, and the task. */
+/** What the player has done that lasts, what the command `inventory` would tell, and the task. */
 export function statusOf(game: Game, { added }: State): string {
-  const held = added.filter((fact) => fact.startsWith("holds,")).map((fact) => fact.split(",").at(-1));
-  return `You carry ${held.join(" and ") || "nothing"}. ${taskOf(game).replace(/^[^:]*: /, "Goal: ")}`;
+  const facts = added.map((fact) => fact.split(","));
+  const described = (object = "") => {
+    const made = facts.flatMap(([predicate = "", name]) => (name === object && TREATED.get(predicate)) || []);
+    return made.length > 0 ? `${object} (now ${made.join(" and ")})` : object;
+  };
+  const about = (wanted: string) => facts.filter(([predicate]) => predicate === wanted);
+  const put = about("inreceptacle").map(([, object, place]) => `You left ${described(object)} at ${place}. `);
+  const held = about("holds").map((fact) => described(fact.at(-1)));
+  return `${put.join("")}You carry ${held.join(" and ") || "nothing"}. ${taskOf(game).replace(/^[^:]*: /, "Goal: ")}`;
 }

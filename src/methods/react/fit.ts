@@ -9,6 +9,7 @@ const REPLY_TOKENS = 1024;
 /** Our count of tokens can be low. */
 const MARGIN = 1.15;
 const SHORT_OBSERVATION = 160;
+const STEPS_IN_BLOCK = 12;
 
 /** The request for the fullest history that fits the context. The instructions and the task are always in it. */
 export function fittingRequest(episode: Episode, history: History, request: Protocol["request"]): ModelRequest {
@@ -22,10 +23,18 @@ export function fittingRequest(episode: Episode, history: History, request: Prot
   return candidate;
 }
 
-/** Shortens old observations, then drops examples, then old steps. Each goes in blocks, to keep a cached prefix. */
+/**
+ * Shortens old observations, then drops examples, then old steps. Each goes in blocks, to keep a cached prefix. Where a
+ * status sums up the old steps, they go first, since any other cut has the model read the whole episode again.
+ */
 function* shortenings(history: History): Generator<History> {
   const old = Math.max(0, history.exchanges.length - 1);
   let { exchanges } = history;
+  if (exchanges.at(-1)?.observed.some(({ status }) => status)) {
+    for (let skipped = STEPS_IN_BLOCK; skipped < old; skipped += STEPS_IN_BLOCK) {
+      yield { ...history, exchanges: exchanges.slice(skipped), skipped };
+    }
+  }
   for (const count of blocks(old)) {
     exchanges = history.exchanges.map((exchange, i) => (i < count ? shortened(exchange) : exchange));
     yield { ...history, exchanges };
