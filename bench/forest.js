@@ -58,7 +58,7 @@ async function wave() {
 
 /** Lists a few legal moves in whole numbers, at random, and has no opinion of any state. */
 function randomPlayer({ prompt, request, seed }) {
-  if (!request.messages[0].content.includes("List up to")) return "Verdict: likely";
+  if (request.grammar.includes("Verdict")) return "Verdict: likely";
   const numbers = prompt.match(/\d+/g).map(Number);
   const moves = numbers.flatMap((a, i) =>
     numbers.slice(i + 1).flatMap((b) => {

@@ -122,7 +122,7 @@ test.each([ONE_STEP, "tree=cot,size=1"])(
 test("the rule of game24 saves a tree whose every move is miscalculated", async () => {
   const model = mockModel(({ prompt, request }) => {
     const [a, b] = prompt.match(/\d+/g);
-    return request.messages[0].content.includes("List up to") ? `${a} * ${b} = 99` : "likely";
+    return request.grammar.includes("move ::=") ? `${a} * ${b} = 99` : "likely";
   });
   const play = (method) => solve("1 2 3 4", { task: "game24", method, model });
   expect(await play("fot(size=1)")).toMatchObject({ status: "answered", decidedBy: "check" });

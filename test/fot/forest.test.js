@@ -265,3 +265,27 @@ test.each(["fot", "tot"])("%s lets code play the last move only when asked, and 
   expect(helped).toMatchObject({ sawTwo: false, warnings: [expect.stringContaining("Code played the last move")] });
   expect(thoughtsOf(helped, "finisher")).not.toEqual([]);
 });
+
+test("where code checks each move, a forest values only what it cannot try, and its trees try different states", async () => {
+  const play = async (method) => {
+    const model = mockModel((call) => everyMove(call).replace("likely", "impossible"));
+    const { status } = await solve("1 7 13 100", { task: "game24", method, model, seed: 1 });
+    const statesOf = (isValue) =>
+      model.calls
+        .filter(({ request }) => request.grammar.includes("Verdict") === isValue)
+        .map(({ prompt }) => prompt.split(" ").slice(1));
+    return { status, valued: statesOf(true), expanded: statesOf(false).filter(({ length }) => length < 4) };
+  };
+  const distinct = (states) => new Set(states.map(String)).size;
+  const { status, valued, expanded } = await play("fot(size=2,wave=1)");
+  expect(status).toBe("no-answer");
+  expect(new Set(valued.map(({ length }) => length))).toEqual(new Set([3]));
+  expect(distinct(valued)).toBe(valued.length);
+  expect(expanded.filter(({ length }) => length === 3)).toHaveLength(10);
+  expect(expanded.filter(({ length }) => length === 2).length).toBeGreaterThan(10);
+  expect(distinct(expanded)).toBe(expanded.length);
+
+  const papers = await play("fot(tree=tot,size=2,wave=1)");
+  expect(papers.valued.some(({ length }) => length === 2)).toBe(true);
+  expect([papers.expanded.length, distinct(papers.expanded)]).toEqual([20, 10]);
+});

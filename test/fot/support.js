@@ -38,7 +38,7 @@ export const giving =
 
 /** Offers every sum, difference and product of the numbers that are left. */
 export function everyMove({ prompt, request }) {
-  if (!request.messages[0].content.includes("List up to")) return "Verdict: likely";
+  if (!request.grammar?.includes("move ::=")) return "Verdict: likely";
   const numbers = prompt.match(/-?\d+/g).map(Number);
   const moves = ([a, b]) => [`${b} * ${a} = ${a * b}`, `${b} + ${a} = ${a + b}`, `${b} - ${a} = ${b - a}`];
   return numbers.flatMap((a, i) => numbers.slice(i + 1).flatMap((b) => moves([a, b]))).join("\n");

@@ -63,6 +63,12 @@ test("the search solves a puzzle that needs fractions, and values equal numbers 
   expect(model.calls.filter(isValue)).toHaveLength(3 * 3);
 });
 
+test("moves that nothing verifies need not list what they leave", async () => {
+  const model = player({ [PUZZLE]: "10 - 4 = 6", "5 6 6": "5 * 6 = 30", "6 30": "30 - 6 = 24" });
+  const result = await solve(PUZZLE, { task: "game24", method: "tot(verify=false)", model });
+  expect(result.status).toBe("answered");
+});
+
 test.each(["tot", "tot(verify=false)", "tot(search=dfs)"])(
   "under %s, top marks for 5*5=24 count for nothing",
   async (method) => {

@@ -11,7 +11,7 @@ import { checkJudge, PERFECT } from "../judges.ts";
 import { augmented } from "../retrieval/augment.ts";
 import type { TreeSettings } from "../tot/hints.ts";
 import { type Abstention, abstention } from "../voting.ts";
-import type { Forest } from "./forest.ts";
+import type { Forest, Tried } from "./forest.ts";
 import type { Settings } from "./settings.ts";
 
 /** An active tree's answer. */
@@ -27,6 +27,7 @@ export type Tree = Grown | Abstention;
 /** What the trees of a wave start with. */
 interface WaveInput {
   readonly lessons: Lessons;
+  readonly tried: Tried;
   /** Nearest first. Each tree takes the next few, so that no two have the same. */
   readonly passages: readonly Passage[];
 }
@@ -35,7 +36,7 @@ interface WaveInput {
 export async function growTree(
   outer: Context,
   root: Thought<Problem>,
-  { lessons, passages }: WaveInput,
+  { lessons, tried, passages }: WaveInput,
   settings: Settings,
 ): Promise<Tree> {
   const { index } = root;
@@ -44,6 +45,7 @@ export async function growTree(
     sparse: settings.sparse,
     search: searchSettings(outer, index, settings),
     correction,
+    tried: settings.byTrial ? tried : undefined,
     corrected: new Set(),
     acted: false,
   };
@@ -90,12 +92,13 @@ function whyNoAnswer({ stopped, lost }: Context): string {
   return lost > 0 ? `It has no answer, and the provider failed ${lost} of its calls.` : "It has no valid node.";
 }
 
-function searchSettings({ task }: Context, index: number, { sparse, beam, finisher }: Settings): TreeSettings {
+function searchSettings({ task }: Context, index: number, { sparse, beam, finisher, byTrial }: Settings): TreeSettings {
   return {
     ...(sparse ? { beam: beam ?? task.tree?.beam ?? 2 } : { beam: Infinity, threshold: 0 }),
     // One draft is enough to give a stopped forest an answer.
     ...(index > 0 && { draft: false }),
     ...(finisher && { finisher }),
+    ...(byTrial && { opinions: 1 }),
   };
 }
 

@@ -9,7 +9,7 @@ import { checkKnowledge, retrieve } from "../retrieval/augment.ts";
 import { checkFinisher } from "../tot/settings.ts";
 import { counter } from "../voting.ts";
 import { decide } from "./decide.ts";
-import { selfCorrected } from "./forest.ts";
+import { selfCorrected, type Tried } from "./forest.ts";
 import { type Grown, growTree, hasFailed, isAccepted, type Tree } from "./grow.ts";
 import { DEFAULT_TREES, options, type Settings, settingsFor, TREES } from "./settings.ts";
 
@@ -36,6 +36,7 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
   const failures: Failure[] = [...(cx.extensions.lessons?.known ?? [])];
   const votes = counter(cx, problem.value);
   const all: Tree[] = [];
+  const expanded = new Set<string>();
   let leader = 0;
 
   function add(failure: Failure): void {
@@ -49,8 +50,9 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
     if (wave === 0) break;
     // A tree learns from the waves before its own, and never from a tree that runs beside it.
     const lessons: Lessons = { known: inFixedOrder(failures), add };
+    const tried: Tried = { known: new Set(expanded), add: (key) => expanded.add(key) };
     const roots = Array.from({ length: wave }, (_, i) => cx.derive(problem, "tree", problem.value, grown + i));
-    const trees = await Promise.all(roots.map((root) => growTree(cx, root, { lessons, passages }, settings)));
+    const trees = await Promise.all(roots.map((root) => growTree(cx, root, { lessons, tried, passages }, settings)));
     all.push(...trees);
     active.push(...trees.filter((tree) => typeof tree === "object"));
     if (all.every((tree) => tree === "lost") && hasTriedEnough(all.length, settings)) break;

@@ -37,7 +37,12 @@ export const options = z.object({
 
 export type Options = z.output<typeof options>;
 
-export type Settings = Options & { readonly tree: Method | readonly Method[]; readonly size: number };
+export type Settings = Options & {
+  readonly tree: Method | readonly Method[];
+  readonly size: number;
+  /** The trees lean on the task's checks, and ask for few opinions. */
+  readonly byTrial?: boolean;
+};
 
 export const TREES = 4;
 const CHEAP_TREES = 8;
@@ -48,8 +53,13 @@ export function settingsFor(task: Task, problem: Problem, given: Options): Setti
   const { chain, program, search } = DEFAULT_TREES;
   const { tree, size = TREES } = given;
   if (tree) return { ...given, tree, size };
-  const asksForSearch = task.tree || given.beam || !given.sparse;
-  if (asksForSearch) return { ...given, tree: search, size };
+  if (given.beam || !given.sparse) return { ...given, tree: search, size };
+  if (task.tree) return { ...given, tree: search, size, byTrial: suitsTrial(task) };
   if (!suitsProgram(task, problem)) return { ...given, tree: [chain, search], size };
   return { ...given, tree: [chain, program, chain], size: given.size ?? CHEAP_TREES };
+}
+
+/** One call lists a state's moves, and code checks them and the answer. */
+function suitsTrial({ check, tree: { move, step, search = "bfs", evaluate = "value" } = {} }: Task): boolean {
+  return check !== undefined && move !== undefined && step === "propose" && search === "bfs" && evaluate === "value";
 }

@@ -2,7 +2,12 @@ import type { Context } from "../../core/method.ts";
 import type { Settings } from "./settings.ts";
 import { byValue, type Frontier, grow, HOPELESS, statesOf, type Tree, type Valued } from "./tree.ts";
 
-/** The paper's algorithm 1: expand the beam, evaluate the children, keep the best. */
+const UNASKED: Tree["judge"] = { name: "value", score: () => undefined };
+
+/**
+ * The paper's algorithm 1: expand the beam, evaluate the children, keep the best. With `trials`, states that no tree has
+ * tried come first, and each with one step left is expanded, since that costs no more than its value and settles it.
+ */
 export async function breadthFirst(
   cx: Context,
   tree: Tree,
@@ -10,18 +15,24 @@ export async function breadthFirst(
 ): Promise<Frontier> {
   let beam = [tree.root];
   for (let level = 0; level < depth && beam.length > 0 && !cx.stopped; level++) {
-    const children = await grow(cx, tree, beam);
+    const { trials } = tree;
+    const triesAll = trials !== undefined && level === depth - 2;
+    for (const state of beam) trials?.add(state);
+    const children = await grow(cx, triesAll ? { ...tree, judge: UNASKED } : tree, beam);
     const viable = children.filter((child) => !tree.isHopeless(child));
     const solved = await tree.submit(byValue(viable));
 
     const open = viable.filter(({ state }) => !tree.isFinished(state));
     const ranked = select === "greedy" ? byValue(open) : sampleByValue(cx, open);
-    const kept = solved ? [] : ranked.slice(0, width);
+    const fresh = ranked.filter(({ state }) => !trials?.has(state));
+    const stale = ranked.filter(({ state }) => trials?.has(state));
+    const kept = solved ? [] : triesAll ? fresh : [...fresh, ...stale].slice(0, width);
     cx.prune(statesOf(children.filter((child) => tree.isHopeless(child))), HOPELESS);
     cx.prune(
-      statesOf(ranked.slice(kept.length)),
+      statesOf(fresh.slice(kept.length)),
       solved ? "The search had its answer." : `It fell outside the beam of ${width}.`,
     );
+    cx.prune(statesOf(stale.filter((child) => !kept.includes(child))), "An earlier tree tried it, and found nothing.");
 
     // A layer that the budget cut off says nothing against the beam before it.
     if (cx.stopped && kept.length === 0) break;

@@ -35,11 +35,13 @@ export function valueJudge(problem: Problem, settings: Settings): Judge<Steps> {
   };
 }
 
-async function meanVerdict(cx: Context, state: State, prompt: TreePrompt, { opinions, merge }: Settings) {
+async function meanVerdict(cx: Context, state: State, prompt: TreePrompt, settings: Settings) {
+  const { opinions, merge, threshold } = settings;
   const step: Step<Steps, Label> = { name: "value", prompt: () => prompt, parse: ({ text }) => found(verdictOf(text)) };
   const verdicts = await cx.generate(state, step, { n: opinions, shared: merge });
   // No verdict at all, or a lone "impossible", is too little to give up a branch on.
-  if (verdicts.length < 2 && verdicts.every(({ value }) => value === "impossible")) {
+  const isLoneNo = verdicts.length === 1 && verdicts[0]?.value === "impossible";
+  if (verdicts.length === 0 || (isLoneNo && threshold > 0)) {
     verdicts.push(...(await cx.generate(state, step, { from: opinions, shared: merge })));
   }
   if (verdicts.length === 0) return undefined;

@@ -60,11 +60,13 @@ function buildTree(
   };
   // The task's check overrules the judge, so a state that can be checked is never pruned on an opinion.
   const canBeChecked = (state: State) => cx.task.check !== undefined && isFinished(state);
+  const tried = cx.extensions.forest?.tried;
   return {
     root: cx.derive(problem, "start", { steps: [] }),
     ...generator(cx, problem.value, settings, correction),
     judge: (settings.evaluate === "value" ? valueJudge : voteJudge)(problem.value, settings),
     key: settings.merge ? key : undefined,
+    trials: tried && { has: (state) => tried.known.has(key(state)), add: (state) => tried.add(key(state)) },
     isHopeless: ({ state, value }) => value !== undefined && value < settings.threshold && !canBeChecked(state),
     isFinished,
     submit,

@@ -24,6 +24,8 @@ export interface Tree {
   readonly judge: Judge<Steps>;
   /** Of the states of a layer with one key, only the first is kept. Without it, none are merged. */
   readonly key?: (state: State) => string;
+  /** What the earlier trees of a forest tried in vain, where it goes by trial. */
+  readonly trials?: { has(state: State): boolean; add(state: State): void };
   isHopeless(child: Valued): boolean;
   isFinished(state: State): boolean;
   /** Takes the finished states among these rivals, which come best first. True ends the search. */

@@ -34,11 +34,17 @@ export function checkMove(line: string, path: Path): MoveResult {
   }
 }
 
-/** The numbers left, smallest first. Where moves were not verified, they are as the last step claims. */
+/** The numbers left, smallest first. Where moves were not verified, they are as the steps claim. */
 export function numbersLeft({ question, steps }: Path): string[] {
-  const claimed = /left:([^)]*)/i.exec(steps.at(-1) ?? "")?.[1];
-  const numbers = steps.length === 0 ? puzzleOf(question) : (claimed?.match(new RegExp(NUMBER, "g")) ?? []);
-  return numbers.toSorted((a, b) => new Fraction(a).compare(b));
+  return steps.reduce(claimedAfter, puzzleOf(question)).toSorted((a, b) => new Fraction(a).compare(b));
+}
+
+function claimedAfter(numbers: string[], step: string): string[] {
+  const listed = /left:([^)]*)/i.exec(step)?.[1];
+  if (listed !== undefined) return listed.match(new RegExp(NUMBER, "g")) ?? [];
+  const [first = "", , second = "", result] = partsOf(step);
+  const without = (all: string[], one: string) => all.filter((_, i) => i !== all.indexOf(one));
+  return result ? [...without(without(numbers, first), second), result] : [];
 }
 
 /** The one expression that the moves build, if they are legal and use every number. */

@@ -1,4 +1,4 @@
-import type { ModelRequest } from "../../core/model.ts";
+import type { Message, ModelRequest } from "../../core/model.ts";
 import type { Example } from "../../core/task.ts";
 import { asOperand } from "./moves.ts";
 
@@ -44,44 +44,58 @@ export const examples = [
 
 const VERDICT = String.raw`root ::= [^\n]{1,200} "\nVerdict: " ("sure" | "likely" | "impossible")`;
 
+function worked(given: string, reply: string): Message[] {
+  return [
+    { role: "user", content: `Numbers: ${given}` },
+    { role: "assistant", content: reply },
+  ];
+}
+
+const MOVES: Message[] = [
+  {
+    role: "system",
+    content:
+      "The goal is to make 24 from some numbers. A move replaces two of them with their sum, difference, product or quotient. List up to 10 different moves, one a line, and nothing else.",
+  },
+  ...worked(
+    "2 3 7 15",
+    "15 - 3 = 12\n7 - 3 = 4\n2 * 7 = 14\n15 - 7 = 8\n2 + 7 = 9\n3 - 2 = 1\n15 / 3 = 5\n2 * 3 = 6\n3 + 15 = 18\n15 - 2 = 13",
+  ),
+  ...worked(
+    "4 5 20",
+    "20 / 5 = 4\n5 - 4 = 1\n4 + 20 = 24\n4 * 5 = 20\n20 - 4 = 16\n5 + 20 = 25\n20 / 4 = 5\n4 + 5 = 9\n20 - 5 = 15\n5 * 20 = 100",
+  ),
+];
+
+const LAST_MOVE: Message[] = [
+  {
+    role: "system",
+    content: "Add, subtract, multiply or divide the two numbers to make 24, or to come closest. Write only that move.",
+  },
+  ...worked("7 31", "31 - 7 = 24"),
+  ...worked("2 18", "2 + 18 = 20"),
+  ...worked("5 120", "120 / 5 = 24"),
+  ...worked("3 8", "3 * 8 = 24"),
+  ...worked("11 13", "11 + 13 = 24"),
+];
+
 /** The proposer sees only the numbers that are left. Worked turns teach a small model the form better than rules. */
 export function proposePrompt(numbers: readonly string[]): ModelRequest {
-  const operands = [...new Set(numbers)].map((number) => `"${asOperand(number)}"`);
+  const isLast = numbers.length === 2;
+  const operands = numbers.map(asOperand);
+  const pairs = operands.flatMap((a, i) => operands.toSpliced(i, 1).map((b) => `"${a} " sign " ${b}"`));
   return {
-    messages: [
-      {
-        role: "system",
-        content:
-          "The goal is to make 24 from some numbers. A move replaces two of them with their sum, difference, product or quotient. List up to 10 different moves, one a line, and nothing else.",
-      },
-      { role: "user", content: "Numbers: 3 7 15" },
-      {
-        role: "assistant",
-        content:
-          "3 + 7 = 10 (left: 10 15)\n15 - 7 = 8 (left: 3 8)\n3 * 7 = 21 (left: 15 21)\n15 / 3 = 5 (left: 5 7)\n7 + 15 = 22 (left: 3 22)\n7 - 3 = 4 (left: 4 15)",
-      },
-      { role: "user", content: "Numbers: 2 18" },
-      {
-        role: "assistant",
-        content: "2 + 18 = 20 (left: 20)\n18 - 2 = 16 (left: 16)\n2 * 18 = 36 (left: 36)\n18 / 2 = 9 (left: 9)",
-      },
-      { role: "user", content: `Numbers: ${numbers.join(" ")}` },
-    ],
+    messages: [...(isLast ? LAST_MOVE : MOVES), { role: "user", content: `Numbers: ${numbers.join(" ")}` }],
     grammar: [
-      String.raw`root ::= move ("\n" move){0,9} "\n"?`,
-      'move ::= operand " " [-+*/] " " operand " = " number " (left:" (" " number){1,3} ")"',
-      `operand ::= ${operands.join(" | ") || "number"}`,
+      String.raw`root ::= move ${isLast ? "" : String.raw`("\n" move){0,9} `}"\n"?`,
+      `move ::= (${[...new Set(pairs)].join(" | ") || 'number " " sign " " number'}) " = " number`,
+      "sign ::= [-+*/]",
       'number ::= "-"? [0-9]{1,7} ([./] [0-9]{1,4})?',
     ].join("\n"),
   };
 }
 
 export function valuePrompt(numbers: readonly string[]): ModelRequest {
-  const worked = (given: string, reply: string) =>
-    [
-      { role: "user", content: `Numbers: ${given}` },
-      { role: "assistant", content: reply },
-    ] as const;
   return {
     messages: [
       {
