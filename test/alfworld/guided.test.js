@@ -67,3 +67,20 @@ test("a long game keeps its examples and drops old steps, so that the model seld
   expect(texts.at(-1)).toMatch(/put a hot bread in shelf.*heat some potato.*steps are left out.*Step 38/s);
   expect(texts.filter((text, i) => i > 0 && !text.startsWith(texts[i - 1])).length).toBeLessThanOrEqual(2);
 });
+
+test("an observation lists what can be done with the task's object, short of putting it down or taking it back", async () => {
+  const { prompts } = await played([...FETCH, HEAT[0], ...DELIVER], "react(steps=7)");
+  const options = prompts.map((prompt) => prompt.match(/You could: (.*)/)?.[1]);
+  expect(options.slice(0, 3)).toEqual([undefined, undefined, "take egg 1 from fridge 1, take egg 2 from fridge 1."]);
+  expect(options.slice(4)).toEqual(["heat egg 1 with microwave 1.", undefined, undefined]);
+});
+
+test.each([
+  ["react(steps=1)", 0],
+  ["react(steps=1,temperature=0.5)", 0.5],
+  ["self-consistency(method=react(steps=1),samples=2)", undefined],
+])("with a list of actions, %s draws at the temperature %s", async (method, temperature) => {
+  const model = mockModel("Thought: Next.\nAction: look");
+  await solve(kitchen(), { task: "alfworld", method, model });
+  expect(model.calls[0].request.temperature).toBe(temperature);
+});

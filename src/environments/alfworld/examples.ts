@@ -4,7 +4,7 @@ import { APPLIANCES, LAMP, OPENABLE, OUTLINES, type Outline } from "./example-ou
 import { scriptOf } from "./example-scripts.ts";
 import type { Fact } from "./facts.ts";
 import { type Game, gameOf } from "./game.ts";
-import { statusOf } from "./guidance.ts";
+import { statusOf, withOptions } from "./guidance.ts";
 import { meter } from "./limits.ts";
 import type { Room } from "./pddl.ts";
 import { outcomes, stateOf } from "./play.ts";
@@ -45,11 +45,16 @@ function played({ domain, grammar }: Game, type: TaskType, outline: Outline, sty
       const [outcome] = command ? outcomes(game, situation, command, new Map(Object.entries(names))) : [];
       if (!outcome) return undefined;
       const thought = i === 0 ? stage[style === "guided" ? "reasoning" : style] : style === "guided" && why;
+      const state = stateOf(game, outcome.facts);
+      const { typed, observation } = outcome;
       steps.push({
         ...(thought && { thought }),
-        ...(style === "guided" && { status: statusOf(game, stateOf(game, outcome.facts)) }),
-        action: outcome.typed,
-        observation: outcome.observation,
+        action: typed,
+        observation,
+        ...(style === "guided" && {
+          status: statusOf(game, state),
+          observation: withOptions(game, state, observation),
+        }),
       });
       facts = outcome.facts;
     }

@@ -82,6 +82,8 @@ export function episodeOf(cx: Context, problem: Problem, settings: Settings): Ep
   const guided = protocol === "paper" ? undefined : plain?.guided;
   const world: Episode["world"] = guided ? { ...plain, ...(guided as World<unknown>) } : plain;
   const { thoughts = guided?.thoughts ?? environment?.thoughts ?? "dense" } = settings;
+  // With a list of actions, what keeps an agent from going round in circles is the list, and chance only adds slips.
+  const isGreedy = protocol === "paper" || (world?.actions !== undefined && !cx.inner);
   return {
     cx,
     problem,
@@ -94,7 +96,7 @@ export function episodeOf(cx: Context, problem: Problem, settings: Settings): Ep
     // As many characters as the context has tokens, which is about a quarter of it.
     observationCharacters: settings.observation ?? Math.min(OBSERVATION_CHARACTERS, cx.model.contextTokens ?? Infinity),
     examples: examplesOf(cx, world, settings).slice(0, settings.examples),
-    temperature: settings.temperature ?? (protocol === "paper" ? 0 : undefined),
+    temperature: settings.temperature ?? (isGreedy ? 0 : undefined),
   };
 }
 
