@@ -56,9 +56,8 @@ async function wave() {
   });
 }
 
-/** Lists a few legal moves in whole numbers, at random, and has no opinion of any state. */
-function randomPlayer({ prompt, request, seed }) {
-  if (request.grammar.includes("Verdict")) return "Verdict: likely";
+/** Some distinct legal moves in whole numbers, at random. */
+function randomMoves({ prompt, seed }, count) {
   const numbers = prompt.match(/\d+/g).map(Number);
   const moves = numbers.flatMap((a, i) =>
     numbers.slice(i + 1).flatMap((b) => {
@@ -69,21 +68,48 @@ function randomPlayer({ prompt, request, seed }) {
   const random = randomFrom(seed);
   const shuffled = [...new Set(moves)].map((move) => ({ move, lot: random() })).sort((x, y) => x.lot - y.lot);
   return shuffled
-    .slice(0, MOVES)
+    .slice(0, count)
     .map(({ move }) => move)
     .join("\n");
 }
 
-async function control() {
-  if (!existsSync(puzzleFile)) {
-    console.log("skipped  the random-move control: give the path of the file that `coppice data pull game24` fetches");
-    return;
+const asksVerdict = ({ request }) => request.grammar.includes("Verdict");
+
+function puzzlesRanked(isWanted) {
+  const rows = readFileSync(puzzleFile, "utf8").split("\n");
+  return rows.map((line) => line.split(",")).flatMap(([rank, puzzle]) => (isWanted(Number(rank)) ? [puzzle] : []));
+}
+
+/** The default forest, with as many moves in each reply as a model may write, and no finisher. */
+async function plainControl() {
+  const puzzles = puzzlesRanked((rank) => rank > 900 && rank <= 920);
+  const seeds = Array.from({ length: 10 }, (_, i) => i + 1);
+  const percents = [];
+  let moves = 0;
+  function player(call) {
+    if (asksVerdict(call)) return `Verdict: ${["sure", "likely", "impossible"][Math.floor(3 * call.random)]}`;
+    const list = randomMoves(call, call.prompt.match(/\d+/g).length === 2 ? 1 : 10);
+    moves += list.split("\n").length;
+    return list;
   }
-  const puzzles = readFileSync(puzzleFile, "utf8")
-    .split("\n")
-    .map((line) => line.split(","))
-    .filter(([rank]) => rank > 900 && rank <= 1000 && !LEFT_OUT.includes(Number(rank)))
-    .map(([, puzzle]) => puzzle);
+  for (const puzzle of puzzles) {
+    let wins = 0;
+    for (const seed of seeds) {
+      const { status } = await solve(puzzle, { task: "game24", method: "fot", model: mockModel(player), seed });
+      if (status === "answered") wins++;
+    }
+    percents.push((100 * wins) / seeds.length);
+  }
+  const each = Math.round(moves / puzzles.length / seeds.length);
+  console.log(`Random legal moves and verdicts, with no finisher: ranks 901 to 920, ${seeds.length} seeds`);
+  console.log(
+    `        % solved by fot: ${estimated(percents, [0, 100], (x) => x.toFixed(1))}, on ${each} moves a puzzle`,
+  );
+}
+
+async function finisherControl() {
+  const puzzles = puzzlesRanked((rank) => rank > 900 && rank <= 1000 && !LEFT_OUT.includes(rank));
+  const randomPlayer = (call) => (asksVerdict(call) ? "Verdict: likely" : randomMoves(call, MOVES));
   const seeds = [1, 2, 3];
   // One tree a wave, so that the count of trees grown says which smaller forests would have solved it too.
   const method = fot({ tree: tot({ opinions: 1 }), size: 8, wave: 1, finisher: true });
@@ -107,4 +133,9 @@ async function control() {
 
 retrieval();
 await wave();
-await control();
+if (existsSync(puzzleFile)) {
+  await finisherControl();
+  await plainControl();
+} else {
+  console.log("skipped  the random-move controls: give the path of the file that `coppice data pull game24` fetches");
+}
