@@ -84,6 +84,13 @@ test("tune takes reviews as labels, and only those of the random sample certify"
   expect(report.certificate.ids.filter((id) => doubted.includes(id))).toEqual([]);
 });
 
+test("with no error rate to certify, doubtful rows still stay out of the held-out accuracy", async () => {
+  const { store } = workspace();
+  await reviewed(store, tickets(60), { task, doubts: 10, sample: 30 });
+  const report = await tune(labelled(5), { task, ...tuning(store), maxError: undefined });
+  expect(report.heldOut).toMatchObject({ rows: 35, accuracy: 1 });
+});
+
 test("doubtful rows alone certify nothing, and with reviews a file needs no labels", async () => {
   const { store } = workspace();
   await expect(tune(tickets(40), { task, ...tuning(store) })).rejects.toThrow("no answer column");

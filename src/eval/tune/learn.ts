@@ -34,10 +34,10 @@ const REWRITE = { rows: 200, errors: 1.64 };
 const FEWEST_TO_MEND = 5;
 
 /** How many questions become examples, where examples help. */
-export function rowsToTeach(total: number, teachOnly: number, maxError: number | undefined): number {
-  if (maxError === undefined || total - teachOnly < fewestAccepted(maxError)) return total;
+export function rowsToTeach(total: number, cannotCertify: number, maxError: number | undefined): number {
+  if (maxError === undefined || total - cannotCertify < fewestAccepted(maxError)) return total;
   const wanted = Math.max(CERTIFYING.multiples * fewestAccepted(maxError), CERTIFYING.least * total);
-  return Math.max(teachOnly, total - Math.ceil(Math.min(wanted, CERTIFYING.most * total)));
+  return Math.max(cannotCertify, total - Math.ceil(Math.min(wanted, CERTIFYING.most * total)));
 }
 
 /** The first `count` questions as worked examples, or as many as a recipe should hold. */

@@ -56,7 +56,7 @@ export async function planTuning(data: Data, given: TuneOptions) {
   const { maxError, examples, seed = 0 } = options;
   const { dataset, task, benchmark, linkReviews } = await openWithReviews(data, options);
   const { rows, unusable } = await usableRows(dataset, examples);
-  const { questions, teachOnly } = shuffled(rows, seed);
+  const { questions, cannotTest, cannotCertify } = shuffled(rows, seed);
   const situation = situationOf(
     task,
     questions.map(({ rows: [first] }) => first),
@@ -86,9 +86,9 @@ export async function planTuning(data: Data, given: TuneOptions) {
   // A method may work only with examples. If it is refused for another cause, it is refused with them too.
   const lesson =
     !examples && methods.some(isRefused)
-      ? lessonFrom(questions, rowsToTeach(questions.length, teachOnly, maxError))
+      ? lessonFrom(questions, rowsToTeach(questions.length, cannotCertify, maxError))
       : {};
-  const taken = Math.max(teachOnly, (maxError !== undefined && lesson.examples?.length) || 0);
+  const taken = Math.max(cannotCertify, (maxError !== undefined && lesson.examples?.length) || 0);
   const seats = await seatsWith(lesson);
   const isTyped = situation.hasLabels || task.answer.kind === "json";
   // A label shows no working, so it teaches nothing of how to reach a number.
@@ -103,8 +103,8 @@ export async function planTuning(data: Data, given: TuneOptions) {
   const overlap =
     examples &&
     maxError !== undefined &&
-    teachOnly > 0 &&
-    `${plural(teachOnly, "question")} cannot certify, being among the examples. With no --examples, tune divides the rows itself.`;
+    cannotCertify > cannotTest &&
+    `${plural(cannotCertify - cannotTest, "question")} cannot certify, being among the examples. With no --examples, tune divides the rows itself.`;
   const warnings = [!grader && (await checkLabels(dataset, task.answer)), unusable, overlap];
   return {
     options,
@@ -115,6 +115,7 @@ export async function planTuning(data: Data, given: TuneOptions) {
     situation,
     questions,
     taken,
+    cannotTest,
     methods,
     seats,
     seatsWith,
@@ -132,7 +133,7 @@ async function usableRows(dataset: Dataset, examples: TuneOptions["examples"] = 
   const faulty: TuneRow[] = [];
   for await (const row of dataset.rows()) {
     if (row.fault) faulty.push(row);
-    else rows.push(shown.size > 0 && shown.has(duplicateKey(row.question)) ? { ...row, teachOnly: true } : row);
+    else rows.push(shown.size > 0 && shown.has(duplicateKey(row.question)) ? { ...row, isExample: true } : row);
   }
   const [first] = faulty;
   const unusable = first && `${plural(faulty.length, "row")} cannot be used. Row ${first.id}: ${first.fault}`;

@@ -26,6 +26,8 @@ export interface Search {
   /** Shuffled. The first `taken` of them may not certify. */
   readonly questions: readonly Question[];
   readonly taken: number;
+  /** How many of those may not test a recipe either, not being a fair draw. */
+  readonly cannotTest: number;
   readonly seats: readonly Seat[];
   /** The same models under a lesson. */
   readonly seatsWith: (lesson: Lesson) => Promise<Seat[]>;
@@ -59,8 +61,8 @@ export async function search(given: Search) {
   }
   const plan = { ...given, ...(await withExamplesIfTheyHelp(given).catch(goOnWithout)) };
   const { runner, situation, questions, seats, methods, maxError } = plan;
-  // Only a certificate needs rows that taught nothing. Without one, any row that was not raced may test the recipe.
-  const setAside = maxError === undefined ? 0 : plan.taken;
+  // Only a certificate needs rows that taught nothing. Without one, any fair row that was not raced may test the recipe.
+  const setAside = maxError === undefined ? plan.cannotTest : plan.taken;
   const namedOn = (seat: Seat) => methods.map((method) => candidateOf(seat, method, { isSingle: isOneCall(method) }));
   // Examples lengthen every prompt, so each model also runs without them.
   const untaught = seats === given.seats ? [] : given.seats.filter(({ variant }) => !isSlow(variant, []));

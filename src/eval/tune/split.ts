@@ -8,8 +8,10 @@ export interface Question {
 }
 
 export interface TuneRow extends Row {
-  /** It was not drawn at random, as when a person checked it for being doubtful. It may teach, but never certify. */
+  /** It was not drawn at random, as when a person checked it for being doubtful. It may teach, but never test. */
   readonly teachOnly?: boolean;
+  /** It is among the user's own examples. It may test, since it is never shown itself, but not certify. */
+  readonly isExample?: boolean;
 }
 
 /** A question that is this many times as frequent as the mean, and a hundredth of the file, is too weighty to leave out. */
@@ -23,18 +25,25 @@ function questionKey({ question, messages }: Row): string {
 
 /**
  * The distinct questions, in an order that owes nothing to the file's order or to its labels. The search takes them
- * from the front and certifying from the back, so those that may not certify come first.
+ * from the front and certifying from the back, so those that may not test come first, then those that may not certify.
  */
-export function shuffled(rows: readonly TuneRow[], seed: number): { questions: Question[]; teachOnly: number } {
+export function shuffled(rows: readonly TuneRow[], seed: number) {
   const groups = [...groupBy(rows, questionKey)];
   const frequent = Math.max((FREQUENT.times * rows.length) / groups.length, FREQUENT.share * rows.length);
   const placed = groups.map(([key, alike]) => {
-    const rank = alike.some(({ teachOnly }) => teachOnly) ? 0 : alike.length < frequent ? 1 : 2;
+    const kinds = [
+      alike.some((row) => row.teachOnly),
+      alike.some((row) => row.isExample),
+      alike.length < frequent,
+      true,
+    ];
+    const rank = kinds.indexOf(true);
     const drawn = alike.map((row) => ({ row, order: hash([seed, row.id, row.line]) })).sort(byOrder);
     return { rank, order: `${rank}${hash([seed, key])}`, rows: drawn.map(({ row }) => row) as [TuneRow] };
   });
-  const questions = placed.sort(byOrder).map(({ rows }) => ({ rows }));
-  return { questions, teachOnly: placed.filter(({ rank }) => rank === 0).length };
+  const questions: Question[] = placed.sort(byOrder).map(({ rows }) => ({ rows }));
+  const upTo = (last: number) => placed.filter(({ rank }) => rank <= last).length;
+  return { questions, cannotTest: upTo(0), cannotCertify: upTo(1) };
 }
 
 function byOrder(a: { order: string }, b: { order: string }): number {
