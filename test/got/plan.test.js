@@ -60,6 +60,17 @@ test("where no program runs, a second chain is the opinion that backs the plan",
   expect(result).toMatchObject({ answer: "5", reason: expect.stringContaining("a second opinion agrees") });
 });
 
+test("where the direct answer is prose, a program is still the opinion that backs the plan", async () => {
+  const prose = `There are many pets on this farm. They all live well together there.\n\n${"Nobody could wish for better company. ".repeat(8)}`;
+  const reply = (call) => {
+    if (call.request.grammar?.includes("```js")) return "answer = 5";
+    if (isPlanning(call) || partOf(call)) return worker(PLAN)(call);
+    return call.prompt.includes("Use the parts") ? "Answer: 5" : prose;
+  };
+  const result = await run(reply, "got", "Tell me about a farm with 2 cats and 3 dogs.");
+  expect(result).toMatchObject({ answer: "5", reason: expect.stringContaining("a second opinion agrees") });
+});
+
 test("the direct answer is the very reply that cot gives, and is what a spent budget leaves", async () => {
   const reply = (call) => (isPlanning(call) ? JSON.stringify(PLAN) : `Answer: ${call.seed}`);
   const { answer } = await run(reply, "cot");

@@ -7,15 +7,15 @@ import { cot } from "../../chain.ts";
 import { checkJudge, found, roomFor } from "../../judges.ts";
 import { program, suitsProgram } from "../../program/index.ts";
 import { clip, conversation, followedBy, numbered } from "../../prompts.ts";
-import { counter } from "../../voting.ts";
+import { type Counter, counter } from "../../voting.ts";
 
 type Answer = Thought<Solution>;
 
 interface Rivals {
   readonly direct: Answer;
   readonly planned: Answer;
-  /** A second opinion that has been had already. */
-  readonly opinion?: Answer;
+  /** Set once a program has been tried, with its answer if it gave one. */
+  readonly byProgram?: { readonly answer?: Answer };
 }
 
 interface Finding {
@@ -33,7 +33,7 @@ export async function crossCheck(cx: Context, problem: Thought<Problem>, direct:
   const votes = counter(cx, problem.value);
   if (cx.task.check || !suitsProgram(cx.task, problem.value) || (await votes.count([direct]))?.open) return {};
   const opinion = await secondOpinion(cx, problem, program());
-  if (!opinion || (await votes.count([direct, opinion]))?.winners.length !== 2) return { opinion };
+  if (!opinion || !(await agree(votes, direct, opinion))) return { byProgram: { answer: opinion } };
   const decision = "A program agrees with the direct answer, so no plan was made. got(direct=false) always plans.";
   const confirmed = cx.derive([direct, opinion], "confirm", { ...direct.value, decision });
   return { confirmed: cx.choose(confirmed, [direct, opinion], [direct, opinion]) };
@@ -49,7 +49,7 @@ export async function challenge(cx: Context, problem: Thought<Problem>, rivals: 
   return cx.choose(result, [direct, planned], agrees ? [direct, planned] : [kept]);
 }
 
-async function weigh(cx: Context, problem: Thought<Problem>, { direct, planned, opinion }: Rivals): Promise<Finding> {
+async function weigh(cx: Context, problem: Thought<Problem>, { direct, planned, byProgram }: Rivals): Promise<Finding> {
   const verdict = (replaces: boolean, evidence: string, from?: readonly Thought[]) => ({
     replaces,
     why: replaces ? `Its answer replaced the direct one: ${evidence}.` : `The direct answer stands: ${evidence}.`,
@@ -76,14 +76,17 @@ async function weigh(cx: Context, problem: Thought<Problem>, { direct, planned, 
       : "the model has no firm preference for the plan's";
     return verdict(replaces, evidence, picks.flatMap(found));
   }
-  // With no check, a question that suits a program has been given to one already.
-  const method = check && suitsProgram(cx.task, problem.value) ? program() : cot();
-  const third = opinion ?? (await secondOpinion(cx, problem, method));
-  const replaces = third !== undefined && (await votes.count([planned, third]))?.winners.length === 2;
+  const method = !byProgram && suitsProgram(cx.task, problem.value) ? program() : cot();
+  const third = byProgram?.answer ?? (await secondOpinion(cx, problem, method));
+  const replaces = third !== undefined && (await agree(votes, planned, third));
   const evidence = replaces
     ? "a second opinion agrees with it"
     : "no second opinion supports the plan's, which differs";
   return verdict(replaces, evidence, found(third));
+}
+
+async function agree(votes: Counter, one: Answer, other: Answer): Promise<boolean> {
+  return (await votes.count([one, other]))?.winners.length === 2;
 }
 
 function secondOpinion(cx: Context, problem: Thought<Problem>, method: Method) {

@@ -42,12 +42,12 @@ export async function answerThenPlan(cx: Context, problem: Thought<Problem>, how
   const direct = await cx.run(how.method ?? cot(), problem);
   if (cx.stopped) return direct;
   if (!direct) return runPlanned(cx, problem, how);
-  const { confirmed, opinion } = await crossCheck(cx, problem, direct);
+  const { confirmed, byProgram } = await crossCheck(cx, problem, direct);
   if (confirmed) return confirmed;
   const { refinements = cx.task.check ? undefined : 0 } = how;
   const planned = await runPlanned(cx, problem, { ...how, refinements }, direct);
   if (!planned) return direct;
-  return planned.step === DIRECT ? planned : challenge(cx, problem, { direct, planned, opinion });
+  return planned.step === DIRECT ? planned : challenge(cx, problem, { direct, planned, byProgram });
 }
 
 /** Plan, solve the sub-problems in parallel, aggregate, refine. `known` is a direct answer, should no plan come. */
