@@ -45,16 +45,13 @@ function played({ domain, grammar }: Game, type: TaskType, outline: Outline, sty
       const [outcome] = command ? outcomes(game, situation, command, new Map(Object.entries(names))) : [];
       if (!outcome) return undefined;
       const thought = i === 0 ? stage[style === "guided" ? "reasoning" : style] : style === "guided" && why;
-      const state = stateOf(game, outcome.facts);
+      const state = style === "guided" && stateOf(game, outcome.facts);
       const { typed, observation } = outcome;
       steps.push({
         ...(thought && { thought }),
         action: typed,
         observation,
-        ...(style === "guided" && {
-          status: statusOf(game, state),
-          observation: withOptions(game, state, observation),
-        }),
+        ...(state && { status: statusOf(game, state), observation: withOptions(game, state, observation) }),
       });
       facts = outcome.facts;
     }

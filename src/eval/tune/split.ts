@@ -16,6 +16,7 @@ export interface TuneRow extends Row {
 
 /** A question that is this many times as frequent as the mean, and a hundredth of the file, is too weighty to leave out. */
 const FREQUENT = { times: 4, share: 0.01 };
+const RANK = { teachOnly: 0, example: 1, ordinary: 2, frequent: 3 };
 
 /** The same for questions that differ only in case, spacing or punctuation. */
 function questionKey({ question, messages }: Row): string {
@@ -31,19 +32,19 @@ export function shuffled(rows: readonly TuneRow[], seed: number) {
   const groups = [...groupBy(rows, questionKey)];
   const frequent = Math.max((FREQUENT.times * rows.length) / groups.length, FREQUENT.share * rows.length);
   const placed = groups.map(([key, alike]) => {
-    const kinds = [
-      alike.some((row) => row.teachOnly),
-      alike.some((row) => row.isExample),
-      alike.length < frequent,
-      true,
-    ];
-    const rank = kinds.indexOf(true);
+    const rank = rankOf(alike, frequent);
     const drawn = alike.map((row) => ({ row, order: hash([seed, row.id, row.line]) })).sort(byOrder);
     return { rank, order: `${rank}${hash([seed, key])}`, rows: drawn.map(({ row }) => row) as [TuneRow] };
   });
   const questions: Question[] = placed.sort(byOrder).map(({ rows }) => ({ rows }));
   const upTo = (last: number) => placed.filter(({ rank }) => rank <= last).length;
-  return { questions, cannotTest: upTo(0), cannotCertify: upTo(1) };
+  return { questions, cannotTest: upTo(RANK.teachOnly), cannotCertify: upTo(RANK.example) };
+}
+
+function rankOf(alike: readonly TuneRow[], frequent: number): number {
+  if (alike.some((row) => row.teachOnly)) return RANK.teachOnly;
+  if (alike.some((row) => row.isExample)) return RANK.example;
+  return alike.length < frequent ? RANK.ordinary : RANK.frequent;
 }
 
 function byOrder(a: { order: string }, b: { order: string }): number {

@@ -1,5 +1,6 @@
 import type { Message, ModelRequest } from "../../core/model.ts";
 import type { Example } from "../../core/task.ts";
+import { turns } from "../../methods/prompts.ts";
 import { asOperand } from "./moves.ts";
 
 export const instructions =
@@ -45,10 +46,7 @@ export const examples = [
 const VERDICT = String.raw`root ::= [^\n]{1,200} "\nVerdict: " ("sure" | "likely" | "impossible")`;
 
 function worked(given: string, reply: string): Message[] {
-  return [
-    { role: "user", content: `Numbers: ${given}` },
-    { role: "assistant", content: reply },
-  ];
+  return turns([`Numbers: ${given}`, reply]);
 }
 
 const MOVES: Message[] = [
