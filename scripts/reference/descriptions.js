@@ -23,7 +23,8 @@ const CHAIN = {
 
 const CORRECTION = {
   correct: "[Repair what scores badly](forest-of-thought.md#self-correction). On by default only in a forest",
-  correctBelow: "The score under which a step is repaired. 0.5 by default",
+  correctBelow:
+    "The score under which a step is repaired. By default 0.7 for a whole reply's probability, and otherwise 0.5",
   repair: "Use the task's rule of repair. On by default",
   logprobs: "Score by log-probabilities. `false` goes straight to a model's mark",
   remember: "Show the corrector the causes of earlier failures. On by default",

@@ -12,6 +12,10 @@ import { ask, byKind, callsOf, kindOf, thoughtsOf } from "./support.js";
 
 const ONE_STEP = "tree=tot(depth=1,branches=1,draft=false),size=1";
 const withLogprob = (text, logprob) => (call) => ({ text, ...(call.request.logprobs && { logprob }) });
+const inTurn =
+  (...replies) =>
+  (call) =>
+    replies.shift()(call);
 const doubting = ({ prompt }) => (/proposed[^:]*:\n[^\n]*11/.test(prompt) ? "A leg is missing.\nScore: 2" : "Score: 9");
 const slipping = { sample: "Answer: 11", answer: "Answer: 11", correct: "Answer: 12", value: "sure", rate: doubting };
 
@@ -20,13 +24,34 @@ test.each([
   [-2, -3, "11", 1],
   [-0.6, -0.1, "11", 0],
 ])("a step at logprob %d and a repair at %d give %s", async (first, second, answer, repairs) => {
-  const replies = { sample: withLogprob("Answer: 11", first), correct: withLogprob("Answer: 12", second) };
-  const model = byKind({ ...slipping, ...replies });
+  const model = byKind({
+    ...slipping,
+    sample: inTurn(withLogprob("Answer: 11", first), withLogprob("Answer: 12", second)),
+  });
   const result = await ask(`fot(${ONE_STEP})`, model);
   expect(result).toMatchObject({ answer, warnings: [] });
   expect(thoughtsOf(result, "correct")).toHaveLength(repairs);
   expect(callsOf(model, "rate")).toEqual([]);
 });
+
+test.each([
+  ["", 0.65, "12"],
+  ["", 0.75, "11"],
+  [",correctBelow=0.5", 0.65, "11"],
+])("under fot(size=1%s) a chain of probability %d ends as %s", async (option, probability, answer) => {
+  const model = mockModel(inTurn(withLogprob("Answer: 11", Math.log(probability)), withLogprob("Answer: 12", -0.1)));
+  expect((await ask(`fot(tree=cot,size=1${option})`, model)).answer).toBe(answer);
+});
+
+test.each(["tree=cot,size=1", ONE_STEP])(
+  "under %s an improbable reply is not shown to its corrector",
+  async (options) => {
+    const model = mockModel(withLogprob("Answer: 11", -2));
+    await ask(`fot(${options})`, model);
+    expect(model.calls[1].prompt).toBe(model.calls[0].prompt);
+    expect(model.calls[1].seed).not.toBe(model.calls[0].seed);
+  },
+);
 
 test("with no log-probabilities a model rates, and a warning says so", async () => {
   const model = byKind(slipping);

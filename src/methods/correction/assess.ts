@@ -9,6 +9,7 @@ import { wantsLogprobs } from "./settings.ts";
 import type { Subject } from "./subject.ts";
 
 const LONGEST_CAUSE = 300;
+export const BY_LOGPROB = "step-logprob";
 
 /** Scores a step or a reply from 0 to 1: in code, or else by its log-probability, or else by a model's rating. */
 export function assessor<T>(cx: Context, problem: Problem, subject: Subject<T>, settings: CorrectionSettings) {
@@ -34,7 +35,7 @@ export function assessor<T>(cx: Context, problem: Problem, subject: Subject<T>, 
   async function byLogprob(thought: Thought<T>): Promise<Score | undefined> {
     if (!thought.call || !wantsLogprobs(cx.task, settings)) return undefined;
     const logprob = cx.logprob(thought);
-    if (logprob !== undefined) return record(thought, "step-logprob", Math.exp(logprob));
+    if (logprob !== undefined) return record(thought, BY_LOGPROB, Math.exp(logprob));
     cx.warn(
       "The model gave no log-probabilities, so a model rates each step instead, at one more call a step. Set logprobs=false to stop asking for them.",
     );

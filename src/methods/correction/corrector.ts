@@ -1,9 +1,10 @@
 import type { Context } from "../../core/method.ts";
+import type { ModelRequest } from "../../core/model.ts";
 import { type Problem, questionOf } from "../../core/task.ts";
 import type { Score, Thought } from "../../core/thought.ts";
 import { tfIdf } from "../../files/tf-idf.ts";
 import { clip } from "../prompts.ts";
-import { assessor } from "./assess.ts";
+import { assessor, BY_LOGPROB } from "./assess.ts";
 import { rewritten } from "./by-rule.ts";
 import type { Failure } from "./lessons.ts";
 import { inFixedOrder } from "./lessons.ts";
@@ -14,6 +15,8 @@ import type { Subject } from "./subject.ts";
 
 const FAILURES_SHOWN = 3;
 const LONGEST_KEPT = 600;
+/** Whole replies that are less probable than `reply` are mostly wrong, as bench/correction.js measures. */
+const CORRECT_BELOW = { reply: 0.7, other: 0.5 };
 
 interface Corrector<T> {
   /** The thought, or a repair of it that scores better. */
@@ -38,12 +41,17 @@ export function corrector<T>(
   settings: CorrectionSettings,
 ): Corrector<T> {
   if (!settings.correct) return { review: async (thought) => thought, learn() {} };
-  const { correctBelow = 0.5, remember = true } = settings;
+  const { correctBelow, remember = true } = settings;
   const question = clip(questionOf(problem), LONGEST_KEPT);
   const assess = assessor(cx, problem, subject, settings);
   const found: Failure[] = [];
   const { lessons } = cx.extensions;
   let known = lessons?.known ?? [];
+
+  function isLow({ value }: Thought<T>, score: Score): boolean {
+    const kind = score.judge === BY_LOGPROB && !subject.before(value) ? "reply" : "other";
+    return score.value < (correctBelow ?? CORRECT_BELOW[kind]);
+  }
 
   function note(thought: Thought<T>, cause: string | undefined): void {
     if (!cause || !remember) return;
@@ -61,24 +69,31 @@ export function corrector<T>(
     return undefined;
   }
 
+  function repairRequest(model: Context, value: T, cause: string | undefined): ModelRequest {
+    const text = subject.text(value);
+    const nearest = tfIdf(remember ? known : [], (failure) => `${failure.question}\n${failure.text}`);
+    const earlier = nearest(`${question}\n${text}`, FAILURES_SHOWN).map(({ item }) => item);
+    const lead = repairLead(shown(model, problem, text, subject.before(value)), cause, earlier);
+    return subject.request(model, value, lead);
+  }
+
   async function byModel(
     thought: Thought<T>,
     cause: string | undefined,
     score: Score,
   ): Promise<Thought<T> | undefined> {
-    const text = subject.text(thought.value);
-    const nearest = tfIdf(remember ? known : [], (failure) => `${failure.question}\n${failure.text}`);
-    const earlier = nearest(`${question}\n${text}`, FAILURES_SHOWN).map(({ item }) => item);
     const model = await cx.with({ model: settings.corrector });
-    const lead = repairLead(shown(model, problem, text, subject.before(thought.value)), cause, earlier);
+    // Shown a reply and no fault, a model copies it. A copy is nearly certain of each token, so it would always win.
+    const request =
+      score.judge === BY_LOGPROB ? subject.afresh(model, thought.value) : repairRequest(model, thought.value, cause);
     const [repaired] = await model.refine(thought, {
       name: "correct",
-      prompt: (value) => subject.request(model, value, lead),
+      prompt: () => request,
       parse: subject.read,
     });
     if (!repaired) return undefined;
     const second = await assess.score(repaired);
-    if (second && second.value < correctBelow) note(repaired, second.feedback);
+    if (second && isLow(repaired, second)) note(repaired, second.feedback);
     if (second && second.value > score.value) return repaired;
     cx.prune([repaired], NO_BETTER);
     return undefined;
@@ -87,7 +102,7 @@ export function corrector<T>(
   return {
     async review(thought) {
       const score = await assess.score(thought);
-      if (!score || score.value >= correctBelow) return thought;
+      if (!score || !isLow(thought, score)) return thought;
       const fault = assess.faultIn(thought);
       const cause = fault?.cause ?? score.feedback;
       note(thought, cause);

@@ -15,6 +15,8 @@ export interface Subject<T> {
   check(cx: Context, thought: Thought<T>): Verdict | Promise<Verdict>;
   /** Asks for a new version. `lead` shows the old one, and says what is wrong. */
   request(cx: Context, value: T, lead: string): ModelRequest;
+  /** Asks for a new version, and shows nothing of the old one. */
+  afresh(cx: Context, value: T): ModelRequest | string;
   /** The value that a new version gives, if any. */
   read(reply: Reply, value: T): readonly T[] | Promise<readonly T[]>;
 }
@@ -27,6 +29,7 @@ export function wholeReplies({ task }: Context, problem: Problem): Subject<Solut
     check: (cx, thought) => judge?.score(cx, thought),
     request: (cx, _, lead) =>
       answerRequest(cx, problem, { name: "correct", reason: true }, `${lead}\nWrite the whole reply again, corrected.`),
+    afresh: (cx) => answerRequest(cx, problem, { name: "correct", reason: true }),
     read: solutionParser(task, problem),
   };
 }

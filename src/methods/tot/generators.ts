@@ -71,13 +71,18 @@ export function generator(
 function singleSteps(cx: Context, problem: Problem, { verify }: Settings): Subject<Candidate> {
   const hints = cx.task.tree ?? {};
   const move = verify ? hints.move : undefined;
+  const pathBefore = (steps: readonly string[]) => ({ question: questionOf(problem), steps: steps.slice(0, -1) });
   return {
     text: ({ steps }) => steps.at(-1) ?? "",
     before: ({ steps }) => steps.slice(0, -1),
     check: (_, { value }) => move && (value.error === undefined ? 1 : { value: 0, feedback: value.error }),
     request: (model, { steps }, lead) => repairPrompt(model, problem, steps, lead),
+    afresh(model, { steps }) {
+      const path = pathBefore(steps);
+      return hints.next?.(path) ?? samplePrompt(model, problem, path.steps);
+    },
     read(reply, { steps }) {
-      const path = { question: questionOf(problem), steps: steps.slice(0, -1) };
+      const path = pathBefore(steps);
       const [text = ""] = firstStep(reply.text);
       const proposals = hints.read?.(text, path) ?? (text ? [text] : []);
       return proposals.slice(0, 1).map((proposal) => candidate(path, proposal, move?.(textOf(proposal), path) ?? true));
