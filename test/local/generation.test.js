@@ -35,6 +35,17 @@ test("the converted model answers, and counts its tokens", async () => {
   expect(replies[0].logprob).toBeGreaterThan(-1);
 });
 
+test.each([
+  ["what the model would write", 'root ::= [A-Za-z ]{1,40} "."', /^[A-Za-z ]+\.$/],
+  ["what it would not", 'root ::= [0-9]{3} "!"', /^\d{3}!$/],
+])("log-probabilities change no greedy reply under a grammar of %s", async (_, grammar, form) => {
+  const asked = (options) => ask(model, "What is the capital of France?", { grammar, temperature: 0, ...options });
+  const [[plain], [scored]] = [await asked(), await asked({ logprobs: true })];
+  expect(scored).toMatchObject({ text: plain.text, finish: "stop" });
+  expect(scored.text).toMatch(form);
+  expect(scored.logprob).toBeLessThan(0);
+});
+
 test("eight prompts at once get the replies that they get alone", async () => {
   await expectSameTogetherAsAlone(range(8).map((i) => [counting(i), 12]));
 });

@@ -91,13 +91,22 @@ export function nativeContext(context: LlamaContext) {
   // when the process ends touches it after it is freed, which can crash.
   const reset = () => sampler.applyConfig({ seed: NO_SEED });
 
+  async function sample(row: number, { grammar, withProbability = false, ...sampling }: DrawOptions) {
+    sampler.applyConfig({ ...sampling, ...(grammar && { grammarEvaluationState: stateOf(grammar) }) });
+    const [token, , probability = 1] = await native.sampleToken(row, sampler, false, withProbability).finally(reset);
+    if (token < 0) throw new CoppiceError("provider", "llama.cpp gave no token.");
+    return { token, probability };
+  }
+
   // Two readings at once can race with llama.cpp's reordering of its outputs, and get each other's logits.
   const logitsIn = (row: number): Logits => ({
-    async draw({ grammar, withProbability = false, ...sampling }) {
-      sampler.applyConfig({ ...sampling, ...(grammar && { grammarEvaluationState: stateOf(grammar) }) });
-      const [token, , probability = 1] = await native.sampleToken(row, sampler, false, withProbability).finally(reset);
-      if (token < 0) throw new CoppiceError("provider", "llama.cpp gave no token.");
-      return { token, probability };
+    async draw({ grammar, ...options }) {
+      if (!grammar || !options.withProbability) return sample(row, { ...options, grammar });
+      // For a probability, the bindings put the whole vocabulary through the grammar. Most draws pass without that.
+      const free = await sample(row, options);
+      if (!allows(model, grammar, free.token)) return sample(row, { ...options, grammar, seed: options.seed ^ 1 });
+      if (!model.isEogToken(free.token)) accept(model, grammar, free.token);
+      return free;
     },
     async among(tokens) {
       const lifted = {
