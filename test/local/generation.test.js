@@ -56,6 +56,24 @@ test("slots that are refilled and moved, with unequal prompts and replies, garbl
   );
 });
 
+test("far into a prompt, a short piece is read as a whole tile, whose filler leaves no trace", async () => {
+  const opening = `${range(150)
+    .map((i) => `${i % 10} or`)
+    .join(" ")} so on.`;
+  const middle = " That list has nothing to do with the question that comes below it.".repeat(3);
+  await ask(model, opening, { maxTokens: 1 });
+  const { batches } = watchEvaluations();
+  const prompt = `${opening}${middle} What is the capital of France?`;
+  const firstWords = async (one) => (await ask(one, prompt, { temperature: 0, maxTokens: 4 }))[0].text;
+  const inTwoParts = await firstWords(model);
+  const [[piece], [next]] = batches;
+  const filler = piece.tokens.filter((token) => token === 0).length;
+  expect(piece.tokens).toHaveLength(64);
+  expect(filler).toBeGreaterThan(0);
+  expect(next.position).toBe(piece.position + 64 - filler);
+  expect(inTwoParts).toBe(await firstWords(await localModel(NAME, { contextTokens: 1024, concurrency: 1 })));
+});
+
 test("a step is one pass over the weights: neighbouring slots, in order, with equally many tokens", async () => {
   const { batches } = watchEvaluations();
   const lengths = [12, 1, 12, 1, 1, 12, 1, 1];

@@ -5,7 +5,7 @@ import type { KeptPrefixes } from "./kept-prefixes.ts";
 import type { Logits } from "./native.ts";
 import { createSeating } from "./seating.ts";
 import { openSlots, type Slot, type Slots, setAside, sharedLength } from "./slots.ts";
-import { type Offer, planStep, STEP_TOKENS, TILE } from "./step-plan.ts";
+import { ATTENTION_TILE, isWorthTile, type Offer, padded, planStep, STEP_TOKENS, TILE } from "./step-plan.ts";
 
 /** Tokens after which the model's logits are needed. It keeps no state in a slot, so it can change slots. */
 export interface Branch {
@@ -56,7 +56,7 @@ const WORTH_KEEPING = 32;
 /** Writes the branches of any number of requests as one batch, whose slots are refilled as branches end. */
 export function createBatch(model: LlamaModel, options: BatchOptions): (job: Job, branches: Branch[]) => void {
   // An abort is noticed between two pieces of a prompt: about a second apart on a slow CPU.
-  const piece = model.gpuLayers > 0 ? 512 : 64;
+  const piece = model.gpuLayers > 0 ? 512 : ATTENTION_TILE;
   const active = new Map<Slot, Claim>();
   const nextSeat = createSeating();
   const failed = new WeakSet<Job>();
@@ -111,7 +111,9 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (job: Job
       const tokens = pieceOf(slot, claim);
       if (tokens.length === 0 || claim.hadTurn) continue;
       claim.hadTurn = true;
-      return void (await open.evaluate([{ slot, tokens }]));
+      const read = slot.tokens.length + tokens.length;
+      await open.evaluate([padded(model, open, slot, tokens)]);
+      return open.truncate(slot, read);
     }
     for (const claim of active.values()) claim.hadTurn = false;
     if ([...active].every(([slot, claim]) => pieceOf(slot, claim).length > 0)) return;
@@ -123,6 +125,7 @@ export function createBatch(model: LlamaModel, options: BatchOptions): (job: Job
   function pieceOf({ tokens: { length: from } }: Slot, { job, branch: { tokens }, toKeep }: Claim): Token[] {
     if (toKeep) return tokens.slice(from, Math.min(from + piece, job.fixed));
     const unread = tokens.length - from;
+    if (isWorthTile(model, from, unread - 1)) return tokens.slice(from, from + Math.min(piece, unread - 1));
     if (unread <= TILE || (active.size === 1 && unread <= STEP_TOKENS)) return [];
     return tokens.slice(from, from + Math.min(piece, TILE * Math.floor((unread - 1) / TILE)));
   }

@@ -14,9 +14,29 @@ export const TILE = 4;
 /** The most tokens that a step takes, unless more slots than this are busy. */
 export const STEP_TOKENS = 48;
 
+/** On a CPU, llama.cpp has a much faster routine for attention once a sequence has this many tokens in a batch. */
+export const ATTENTION_TILE = 64;
+/** At about these places in a sequence, a token's attention takes as long as its pass over the weights. */
+const ATTENTION_DOUBLES_AT = { oneByOne: 1_000, tiled: 6_000 };
+const FILLER = 0 as Token;
+
 /** A recurrent model cannot take back a token, so it is given no draft and no filler. */
 function canRewind({ fileInsights }: LlamaModel): boolean {
   return !fileInsights.isRecurrent && !fileInsights.isHybrid;
+}
+
+/** Whether so many tokens, from this place on, are read sooner as a whole tile. Far into a prompt, half a tile is. */
+export function isWorthTile(model: LlamaModel, from: number, count: number): boolean {
+  if (model.gpuLayers > 0 || !canRewind(model)) return false;
+  const { oneByOne, tiled } = ATTENTION_DOUBLES_AT;
+  return count * (1 + from / oneByOne) > ATTENTION_TILE * (1 + from / tiled);
+}
+
+/** A piece of a prompt, with filler after it where that saves time. The caller takes the filler back. */
+export function padded(model: LlamaModel, { size }: Slots, slot: Slot, tokens: readonly Token[]): SlotFeed {
+  const from = slot.tokens.length;
+  if (from + ATTENTION_TILE > size || !isWorthTile(model, from, tokens.length)) return { slot, tokens };
+  return { slot, tokens: Array.from({ length: ATTENTION_TILE }, (_, i) => tokens[i] ?? FILLER) };
 }
 
 /** The time of a batch, where one token alone takes about 1. Fixed numbers keep a job's batches the same on each run. */
@@ -57,6 +77,6 @@ export function planStep(model: LlamaModel, { all, size }: Slots, offers: Readon
 
 function feed(slot: Slot, { unread, draft }: Offer = { unread: [], draft: [] }, width: number): SlotFeed {
   const useful = [...unread, ...draft.map(({ token }) => token)];
-  const tokens = Array.from({ length: width }, (_, i) => useful[i] ?? (0 as Token));
+  const tokens = Array.from({ length: width }, (_, i) => useful[i] ?? FILLER);
   return { slot, tokens, wanted: tokens.map((_, i) => i >= unread.length - 1 && i < useful.length) };
 }
