@@ -160,8 +160,15 @@ function givesUp(cx: Context, drawn: number, cap: number): boolean {
   return true;
 }
 
-function lengthsOf(samples: readonly Sample[], { groups, votes }: Ballot): Standing["lengths"] {
-  const [leader = [], ...others] = groups.map((group) => group.map((i) => samples[i]?.value.reply.outputTokens ?? 0));
-  if (OPTION.test(String(votes[0]?.answer)) || [leader, ...others].flat().includes(0)) return undefined;
+/** Among a few options, wrong answers agree too often for two votes to settle anything. */
+export function leadsWithOption({ votes }: Ballot): boolean {
+  return OPTION.test(String(votes[0]?.answer));
+}
+
+function lengthsOf(samples: readonly Sample[], ballot: Ballot): Standing["lengths"] {
+  const [leader = [], ...others] = ballot.groups.map((group) =>
+    group.map((i) => samples[i]?.value.reply.outputTokens ?? 0),
+  );
+  if (leadsWithOption(ballot) || [leader, ...others].flat().includes(0)) return undefined;
   return { leader, others: others.flat() };
 }

@@ -32,17 +32,49 @@ test("by default a sum gets chains and programs, and any other question chains a
   const counts = (result) => ["tree", "cot", "program", "start"].map((step) => thoughtsOf(result, step).length);
   const sum = await ask("fot", coder("answer = 3 * 4"), { task: "math" });
   expect(sum).toMatchObject({ answer: "12", decidedBy: "majority", agreement: 1, deadEnds: {} });
-  expect(counts(sum)).toEqual([5, 3, 2, 0]);
+  expect(counts(sum)).toEqual([2, 1, 1, 0]);
   expect(thoughtsOf(sum, "decision")[0].id).toBe(sum.thought);
   expect(counts(await ask("fot", byKind(hopeful)))).toEqual([3, 2, 0, 1]);
   expect(
     counts(await solve("How many legs have 3 cats and 0 hens?", { method: "fot", model: coder("answer = 12") })),
-  ).toEqual([5, 3, 2, 0]);
+  ).toEqual([2, 1, 1, 0]);
 });
 
-test("programs that contradict the chains keep a default forest growing", async () => {
-  const result = await ask("fot", coder("answer = 13"), { task: "math" });
-  expect(result).toMatchObject({ answer: "12", agreement: 5 / 7, decidedBy: "majority" });
+/** Each kind of tree gives its answers in turn. */
+function mixed(chains, programs) {
+  const [said, coded] = [[...chains], [...programs]];
+  return mockModel(({ request }) =>
+    request.grammar?.includes("```js") ? `answer = ${JSON.stringify(coded.shift())}` : `Answer: ${said.shift()}`,
+  );
+}
+
+test.each([
+  ["a chain and a program that agree settle it", "1", "1", "1", 2],
+  ["chains alone need a lead of 3, or a majority", "11111", "222", "1", 7],
+  ["a lead of 3 settles it for chains alone", "11111", "234", "1", 6],
+  ["a program that joins the chains settles it", "111", "21", "1", 5],
+  ["a chain that the rest contradict is outvoted", "211", "1", "1", 4],
+  ["two votes do not settle a choice", "AA", "A", "A", 3],
+])("in the default forest, %s", async (_, chains, programs, answer, trees) => {
+  const result = await solve("Add 3 to 4.", { method: "fot(correct=false)", model: mixed(chains, programs) });
+  expect(result).toMatchObject({ answer, decidedBy: "majority" });
+  expect(thoughtsOf(result, "tree")).toHaveLength(trees);
+});
+
+test("a program that a chain replaced is no second kind of opinion", async () => {
+  const model = mockModel(({ request }) =>
+    request.grammar?.includes("```js") ? { text: "answer = 13", logprob: -2 } : { text: "Answer: 12", logprob: -0.1 },
+  );
+  const result = await ask("fot", model, { task: "math" });
+  expect(result.votes).toEqual([{ answer: "12", count: 3 }]);
+});
+
+test("under a check, agreement does not end the search for an answer that passes it", async () => {
+  const task = defineTask({ answer: "number", check: (answer) => (answer === "2" ? 1 : 0.5) });
+  expect(await ask("fot(correct=false)", mixed("112", "1"), { task })).toMatchObject({
+    answer: "2",
+    decidedBy: "check",
+  });
 });
 
 test("methods and models are dealt out in turn", async () => {

@@ -3,6 +3,7 @@ import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
+import { cot } from "../chain.ts";
 import { corrector } from "../correction/corrector.ts";
 import type { Lessons } from "../correction/lessons.ts";
 import { correctionIn, wantsLogprobs } from "../correction/settings.ts";
@@ -17,6 +18,8 @@ import type { Settings } from "./settings.ts";
 /** An active tree's answer. */
 export interface Grown {
   readonly answer: Thought<Solution>;
+  /** The spec of the method that wrote it. A correction is a chain, whatever it replaced. */
+  readonly method?: string;
   /** By the task's check. */
   readonly score?: number;
 }
@@ -75,7 +78,7 @@ export async function growTree(
       : await corrector(cx, problem.value, wholeReplies(cx, problem.value), ofAnswer).review(found);
   const check = checkJudge(cx.task, root.value);
   const [score] = check ? await cx.score([answer], check) : [];
-  const grown = { answer, score: score?.value };
+  const grown = { answer, method: (answer.id === found.id ? tree : cot()).spec, score: score?.value };
   return settings.sparse && hasFailed(grown) ? inactive("Its answer failed the task's check.", answer) : grown;
 }
 

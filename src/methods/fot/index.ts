@@ -10,8 +10,9 @@ import { checkFinisher } from "../tot/settings.ts";
 import { counter } from "../voting.ts";
 import { decide } from "./decide.ts";
 import { selfCorrected, type Tried } from "./forest.ts";
-import { type Grown, growTree, hasFailed, isAccepted, type Tree } from "./grow.ts";
+import { type Grown, growTree, type Tree } from "./grow.ts";
 import { DEFAULT_TREES, options, type Settings, settingsFor, TREES } from "./settings.ts";
+import { nextWave } from "./waves.ts";
 
 /** Forest-of-Thought: grow trees in waves until the answer is settled, then decide among the active ones. */
 export const fot = defineMethod({
@@ -37,7 +38,7 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
   const votes = counter(cx, problem.value);
   const all: Tree[] = [];
   const expanded = new Set<string>();
-  let leader = 0;
+  let ballot: Ballot | undefined;
 
   function add(failure: Failure): void {
     failures.push(failure);
@@ -46,7 +47,7 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
 
   while (!cx.stopped) {
     const grown = all.length;
-    const wave = nextWave(cx, { active, grown, leader }, settings);
+    const wave = nextWave(cx.task, { active, grown, ballot }, settings);
     if (wave === 0) break;
     // A tree learns from the waves before its own, and never from a tree that runs beside it.
     const lessons: Lessons = { known: inFixedOrder(failures), add };
@@ -56,10 +57,8 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
     all.push(...trees);
     active.push(...trees.filter((tree) => typeof tree === "object"));
     if (all.every((tree) => tree === "lost") && hasTriedEnough(all.length, settings)) break;
-    const ballot = await votes.count(active.map(({ answer }) => answer));
+    ballot = await votes.count(active.map(({ answer }) => answer));
     if (ballot) cx.report(ballot.votes);
-    // Answers that fail the check settle nothing, however many agree.
-    leader = ballot && !hasFailed(active[ballot.winners[0]] as Grown) ? leastSupport(ballot) : 0;
   }
 
   if (active.length === 0 && !cx.stopped && cx.lost === 0) {
@@ -68,31 +67,7 @@ async function growForest(cx: Context, problem: Thought<Problem>, settings: Sett
   return selfCorrected(cx, await decide(cx, problem, votes, all, settings));
 }
 
-/** The leader's votes in the closest contest. Prose, which would never settle, is not one. */
-function leastSupport({ settling }: Ballot): number {
-  return Math.min(...settling.map(([leader = []]) => leader.length));
-}
-
 /** Whether so many lost trees show that the provider is down. Each model and each kind of tree gets its turn first. */
 function hasTriedEnough(grown: number, { stop, tree, models }: Settings): boolean {
   return stop !== "none" && grown >= Math.max(2, [tree].flat().length, [models].flat().length);
-}
-
-interface Standing {
-  readonly active: readonly Grown[];
-  readonly grown: number;
-  /** The votes for the commonest answer. */
-  readonly leader: number;
-}
-
-/** How many trees start next. None, once the check accepts an answer or the trees left cannot undo a majority. */
-function nextWave({ task }: Context, { active, grown, leader }: Standing, settings: Settings): number {
-  const { size, wave, stop, decide: rule } = settings;
-  const left = size - grown;
-  if (stop === "none") return Math.min(wave ?? left, left);
-  const countsVotes = rule === "consensus" || rule === "vote";
-  const needed = countsVotes ? Math.floor((active.length + left) / 2) + 1 - leader : left;
-  if (needed <= 0 || active.some(isAccepted)) return 0;
-  // Under a check any one tree may end the forest, so waves start small and double.
-  return Math.min(wave ?? (task.check ? Math.max(grown, 1) : needed), left);
 }

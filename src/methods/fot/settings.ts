@@ -42,6 +42,8 @@ export type Settings = Options & {
   readonly size: number;
   /** The trees lean on the task's checks, and ask for few opinions. */
   readonly byTrial?: boolean;
+  /** A small lead settles the vote, short of a majority of all the trees. */
+  readonly byLead?: boolean;
 };
 
 export const TREES = 4;
@@ -56,7 +58,7 @@ export function settingsFor(task: Task, problem: Problem, given: Options): Setti
   if (given.beam || !given.sparse) return { ...given, tree: search, size };
   if (task.tree) return { ...given, tree: search, size, byTrial: suitsTrial(task) };
   if (!suitsProgram(task, problem)) return { ...given, tree: [chain, search], size };
-  return { ...given, tree: [chain, program, chain], size: given.size ?? CHEAP_TREES };
+  return { ...given, tree: [chain, program, chain], size: given.size ?? CHEAP_TREES, byLead: !task.check };
 }
 
 /** One call lists a state's moves, and code checks them and the answer. */
