@@ -3,7 +3,6 @@ import type { Context } from "../../core/method.ts";
 import type { Solution } from "../../core/result.ts";
 import type { Problem } from "../../core/task.ts";
 import type { Thought } from "../../core/thought.ts";
-import { cot } from "../chain.ts";
 import { corrector } from "../correction/corrector.ts";
 import type { Lessons } from "../correction/lessons.ts";
 import { correctionIn, wantsLogprobs } from "../correction/settings.ts";
@@ -13,7 +12,7 @@ import { augmented } from "../retrieval/augment.ts";
 import type { TreeSettings } from "../tot/hints.ts";
 import { type Abstention, abstention } from "../voting.ts";
 import type { Forest, Tried } from "./forest.ts";
-import type { Settings } from "./settings.ts";
+import { DEFAULT_TREES, type Settings } from "./settings.ts";
 
 /** An active tree's answer. */
 export interface Grown {
@@ -78,7 +77,7 @@ export async function growTree(
       : await corrector(cx, problem.value, wholeReplies(cx, problem.value), ofAnswer).review(found);
   const check = checkJudge(cx.task, root.value);
   const [score] = check ? await cx.score([answer], check) : [];
-  const grown = { answer, method: (answer.id === found.id ? tree : cot()).spec, score: score?.value };
+  const grown = { answer, method: (answer.id === found.id ? tree : DEFAULT_TREES.chain).spec, score: score?.value };
   return settings.sparse && hasFailed(grown) ? inactive("Its answer failed the task's check.", answer) : grown;
 }
 
