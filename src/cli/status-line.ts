@@ -26,6 +26,7 @@ export function statusLine(quietMs = 2000): StatusLine {
   let below = (): readonly string[] => [];
   const began = Date.now();
   let printedAt = began;
+  let isUnlogged = false;
   let announced = "";
   let held: string[] | undefined;
 
@@ -38,7 +39,14 @@ export function statusLine(quietMs = 2000): StatusLine {
     // Wrapping is off meanwhile, since wide characters would take more rows than the cursor climbs back.
     stderr.write(`\r\x1b[?7l${lines.join("\x1b[K\n")}\x1b[J\x1b[?7h${"\x1b[A".repeat(rows.length)}\r`);
   }
-  const timer = live ? setInterval(draw, REDRAW_MS).unref() : undefined;
+  /** A change that comes too soon waits, since the next one may be an hour away. */
+  function log(): void {
+    const quiet = Math.max(quietMs, Math.min((printedAt - began) / 2, LONGEST_QUIET_MS));
+    if (!current || !isUnlogged || held || Date.now() - printedAt < quiet) return;
+    isUnlogged = false;
+    line.say(current());
+  }
+  const timer = setInterval(live ? draw : log, REDRAW_MS).unref();
 
   const line: StatusLine = {
     say(text) {
@@ -49,8 +57,8 @@ export function statusLine(quietMs = 2000): StatusLine {
     },
     show(text) {
       current = text;
-      const quiet = Math.max(quietMs, Math.min((printedAt - began) / 2, LONGEST_QUIET_MS));
-      if (!live && !held && Date.now() - printedAt >= quiet) line.say(text());
+      isUnlogged = true;
+      if (!live) log();
     },
     showBelow(texts) {
       below = texts;
@@ -60,6 +68,8 @@ export function statusLine(quietMs = 2000): StatusLine {
       announced = message;
       if (done === undefined || !total) return;
       line.show(() => `${stage} ${bar(done / total)} ${Math.floor(done / 1e6)} of ${Math.floor(total / 1e6)} MB`);
+      // A count of bytes would be stale by the time that it was printed.
+      isUnlogged = false;
     },
     hold(question) {
       erase();

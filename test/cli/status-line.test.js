@@ -50,3 +50,22 @@ test("a log gets no reply, and few lines for a download of ten minutes", () => {
   expect(written.length).toBeLessThan(25);
   expect(written.join("")).not.toMatch(/early|trick|\r/);
 });
+
+test("a log gets a change that came too soon once its quiet is over, and only once", () => {
+  const { line, written } = open(false);
+  line.show(() => "4/20 rows");
+  line.progress({ stage: "load", message: "Loading" });
+  expect(written).toEqual(["Loading\n"]);
+  vi.advanceTimersByTime(600_000);
+  expect(written).toEqual(["Loading\n", "4/20 rows\n"]);
+  line.close();
+});
+
+test("a log gets no count of bytes after their download", () => {
+  const { line, written } = open(false);
+  line.progress({ stage: "download", message: "Downloading", done: 1, total: 2 });
+  line.progress({ stage: "load", message: "Loading" });
+  vi.advanceTimersByTime(600_000);
+  expect(written).toEqual(["Downloading\n", "Loading\n"]);
+  line.close();
+});
