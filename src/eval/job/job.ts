@@ -175,6 +175,7 @@ export async function startJob(plan: JobPlan, options: JobOptions) {
     const rowStore = storeFor(root, pass.keep);
     const calls = rowCalls?.of(row);
     const trials: Trial[] = [];
+    if (row.index >= rowsCounted) progressTracker.startRow(row.index);
     const result = await pass.work(row, async (variant) => {
       const trial = await attempt(variant).catch((error: unknown) => {
         health.fail(error);

@@ -13,16 +13,24 @@ export function trackProgress(rows: number, onProgress?: (progress: JobProgress)
   let paid = 0;
   /** Cheap rows end first, so a row joins the projection only once all before it have. Null is a row that is not whole. */
   const ahead = new Map<number, Usage | null>();
+  const underWay = new Set<number>();
   let next = 0;
   let total = rows;
   let stage: { readonly name?: string; readonly seconds: number; readonly paid: number } = { seconds: 0, paid: 0 };
+
+  /** Rows run side by side, so the time so far has also bought part of each that is under way. That part counts as half. */
+  function timeLeft(): number | null {
+    if (paid === stage.paid) return null;
+    const partly = underWay.size / 2;
+    return ((seconds() - stage.seconds) / (paid - stage.paid + partly)) * (total - done - partly);
+  }
 
   function progress(): JobProgress {
     const scale = total / finished;
     const { costUsd } = ofFinishedRows;
     const tokens = Math.round(tokensOf(ofFinishedRows) * scale);
     const projected = { rows: finished, tokens, costUsd: costUsd && costUsd * scale };
-    const secondsLeft = paid > stage.paid ? ((seconds() - stage.seconds) / (paid - stage.paid)) * (total - done) : null;
+    const secondsLeft = timeLeft();
     if (stage.name) return { stage: stage.name, done, total, usage, secondsLeft, projected: null };
     return { done, total, usage, secondsLeft, projected: finished > 0 ? projected : null };
   }
@@ -37,11 +45,15 @@ export function trackProgress(rows: number, onProgress?: (progress: JobProgress)
       stage = { name, seconds: seconds(), paid };
       [total, done] = [count, 0];
     },
+    startRow(index: number): void {
+      underWay.add(index);
+    },
     addRun(used: Usage): void {
       usage = addUsage(usage, used);
       onProgress?.(progress());
     },
     addRow(index: number, used: Usage, isWhole: boolean): void {
+      underWay.delete(index);
       done++;
       if (used.calls > used.cachedCalls) paid++;
       ahead.set(index, isWhole ? used : null);
